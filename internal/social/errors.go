@@ -1,0 +1,65 @@
+package social
+
+import (
+	"errors"
+	"fmt"
+	"time"
+)
+
+// Code is the extensions.code of a GraphQL error.
+type Code string
+
+// The error codes.
+const (
+	CodeUnauthenticated    Code = "UNAUTHENTICATED"
+	CodeInvalidCredentials Code = "INVALID_CREDENTIALS" //nolint:gosec // The name of a code, not a credential.
+	CodeForbidden          Code = "FORBIDDEN"
+	CodeNotFound           Code = "NOT_FOUND"
+	CodeBadUserInput       Code = "BAD_USER_INPUT"
+	CodeConflict           Code = "CONFLICT"
+	CodeRateLimited        Code = "RATE_LIMITED"
+	CodeTooComplex         Code = "TOO_COMPLEX"
+	CodeUnavailable        Code = "UNAVAILABLE"
+	CodeInternal           Code = "INTERNAL_SERVER_ERROR"
+)
+
+// Error is a failure that a client may see. Any other error is logged and shown as internal.
+type Error struct {
+	Code       Code
+	Message    string        // says what to change
+	Field      string        // the argument at fault, with BAD_USER_INPUT and CONFLICT
+	RetryAfter time.Duration // with RATE_LIMITED
+	Cause      error         // for logs, never for clients
+}
+
+func (e *Error) Error() string {
+	if e.Cause != nil {
+		return e.Message + ": " + e.Cause.Error()
+	}
+	return e.Message
+}
+
+func (e *Error) Unwrap() error { return e.Cause }
+
+// Errorf makes an error with a code.
+func Errorf(code Code, format string, args ...any) *Error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// BadInput makes a BAD_USER_INPUT error about one argument.
+func BadInput(field, format string, args ...any) *Error {
+	return &Error{Code: CodeBadUserInput, Field: field, Message: fmt.Sprintf(format, args...)}
+}
+
+// NotFound makes the error for an id that names no live object of the wanted sort.
+func NotFound(what string) *Error {
+	return Errorf(CodeNotFound, "no %s has this id; it may have been deleted", what)
+}
+
+// CodeOf gives the code of err, which must not be nil.
+func CodeOf(err error) Code {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Code
+	}
+	return CodeInternal
+}

@@ -1,0 +1,74 @@
+package social
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/binary"
+	"time"
+)
+
+// Millis is an instant in milliseconds since the Unix epoch.
+type Millis int64
+
+// MaxMillis bounds times in both directions. It is exact as a Redis score and as a JavaScript number.
+const MaxMillis Millis = 1<<53 - 1
+
+// Time gives the instant in UTC.
+func (m Millis) Time() time.Time { return time.UnixMilli(int64(m)).UTC() }
+
+// Position is a place in a list. Every list is ordered by (time, id), newest first.
+type Position struct {
+	Time Millis `json:"time"`
+	ID   ID     `json:"id"`
+}
+
+// Top is newer than every entry.
+func Top() Position { return Position{MaxMillis, MaxID} }
+
+// Bottom is older than every entry.
+func Bottom() Position { return Position{-MaxMillis, 0} }
+
+// Compare is negative when p is older than q, and positive when it is newer.
+func (p Position) Compare(q Position) int {
+	return cmp.Or(cmp.Compare(p.Time, q.Time), cmp.Compare(p.ID, q.ID))
+}
+
+// OlderThan reports whether p comes after q in a list.
+func (p Position) OlderThan(q Position) bool { return p.Compare(q) < 0 }
+
+// A cursor is a format byte, the time and the id, in URL-safe base64.
+const (
+	cursorFormat = 1
+	cursorBytes  = 17
+)
+
+// Cursor gives the opaque form of p that clients page with.
+func (p Position) Cursor() string {
+	b := [cursorBytes]byte{cursorFormat}
+	binary.BigEndian.PutUint64(b[1:], uint64(p.Time))
+	binary.BigEndian.PutUint64(b[9:], uint64(p.ID))
+	return base64.RawURLEncoding.EncodeToString(b[:])
+}
+
+// ParseCursor reads what Cursor gave. An empty cursor means none, and gives otherwise.
+func ParseCursor(field, cursor string, otherwise Position) (Position, error) {
+	if cursor == "" {
+		return otherwise, nil
+	}
+	if b, err := base64.RawURLEncoding.DecodeString(cursor); err == nil && len(b) == cursorBytes {
+		p := Position{Millis(binary.BigEndian.Uint64(b[1:])), ID(binary.BigEndian.Uint64(b[9:]))}
+		if p.Time > -MaxMillis && p.Time < MaxMillis && p.ID > 0 && p.ID <= MaxID && p.Cursor() == cursor {
+			return p, nil
+		}
+	}
+	return Position{}, BadInput(field, "%s is not a cursor; pass an edge's cursor or pageInfo.endCursor as you got it", field)
+}
+
+// Entry is a member of a list: an object, at the time that orders it there.
+type Entry struct {
+	Position
+	Kind Kind `json:"kind"`
+}
+
+// Ref names the entry's object.
+func (e Entry) Ref() Ref { return Ref{e.Kind, e.ID} }

@@ -1,0 +1,67 @@
+package social
+
+import (
+	"net/url"
+	"strings"
+	"unicode/utf8"
+)
+
+// Limits on what users send. Lengths are in code points.
+const (
+	DefaultPageSize   = 20
+	MaxPageSize       = 100
+	MaxHandle         = 40
+	MinPassword       = 8
+	MaxPassword       = 256
+	MaxName           = 100
+	MaxBio            = 1_000
+	MaxTitle          = 300
+	MaxContent        = 50_000
+	MaxMetadataBytes  = 8 << 10
+	MaxImages         = 20
+	MaxURL            = 8_192
+	MaxExternalID     = 255
+	MaxIdempotencyKey = 255
+	MaxFollows        = 20_000
+)
+
+// CheckText refuses text that is too long, or that PostgreSQL could not give back exactly as sent.
+func CheckText(field, text string, limit int) error {
+	if !utf8.ValidString(text) {
+		return BadInput(field, "%s is not valid UTF-8", field)
+	}
+	if strings.ContainsRune(text, 0) {
+		return BadInput(field, "%s contains a NUL character; remove it", field)
+	}
+	if n := utf8.RuneCountInString(text); n > limit {
+		return BadInput(field, "%s has %d characters; the most allowed is %d", field, n, limit)
+	}
+	return nil
+}
+
+// CheckRequired is CheckText for text that must not be blank.
+func CheckRequired(field, text string, limit int) error {
+	if strings.TrimSpace(text) == "" {
+		return BadInput(field, "%s must not be blank", field)
+	}
+	return CheckText(field, text, limit)
+}
+
+// CheckURL accepts absolute http and https URLs only, so that a page can use one as a link.
+func CheckURL(field, text string) error {
+	if err := CheckText(field, text, MaxURL); err != nil {
+		return err
+	}
+	if u, err := url.Parse(text); err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" {
+		return BadInput(field, "%s must be an absolute http or https URL", field)
+	}
+	return nil
+}
+
+// CheckPageSize refuses a page size outside 0 to MaxPageSize.
+func CheckPageSize(field string, n int) error {
+	if n < 0 || n > MaxPageSize {
+		return BadInput(field, "%s must be from 0 to %d, not %d", field, MaxPageSize, n)
+	}
+	return nil
+}

@@ -1,0 +1,104 @@
+package social
+
+import (
+	"crypto/rand"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+// User is a live account. Values come from a shared cache and must not be changed.
+type User struct {
+	ID         ID
+	ExternalID string // empty for a user who signed up with a password
+	Profile
+	CreatedAt       Millis
+	TokensValidFrom Millis // a JWT must have been issued after this; zero accepts any
+
+	FollowerCount         int
+	FollowedUserCount     int
+	FollowedQuestionCount int
+	CommentCount          int
+}
+
+// Profile is what a user says of themselves.
+type Profile struct {
+	Handle    string
+	Name      string // empty when the user gave none
+	AvatarURL *string
+	Bio       *string
+}
+
+// DisplayName is the name, or the handle of a user without one.
+func (p Profile) DisplayName() string {
+	if p.Name == "" {
+		return p.Handle
+	}
+	return p.Name
+}
+
+// Check applies the limits on a profile.
+func (p Profile) Check() error {
+	if err := CheckHandle(p.Handle); err != nil {
+		return err
+	}
+	if err := CheckText("name", p.Name, MaxName); err != nil {
+		return err
+	}
+	if p.AvatarURL != nil {
+		if err := CheckURL("avatarUrl", *p.AvatarURL); err != nil {
+			return err
+		}
+	}
+	if p.Bio != nil {
+		return CheckText("bio", *p.Bio, MaxBio)
+	}
+	return nil
+}
+
+// CheckHandle accepts letters, marks and digits of any script, and _ . -
+func CheckHandle(handle string) error {
+	if err := CheckRequired("handle", handle, MaxHandle); err != nil {
+		return err
+	}
+	for _, r := range handle {
+		if !unicode.In(r, unicode.L, unicode.M, unicode.Nd) && !strings.ContainsRune("_.-", r) {
+			return BadInput("handle", "handle may hold only letters, digits, _ . and -, not %q", r)
+		}
+	}
+	return nil
+}
+
+// HandleKey is the form in which handles are compared. Folding can undo NFKC, hence the second pass.
+func HandleKey(handle string) string {
+	return norm.NFKC.String(cases.Fold().String(norm.NFKC.String(handle)))
+}
+
+// GenerateHandle makes a handle that reveals nothing about its user.
+func GenerateHandle() string { return "user-" + strings.ToLower(rand.Text()[:12]) }
+
+// CheckExternalID applies the limits on an id from the application's own system.
+func CheckExternalID(id string) error { return CheckRequired("externalId", id, MaxExternalID) }
+
+// Session is a token from signIn or signUp. Only the hash of its secret is kept.
+type Session struct {
+	ID         ID
+	UserID     ID
+	SecretHash []byte
+	ExpiresAt  Millis
+}
+
+// Change is an optional edit of one field: the zero value leaves the field as it is.
+type Change[T any] struct {
+	Set   bool
+	Value T
+}
+
+// Apply writes the change, if there is one, to field.
+func (c Change[T]) Apply(field *T) {
+	if c.Set {
+		*field = c.Value
+	}
+}
