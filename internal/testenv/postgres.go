@@ -1,0 +1,84 @@
+package testenv
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"sync/atomic"
+	"testing"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/feedline/feedline/internal/localstack/daemon"
+)
+
+// Database returns the URL of a new, empty UTF8 database on a server that the package's tests share.
+func Database(t testing.TB) string {
+	t.Helper()
+	cluster, err := shared.postgres.get(newCluster)
+	require.NoError(t, err)
+	name := fmt.Sprintf("test_%d", cluster.databases.Add(1))
+	require.NoError(t, cluster.exec("CREATE DATABASE "+name))
+	return daemon.PostgresURL(cluster.dir, name)
+}
+
+// Postgres is a server of one test's own, for tests that take it away.
+type Postgres struct {
+	// URL names an empty UTF8 database.
+	URL string
+
+	t      testing.TB
+	server *daemon.Daemon
+}
+
+// NewPostgres starts a server that ends with the test.
+func NewPostgres(t testing.TB) *Postgres {
+	t.Helper()
+	cluster, err := newCluster()
+	require.NoError(t, err)
+	t.Cleanup(func() {
+		assert.NoError(t, cluster.server.Stop())
+		assert.NoError(t, os.RemoveAll(cluster.dir))
+	})
+	return &Postgres{URL: daemon.PostgresURL(cluster.dir, daemon.Database), t: t, server: cluster.server}
+}
+
+// Stop cuts all connections and shuts the server down. Committed data stays.
+func (p *Postgres) Stop() {
+	p.t.Helper()
+	require.NoError(p.t, p.server.Stop())
+}
+
+// Start brings a stopped server back at the same URL.
+func (p *Postgres) Start() {
+	p.t.Helper()
+	require.NoError(p.t, p.server.Ensure(context.Background()))
+}
+
+type cluster struct {
+	dir       string
+	server    *daemon.Daemon
+	databases atomic.Int64
+}
+
+func newCluster() (*cluster, error) {
+	dir, err := newDir()
+	if err != nil {
+		return nil, err
+	}
+	server := daemon.Postgres(dir, "fsync=off", "full_page_writes=off", "max_connections=500",
+		"jit=off", "random_page_cost=1.1")
+	return &cluster{dir: dir, server: server}, server.Ensure(context.Background())
+}
+
+func (c *cluster) exec(statement string) error {
+	ctx := context.Background()
+	conn, err := pgconn.Connect(ctx, daemon.PostgresURL(c.dir, daemon.Database))
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	return conn.Exec(ctx, statement).Close()
+}
