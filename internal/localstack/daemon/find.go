@@ -15,10 +15,12 @@ const oldestPostgres = 14
 
 var postgresVersion = regexp.MustCompile(`\(PostgreSQL\) (\d+)`)
 
-// findPostgres returns the folder of programs for one major version, or for the newest if major is 0.
+// findPostgres returns the folder of programs for one major version. If major is 0, it takes the
+// first on the PATH that is new enough, or else the newest.
 // scripts/install-deps.sh looks in the same places.
 func findPostgres(ctx context.Context, major int) (string, error) {
 	folders := filepath.SplitList(os.Getenv("PATH"))
+	onPath := len(folders)
 	for _, pattern := range []string{
 		"/usr/lib/postgresql/*/bin",
 		"/usr/pgsql-*/bin",
@@ -31,9 +33,12 @@ func findPostgres(ctx context.Context, major int) (string, error) {
 		folders = append(folders, matches...)
 	}
 	best, bestMajor := "", oldestPostgres-1
-	for _, folder := range folders {
+	for i, folder := range folders {
 		if found := majorIn(ctx, folder); found > bestMajor && (major == 0 || found == major) {
 			best, bestMajor = folder, found
+			if i < onPath {
+				break
+			}
 		}
 	}
 	switch {

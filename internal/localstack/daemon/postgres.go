@@ -110,8 +110,13 @@ func (p postgres) create(ctx context.Context, pidFile *os.File, bin string) erro
 		}
 		output, err := cmd.CombinedOutput()
 		closeAll(cmd.ExtraFiles[1:])
-		if err != nil {
-			return fmt.Errorf("%s: %w", strings.TrimSuffix(filepath.Base(cmd.Path)+": "+complaint(output), ": "), err)
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case err != nil && len(output) > 0:
+			return errors.New(complaint(output))
+		case err != nil:
+			return err
 		}
 	}
 	// Unlike os.Rename, this also replaces an empty folder.

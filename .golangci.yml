@@ -1,0 +1,123 @@
+version: "2"
+
+run:
+  build-tags: [soak]
+  allow-parallel-runners: true
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/feedline/feedline]
+
+linters:
+  default: standard # errcheck, govet, ineffassign, staticcheck and unused
+  enable:
+    - bidichk
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - gocritic
+    - gosec
+    - intrange
+    - makezero
+    - misspell
+    - nilnesserr
+    - nolintlint
+    - rowserrcheck
+    - sloglint
+    - unconvert
+    - usestdlibvars
+    - wastedassign
+
+  exclusions:
+    presets:
+      - std-error-handling # The errors of Close, Flush, Remove and printing rarely leave anything to do.
+    paths:
+      - node_modules # Some npm packages ship Go files.
+    rules:
+      # Tests and the benchmark handle only their own files, servers and made-up passwords.
+      - path: (_test\.go$|^internal/(testenv|apptest)/|^bench/)
+        linters: [gosec]
+
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    gosec:
+      excludes:
+        - G104 # Unchecked errors: errcheck reports them.
+        - G115 # Integer conversions: it flags each one, whatever the range.
+        - G204 # Programs with variable arguments: the private stack runs them, never through a shell.
+        - G304 # Files with variable names: the operator names them on the command line.
+        - G404 # math/rand: jitter and sample data need no secrecy.
+        - G702 # As G204, for programs found through the operator's PATH.
+        - G703 # As G304, for paths from the operator's environment.
+    depguard:
+      # Imports point one way: cli > httpapi > graph > capabilities > window, postgres > social.
+      # Tests may import what they like. In each rule the longest matching prefix decides.
+      rules:
+        social:
+          list-mode: lax
+          files: ["**/internal/social/**", "!$test"]
+          deny:
+            - { pkg: github.com/feedline/feedline, desc: social imports no other package of ours }
+        postgres:
+          list-mode: lax
+          files: ["**/internal/postgres/**", "!$test"]
+          allow:
+            - github.com/feedline/feedline/internal/social
+            - github.com/feedline/feedline/migrations
+          deny:
+            - { pkg: github.com/feedline/feedline, desc: postgres imports only social and migrations }
+        window:
+          list-mode: lax
+          files: ["**/internal/window/**", "!$test"]
+          allow:
+            - github.com/feedline/feedline/internal/social
+          deny:
+            - { pkg: github.com/feedline/feedline, desc: window imports only social }
+        capabilities:
+          list-mode: lax
+          files:
+            - "**/internal/{account,follow,post,feed,notify,live,check,transfer}/**"
+            - "!$test"
+          allow:
+            - github.com/feedline/feedline/internal/social
+            - github.com/feedline/feedline/internal/postgres
+            - github.com/feedline/feedline/internal/window
+          deny:
+            - { pkg: github.com/feedline/feedline, desc: "a capability imports only social, postgres and window" }
+        graph:
+          list-mode: lax
+          files: ["**/graph/*.go", "**/graph/{generated,model}/**", "!$test"]
+          deny:
+            - { pkg: github.com/feedline/feedline/internal/postgres, desc: resolvers call a capability }
+            - { pkg: github.com/feedline/feedline/internal/window, desc: resolvers call a capability }
+            - { pkg: github.com/feedline/feedline/internal/httpapi, desc: httpapi imports graph }
+            - { pkg: github.com/feedline/feedline/internal/cli, desc: cli imports graph }
+        drivers:
+          list-mode: lax
+          files:
+            - "!**/internal/{postgres,localstack,testenv,apptest}/**"
+            - "!**/bench/**"
+            - "!$test"
+          deny:
+            - { pkg: github.com/uptrace/bun, desc: all SQL lives in internal/postgres }
+            - { pkg: github.com/jackc/pgx, desc: all SQL lives in internal/postgres }
+            - { pkg: github.com/riverqueue/river, desc: the job queue lives in internal/postgres }
+        test-support:
+          list-mode: lax
+          files:
+            - "!**/internal/{testenv,apptest}/**"
+            - "!**/bench/**"
+            - "!$test"
+          deny:
+            - { pkg: github.com/feedline/feedline/internal/testenv, desc: it is for tests }
+            - { pkg: github.com/feedline/feedline/internal/apptest, desc: it is for tests }

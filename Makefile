@@ -1,0 +1,84 @@
+GOLANGCI_LINT_VERSION := v2.15.0
+GOLANGCI_LINT := bin/tools/$(GOLANGCI_LINT_VERSION)/golangci-lint
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+WEB_SOURCES := schema.graphqls $(shell find web \( -name node_modules -o -name dist -o -name generated \
+	-o -name test-results \) -prune -o -type f ! -name '*.go' -print)
+
+MAKEFLAGS += --no-print-directory
+.DEFAULT_GOAL := help
+.NOTPARALLEL:
+.PHONY: help run build test test-go test-web lint lint-go lint-web check-generated generate soak bench dist clean \
+	servers binary
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
+
+run: ## Build and serve, on a private PostgreSQL and Redis unless DATABASE_URL and REDIS_URL are set
+	@[ -n "$$DATABASE_URL$$REDIS_URL" ] || $(MAKE) servers
+	@$(MAKE) build
+	@exec bin/feedline serve $(ARGS)
+
+build: ## Build bin/feedline, with the web pages if Node.js is there
+	@if ! scripts/install-deps.sh --check node; then \
+		echo "Going on without the web pages: building them needs Node.js 20.19 or later, with npm."; \
+	elif ! $(MAKE) -s bin/.web-built; then \
+		echo "Going on without the web pages: their build failed."; \
+	fi
+	@$(MAKE) binary
+
+test: test-go test-web ## Run all tests, installing what they need
+
+test-go: servers ## Run the Go tests; ARGS go to go test
+	go test $(ARGS) ./...
+
+test-web: servers ## Run the browser and client tests
+	@scripts/install-deps.sh node chromium
+	@$(MAKE) bin/.web-built binary
+	cd web && FEEDLINE_BIN="$(CURDIR)/bin/feedline" npm test
+
+lint: lint-go lint-web check-generated ## Run all static checks
+
+lint-go: $(GOLANGCI_LINT) ## Run golangci-lint, go vet included, and check that go.mod is tidy
+	$(GOLANGCI_LINT) run
+	go mod tidy -diff
+
+lint-web: web/node_modules/.package-lock.json ## Run ESLint, Prettier and the TypeScript compiler
+	cd web && npm run lint && npm run typecheck
+
+check-generated: ## Regenerate graph/, and fail if that changed it
+	@scripts/check-generated.sh
+
+generate: ## Regenerate the Go code from schema.graphqls
+	go tool gqlgen generate
+
+soak: servers ## Run the slow fault and load tests
+	go test -tags soak -run Soak -count 1 -timeout 60m $(ARGS) ./internal/e2e/
+
+bench: servers ## Run the benchmark; ARGS go to it
+	go run ./bench $(ARGS)
+
+dist: bin/.web-built ## Build release archives and their checksums in dist/
+	scripts/dist.sh "$(VERSION)"
+
+clean: ## Remove what was built; the data in .feedline stays
+	rm -rf bin dist web/node_modules web/dist/*/
+
+servers:
+	@scripts/install-deps.sh postgres redis
+
+binary:
+	go build -ldflags "-X main.version=$(VERSION)" -o bin/feedline .
+
+bin/.web-built: web/node_modules/.package-lock.json $(WEB_SOURCES)
+	@echo "Building the web pages."
+	cd web && npm run --silent build
+	@mkdir -p bin && touch $@
+
+web/node_modules/.package-lock.json: web/package.json web/package-lock.json
+	@scripts/install-deps.sh node
+	@echo "Fetching the web pages' packages."
+	cd web && npm ci --no-audit --no-fund
+
+$(GOLANGCI_LINT):
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
