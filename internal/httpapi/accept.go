@@ -1,0 +1,64 @@
+package httpapi
+
+import (
+	"mime"
+	"strconv"
+	"strings"
+)
+
+const (
+	mediaJSON     = "application/json"
+	mediaResponse = "application/graphql-response+json"
+	mediaEvents   = "text/event-stream"
+)
+
+// accepted is what an Accept header allows.
+type accepted struct {
+	json   string // the preferred of mediaJSON and mediaResponse, or empty
+	events bool
+}
+
+func parseAccept(header string) accepted {
+	if header == "" {
+		return accepted{json: mediaJSON}
+	}
+	var a accepted
+	var best float64
+	for entry := range strings.SplitSeq(header, ",") {
+		media, parameters, _ := strings.Cut(entry, ";")
+		weight := quality(parameters)
+		switch media = strings.ToLower(strings.TrimSpace(media)); media {
+		case mediaEvents:
+			a.events = weight > 0
+		case "*/*", "application/*":
+			media, weight = mediaJSON, weight*0.999 // a named type wins a tie
+			fallthrough
+		case mediaJSON, mediaResponse:
+			if weight > best {
+				a.json, best = media, weight
+			}
+		}
+	}
+	return a
+}
+
+func quality(parameters string) float64 {
+	for parameter := range strings.SplitSeq(parameters, ";") {
+		if text, ok := strings.CutPrefix(strings.TrimSpace(parameter), "q="); ok {
+			if q, err := strconv.ParseFloat(text, 64); err == nil {
+				return q
+			}
+		}
+	}
+	return 1
+}
+
+// isJSON reports whether a Content-Type is JSON in UTF-8.
+func isJSON(contentType string) bool {
+	if contentType == mediaJSON {
+		return true
+	}
+	media, parameters, err := mime.ParseMediaType(contentType)
+	charset := strings.ToLower(parameters["charset"])
+	return err == nil && media == mediaJSON && (charset == "" || charset == "utf-8" || charset == "utf8")
+}

@@ -1,0 +1,133 @@
+package query
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/feedline/feedline/internal/social"
+)
+
+const (
+	pageCost              = 10 // a page is a read of its own, whatever it selects
+	introspectionListSize = 3  // these lists are short on average, and in memory
+	costCeiling           = 1 << 40
+)
+
+// price is what a selection set costs on one object. The lists of a connection are as long as the
+// field above them says, so their part is kept apart until that field is reached.
+type price struct{ once, perItem int64 }
+
+// pricer estimates how many values an operation can return. It takes a validated document that has
+// passed checkShape, and prices each field once.
+type pricer struct {
+	schema        *ast.Schema
+	variables     map[string]any
+	priced        map[*ast.Field]price
+	usedVariables bool // the result holds for these variables only
+}
+
+func costOf(schema *ast.Schema, operation *ast.OperationDefinition, variables map[string]any) (cost int64, usedVariables bool) {
+	p := pricer{schema: schema, variables: variables, priced: map[*ast.Field]price{}}
+	root := p.selectionSet(operation.SelectionSet, nil)
+	return root.once + root.perItem*social.MaxPageSize, p.usedVariables
+}
+
+// selectionSet prices set on an object of a concrete type. With nil, every fragment applies.
+func (p *pricer) selectionSet(set ast.SelectionSet, object *ast.Definition) price {
+	var total price
+	for _, selection := range set {
+		var part price
+		switch selection := selection.(type) {
+		case *ast.Field:
+			part = p.field(selection)
+		case *ast.InlineFragment:
+			if p.applies(selection.TypeCondition, object) {
+				part = p.selectionSet(selection.SelectionSet, object)
+			}
+		case *ast.FragmentSpread:
+			if p.applies(selection.Definition.TypeCondition, object) {
+				part = p.selectionSet(selection.Definition.SelectionSet, object)
+			}
+		}
+		total.once += part.once
+		total.perItem += part.perItem
+	}
+	return total
+}
+
+func (p *pricer) applies(condition string, object *ast.Definition) bool {
+	return object == nil || condition == "" || slices.Contains(p.schema.PossibleTypes[condition], object)
+}
+
+func (p *pricer) field(field *ast.Field) price {
+	if len(field.SelectionSet) == 0 {
+		return price{once: 1}
+	}
+	if known, ok := p.priced[field]; ok {
+		return known
+	}
+	size, paged := p.pageSize(field)
+	var dearest int64
+	for _, object := range p.schema.PossibleTypes[field.Definition.Type.Name()] {
+		inner := p.selectionSet(field.SelectionSet, object)
+		dearest = max(dearest, inner.once+inner.perItem*size)
+	}
+	value := min(1+dearest, costCeiling)
+
+	var result price
+	switch isList := field.Definition.Type.Elem != nil; {
+	case paged && isList:
+		result.once = pageCost + size*value
+	case paged:
+		result.once = pageCost + value
+	case isList:
+		result.perItem = value
+	default:
+		result.once = value
+	}
+	p.priced[field] = result
+	return result
+}
+
+// pageSize gives the length of the lists in a field, and whether its arguments choose that. A size
+// out of range counts as the nearest allowed one, so that the resolver gets to name the argument.
+func (p *pricer) pageSize(field *ast.Field) (size int64, paged bool) {
+	if strings.HasPrefix(field.Definition.Type.Name(), "__") {
+		return introspectionListSize, false
+	}
+	given := false
+	for _, definition := range field.Definition.Arguments {
+		if definition.Name != "first" && definition.Name != "last" {
+			continue
+		}
+		paged = true
+		if n, ok := p.argument(field, definition).(int64); ok {
+			size, given = max(size, min(n, social.MaxPageSize)), true
+		}
+	}
+	switch {
+	case !paged:
+		return social.MaxPageSize, false
+	case !given:
+		return social.DefaultPageSize, true
+	}
+	return size, true
+}
+
+func (p *pricer) argument(field *ast.Field, definition *ast.ArgumentDefinition) any {
+	literal := definition.DefaultValue
+	if argument := field.Arguments.ForName(definition.Name); argument != nil {
+		if argument.Value.Kind != ast.Variable {
+			literal = argument.Value
+		} else {
+			p.usedVariables = true
+			if value, set := p.variables[argument.Value.Raw]; set {
+				return value
+			}
+		}
+	}
+	value, _ := literal.Value(nil) // checkTokens has refused the numbers that fail here
+	return value
+}

@@ -1,0 +1,105 @@
+package query
+
+import (
+	"slices"
+
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+	"github.com/vektah/gqlparser/v2/parser"
+	"github.com/vektah/gqlparser/v2/validator"
+)
+
+const maxValidationErrors = 20
+
+// document is all that can be known from the text of a valid query.
+type document struct {
+	text      string
+	tokens    int
+	tree      *ast.QueryDocument
+	templates []*template
+}
+
+// template is an operation that lacks only its variables.
+type template struct {
+	definition *ast.OperationDefinition
+	rootFields []*ast.Field
+	neverNull  map[string]bool // variables that stand where null may not
+	cost       int64
+	costVaries bool // a page size is a variable
+}
+
+func parseDocument(schema *ast.Schema, text string) (*document, error) {
+	source := &ast.Source{Input: text}
+	tokens, err := checkTokens(source)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := parser.ParseQuery(source)
+	if err != nil {
+		return nil, withCode(CodeParseFailed, gqlerror.WrapIfUnwrapped(err))
+	}
+	if err := checkShape(tree); err != nil {
+		return nil, err
+	}
+	if errs := validator.ValidateWithRules(schema, tree, nil); len(errs) > 0 {
+		return nil, withCode(CodeValidationFailed, errs[:min(len(errs), maxValidationErrors)]...)
+	}
+
+	doc := &document{text: text, tokens: tokens, tree: tree}
+	neverNull := map[*ast.OperationDefinition]map[string]bool{}
+	for _, definition := range tree.Operations {
+		t := &template{definition: definition, rootFields: appendFields(nil, definition.SelectionSet), neverNull: map[string]bool{}}
+		t.cost, t.costVaries = costOf(schema, definition, nil)
+		neverNull[definition] = t.neverNull
+		doc.templates = append(doc.templates, t)
+	}
+	var events validator.Events
+	events.OnValue(func(w *validator.Walker, v *ast.Value) {
+		if v.Kind == ast.Variable && w.CurrentOperation != nil && v.ExpectedType != nil && v.ExpectedType.NonNull {
+			neverNull[w.CurrentOperation][v.Raw] = true
+		}
+	})
+	events.OnInlineFragment(func(_ *validator.Walker, f *ast.InlineFragment) { f.Directives = withoutDefer(f.Directives) })
+	events.OnFragmentSpread(func(_ *validator.Walker, f *ast.FragmentSpread) { f.Directives = withoutDefer(f.Directives) })
+	validator.Walk(schema, tree, &events)
+	return doc, nil
+}
+
+// withoutDefer makes a deferred fragment part of the one reply, as a server may. gqlgen declares
+// @defer in every schema, and would leave those fields null.
+func withoutDefer(directives ast.DirectiveList) ast.DirectiveList {
+	return slices.DeleteFunc(directives, func(d *ast.Directive) bool { return d.Name == "defer" })
+}
+
+func appendFields(fields []*ast.Field, set ast.SelectionSet) []*ast.Field {
+	for _, selection := range set {
+		switch selection := selection.(type) {
+		case *ast.Field:
+			merged := slices.ContainsFunc(fields, func(f *ast.Field) bool { return f.Alias == selection.Alias })
+			if !merged && selection.Name != "__typename" {
+				fields = append(fields, selection)
+			}
+		case *ast.InlineFragment:
+			fields = appendFields(fields, selection.SelectionSet)
+		case *ast.FragmentSpread:
+			fields = appendFields(fields, selection.Definition.SelectionSet)
+		}
+	}
+	return fields
+}
+
+func (d *document) choose(name string) (*template, error) {
+	if name == "" {
+		if len(d.templates) != 1 {
+			return nil, withCode(CodeValidationFailed,
+				gqlerror.Errorf("the query has %d operations; send one, or choose one with operationName", len(d.templates)))
+		}
+		return d.templates[0], nil
+	}
+	for _, t := range d.templates {
+		if t.definition.Name == name {
+			return t, nil
+		}
+	}
+	return nil, withCode(CodeValidationFailed, gqlerror.Errorf("the query has no operation named %q", name))
+}

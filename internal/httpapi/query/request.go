@@ -1,0 +1,153 @@
+// Package query turns what a client sent into an operation that is safe to run: decoded, parsed,
+// validated, within the limits and priced. What depends on the query's text alone is cached.
+package query
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"net/url"
+	"strconv"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/feedline/feedline/internal/social"
+)
+
+// Request is the parameters of one GraphQL request.
+type Request struct {
+	Query         string     `json:"query"`
+	OperationName string     `json:"operationName"`
+	Variables     variables  `json:"variables"`
+	Extensions    extensions `json:"extensions"`
+}
+
+type extensions struct {
+	PersistedQuery *persistedQuery `json:"persistedQuery"`
+}
+
+// variables keeps numbers as json.Number, so that the JSON scalar loses no digit.
+type variables map[string]any
+
+func (v *variables) UnmarshalJSON(data []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	return decoder.Decode((*map[string]any)(v))
+}
+
+// Decode reads one request from JSON.
+func Decode(data []byte) (Request, error) {
+	var r Request
+	if err := unmarshal("body", data, &r); err != nil {
+		return Request{}, err
+	}
+	return r, r.check()
+}
+
+// DecodeBatch reads a JSON array of requests.
+func DecodeBatch(data []byte) ([]Request, error) {
+	var elements []json.RawMessage
+	if err := unmarshal("body", data, &elements); err != nil {
+		return nil, err
+	}
+	if len(elements) == 0 {
+		return nil, social.BadInput("body", "a batch needs at least one operation")
+	}
+	if len(elements) > MaxBatch {
+		return nil, tooComplex("the batch has %d operations; the most allowed is %d", len(elements), MaxBatch)
+	}
+	requests := make([]Request, len(elements))
+	for i, element := range elements {
+		var err error
+		if requests[i], err = Decode(element); err != nil {
+			return nil, err
+		}
+	}
+	return requests, nil
+}
+
+// DecodeURL reads one request from the query string of a GET.
+func DecodeURL(rawQuery string) (Request, error) {
+	params, err := url.ParseQuery(rawQuery)
+	if err != nil {
+		return Request{}, social.BadInput("query", "the URL's parameters are not properly encoded")
+	}
+	r := Request{Query: params.Get("query"), OperationName: params.Get("operationName")}
+	if !utf8.ValidString(r.Query) {
+		return Request{}, social.BadInput("query", "query is not valid UTF-8")
+	}
+	if text := params.Get("variables"); text != "" {
+		if err := unmarshal("variables", []byte(text), &r.Variables); err != nil {
+			return Request{}, err
+		}
+	}
+	if text := params.Get("extensions"); text != "" {
+		if err := unmarshal("extensions", []byte(text), &r.Extensions); err != nil {
+			return Request{}, err
+		}
+	}
+	return r, r.check()
+}
+
+func (r Request) check() error {
+	if r.Query == "" && r.Extensions.PersistedQuery == nil {
+		return social.BadInput("query", `the request has no query; send one such as {"query": "{ viewer { name } }"}`)
+	}
+	return nil
+}
+
+// unmarshal is json.Unmarshal, but refuses the text that it would silently turn into U+FFFD.
+func unmarshal(field string, data []byte, into any) error {
+	if !utf8.Valid(data) {
+		return social.BadInput(field, "%s is not valid UTF-8", field)
+	}
+	if hasLoneSurrogate(data) {
+		return errLoneSurrogate(field)
+	}
+	err := json.Unmarshal(data, into)
+	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		if wrongType.Field != "" {
+			field = wrongType.Field
+		}
+		return social.BadInput(field, "%s cannot be a JSON %s", field, wrongType.Value)
+	}
+	if err != nil {
+		return social.BadInput(field, "%s is not valid JSON: %v", field, err)
+	}
+	return nil
+}
+
+func errLoneSurrogate(field string) error {
+	return social.BadInput(field, `%s has half of a surrogate pair (\uD800 to \uDFFF); was an emoji cut in two?`, field)
+}
+
+// hasLoneSurrogate looks through the escapes of JSON text or of a GraphQL string.
+func hasLoneSurrogate(text []byte) bool {
+	for {
+		i := bytes.IndexByte(text, '\\')
+		if i < 0 {
+			return false
+		}
+		text = text[i:]
+		unit := escapedUnit(text)
+		switch {
+		case !utf16.IsSurrogate(unit):
+			text = text[min(2, len(text)):]
+		case utf16.DecodeRune(unit, escapedUnit(text[escapeLength:])) == utf8.RuneError:
+			return true
+		default:
+			text = text[2*escapeLength:]
+		}
+	}
+}
+
+const escapeLength = len(`\uD800`)
+
+// escapedUnit gives the UTF-16 unit of the \u escape that text starts with, or 0.
+func escapedUnit(text []byte) rune {
+	if len(text) < escapeLength || text[0] != '\\' || text[1] != 'u' {
+		return 0
+	}
+	unit, _ := strconv.ParseUint(string(text[2:escapeLength]), 16, 16)
+	return rune(uint16(unit))
+}

@@ -1,0 +1,118 @@
+package httpapi
+
+import (
+	"context"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"github.com/feedline/feedline/internal/httpapi/query"
+	"github.com/feedline/feedline/internal/social"
+)
+
+const (
+	tokenCheckEvery = time.Second
+	heartbeatEvery  = 15 * time.Second // well within the idle time-out of common proxies
+)
+
+// subscription is an open subscription's side of a transport.
+type subscription struct {
+	started func()                        // no event from now on is missed
+	send    func(*graphql.Response) error // fails if the client does not take the event in time
+}
+
+// subscribe runs a subscription until ctx ends, send fails or its source lets go of it. It gives the
+// errors that end it for good. With none, the client should reconnect if it is still there.
+func (s *Server) subscribe(ctx context.Context, c *call, op *query.Operation, to subscription) (errs gqlerror.List) {
+	opened := false
+	defer func() {
+		if value := recover(); value != nil {
+			errs = presentAll(recovered(ctx, value))
+		}
+		if opened {
+			s.log(ctx, "subscription ended", c, op, errs)
+		} else {
+			s.record(ctx, c, op, errs)
+		}
+	}()
+	if c.authErr != nil {
+		return presentAll(c.authErr)
+	}
+	key := clientKey(c.caller, c.address)
+	if err := s.subscriptions.take(key, s.cfg.MaxSubscriptions, "subscriptions"); err != nil {
+		return presentAll(err)
+	}
+	defer s.subscriptions.release(key)
+
+	ctx, cancel := context.WithCancel(social.WithCaller(ctx, c.caller))
+	defer cancel()
+	next, ctx := s.executor.DispatchOperation(ctx, operationContext(c, op))
+	// With a context that has ended, the handler gives the resolver's refusal if there was one, and
+	// otherwise nil without waiting for an event.
+	ended, end := context.WithCancel(ctx)
+	end()
+	if refusal := next(ended); refusal != nil {
+		return refusal.Errors
+	}
+
+	opened = true
+	s.metrics.subscriptions.Inc()
+	defer s.metrics.subscriptions.Dec()
+	s.record(ctx, c, op, nil)
+	to.started()
+	for {
+		c.longText.Store(0)
+		event := next(ctx)
+		if event == nil || ctx.Err() != nil {
+			break
+		}
+		if event = c.checkSize(event); len(event.Errors) > 0 {
+			s.log(ctx, "subscription event", c, op, event.Errors)
+		}
+		if to.send(event) != nil {
+			break
+		}
+	}
+	if cause := context.Cause(ctx); cause != nil && social.CodeOf(cause) == social.CodeUnauthenticated {
+		return presentAll(cause)
+	}
+	return nil
+}
+
+// watch looks after an open connection until ctx ends, or until its token expires or is revoked,
+// which it gives as an error. A token that cannot be checked for now stays good until it expires.
+func (s *Server) watch(ctx context.Context, authorization string, expiresAt time.Time, heartbeat func()) error {
+	ticker := time.NewTicker(tokenCheckEvery)
+	defer ticker.Stop()
+	for lastBeat := time.Now(); ; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-ticker.C:
+		}
+		if !expiresAt.IsZero() && time.Now().After(expiresAt) {
+			return social.Errorf(social.CodeUnauthenticated, "the token has expired; connect again with a new one")
+		}
+		if _, err := s.authenticateConnection(ctx, authorization); err != nil && social.CodeOf(err) == social.CodeUnauthenticated {
+			return err
+		}
+		if time.Since(lastBeat) >= heartbeatEvery {
+			lastBeat = time.Now()
+			heartbeat()
+		}
+	}
+}
+
+// authenticateConnection is authenticate outside a request, whose time-out and recovery it replaces.
+func (s *Server) authenticateConnection(ctx context.Context, authorization string) (caller social.Caller, err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = recovered(ctx, value)
+			s.deps.Log.ErrorContext(ctx, "check a token", "error", err)
+		}
+	}()
+	ctx, cancel := context.WithTimeout(ctx, s.cfg.RequestTimeout)
+	defer cancel()
+	return s.authenticate(ctx, authorization)
+}

@@ -1,0 +1,171 @@
+package httpapi
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/coder/websocket"
+
+	"github.com/feedline/feedline/internal/httpapi/query"
+)
+
+// message is what a client sends in the graphql-transport-ws protocol.
+type message struct {
+	ID      string          `json:"id"`
+	Type    string          `json:"type"`
+	Payload json.RawMessage `json:"payload"`
+}
+
+// socketOperation is a running operation. Its id is free again as soon as either side ends it.
+type socketOperation struct {
+	id       string
+	cancel   context.CancelFunc
+	unwanted bool // the client has sent "complete"; guarded by socket.mu
+}
+
+// handle acts on one message. Its error closes the socket.
+func (k *socket) handle(ctx context.Context, data []byte) error {
+	var m message
+	if json.Unmarshal(data, &m) != nil {
+		return closeWith(closeBadMessage, "a message must be a JSON object with a type")
+	}
+	switch m.Type {
+	case "connection_init":
+		return k.initialise(ctx, m.Payload)
+	case "subscribe":
+		return k.start(ctx, m)
+	case "complete":
+		k.abandon(m.ID)
+		return nil
+	case "ping":
+		return k.write(ctx, []byte(`{"type":"pong"}`))
+	case "pong":
+		return nil
+	}
+	return closeWith(closeBadMessage, "unknown type of message")
+}
+
+func (k *socket) isInitialised() bool {
+	select {
+	case <-k.initialised:
+		return true
+	default:
+		return false
+	}
+}
+
+// initialise acknowledges a bad token too, so that the first operations fail with UNAUTHENTICATED as
+// they would over HTTP. The watcher then closes the socket.
+func (k *socket) initialise(ctx context.Context, payload json.RawMessage) error {
+	if k.isInitialised() {
+		return closeWith(closeRepeatedInit, "Too many initialisation requests")
+	}
+	var params struct { // in any letter case
+		Authorization string `json:"authorization"`
+		Headers       struct {
+			Authorization string `json:"authorization"`
+		} `json:"headers"`
+	}
+	if len(payload) > 0 && json.Unmarshal(payload, &params) != nil {
+		return closeWith(closeBadMessage, `the connection parameters must be like {"Authorization": "Bearer <token>"}`)
+	}
+	k.peer.authorization = cmp.Or(params.Authorization, params.Headers.Authorization, k.peer.authorization)
+	k.caller, _ = k.server.authenticateConnection(ctx, k.peer.authorization)
+	key := clientKey(k.caller, k.peer.address)
+	if err := k.server.sockets.take(key, k.server.cfg.MaxSubscriptions, "websockets"); err != nil {
+		return err
+	}
+	k.quotaKey = key
+	close(k.initialised)
+	return k.write(ctx, []byte(`{"type":"connection_ack"}`))
+}
+
+// start waits, and so reads no further, while the socket has its fill of operations.
+func (k *socket) start(ctx context.Context, m message) error {
+	if !k.isInitialised() {
+		return closeWith(closeUnauthorized, "Unauthorized")
+	}
+	if m.ID == "" {
+		return closeWith(closeBadMessage, "subscribe needs an id")
+	}
+	select {
+	case k.slots <- struct{}{}:
+	case <-ctx.Done():
+		return nil
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.operations == nil {
+		return nil
+	}
+	if k.operations[m.ID] != nil {
+		return closeWith(closeDuplicateID, "Subscriber for "+m.ID+" already exists")
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	op := &socketOperation{id: m.ID, cancel: cancel}
+	k.operations[m.ID] = op
+	k.running.Go(func() {
+		defer func() { <-k.slots }()
+		defer cancel()
+		k.run(ctx, op, m.Payload)
+	})
+	return nil
+}
+
+func (k *socket) abandon(id string) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if op := k.operations[id]; op != nil {
+		op.unwanted = true
+		op.cancel()
+		delete(k.operations, id)
+	}
+}
+
+// finish frees the id of an operation, and reports whether the client still waits for its end.
+func (k *socket) finish(op *socketOperation) bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if !op.unwanted {
+		delete(k.operations, op.id)
+	}
+	return !op.unwanted
+}
+
+func (k *socket) run(ctx context.Context, op *socketOperation, payload []byte) {
+	id, _ := json.Marshal(op.id) //nolint:errchkjson // A string always encodes.
+	head := func(kind string) []byte { return fmt.Appendf(nil, `{"id":%s,"type":%q`, id, kind) }
+	next := func(response *graphql.Response) error {
+		return k.write(ctx, append(appendResponse(append(head("next"), `,"payload":`...), response), '}'))
+	}
+
+	c := &call{peer: k.peer, transport: overWebsocket, started: time.Now(), canStream: true}
+	var answer result
+	if request, err := query.Decode(payload); err != nil {
+		answer.refuse(err)
+		k.server.record(ctx, c, nil, answer.response.Errors)
+	} else {
+		answer = k.server.answer(context.WithoutCancel(ctx), c, request)[0] // a closing socket waits for the reply
+	}
+	last := answer.response
+	if last == nil {
+		last = &graphql.Response{Errors: k.server.subscribe(ctx, c, answer.op, subscription{started: func() {}, send: next})}
+	}
+
+	switch {
+	case !k.finish(op):
+	case last.Data != nil:
+		if next(last) == nil {
+			_ = k.write(ctx, append(head("complete"), '}'))
+		}
+	case last.Errors != nil:
+		_ = k.write(ctx, append(appendErrors(append(head("error"), `,"payload":`...), last.Errors), '}'))
+	default:
+		// "complete" would tell the client that there is nothing more to wait for.
+		k.end(closeWith(websocket.StatusTryAgainLater, "the subscription fell behind or was interrupted; connect again"))
+	}
+}
