@@ -21,7 +21,8 @@ window.feedlineProps = (url, subscriptionUrl) => {
     fetcher(params, options) {
       const token = params.operationName !== "IntrospectionQuery" && localStorage.getItem("feedline.token");
       const own = Object.keys(options?.headers ?? {}).some((name) => name.toLowerCase() === "authorization");
-      const headers = token && !own ? { ...options?.headers, Authorization: `Bearer ${token}` } : options?.headers;
+      const headers =
+        token && !own ? { ...options?.headers, Authorization: `Bearer ${token}` } : options?.headers;
       return send(params, { ...options, headers });
     },
   };

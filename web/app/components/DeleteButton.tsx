@@ -1,0 +1,44 @@
+import { useMutation } from "@apollo/client/react";
+import { graphql } from "../generated";
+import { Icon } from "./Icon";
+import { ErrorNote } from "./Status";
+
+const DeletePost = graphql(`
+  mutation DeletePost($id: ID!) {
+    deletePost(id: $id) {
+      deletedId
+      deletedType
+      subject {
+        id
+        commentCount
+      }
+    }
+  }
+`);
+
+export function DeleteButton({ id }: { id: string }) {
+  const [deletePost, { loading, error }] = useMutation(DeletePost, {
+    // Evicting the post takes it out of every list.
+    update(cache, { data }) {
+      if (!data) return;
+      const { deletedType, deletedId } = data.deletePost;
+      cache.evict({ id: cache.identify({ __typename: deletedType, id: deletedId }) });
+    },
+  });
+  return (
+    <>
+      <button
+        className="quiet"
+        aria-label="Delete"
+        title="Delete"
+        disabled={loading}
+        onClick={() => {
+          if (confirm("Delete this post?")) void deletePost({ variables: { id } });
+        }}
+      >
+        <Icon name="trash" />
+      </button>
+      <ErrorNote error={error} />
+    </>
+  );
+}

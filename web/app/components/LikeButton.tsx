@@ -1,0 +1,67 @@
+import { useMutation } from "@apollo/client/react";
+import { useLocation } from "wouter";
+import { count } from "../format";
+import { graphql } from "../generated";
+import type { LikeStateFragment } from "../generated/graphql";
+import { useToken } from "../token";
+import { Icon } from "./Icon";
+import { ErrorNote } from "./Status";
+
+graphql(`
+  fragment LikeState on Post {
+    id
+    likeCount
+    viewerHasLiked
+  }
+`);
+
+const Like = graphql(`
+  mutation Like($id: ID!) {
+    result: like(postId: $id) {
+      post {
+        ...LikeState
+      }
+    }
+  }
+`);
+
+const Unlike = graphql(`
+  mutation Unlike($id: ID!) {
+    result: unlike(postId: $id) {
+      post {
+        ...LikeState
+      }
+    }
+  }
+`);
+
+export function LikeButton({ post }: { post: LikeStateFragment }) {
+  const signedIn = useToken() !== null;
+  const [, navigate] = useLocation();
+  const liked = post.viewerHasLiked;
+  const [send, { loading, error }] = useMutation(liked ? Unlike : Like);
+
+  function toggle() {
+    if (!signedIn) navigate("/sign-in");
+    if (!signedIn || loading) return;
+    const expected = { ...post, viewerHasLiked: !liked, likeCount: post.likeCount + (liked ? -1 : 1) };
+    void send({
+      variables: { id: post.id },
+      optimisticResponse: { result: { __typename: "PostPayload", post: expected } },
+    });
+  }
+
+  return (
+    <>
+      <button
+        className="quiet like"
+        aria-pressed={liked}
+        aria-label={`Like, ${count(post.likeCount, "like")}`}
+        onClick={toggle}
+      >
+        <Icon name="heart" /> {post.likeCount}
+      </button>
+      <ErrorNote error={error} />
+    </>
+  );
+}

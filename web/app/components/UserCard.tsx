@@ -1,0 +1,39 @@
+import { Link } from "wouter";
+import { count } from "../format";
+import { graphql } from "../generated";
+import type { UserCardFragment } from "../generated/graphql";
+import { Avatar } from "./Avatar";
+import { FollowButton } from "./FollowButton";
+
+graphql(`
+  fragment UserCard on User {
+    ...Avatar
+    ...FollowState
+    followeeCount
+    commentCount
+  }
+`);
+
+export function UserCard({ user }: { user: UserCardFragment }) {
+  return (
+    <article className="card user">
+      <div className="row">
+        <Link className="person grow" href={`/users/${user.id}`}>
+          <Avatar user={user} />
+          <bdi>{user.name}</bdi>
+        </Link>
+        <FollowButton target={user} />
+      </div>
+      <UserCounts user={user} />
+    </article>
+  );
+}
+
+export function UserCounts({ user }: { user: UserCardFragment }) {
+  return (
+    <p className="muted">
+      {count(user.followerCount, "follower")} · {user.followeeCount.toLocaleString()} following ·{" "}
+      {count(user.commentCount, "comment")}
+    </p>
+  );
+}

@@ -1,0 +1,12 @@
+/** "1 follower", "2 followers". */
+export const count = (n: number, noun: string) => `${n.toLocaleString()} ${noun}${n === 1 ? "" : "s"}`;
+
+/** "now", "5m", "3h", "6d", and after a week the date. */
+export function ago(dateTime: string) {
+  const minutes = Math.floor((Date.now() - Date.parse(dateTime)) / 60_000);
+  if (minutes < 1) return "now";
+  if (minutes < 60) return `${minutes}m`;
+  if (minutes < 24 * 60) return `${Math.floor(minutes / 60)}h`;
+  if (minutes < 7 * 24 * 60) return `${Math.floor(minutes / (24 * 60))}d`;
+  return new Date(dateTime).toLocaleDateString(undefined, { dateStyle: "medium" });
+}

@@ -1,0 +1,81 @@
+import { expect } from "@playwright/test";
+import { test } from "./support/browser";
+import { run, User } from "./support/feedline";
+
+test("a follow changes the counts with no reload, and rings the other user's bell", async ({
+  page,
+  browser,
+}) => {
+  const [ada, bob] = await Promise.all([User.create("Ada"), User.create("Bob")]);
+  await bob.publish("By Bob");
+  const bobsPage = await browser.newPage();
+  const subscribed = bobsPage
+    .waitForEvent("websocket")
+    .then((socket) =>
+      socket.waitForEvent("framesent", (frame) => frame.payload.includes("NotificationReceived")),
+    );
+  await bob.open(bobsPage, "/notifications");
+  await subscribed;
+  await expect(bobsPage.getByRole("link", { name: "Notifications, 0 unread" })).toBeVisible();
+
+  await ada.open(page, `/users/${bob.id}/followers`);
+  const profile = page.getByRole("region", { name: "Profile" });
+  await expect(profile).toContainText("0 followers");
+  await page.getByRole("link", { name: "Home" }).click();
+  await expect(page.getByText("Nothing here yet")).toBeVisible();
+  await page.goBack();
+  await expect(page.getByText("No followers yet")).toBeVisible();
+
+  let reloads = 0;
+  page.on("load", () => reloads++);
+  await profile.getByRole("button", { name: "Follow" }).click();
+  await expect(profile).toContainText("1 follower ·");
+  await expect(page.getByRole("article")).toContainText(["Ada0 followers · 1 following"]);
+  await page.getByRole("link", { name: "Home" }).click();
+  await expect(page.getByRole("heading", { name: "By Bob" })).toBeVisible();
+  expect(reloads).toBe(0);
+
+  await expect(bobsPage.getByRole("link", { name: "Notifications, 1 unread" })).toBeVisible();
+  await expect(bobsPage.getByText("Ada followed you")).toBeVisible();
+  await bobsPage.getByRole("button", { name: "Mark all read" }).click();
+  await expect(bobsPage.getByRole("link", { name: "Notifications, 0 unread" })).toBeVisible();
+  await bobsPage.close();
+});
+
+test("the follow button changes before the reply, and changes back at a refusal", async ({ page }) => {
+  const [ada, bob] = await Promise.all([User.create("Ada"), User.create("Bob")]);
+  await run("mutation ($id: ID!) { block(userId: $id) { changed } }", { id: ada.id }, bob.token);
+  await ada.open(page, `/users/${bob.id}`);
+  await expect(page.getByText("No posts yet")).toBeVisible();
+  await expect(page.getByRole("link", { name: "Your profile" })).toBeVisible();
+
+  const held: (() => Promise<void>)[] = [];
+  await page.route("/graphql", (route) => void held.push(() => route.continue()), { times: 1 });
+  const profile = page.getByRole("region", { name: "Profile" });
+  await profile.getByRole("button", { name: "Follow" }).click();
+  await expect(profile.getByRole("button")).toHaveText("Following");
+  await expect(profile).toContainText("1 follower ·");
+
+  await expect.poll(() => held.length).toBe(1);
+  await held[0]?.();
+  await expect(profile.getByRole("alert")).toContainText(/block/i);
+  await expect(profile.getByRole("button")).toHaveText("Follow");
+  await expect(profile).toContainText("0 followers");
+});
+
+test("a question lists its followers, and a profile what it follows of each kind", async ({ page }) => {
+  const [ada, bob] = await Promise.all([User.create("Ada"), User.create("Bob")]);
+  const question = await bob.ask("Why?");
+  await ada.follow(bob);
+  await ada.open(page, `/posts/${question.id}`);
+  await expect(page.getByRole("link", { name: "Your profile" })).toBeVisible();
+  await page.getByRole("button", { name: "Followers" }).click();
+  await page.getByRole("button", { name: "Follow", exact: true }).click();
+  await expect(page.getByRole("article")).toContainText(["1 follower", "Ada"]);
+
+  await page.getByRole("link", { name: "Your profile" }).click();
+  await page.getByRole("link", { name: "Following" }).click();
+  await expect(page.getByRole("article")).toHaveText([/Bob.*1 follower/]);
+  await page.getByRole("button", { name: "Questions" }).click();
+  await expect(page.getByRole("article")).toHaveText([/Why\?/]);
+});
