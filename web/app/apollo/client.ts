@@ -2,7 +2,7 @@ import { ApolloClient, CombinedGraphQLErrors, HttpLink, InMemoryCache } from "@a
 import { ErrorLink } from "@apollo/client/link/error";
 import { GraphQLWsLink } from "@apollo/client/link/subscriptions";
 import { OperationTypeNode } from "graphql";
-import { createClient as createSocket } from "graphql-ws";
+import { CloseCode, createClient as createSocket } from "graphql-ws";
 import generated from "../generated/possibleTypes";
 import { getToken, setToken } from "../token";
 import { typePolicies } from "./typePolicies";
@@ -13,24 +13,33 @@ const endpoint = `${location.origin}/graphql`;
 export function createClient(token: string | null) {
   const headers: Record<string, string> = token ? { Authorization: `Bearer ${token}` } : {};
 
+  // An expired or revoked token fails public fields too, so carry on without it.
+  function dropToken() {
+    if (token === getToken()) setToken(null);
+  }
+
   const socket = createSocket({
     url: endpoint.replace(/^http/, "ws"),
     connectionParams: headers,
+    on: {
+      closed(event) {
+        if ((event as { code: CloseCode }).code === CloseCode.Forbidden) dropToken();
+      },
+    },
     retryAttempts: Infinity,
     shouldRetry: () => true,
     retryWait: (tries) =>
       new Promise((resume) => setTimeout(resume, Math.min(2 ** tries, 30) * (500 + 500 * Math.random()))),
   });
 
-  // An expired or revoked token fails public fields too, so carry on without it.
-  const dropDeadToken = new ErrorLink(({ error }) => {
+  const errors = new ErrorLink(({ error }) => {
     const refused =
       CombinedGraphQLErrors.is(error) && error.errors.some((e) => e.extensions?.code === "UNAUTHENTICATED");
-    if (refused && token === getToken()) setToken(null);
+    if (refused) dropToken();
   });
 
   return new ApolloClient({
-    link: dropDeadToken.split(
+    link: errors.split(
       (operation) => operation.operationType === OperationTypeNode.SUBSCRIPTION,
       new GraphQLWsLink(socket),
       new HttpLink({ uri: endpoint, headers }),
