@@ -54,7 +54,7 @@ func requestID(r *http.Request) string {
 	id := r.Header.Get(requestIDHeader)
 	unsafe := func(c rune) bool { return c <= ' ' || c > '~' || c == '"' || c == '\\' }
 	if id == "" || len(id) > maxRequestIDLength || strings.ContainsFunc(id, unsafe) {
-		return strconv.FormatUint(rand.Uint64()|1<<63, 16) //nolint:gosec // It labels log lines, and guards nothing.
+		return strconv.FormatUint(rand.Uint64()|1<<63, 16)
 	}
 	return id
 }

@@ -9,8 +9,6 @@ import (
 	"github.com/vektah/gqlparser/v2/validator"
 )
 
-const maxValidationErrors = 20
-
 // document is all that can be known from the text of a valid query.
 type document struct {
 	text      string
@@ -41,8 +39,8 @@ func parseDocument(schema *ast.Schema, text string) (*document, error) {
 	if err := checkShape(tree); err != nil {
 		return nil, err
 	}
-	if errs := validator.ValidateWithRules(schema, tree, nil); len(errs) > 0 {
-		return nil, withCode(CodeValidationFailed, errs[:min(len(errs), maxValidationErrors)]...)
+	if err := validate(schema, tree); err != nil {
+		return nil, err
 	}
 
 	doc := &document{text: text, tokens: tokens, tree: tree}

@@ -20,8 +20,10 @@ const (
 	MaxSelections = 2_000 // in one document, with its fragments expanded
 	MaxTokens     = 15_000
 
-	maxNesting    = 200 // of brackets, so also of literal values
+	maxNesting    = 64 // of brackets, so also of literal values
 	maxNameLength = 256
+	maxVisits     = 50_000 // to nodes, by the validator
+	maxOverlaps   = 25_000 // pairs of selections that the validator compares
 )
 
 func tooComplex(format string, args ...any) error {
@@ -71,82 +73,4 @@ func checkTokens(source *ast.Source) (int, error) {
 		}
 	}
 	return 0, tooComplex("the query has more than %d tokens; send long values as variables", MaxTokens)
-}
-
-// shape is the size that a selection set would have with its fragments written out.
-type shape struct{ depth, selections, aliases int }
-
-// add puts other beside s. The counts stop just past their limits, so that doubling cannot overflow them.
-func (s *shape) add(other shape) {
-	s.depth = max(s.depth, other.depth)
-	s.selections = min(s.selections+other.selections, MaxSelections+1)
-	s.aliases = min(s.aliases+other.aliases, MaxAliases+1)
-}
-
-// checkShape takes a document that may be invalid: an unknown fragment or a cycle counts as empty.
-func checkShape(doc *ast.QueryDocument) error {
-	m := measurer{byName: map[string]*ast.FragmentDefinition{}, measured: map[*ast.FragmentDefinition]shape{}}
-	for _, fragment := range doc.Fragments {
-		if m.byName[fragment.Name] == nil {
-			m.byName[fragment.Name] = fragment
-		}
-	}
-	var whole shape
-	aliases := 0
-	for _, operation := range doc.Operations {
-		s := m.selectionSet(operation.SelectionSet)
-		aliases = max(aliases, s.aliases)
-		whole.add(s)
-	}
-	for _, fragment := range doc.Fragments {
-		if _, used := m.measured[fragment]; !used {
-			whole.add(m.fragment(fragment))
-		}
-	}
-	switch {
-	case whole.depth > MaxDepth:
-		return tooComplex("the query is %d fields deep; the most allowed is %d", whole.depth, MaxDepth)
-	case whole.selections > MaxSelections:
-		return tooComplex("the query has more than %d selections once its fragments are expanded", MaxSelections)
-	case aliases > MaxAliases:
-		return tooComplex("the operation has more than %d aliases; split it", MaxAliases)
-	}
-	return nil
-}
-
-type measurer struct {
-	byName   map[string]*ast.FragmentDefinition
-	measured map[*ast.FragmentDefinition]shape
-}
-
-func (m measurer) selectionSet(set ast.SelectionSet) shape {
-	var total shape
-	for _, selection := range set {
-		var s shape
-		switch selection := selection.(type) {
-		case *ast.Field:
-			s = m.selectionSet(selection.SelectionSet)
-			s.depth++
-			if selection.Alias != selection.Name {
-				s.aliases++
-			}
-		case *ast.InlineFragment:
-			s = m.selectionSet(selection.SelectionSet)
-		case *ast.FragmentSpread:
-			s = m.fragment(m.byName[selection.Name])
-		}
-		s.selections++
-		total.add(s)
-	}
-	return total
-}
-
-func (m measurer) fragment(fragment *ast.FragmentDefinition) shape {
-	s, done := m.measured[fragment]
-	if !done && fragment != nil {
-		m.measured[fragment] = shape{}
-		s = m.selectionSet(fragment.SelectionSet)
-		m.measured[fragment] = s
-	}
-	return s
 }

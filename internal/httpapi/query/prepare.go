@@ -55,7 +55,7 @@ func NewPreparer(schema *ast.Schema) *Preparer {
 }
 
 func weight(bytes int) uint32 {
-	return uint32(bytesPerCacheEntry + bytes) //nolint:gosec // The size of a request is limited.
+	return uint32(bytesPerCacheEntry + bytes)
 }
 
 // Prepare fails with a *social.Error, or with a gqlerror.List whose errors have their codes.
