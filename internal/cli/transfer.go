@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	_ "time/tzdata" // --timezone must work in an image with no zone files
+
+	"github.com/feedline/feedline/internal/account"
+	"github.com/feedline/feedline/internal/postgres"
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/transfer"
+	"github.com/feedline/feedline/internal/transfer/tabular"
+)
+
+type importCmd struct {
+	Kind string `arg:"" enum:"users,follows,blogs,questions,comments,all" help:"What the file holds: users, follows, blogs, questions or comments. Or all, for a folder from export."`
+	File string `arg:"" help:"A CSV file, JSON Lines or an edge list, gzipped or not; - for standard input. With all, the folder."`
+
+	Columns     map[string]string `mapsep:"," placeholder:"COLUMN=NAME,..." help:"Which of the file's columns is which, by header or by position from 1: follower=fan,followee=star."`
+	Undirected  bool              `help:"Take each row of follows as a follow each way."`
+	Encoding    string            `placeholder:"NAME" help:"The file's encoding if it is not UTF-8 or UTF-16, such as windows-1252 or gbk."`
+	Timezone    string            `placeholder:"ZONE" help:"The zone of times that name none, such as Europe/Paris or +08:00. Default: UTC."`
+	DateOrder   string            `enum:",dmy,mdy,ymd" default:"" placeholder:"ORDER" help:"How to read a date such as 01/02/2024: dmy, mdy or ymd."`
+	SubjectKind string            `enum:",blog,question" default:"" placeholder:"KIND" help:"What comments are on, where a blog and a question share an id: blog or question."`
+	SkipBad     bool              `help:"Import the good rows, and list the bad ones. By default one bad row stops the whole import."`
+	DryRun      bool              `help:"Check and count, but write nothing."`
+}
+
+func (c *importCmd) Run(ctx context.Context, e *env) error {
+	switch {
+	case c.Undirected && c.Kind != string(transfer.Follows):
+		return errors.New("--undirected is only for follows")
+	case c.SubjectKind != "" && c.Kind != string(transfer.Comments):
+		return errors.New("--subject-kind is only for comments")
+	case c.Kind == "all":
+		return c.restore(ctx, e)
+	case transfer.IsPartOfExport(c.File):
+		return fmt.Errorf("%s is part of an export, and holds Feedline's own ids; load its whole folder with: feedline import all DIR", c.File)
+	}
+	zone, err := parseZone(c.Timezone)
+	if err != nil {
+		return err
+	}
+	source, err := transfer.OpenSource(ctx, c.File, e.Stdin)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	file, err := transfer.NewImport(source, transfer.Options{
+		Kind: transfer.Kind(c.Kind), Columns: c.Columns, Encoding: c.Encoding, Zone: zone, DateOrder: tabular.DateOrder(c.DateOrder),
+		Undirected: c.Undirected, SubjectKind: social.Kind(c.SubjectKind), SkipBad: c.SkipBad, DryRun: c.DryRun,
+	}, transfer.NewConsole(e.Stderr))
+	if err != nil {
+		return err
+	}
+	return e.withStore(ctx, func(store *postgres.Store) error {
+		summary, err := file.Run(ctx, store)
+		if err == nil {
+			_, err = fmt.Fprintln(e.Stdout, summary)
+		}
+		return err
+	})
+}
+
+func (c *importCmd) restore(ctx context.Context, e *env) error {
+	if c.SkipBad || len(c.Columns) > 0 || c.Encoding+c.Timezone+c.DateOrder != "" {
+		return errors.New("import all reads an export exactly as it was written; of the import flags it takes only --dry-run")
+	}
+	manifest, err := transfer.ReadManifest(c.File)
+	if err != nil {
+		return err
+	}
+	return e.withStore(ctx, func(store *postgres.Store) error {
+		start, verb := time.Now(), "Imported"
+		if c.DryRun {
+			verb = "Dry run: would import"
+		}
+		if err := transfer.Restore(ctx, store, c.File, manifest, c.DryRun, transfer.NewConsole(e.Stderr)); err != nil {
+			return err
+		}
+		_, err := fmt.Fprintf(e.Stdout, "%s %s from %s in %.1f s.\n", verb, manifest.Contents(), c.File, time.Since(start).Seconds())
+		return err
+	})
+}
+
+func parseZone(name string) (*time.Location, error) {
+	for _, layout := range []string{"-07:00", "-0700", "-07"} {
+		if at, err := time.Parse(layout, strings.TrimPrefix(name, "UTC")); err == nil {
+			_, offset := at.Zone()
+			return time.FixedZone(name, offset), nil
+		}
+	}
+	zone, err := time.LoadLocation(name)
+	if err != nil {
+		return nil, fmt.Errorf("--timezone %s is not known; use a name such as Europe/Paris, or an offset such as +08:00", name)
+	}
+	return zone, nil
+}
+
+type exportCmd struct {
+	Dir            string `arg:"" help:"A new or empty folder."`
+	PasswordHashes bool   `help:"Include password hashes, so that users can sign in again after import all."`
+}
+
+func (c *exportCmd) Run(ctx context.Context, e *env) error {
+	return e.withStore(ctx, func(store *postgres.Store) error {
+		start, note := time.Now(), ", without password hashes (see --password-hashes)"
+		if c.PasswordHashes {
+			note = ", with password hashes"
+		}
+		manifest, err := transfer.Export(ctx, store, c.Dir, c.PasswordHashes, transfer.NewConsole(e.Stderr))
+		if err == nil {
+			_, err = fmt.Fprintf(e.Stdout, "Exported %s to %s in %.1f s%s.\n", manifest.Contents(), c.Dir, time.Since(start).Seconds(), note)
+		}
+		return err
+	})
+}
+
+type demoCmd struct{}
+
+func (demoCmd) Run(ctx context.Context, e *env) error {
+	return e.withStore(ctx, func(store *postgres.Store) error {
+		loaded, err := transfer.LoadDemo(ctx, store, account.HashPassword(transfer.DemoPassword))
+		if err != nil {
+			return err
+		}
+		if !loaded {
+			return errors.New("the database already has users; the demo community loads only into an empty one")
+		}
+		_, err = fmt.Fprintf(e.Stdout, "Loaded a generated demo community. Sign in as %s with the password %s.\n", transfer.DemoHandle, transfer.DemoPassword)
+		return err
+	})
+}

@@ -1,0 +1,123 @@
+package transfer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/feedline/feedline/internal/postgres"
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/transfer/tabular"
+)
+
+var errSelfFollow = errors.New("a user cannot follow themselves")
+
+// converter checks a row. A broken rule is a *social.Error whose field is the column.
+type converter func(datedRow) (postgres.ImportRow, error)
+
+func (i *Import) converter() converter {
+	switch i.options.Kind {
+	case Users:
+		return userRow
+	case Follows:
+		return followRow
+	case Comments:
+		subjectKind := cmp.Or(i.options.SubjectKind, kindNamedIn(i.reader.Source("subject")))
+		return func(row datedRow) (postgres.ImportRow, error) { return commentRow(row, subjectKind) }
+	default:
+		kind := social.Kind(i.options.Kind.noun())
+		return func(row datedRow) (postgres.ImportRow, error) { return titledRow(row, kind) }
+	}
+}
+
+func userRow(row datedRow) (postgres.ImportRow, error) {
+	v := row.Values
+	u := postgres.ImportedUser{Line: row.Line, Handle: v[1], Name: v[2], AvatarURL: withoutNull(v[3]), Bio: v[4], CreatedAt: row.createdAt}
+	errs := []error{readID("id", v[0], &u.ExternalID)}
+	if u.Handle != "" {
+		errs = append(errs, social.CheckHandle(u.Handle))
+	}
+	if u.AvatarURL != "" {
+		errs = append(errs, social.CheckURL("avatar_url", u.AvatarURL))
+	}
+	return u, cmp.Or(cmp.Or(errs...), social.CheckText("name", u.Name, social.MaxName), social.CheckText("bio", u.Bio, social.MaxBio))
+}
+
+func followRow(row datedRow) (postgres.ImportRow, error) {
+	f := postgres.ImportedFollow{Line: row.Line, CreatedAt: row.createdAt}
+	if err := cmp.Or(readID("follower", row.Values[0], &f.Follower), readID("followee", row.Values[1], &f.Followee)); err != nil {
+		return nil, err
+	}
+	if f.Follower == f.Followee {
+		return nil, errSelfFollow
+	}
+	return f, nil
+}
+
+func titledRow(row datedRow, kind social.Kind) (postgres.ImportRow, error) {
+	return finishPost(row, kind, postgres.ImportedPost{Title: row.Values[2]})
+}
+
+func commentRow(row datedRow, subjectKind social.Kind) (postgres.ImportRow, error) {
+	p := postgres.ImportedPost{SubjectKind: subjectKind}
+	if named := row.Values[4]; named != "" {
+		if p.SubjectKind = kindNamedIn(named); p.SubjectKind == "" {
+			return nil, social.BadInput("subject_kind", "subject_kind must be blog or question, not %.40q", named)
+		}
+	}
+	if err := readID("subject", row.Values[2], &p.Subject); err != nil {
+		return nil, err
+	}
+	return finishPost(row, social.KindComment, p)
+}
+
+// finishPost reads the columns that all kinds of post share.
+func finishPost(row datedRow, kind social.Kind, p postgres.ImportedPost) (postgres.ImportRow, error) {
+	p.Line, p.Content, p.CreatedAt = row.Line, row.Values[3], row.createdAt
+	err := cmp.Or(readID("author", row.Values[1], &p.Author), social.Body{Title: p.Title, Content: p.Content}.Check(kind))
+	if row.Values[0] != "" {
+		err = cmp.Or(readID("id", row.Values[0], &p.ID), err)
+		return p, err
+	}
+	p.Identity = []string{p.Author, p.Subject, tabular.PlainLineBreaks(p.Title), tabular.PlainLineBreaks(p.Content)}
+	if p.CreatedAt != nil {
+		p.Identity = append(p.Identity, fmt.Sprint(int64(*p.CreatedAt)))
+	}
+	return p, err
+}
+
+// readID takes an id as text, but not one that a spreadsheet has evidently rounded.
+func readID(column, text string, id *string) error {
+	if quoted, ok := strings.CutPrefix(text, `="`); ok && strings.HasSuffix(quoted, `"`) {
+		text = quoted[:len(quoted)-1] // how a spreadsheet is made to keep leading zeros
+	}
+	if len(text) > 5 && (text[1] == '.' || text[1] == ',') && strings.Trim(text, "0123456789.,") == "E+" {
+		return social.BadInput(column, "%s is an id that a spreadsheet has rounded; format the column as text, and export it again", text)
+	}
+	if strings.ContainsAny(text, "\r\n") {
+		return social.BadInput(column, "%s holds a line break; look for a stray quote", column)
+	}
+	*id = text
+	return social.CheckRequired(column, text, social.MaxExternalID)
+}
+
+// kindNamedIn reads "Blog", "questions" or "question_id", and gives nothing for any other word.
+func kindNamedIn(name string) social.Kind {
+	for _, kind := range []social.Kind{social.KindBlog, social.KindQuestion} {
+		if strings.HasPrefix(strings.ToLower(name), string(kind)) {
+			return kind
+		}
+	}
+	return ""
+}
+
+// withoutNull empties the words that tools write for no value. It is for columns where they cannot be data.
+func withoutNull(text string) string {
+	switch text {
+	case "NULL", "null", "None", "NA", "N/A", "NaN", "NaT", "0000-00-00 00:00:00":
+		return ""
+	default:
+		return text
+	}
+}

@@ -1,0 +1,154 @@
+package tabular
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Column is a value that an import wants from each row.
+type Column struct {
+	Name     string
+	Aliases  string // what files also call it, separated by spaces, likeliest first
+	Required bool
+	Text     bool // spaces round the value belong to it
+}
+
+// names gives the column's name and aliases as nameKey writes them.
+func (c Column) names() []string {
+	names := strings.Fields(c.Name + " " + c.Aliases)
+	for i, name := range names {
+		names[i] = nameKey(name)
+	}
+	return names
+}
+
+// nameKey makes "Created At", "created_at" and "createdAt" the same.
+func nameKey(name string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune(" \u00a0_-.`", r) {
+			return -1
+		}
+		return r
+	}, strings.ToLower(trim(name)))
+}
+
+const unmapped = -1
+
+// mapping says which field of a row holds each column of the format.
+type mapping struct {
+	fields []int
+	byName int // how many columns were found by a name in the header
+}
+
+// mapColumns finds the format's columns in a header: first as --columns says, then by their names.
+func (f Format) mapColumns(header []string) mapping {
+	keys := make([]string, len(header))
+	for i, name := range header {
+		keys[i] = nameKey(name)
+	}
+	m := mapping{fields: slices.Repeat([]int{unmapped}, len(f.Columns))}
+	for c, column := range f.Columns {
+		chosen := f.Chosen[column.Name]
+		if i := slices.Index(keys, nameKey(chosen)); chosen != "" && !isDigits(chosen) && i >= 0 {
+			m.fields[c] = i
+			m.byName++
+		} else if n, err := strconv.Atoi(chosen); err == nil && n >= 1 && n <= len(header) {
+			m.fields[c] = n - 1
+		}
+	}
+	for c, column := range f.Columns {
+		if _, chosen := f.Chosen[column.Name]; chosen {
+			continue
+		}
+		for _, name := range column.names() {
+			if i := slices.Index(keys, name); i >= 0 && !slices.Contains(m.fields, i) {
+				m.fields[c] = i
+				m.byName++
+				break
+			}
+		}
+	}
+	return m
+}
+
+// missing gives the columns that must be there and are not.
+func (f Format) missing(m mapping) []Column {
+	var missing []Column
+	for c, column := range f.Columns {
+		if m.fields[c] == unmapped && (column.Required || f.Chosen[column.Name] != "") {
+			missing = append(missing, column)
+		}
+	}
+	return missing
+}
+
+// checkChosen refuses a --columns that speaks of a column the format does not have.
+func (f Format) checkChosen() error {
+	var names []string
+	for _, column := range f.Columns {
+		names = append(names, column.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.Chosen)) {
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("--columns takes COLUMN=YOUR_NAME, where COLUMN is one of %s, not %q", strings.Join(names, ", "), name)
+		}
+	}
+	return nil
+}
+
+// checkMapping says what to type when a header does not settle the columns.
+func (f Format) checkMapping(header []string, m mapping) error {
+	has := fmt.Sprintf("%.40q", header[:min(len(header), 20)])
+	missing := f.missing(m)
+	var names, example []string
+	for _, column := range missing {
+		if chosen := f.Chosen[column.Name]; chosen != "" {
+			return fmt.Errorf("--columns %s=%s names a column that the file does not have; it has %s", column.Name, chosen, has)
+		}
+		names = append(names, column.Name)
+		example = append(example, column.Name+"=NAME")
+	}
+	if len(missing) > 0 {
+		return fmt.Errorf("cannot tell which column is the %s among %s; say so with --columns %s, where NAME is a header or a position from 1",
+			strings.Join(names, " and which the "), has, strings.Join(example, ","))
+	}
+	for c, i := range m.fields {
+		if i == unmapped || header[i] == "" || f.Chosen[f.Columns[c].Name] != "" {
+			continue
+		}
+		if slices.ContainsFunc(header[i+1:], func(other string) bool { return nameKey(other) == nameKey(header[i]) }) {
+			return fmt.Errorf("two columns are called %q; choose one by its position, as in --columns %s=%d", header[i], f.Columns[c].Name, i+1)
+		}
+	}
+	return nil
+}
+
+// describe gives a mapping as --columns would take it, and then the columns that go unused.
+func (f Format) describe(names []string, m mapping) string {
+	var used, ignored []string
+	for c, i := range m.fields {
+		if i != unmapped {
+			used = append(used, f.Columns[c].Name+"="+printable(names[i]))
+		}
+	}
+	for i, name := range names {
+		if name != "" && !slices.Contains(m.fields, i) {
+			ignored = append(ignored, printable(name))
+		}
+	}
+	if len(ignored) == 0 {
+		return "columns " + strings.Join(used, ",")
+	}
+	return "columns " + strings.Join(used, ",") + "; ignoring " + strings.Join(ignored, ", ")
+}
+
+// printable keeps control characters in a file away from the terminal.
+func printable(text string) string {
+	quoted := fmt.Sprintf("%.60q", text)
+	return quoted[1 : len(quoted)-1]
+}
+
+func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }

@@ -1,0 +1,159 @@
+package tabular
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// sampleRow is one of the first rows of a file whose columns have no names that we know.
+type sampleRow struct {
+	line
+	fields     []string
+	blankBelow bool
+}
+
+// guessLayout reads a file's layout from the shape of its rows. It leaves the ends of an edge
+// unmapped where their direction would be a guess.
+func (f Format) guessLayout(head []line, separators []byte) (layout, bool) {
+	separator := f.commonSeparator(head, separators)
+	rows := sampleRows(head, separator)
+	if len(rows) == 0 {
+		return layout{}, false
+	}
+	width := commonWidth(rows)
+	numeric := isNumeric(rows[len(rows)-1]) && !slices.ContainsFunc(rows[(len(rows)+1)/2:], func(r sampleRow) bool { return !isNumeric(r) })
+	for len(rows) > 1 && isTitle(rows[0], rows[1], width, numeric) {
+		rows = rows[1:]
+	}
+	first, below := rows[0], rows[1:]
+	isHeader := (numeric && isWordy(first)) || (!resemblesRows(first, below) && f.soundsLikeHeader(first))
+	if isHeader {
+		l := f.headerAt(first.number, first.text, separator)
+		if f.Undirected {
+			f.mapEitherWay(&l)
+		}
+		return l, true
+	}
+	l := layout{separator: separator, firstLine: first.number, names: positions(width)}
+	l.mapping = f.mapColumns(l.names)
+	if f.Edges && len(f.Chosen) == 0 && width >= 2 && (separator == blanks || isNumeric(first) || resemblesRows(first, below)) {
+		l.fields[0], l.fields[1] = 0, 1
+		l.mapTime(rows)
+	}
+	if len(f.missing(l.mapping)) > 0 { // show the user what the file says, not its positions
+		return f.headerAt(first.number, first.text, separator), true
+	}
+	return l, true
+}
+
+// commonSeparator gives the first separator that most lines hold.
+func (f Format) commonSeparator(head []line, separators []byte) byte {
+	for _, separator := range separators {
+		if f.Edges && separator == '\t' {
+			continue // blanks covers it
+		}
+		rows := sampleRows(head, separator)
+		if single := slices.DeleteFunc(slices.Clone(rows), func(r sampleRow) bool { return len(r.fields) > 1 }); 2*len(single) < len(rows) {
+			return separator
+		}
+	}
+	return separators[len(separators)-1]
+}
+
+func sampleRows(head []line, separator byte) []sampleRow {
+	var rows []sampleRow
+	for i, l := range head {
+		if fields := splitOne(l.text, separator); !l.isComment() && !allBlank(fields) {
+			blankBelow := i+1 < len(head) && allBlank(splitOne(head[i+1].text, separator))
+			rows = append(rows, sampleRow{l, fields, blankBelow})
+		}
+	}
+	if len(rows) > 0 && strings.HasPrefix(head[0].text, "%%MatrixMarket") {
+		return rows[1:] // the size of the matrix
+	}
+	return rows
+}
+
+func commonWidth(rows []sampleRow) int {
+	width, rowsOfWidth := 0, map[int]int{}
+	for _, r := range rows {
+		if rowsOfWidth[len(r.fields)]++; rowsOfWidth[len(r.fields)] >= rowsOfWidth[width] && (len(r.fields) > 1 || width <= 1) {
+			width = len(r.fields)
+		}
+	}
+	return width
+}
+
+func isNumeric(r sampleRow) bool {
+	return len(r.fields) >= 2 && isDigits(r.fields[0]) && isDigits(r.fields[1])
+}
+
+func isWordy(r sampleRow) bool {
+	return !slices.ContainsFunc(r.fields[:min(2, len(r.fields))], isDigits)
+}
+
+// isTitle reports whether r is evidently neither the header nor a row of the table below it.
+func isTitle(r, next sampleRow, width int, numeric bool) bool {
+	odd := len(r.fields) != width || (len(r.fields) > 1 && r.fields[1] == "")
+	if numeric && !isDigits(r.fields[0]) {
+		return isWordy(next) || (odd && isWordy(r)) || (r.blankBelow && !isWordy(r))
+	}
+	return odd && r.blankBelow && !isDigits(r.fields[0])
+}
+
+// resemblesRows reports whether a value of r looks like one further down, as an id does and a name does not.
+func resemblesRows(r sampleRow, below []sampleRow) bool {
+	digits := regexp.MustCompile(`[0-9a-f-]{16,}|[0-9]+`)
+	var shapes []string
+	for _, field := range r.fields[:min(2, len(r.fields))] {
+		shapes = append(shapes, digits.ReplaceAllString(field, "0"))
+	}
+	return slices.ContainsFunc(below, func(other sampleRow) bool {
+		return slices.ContainsFunc(other.fields, func(field string) bool {
+			return field != "" && slices.Contains(shapes, digits.ReplaceAllString(field, "0"))
+		})
+	})
+}
+
+func (f Format) soundsLikeHeader(r sampleRow) bool {
+	unchosen := Format{Columns: f.Columns}
+	return unchosen.mapColumns(r.fields).byName >= 2 || (len(r.fields) >= 2 && soundsLikeEnd(r.fields[0]) && soundsLikeEnd(r.fields[1]))
+}
+
+// soundsLikeEnd recognizes names for an end of an edge that do not say which end it is.
+func soundsLikeEnd(name string) bool {
+	return regexp.MustCompile(`(?i)[_ ]id$|^((user|node|vertex|person|account|friend)[_ ]?(id)?|id)[_ ]?[12ab]?$`).MatchString(name)
+}
+
+// mapEitherWay takes the two columns that are left as the ends of an edge, whichever is which.
+func (f Format) mapEitherWay(l *layout) {
+	var left []int
+	for i, name := range l.names {
+		if key := nameKey(name); key != "" && (key != "id" || len(l.names) == 2) && !slices.Contains(l.fields[2:], i) {
+			left = append(left, i)
+		}
+	}
+	evident := len(left) == 2 || (len(left) > 2 && soundsLikeEnd(l.names[left[0]]) && soundsLikeEnd(l.names[left[1]]) && !soundsLikeEnd(l.names[left[2]]))
+	if evident && f.Chosen[f.Columns[0].Name] == "" && f.Chosen[f.Columns[1].Name] == "" {
+		l.fields[0], l.fields[1] = left[0], left[1]
+	}
+}
+
+// mapTime takes the first further column of an edge list that holds times, and so not weights.
+func (l *layout) mapTime(rows []sampleRow) {
+	for i := 2; i < len(l.names); i++ {
+		times := 0
+		for _, r := range rows {
+			times += count(i < len(r.fields) && looksLikeTime(r.fields[i]))
+		}
+		if 2*times > len(rows) {
+			if l.fields[2] = i; l.separator == blanks && slices.ContainsFunc(rows, func(r sampleRow) bool {
+				return i < len(r.fields)-1 && looksLikeTime(strings.Join(r.fields[i:], " "))
+			}) {
+				l.names = l.names[:i+1] // the time of day is not a column of its own
+			}
+			return
+		}
+	}
+}

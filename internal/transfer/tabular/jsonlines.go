@@ -1,0 +1,101 @@
+package tabular
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// isJSON reports whether the first line that is no comment starts a JSON object or a list of them.
+func isJSON(head []line) bool {
+	i := slices.IndexFunc(head, func(l line) bool { return !l.isBlank() && !l.isComment() })
+	if i < 0 {
+		return false
+	}
+	text := strings.Join(strings.Fields(head[i].text), "")
+	return text == "{" || text == "[" || strings.HasPrefix(strings.TrimPrefix(text, "["), `{"`)
+}
+
+// jsonLines reads one object a line.
+type jsonLines struct {
+	*Reader
+	in      *lines
+	columns map[string]int // by nameKey
+}
+
+func (r *Reader) startJSON(in *lines, head []line) error {
+	var keys []string
+	for _, l := range head {
+		if object, ok := parseObject(l.text); ok {
+			for key := range object.ForEach {
+				if !slices.ContainsFunc(keys, func(k string) bool { return nameKey(k) == nameKey(key.Str) }) {
+					keys = append(keys, key.Str)
+				}
+			}
+		}
+	}
+	l := layout{names: keys, mapping: r.format.mapColumns(keys)}
+	if len(keys) == 0 || slices.ContainsFunc(head, func(l line) bool { return strings.TrimSpace(l.text) == "[" || l.text == "{" }) {
+		return errors.New("the file is not JSON Lines, which has one whole object on each line; jq -c '.[]' turns a JSON array into that")
+	}
+	if r.format.Undirected && len(r.format.missing(l.mapping)) > 0 {
+		r.format.mapEitherWay(&l)
+	}
+	if err := r.format.checkMapping(keys, l.mapping); err != nil {
+		return err
+	}
+	r.setMapping("JSON Lines", keys, l.mapping)
+	r.read = (&jsonLines{r, in, r.columnsByKey(keys)}).readRow
+	return nil
+}
+
+// columnsByKey also knows the names of optional columns that the first lines happen to lack.
+func (r *Reader) columnsByKey(keys []string) map[string]int {
+	columns := map[string]int{}
+	for c, column := range r.format.Columns {
+		if _, chosen := r.format.Chosen[column.Name]; r.sources[c] == "" && !chosen {
+			for _, name := range column.names() {
+				columns[name] = c
+			}
+		}
+	}
+	for _, key := range keys {
+		if c := slices.Index(r.sources, key); c >= 0 {
+			columns[nameKey(key)] = c
+		}
+	}
+	return columns
+}
+
+func parseObject(text string) (gjson.Result, bool) {
+	text = trim(text)
+	return gjson.Parse(text), strings.HasPrefix(text, "{") && gjson.Valid(text)
+}
+
+func (j *jsonLines) readRow() (int, error) {
+	l, err := j.in.next()
+	for err == nil && (l.isBlank() || l.isComment()) {
+		l, err = j.in.next()
+	}
+	if err != nil {
+		return 0, err
+	}
+	object, ok := parseObject(l.text)
+	if !ok {
+		return l.number, &RowError{Line: l.number, Cause: "the line is not one whole JSON object"}
+	}
+	for key, value := range object.ForEach {
+		switch c, wanted := j.columns[nameKey(key.Str)]; {
+		case !wanted || value.Type == gjson.Null:
+		case value.Type == gjson.String:
+			j.values[c] = value.Str
+		case value.Type == gjson.Number:
+			j.values[c] = value.Raw // a float64 would round a long id
+		default:
+			return l.number, &RowError{l.number, j.Label(j.format.Columns[c].Name), "the value must be a string or a number"}
+		}
+	}
+	return l.number, nil
+}

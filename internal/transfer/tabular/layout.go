@@ -1,0 +1,112 @@
+package tabular
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// layout is how a file of separated values holds its table.
+type layout struct {
+	separator  byte
+	headerLine int      // zero with no header
+	firstLine  int      // the rows start here
+	names      []string // the header, or "1", "2" and so on
+	padded     bool
+	mapping
+}
+
+// findLayout looks at a file's first lines for its separator, its header and its columns.
+func (f Format) findLayout(head []line) (layout, error) {
+	separators := []byte{',', ';', '\t', '|'}
+	if f.Edges {
+		separators = append(separators, blanks)
+	}
+	if hint, ok := strings.CutPrefix(strings.ToLower(strings.Trim(head[0].text, `" `)), "sep="); ok && hint != "" {
+		separators, head = []byte{hint[0]}, head[1:]
+	}
+	best := f.likeliestHeader(head, separators)
+	if best.byName == 0 || len(f.missing(best.mapping)) > 0 {
+		if guessed, ok := f.guessLayout(head, separators); ok && (f.Edges || best.byName == 0) {
+			best = guessed
+		}
+	}
+	if best.names == nil {
+		return layout{}, errEmpty
+	}
+	return best, f.checkMapping(best.names, best.mapping)
+}
+
+// likeliestHeader gives the line that names the most columns. Whatever stands above it is a title.
+func (f Format) likeliestHeader(head []line, separators []byte) layout {
+	var best layout
+	var bestRank []int
+	for i, l := range head {
+		text := l.text
+		if l.isComment() {
+			text = strings.TrimLeft(text, "#% ")
+		}
+		for _, separator := range separators {
+			candidate := f.headerAt(l.number, text, separator)
+			fits := fitsNextRow(candidate, head[i+1:])
+			if candidate.byName == 0 || (!fits && (l.isComment() || separator == blanks)) {
+				continue
+			}
+			rank := []int{-len(f.missing(candidate.mapping)), count(!l.isComment()), candidate.byName, count(fits)}
+			if bestRank == nil || slices.Compare(rank, bestRank) > 0 {
+				best, bestRank = candidate, rank
+			}
+		}
+		if best.headerLine == l.number && best.byName > 1 && bestRank[0] == 0 && !l.isComment() && bestRank[3] == 1 {
+			break // what follows is data, whatever it says
+		}
+	}
+	return best
+}
+
+func (f Format) headerAt(number int, text string, separator byte) layout {
+	names := splitOne(text, separator)
+	pad := string(rune(separator)) + " "
+	return layout{
+		separator: separator, headerLine: number, firstLine: number + 1, names: names, mapping: f.mapColumns(names),
+		padded: len(names) > 1 && strings.Count(text, pad) >= len(names)-1,
+	}
+}
+
+func fitsNextRow(header layout, below []line) bool {
+	i := slices.IndexFunc(below, func(l line) bool { return !l.isBlank() && !l.isComment() })
+	if i < 0 {
+		return true
+	}
+	fields := splitOne(below[i].text, header.separator)
+	if header.separator == blanks && len(fields) > len(header.names) { // a time may hold spaces
+		return looksLikeTime(strings.Join(fields[len(header.names)-1:], " "))
+	}
+	return len(fields) == len(header.names)
+}
+
+func positions(n int) []string {
+	names := make([]string, n)
+	for i := range names {
+		names[i] = strconv.Itoa(i + 1)
+	}
+	return names
+}
+
+func (l layout) String() string {
+	separator := map[byte]string{',': "commas", ';': "semicolons", '\t': "tabs", '|': "pipes", blanks: "spaces or tabs"}[l.separator]
+	separator = cmp.Or(separator, strconv.QuoteRune(rune(l.separator)))
+	if l.headerLine == 0 {
+		return fmt.Sprintf("separated by %s, no header, rows from line %d", separator, l.firstLine)
+	}
+	return fmt.Sprintf("separated by %s, header on line %d", separator, l.headerLine)
+}
+
+func count(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,124 @@
+// Package tabular reads tables as people save them: any usual separator, encoding and line end,
+// with titles and comments above, as JSON Lines or as bare edge lists. It knows nothing of Feedline.
+package tabular
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// MaxRowBytes is the size of the largest row, in UTF-8.
+const MaxRowBytes = 1 << 20
+
+var errEmpty = errors.New("the file is empty: it has no header and no rows")
+
+// Format is what the caller wants from a file, and what the user has said about it.
+type Format struct {
+	Columns []Column
+	// Edges lets the file be an edge list. Columns must then be the two ends and a time.
+	Edges      bool
+	Undirected bool              // it does not matter which end is which
+	Chosen     map[string]string // --columns: for a column, its header or position; empty to leave it out
+	Encoding   string            // --encoding
+}
+
+// Row has a value for each column of the format, empty where the file has none.
+type Row struct {
+	Line   int
+	Values []string // good until the next row is read
+}
+
+// RowError is a fault in one row. Reading can go on after it, but not after any other error.
+type RowError struct {
+	Line   int
+	Column string
+	Cause  string
+}
+
+func (e *RowError) Error() string {
+	if e.Column == "" {
+		return fmt.Sprintf("line %d: %s", e.Line, e.Cause)
+	}
+	return fmt.Sprintf("line %d, column %s: %s", e.Line, e.Column, e.Cause)
+}
+
+// Reader streams the rows of a file.
+type Reader struct {
+	format      Format
+	description string
+	sources     []string // for each column, what the file calls it
+	values      []string
+	read        func() (line int, err error) // fills values
+}
+
+// Open works out the layout of a file from its first lines.
+func Open(r io.Reader, format Format) (*Reader, error) {
+	if err := format.checkChosen(); err != nil {
+		return nil, err
+	}
+	in, err := openLines(r, format.Encoding, MaxRowBytes)
+	if err != nil {
+		return nil, err
+	}
+	head, err := in.peek()
+	if err != nil {
+		return nil, err
+	}
+	first := slices.IndexFunc(head, func(l line) bool { return !l.isBlank() })
+	if first < 0 {
+		return nil, errEmpty
+	}
+	reader := &Reader{format: format, values: make([]string, len(format.Columns))}
+	if isJSON(head) {
+		return reader, reader.startJSON(in, head)
+	}
+	return reader, reader.startSeparated(in, head[first:])
+}
+
+// Next gives the next row, a *RowError, or io.EOF.
+func (r *Reader) Next() (Row, error) {
+	clear(r.values)
+	line, err := r.read()
+	for c, column := range r.format.Columns {
+		if !column.Text {
+			r.values[c] = trim(r.values[c])
+		}
+	}
+	return Row{line, r.values}, err
+}
+
+// String says how the file is being read, for the user to check.
+func (r *Reader) String() string { return r.description }
+
+// Source gives the file's name for a column, or nothing if the file lacks it.
+func (r *Reader) Source(column string) string {
+	if c := slices.IndexFunc(r.format.Columns, func(c Column) bool { return c.Name == column }); c >= 0 {
+		return r.sources[c]
+	}
+	return ""
+}
+
+// Label names a column in a message: as the file does and, where that differs, as the format does.
+func (r *Reader) Label(column string) string {
+	if source := r.Source(column); source != "" && nameKey(source) != nameKey(column) {
+		return printable(source) + " (" + column + ")"
+	}
+	return column
+}
+
+func (r *Reader) setMapping(kind string, names []string, m mapping) {
+	r.description = kind + "; " + r.format.describe(names, m)
+	r.sources = make([]string, len(m.fields))
+	for c, i := range m.fields {
+		if i != unmapped {
+			r.sources[c] = names[i]
+		}
+	}
+}
+
+func allBlank(fields []string) bool {
+	return !slices.ContainsFunc(fields, func(field string) bool { return strings.TrimSpace(field) != "" })
+}
