@@ -1,0 +1,91 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/uptrace/bun"
+
+	"github.com/feedline/feedline/internal/social"
+)
+
+// counter says what a stored count counts: table.column is the number of rows r of counted for which
+// filter holds and r.key is the owner's id.
+type counter struct{ table, column, counted, key, filter string }
+
+//nolint:gochecknoglobals // Constants, were Go to allow them for structs.
+var (
+	userFollowerCounter     = counter{"users", "follower_count", "follows", "target_id", "r.target_kind = 'user'"}
+	followedUserCounter     = counter{"users", "followed_user_count", "follows", "follower_id", "r.target_kind = 'user'"}
+	followedQuestionCounter = counter{"users", "followed_question_count", "follows", "follower_id", "r.target_kind = 'question'"}
+	userCommentCounter      = counter{"users", "comment_count", "posts", "author_id", "r.kind = 'comment'"}
+	postFollowerCounter     = counter{"posts", "follower_count", "follows", "target_id", "r.target_kind = 'question'"}
+	postCommentCounter      = counter{"posts", "comment_count", "posts", "subject_id", "r.subject_id IS NOT NULL"}
+	likeCounter             = counter{"posts", "like_count", "likes", "post_id", "true"}
+)
+
+// dropCounted deletes the counted rows r for which where holds, with ?0 as arg, and lowers their
+// owners' counts. It takes about limit rows, or all if that is nil, and reports whether it found any.
+func (t *Tx) dropCounted(c counter, where string, arg any, limit *int) (bool, error) {
+	rows := fmt.Sprintf(`%s r WHERE %s AND %s`, c.counted, c.filter, where)
+	var owners []social.ID
+	if _, err := t.scan(fmt.Sprintf(`
+		SELECT id FROM %[1]s WHERE id = ANY (ARRAY(
+			SELECT r.%[2]s FROM %[3]s AND EXISTS (SELECT FROM %[1]s o WHERE o.id = r.%[2]s OFFSET 0) LIMIT ?1))
+		ORDER BY id FOR NO KEY UPDATE`, c.table, c.key, rows), []any{arg, limit}, &owners); err != nil || len(owners) == 0 {
+		return false, err
+	}
+	return true, t.do(fmt.Sprintf(`
+		WITH gone AS (DELETE FROM %[3]s AND r.%[2]s IN (?1) RETURNING r.%[2]s AS id)
+		UPDATE %[1]s o SET %[4]s = o.%[4]s - g.n FROM (SELECT id, count(*) AS n FROM gone GROUP BY id) g WHERE o.id = g.id`,
+		c.table, c.key, rows, c.column), arg, bun.List(owners))
+}
+
+// Miscount is a stored count that differs from the rows it counts.
+type Miscount struct {
+	Owner          social.Ref
+	Stored, Actual int
+	counter        counter
+}
+
+// Counter names the count.
+func (m Miscount) Counter() string { return m.counter.column }
+
+// Miscounts recounts everything. It takes as long as it takes: no time-out applies. The counts of a
+// deleted account and its posts are not kept up while it is cleared, and are passed over.
+func (s *Store) Miscounts(ctx context.Context) ([]Miscount, error) {
+	var all []Miscount
+	for _, c := range []counter{
+		userFollowerCounter, followedUserCounter, followedQuestionCounter, userCommentCounter,
+		postFollowerCounter, postCommentCounter, likeCounter,
+	} {
+		kind, user := "o.kind::text", "o.author_id"
+		if c.table == "users" {
+			kind, user = "'user'", "o.id"
+		}
+		var kinds []social.Kind
+		var ids []social.ID
+		var stored, actual []int
+		if err := s.db.NewRaw(fmt.Sprintf(`
+			SELECT %[6]s, o.id, o.%[2]s, coalesce(g.n, 0) FROM %[1]s o
+			LEFT JOIN (SELECT r.%[4]s AS id, count(*) AS n FROM %[3]s r WHERE %[5]s GROUP BY 1) g USING (id)
+			WHERE o.%[2]s <> coalesce(g.n, 0) AND %[7]s NOT IN (SELECT id FROM deleted_users) ORDER BY o.id`,
+			c.table, c.column, c.counted, c.key, c.filter, kind, user)).Scan(ctx, &kinds, &ids, &stored, &actual); err != nil {
+			return nil, translate(err)
+		}
+		for i, id := range ids {
+			all = append(all, Miscount{social.Ref{Kind: kinds[i], ID: id}, stored[i], actual[i], c})
+		}
+	}
+	return all, nil
+}
+
+// Recount repairs a count. It locks the owner first, so that no write slips between the count and the update.
+func (t *Tx) Recount(m Miscount) error {
+	c := m.counter
+	if err := t.do(`SELECT FROM ? WHERE id = ? FOR NO KEY UPDATE`, bun.Ident(c.table), m.Owner.ID); err != nil {
+		return err
+	}
+	return t.do(fmt.Sprintf(`UPDATE %s SET %s = (SELECT count(*) FROM %s r WHERE r.%s = ?0 AND %s) WHERE id = ?0`,
+		c.table, c.column, c.counted, c.key, c.filter), m.Owner.ID)
+}

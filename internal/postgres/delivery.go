@@ -1,0 +1,85 @@
+package postgres
+
+import (
+	"context"
+
+	"github.com/feedline/feedline/internal/social"
+)
+
+// startDelivery puts a new post in a source's outbox and among the undelivered, with a job to end that.
+func (t *Tx) startDelivery(post social.PostEvent, source social.ID) error {
+	version, err := t.changeList(social.List{Name: social.Outbox, Owner: source}, post.Entry, false)
+	if err != nil {
+		return err
+	}
+	if err := t.do(`INSERT INTO undelivered (source_id, post_id, created_ms, kind) VALUES (?, ?, ?, ?)`,
+		source, post.ID, post.Time, post.Kind); err != nil {
+		return err
+	}
+	return t.enqueue(deliverJob{social.Delivery{Post: post, Source: source, OutboxVersion: version}}, queueQuick)
+}
+
+// Audience is the active readers among one chunk of a source's followers.
+type Audience struct {
+	Generation string
+	Readers    []social.ID
+	Next       *social.Position // where the next chunk starts; nil after the last
+}
+
+const (
+	followerChunkSQL = `
+		FROM follows WHERE target_id = $1 AND (created_ms, follower_id) < ($2, $3) ORDER BY created_ms DESC, follower_id DESC`
+	activeSQL = `EXISTS (SELECT FROM readers WHERE user_id = follower_id AND active_until > now() OFFSET 0)`
+)
+
+// Audience looks at up to size followers of source that are older than from.
+func (s *Store) Audience(ctx context.Context, source social.ID, from social.Position, size int) (Audience, error) {
+	var a Audience
+	var readers, last []int64
+	err := s.one(ctx, `
+		WITH chunk AS MATERIALIZED (SELECT created_ms, follower_id `+followerChunkSQL+` LIMIT (SELECT $4::int))
+		SELECT (`+generationSQL+`), ARRAY(SELECT follower_id FROM chunk WHERE `+activeSQL+`),
+			(SELECT ARRAY[created_ms, follower_id] FROM chunk OFFSET (SELECT $4::int - 1))`,
+		[]any{source, from.Time, from.ID, size}, &a.Generation, &readers, &last)
+	a.Readers = toIDs(readers)
+	if last != nil {
+		a.Next = &social.Position{Time: social.Millis(last[0]), ID: social.ID(last[1])}
+	}
+	return a, err
+}
+
+// HasMoreActiveFollowers reports whether more than n followers of source are active.
+func (s *Store) HasMoreActiveFollowers(ctx context.Context, source social.ID, n int) (more bool, err error) {
+	err = s.one(ctx, `
+		SELECT EXISTS (SELECT FROM follows JOIN readers ON user_id = follower_id WHERE target_id = $1 AND active_until > now() OFFSET $2)`,
+		[]any{source, n}, &more)
+	return more, err
+}
+
+// ContinueDelivery queues the rest of a large fan-out behind other large ones, apart from small ones.
+func (s *Store) ContinueDelivery(ctx context.Context, d social.Delivery) error {
+	_, err := s.jobs.Insert(ctx, deliverJob{d}, insertOptions(queueBulk))
+	return translate(err)
+}
+
+const endDeliverySQL = `DELETE FROM undelivered WHERE post_id = $1 AND source_id = $2`
+
+// MarkPushed ends a delivery that reached the inbox of every active follower.
+func (s *Store) MarkPushed(ctx context.Context, d social.Delivery) error {
+	return s.exec(ctx, endDeliverySQL, d.Post.ID, d.Source)
+}
+
+// MarkPulled ends a delivery by telling readers to fetch the post from its source's outbox.
+func (s *Store) MarkPulled(ctx context.Context, d social.Delivery) error {
+	return s.exec(ctx, `
+		WITH ended AS (`+endDeliverySQL+` RETURNING source_id)
+		INSERT INTO pulled AS p (source_id, outbox_version) SELECT source_id, $3 FROM ended
+		ON CONFLICT (source_id) DO UPDATE SET outbox_version = greatest(p.outbox_version, excluded.outbox_version), tick = DEFAULT`,
+		d.Post.ID, d.Source, d.OutboxVersion)
+}
+
+// Backlog gives the number of undelivered posts, and the age in milliseconds of the oldest.
+func (s *Store) Backlog(ctx context.Context) (count int, age social.Millis, err error) {
+	err = s.one(ctx, `SELECT count(DISTINCT post_id), coalesce(now_ms() - min(created_ms), 0) FROM undelivered`, nil, &count, &age)
+	return count, age, err
+}

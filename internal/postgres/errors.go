@@ -1,0 +1,52 @@
+package postgres
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"io"
+	"net"
+	"slices"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/feedline/feedline/internal/social"
+)
+
+const (
+	codeDeadlock        = "40P01"
+	codeReadOnly        = "25006" // a primary that has become a standby
+	codeUniqueViolation = "23505"
+)
+
+// translate turns "the database cannot answer now" into UNAVAILABLE. Other errors stay as they are.
+func translate(err error) error {
+	if err == nil || social.CodeOf(err) != social.CodeInternal || !unavailable(err) {
+		return err
+	}
+	return &social.Error{Code: social.CodeUnavailable, Message: "the database is unavailable; try again shortly", Cause: err}
+}
+
+func unavailable(err error) bool {
+	if _, ok := errors.AsType[*pgconn.ConnectError](err); ok {
+		return true
+	}
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
+		// The classes: connection, rollback, resources, operator intervention.
+		return slices.Contains([]string{"08", "40", "53", "57"}, e.Code[:2]) || e.Code == codeReadOnly
+	}
+	if _, ok := errors.AsType[net.Error](err); ok {
+		return true
+	}
+	lost := []error{
+		io.EOF, io.ErrUnexpectedEOF, driver.ErrBadConn, sql.ErrConnDone, sql.ErrTxDone,
+		pgconn.ErrConnClosed, context.Canceled, context.DeadlineExceeded,
+	}
+	return slices.ContainsFunc(lost, func(target error) bool { return errors.Is(err, target) })
+}
+
+func hasCode(err error, code string) bool {
+	e, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && e.Code == code
+}

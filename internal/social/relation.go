@@ -1,0 +1,20 @@
+package social
+
+// Relation is a way in which a user stands to a user or a post. The values are table names.
+type Relation string
+
+// The relations.
+const (
+	Follows Relation = "follows"
+	Likes   Relation = "likes"
+	Mutes   Relation = "mutes"
+	Blocks  Relation = "blocks"
+)
+
+// Pair is a user and the object of a relation.
+type Pair struct{ User, Object ID }
+
+// ErrBlocked is the error for an act between two users with a block. It does not say whose.
+func ErrBlocked() *Error {
+	return Errorf(CodeForbidden, "there is a block between you and this user")
+}
