@@ -13,7 +13,7 @@ import (
 // cache keeps rows of one table in the process, and drops them as the change log says.
 type cache[V any] struct {
 	log    *changeLog
-	fetch  func(context.Context, []social.ID) (map[social.ID]*V, error)
+	misses sharedRead[social.ID, *V]   // so that many readers of one new row cost few statements
 	values *otter.Cache[social.ID, *V] // nil is a row known to be gone
 
 	// A row may change between its fetch and its way into values. Each drop moves the id's stripe
@@ -28,7 +28,7 @@ func newCache[V any](
 	log *changeLog, table string, maxBytes uint64, bytes func(*V) int,
 	fetch func(context.Context, []social.ID) (map[social.ID]*V, error),
 ) *cache[V] {
-	c := &cache[V]{log: log, fetch: fetch, values: otter.Must(&otter.Options[social.ID, *V]{
+	c := &cache[V]{log: log, values: otter.Must(&otter.Options[social.ID, *V]{
 		MaximumWeight: max(maxBytes, 1),
 		Weigher: func(_ social.ID, v *V) uint32 {
 			if v == nil {
@@ -37,6 +37,7 @@ func newCache[V any](
 			return uint32(cacheEntryBytes + bytes(v))
 		},
 	})}
+	c.misses.fetch = fetch
 	log.listen(table, c.drop)
 	return c
 }
@@ -96,7 +97,7 @@ func (c *cache[V]) load(ctx context.Context, ids []social.ID, rememberGone bool)
 		return values, nil
 	}
 
-	fetched, err := c.fetch(ctx, missing)
+	fetched, err := c.misses.get(ctx, missing...)
 	if err != nil {
 		return nil, err
 	}

@@ -44,9 +44,13 @@ func (s *Store) relationFetcher(r social.Relation) func(context.Context, []socia
 	}
 }
 
-// Blocked reports whether either user has blocked the other.
-func (t *Tx) Blocked(a, b social.ID) (bool, error) {
-	return t.exec(`SELECT FROM blocks WHERE (user_id, target_id) IN ((?0, ?1), (?1, ?0))`, a, b)
+// RefuseIfBlocked gives FORBIDDEN if either user has blocked the other. It does not say which has.
+func (t *Tx) RefuseIfBlocked(a, b social.ID) error {
+	blocked, err := t.exec(`SELECT FROM blocks WHERE (user_id, target_id) IN ((?0, ?1), (?1, ?0))`, a, b)
+	if blocked {
+		return social.Errorf(social.CodeForbidden, "there is a block between you and this user")
+	}
+	return err
 }
 
 func (t *Tx) setRelation(r social.Relation, pair social.Pair, on bool) (changed bool, err error) {
@@ -78,14 +82,14 @@ func (t *Tx) SetBlock(pair social.Pair, on bool) (changed bool, err error) {
 }
 
 // SetLike likes or unlikes. The post and the user must be locked.
-func (t *Tx) SetLike(user social.ID, post social.Ref, on bool) (changed bool, err error) {
-	if changed, err = t.setRelation(social.Likes, social.Pair{User: user, Object: post.ID}, on); !changed {
-		return false, err
+func (t *Tx) SetLike(user social.ID, post social.Ref, on bool) error {
+	if changed, err := t.setRelation(social.Likes, social.Pair{User: user, Object: post.ID}, on); !changed {
+		return err
 	}
 	if err := t.count("posts", "like_count", post.ID, step(on)); err != nil {
-		return false, err
+		return err
 	}
-	return true, t.RecordAct(social.Act{Kind: social.ActLike, Actor: user, Subject: post})
+	return t.RecordAct(social.Act{Kind: social.ActLike, Actor: user, Subject: post})
 }
 
 func step(up bool) int {

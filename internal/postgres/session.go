@@ -30,7 +30,5 @@ func (t *Tx) CreateSession(session social.Session) (id social.ID, err error) {
 	return id, err
 }
 
-// DeleteSession revokes a session, and reports whether it was there.
-func (t *Tx) DeleteSession(id social.ID) (bool, error) {
-	return t.exec(`DELETE FROM sessions WHERE id = ?`, id)
-}
+// DeleteSession revokes a session.
+func (t *Tx) DeleteSession(id social.ID) error { return t.do(`DELETE FROM sessions WHERE id = ?`, id) }

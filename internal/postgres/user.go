@@ -107,6 +107,22 @@ func (t *Tx) LockUsers(ids ...social.ID) (map[social.ID]*social.User, error) {
 	return users, rows.Err()
 }
 
+// LockByExternalID locks the user with this external id, and gives them, or nil.
+func (t *Tx) LockByExternalID(externalID string) (*social.User, error) {
+	return t.lockUserWhere(`external_id = ?`, externalID)
+}
+
+// LockByPasswordHash locks a user and gives them, or nil if their password hash is no longer this one.
+func (t *Tx) LockByPasswordHash(id social.ID, hash string) (*social.User, error) {
+	return t.lockUserWhere(`id = ? AND password_hash = ?`, id, hash)
+}
+
+func (t *Tx) lockUserWhere(condition string, args ...any) (*social.User, error) {
+	var u social.User
+	found, err := t.scan(`SELECT `+userColumns+` FROM users WHERE `+condition+` FOR NO KEY UPDATE`, args, userFields(&u)...)
+	return onlyIf(found, &u), err
+}
+
 // CreateUser adds a user with a password hash or an external id. It gives nil if the handle or the
 // external id is taken.
 func (t *Tx) CreateUser(profile social.Profile, passwordHash, externalID string) (*social.User, error) {
@@ -149,11 +165,6 @@ func (t *Tx) UpdateProfile(id social.ID, p social.Profile) error {
 		return ErrHandleTaken(p.Handle)
 	}
 	return err
-}
-
-// HasPasswordHash reports whether a user's password hash is still this one.
-func (t *Tx) HasPasswordHash(id social.ID, hash string) (bool, error) {
-	return t.exec(`SELECT FROM users WHERE id = ? AND password_hash = ?`, id, hash)
 }
 
 // SetPasswordHash changes a user's password and revokes all their tokens.

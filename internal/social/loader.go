@@ -43,11 +43,7 @@ func LivePosts(ctx context.Context, l Loader, ids []ID) ([]*Post, error) {
 // HydrateUsers hydrates a list of users.
 func HydrateUsers(l Loader) Hydrate[User] {
 	return func(ctx context.Context, entries []Entry) ([]*User, error) {
-		ids := make([]ID, len(entries))
-		for i, e := range entries {
-			ids[i] = e.ID
-		}
-		return l.Users(ctx, ids)
+		return l.Users(ctx, EntryIDs(entries))
 	}
 }
 

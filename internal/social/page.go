@@ -96,6 +96,15 @@ type Page[T any] struct {
 	HasNext, HasPrevious bool
 }
 
+// Values gives the page's objects.
+func (p Page[T]) Values() []*T {
+	values := make([]*T, len(p.Items))
+	for i, item := range p.Items {
+		values[i] = item.Value
+	}
+	return values
+}
+
 // ReadPage reads one entry beyond the page, to learn whether more follows.
 func ReadPage[T any](ctx context.Context, req PageRequest, fetch Fetch, hydrate Hydrate[T]) (Page[T], error) {
 	items, err := Collect(ctx, Span{Newer: req.After, Older: Bottom(), Limit: req.First + 1}, fetch, hydrate)

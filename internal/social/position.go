@@ -72,3 +72,12 @@ type Entry struct {
 
 // Ref names the entry's object.
 func (e Entry) Ref() Ref { return Ref{e.Kind, e.ID} }
+
+// EntryIDs gives the ids of entries.
+func EntryIDs(entries []Entry) []ID {
+	ids := make([]ID, len(entries))
+	for i, e := range entries {
+		ids[i] = e.ID
+	}
+	return ids
+}

@@ -1,6 +1,8 @@
 package social
 
 import (
+	"slices"
+
 	"github.com/rivo/uniseg"
 )
 
@@ -31,6 +33,11 @@ type Body struct {
 	Content   string
 	ImageURLs []string
 	Metadata  string // a JSON object; empty for none
+}
+
+// Equal reports whether two bodies say the same.
+func (b Body) Equal(other Body) bool {
+	return b.Title == other.Title && b.Content == other.Content && b.Metadata == other.Metadata && slices.Equal(b.ImageURLs, other.ImageURLs)
 }
 
 // Check applies the limits on the body of a post of the given kind.

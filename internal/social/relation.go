@@ -13,8 +13,3 @@ const (
 
 // Pair is a user and the object of a relation.
 type Pair struct{ User, Object ID }
-
-// ErrBlocked is the error for an act between two users with a block. It does not say whose.
-func ErrBlocked() *Error {
-	return Errorf(CodeForbidden, "there is a block between you and this user")
-}

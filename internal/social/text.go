@@ -10,6 +10,7 @@ import (
 const (
 	DefaultPageSize   = 20
 	MaxPageSize       = 100
+	DefaultExcerpt    = 140
 	MaxHandle         = 40
 	MinPassword       = 8
 	MaxPassword       = 256

@@ -1,0 +1,83 @@
+package window
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/maintnotifications"
+)
+
+// timeout bounds each use of Redis. Only the requests under way when Redis starts to hang wait that long.
+const timeout = 500 * time.Millisecond
+
+// newClient picks the client by the URL's scheme: redis, rediss or unix for one server, with
+// +cluster or +sentinel after the first two for several.
+//
+// Commands are not retried: PostgreSQL can answer instead, at once.
+func newClient(rawURL string, onConnect func(context.Context, *redis.Conn) error) (redis.UniversalClient, error) {
+	scheme, rest, _ := strings.Cut(rawURL, "://")
+	scheme, topology, _ := strings.Cut(scheme, "+")
+	rawURL = scheme + "://" + rest
+	if _, err := url.Parse(rawURL); err != nil || rest == "" {
+		// The parser's message would repeat the URL with its password.
+		return nil, errors.New("REDIS_URL is not a Redis URL such as redis://:password@host:6379/0")
+	}
+	noMaintenance := &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
+
+	switch topology {
+	case "":
+		o, err := redis.ParseURL(rawURL)
+		if err != nil {
+			return nil, fmt.Errorf("REDIS_URL: %w", err)
+		}
+		o.OnConnect, o.ContextTimeoutEnabled, o.MaxRetries, o.DialerRetries = onConnect, true, -1, 1
+		o.MaintNotificationsConfig = noMaintenance
+		return redis.NewClient(o), nil
+	case "cluster":
+		o, err := redis.ParseClusterURL(rawURL)
+		if err != nil {
+			return nil, fmt.Errorf("REDIS_URL: %w", err)
+		}
+		if o.ReadOnly || o.RouteByLatency || o.RouteRandomly {
+			return nil, errReplicaReads
+		}
+		o.OnConnect, o.ContextTimeoutEnabled, o.MaxRetries, o.DialerRetries = onConnect, true, -1, 1
+		o.MaintNotificationsConfig = noMaintenance
+		return redis.NewClusterClient(o), nil
+	case "sentinel":
+		o, err := redis.ParseFailoverURL(rawURL)
+		switch {
+		case err != nil:
+			return nil, fmt.Errorf("REDIS_URL: %w", err)
+		case o.MasterName == "":
+			return nil, errors.New("REDIS_URL: a Sentinel URL needs ?master_name=NAME")
+		case o.ReplicaOnly || o.RouteByLatency || o.RouteRandomly:
+			return nil, errReplicaReads
+		case o.TLSConfig != nil:
+			o.TLSConfig.ServerName = "" // Check each server by its own name, not by the first Sentinel's.
+		}
+		o.OnConnect, o.ContextTimeoutEnabled, o.MaxRetries, o.DialerRetries = onConnect, true, -1, 1
+		return redis.NewFailoverClient(o), nil
+	default:
+		return nil, fmt.Errorf("REDIS_URL: unknown scheme %s+%s; use +cluster or +sentinel", scheme, topology)
+	}
+}
+
+var errReplicaReads = errors.New("REDIS_URL: remove the option that reads from replicas; a replica lags, and would give stale feeds")
+
+// eachMaster calls fn for every server that holds keys, perhaps concurrently.
+func (c *Cache) eachMaster(ctx context.Context, fn func(context.Context, *redis.Client) error) error {
+	switch client := c.client.(type) {
+	case *redis.ClusterClient:
+		return client.ForEachMaster(ctx, fn)
+	case *redis.Client:
+		return fn(ctx, client)
+	default:
+		return fmt.Errorf("unexpected Redis client %T", client)
+	}
+}

@@ -1,0 +1,55 @@
+package window
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/feedline/feedline/internal/social"
+)
+
+const (
+	idDigits  = 16
+	endMember = "end"
+)
+
+func keyPrefix(generation string) string { return "feedline:" + generation + ":" }
+
+func key(generation string, list social.List) string {
+	return keyPrefix(generation) + string(list.Name) + ":" + strconv.FormatInt(int64(list.Owner), 10)
+}
+
+func parseKey(generation, key string) (social.List, bool) {
+	name, digits, _ := strings.Cut(strings.TrimPrefix(key, keyPrefix(generation)), ":")
+	owner, err := strconv.ParseInt(digits, 10, 64)
+	return social.List{Name: social.ListName(name), Owner: social.ID(owner)}, err == nil
+}
+
+// member pads the id, because Redis orders tied members as bytes.
+func member(e social.Entry) string { return fmt.Sprintf("%0*d%c", idDigits, e.ID, e.Kind[0]) }
+
+func parseEntry(member, score string) (e social.Entry, ok bool) {
+	if len(member) != idDigits+1 {
+		return e, false
+	}
+	switch member[idDigits] {
+	case 'b':
+		e.Kind = social.KindBlog
+	case 'q':
+		e.Kind = social.KindQuestion
+	case 'c':
+		e.Kind = social.KindComment
+	case 'u':
+		e.Kind = social.KindUser
+	}
+	id, idErr := strconv.Atoi(member[:idDigits])
+	time, timeErr := strconv.Atoi(score)
+	if timeErr != nil {
+		// Some versions of Redis print a round score as 1.7e+12.
+		var f float64
+		f, timeErr = strconv.ParseFloat(score, 64)
+		time = int(f)
+	}
+	e.Position = social.Position{Time: social.Millis(time), ID: social.ID(id)}
+	return e, e.Kind != "" && idErr == nil && timeErr == nil
+}

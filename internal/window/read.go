@@ -1,0 +1,98 @@
+package window
+
+import (
+	"context"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/feedline/feedline/internal/social"
+)
+
+// View is what a window holds of a span.
+type View struct {
+	// Found is false for a window that is missing, behind, being built or damaged. The stretch is
+	// then empty and not the end: unknown.
+	Found   bool
+	Damaged bool
+	Version int64
+	// Stretch stops short of both the limit and the end when it reaches the horizon.
+	social.Stretch
+}
+
+// Read reads a span, newest first, of several windows in one round trip.
+func (c *Cache) Read(ctx context.Context, span social.Span, stamps ...social.Stamp) ([]View, error) {
+	calls := make([]call, len(stamps))
+	args := []any{int64(span.Newer.Time), span.Limit}
+	for i, s := range stamps {
+		calls[i] = call{[]string{key(s.Generation, s.List)}, args}
+	}
+	cmds, err := c.run(ctx, c.scripts.read, calls...)
+	if err != nil {
+		return nil, err
+	}
+	views := make([]View, len(stamps))
+	for i, s := range stamps {
+		reply, _ := cmds[i].Text()
+		result := "miss"
+		if views[i] = parseView(reply, span, s.Version); views[i].Found {
+			result = "hit"
+		}
+		c.reads.WithLabelValues(string(s.Name), result).Inc()
+	}
+	return views, nil
+}
+
+func parseView(reply string, span social.Span, wanted int64) View {
+	head, rest, _ := strings.Cut(reply, " ")
+	if head == "" || strings.Contains(head, ":") {
+		return View{}
+	}
+	version, err := strconv.ParseInt(head[1:], 10, 64)
+	if err != nil || head[0] != 'v' {
+		return View{Damaged: true}
+	}
+	if version < wanted {
+		return View{}
+	}
+	view := View{Found: true, Version: version}
+	view.Entries = make([]social.Entry, 0, min(span.Limit, len(rest)/idDigits))
+	for rest != "" && len(view.Entries) < span.Limit {
+		var member, score string
+		member, rest, _ = strings.Cut(rest, " ")
+		score, rest, _ = strings.Cut(rest, " ")
+		entry, ok := parseEntry(member, score)
+		if !ok && member != endMember {
+			return View{Damaged: true}
+		}
+		if !ok || !span.Older.OlderThan(entry.Position) {
+			view.End = true
+			break
+		}
+		if entry.OlderThan(span.Newer) {
+			view.Entries = append(view.Entries, entry)
+		}
+	}
+	return view
+}
+
+// Lists gives every list that has a window in a generation. It scans all of Redis.
+func (c *Cache) Lists(ctx context.Context, generation string) ([]social.List, error) {
+	var mu sync.Mutex
+	var lists []social.List
+	seen := map[social.List]bool{}
+	err := c.eachMaster(ctx, func(ctx context.Context, client *redis.Client) error {
+		keys := client.Scan(ctx, 0, keyPrefix(generation)+"*", 1000).Iterator()
+		for keys.Next(ctx) {
+			mu.Lock()
+			if list, ok := parseKey(generation, keys.Val()); ok && !seen[list] {
+				seen[list], lists = true, append(lists, list)
+			}
+			mu.Unlock()
+		}
+		return keys.Err()
+	})
+	return lists, err
+}
