@@ -1,0 +1,102 @@
+// Package account is users: who they are, how they prove it, and their leaving.
+package account
+
+import (
+	"context"
+	"time"
+
+	"github.com/feedline/feedline/internal/postgres"
+	"github.com/feedline/feedline/internal/social"
+)
+
+// Options set up a Service.
+type Options struct {
+	SignUp                   bool   // whether anyone may sign up with a password
+	JWTSecret                string // for HS256 tokens; empty to accept none
+	OIDCIssuer, OIDCAudience string // empty to accept none
+}
+
+// Service is everyone's accounts.
+type Service struct {
+	store  *postgres.Store
+	signUp bool
+	hasher hasher
+	jwts   *jwtVerifier
+}
+
+// New makes a Service.
+func New(store *postgres.Store, opts Options) *Service {
+	return &Service{store: store, signUp: opts.SignUp, hasher: newHasher(), jwts: newJWTVerifier(opts)}
+}
+
+// Find gives the user with this id, or nil.
+func (s *Service) Find(ctx context.Context, ref social.Ref) (*social.User, error) {
+	if ref.Kind != social.KindUser {
+		return nil, nil
+	}
+	return s.store.User(ctx, ref.ID)
+}
+
+// FindByHandle gives the user with this handle in any letter case, or nil.
+func (s *Service) FindByHandle(ctx context.Context, handle string) (*social.User, error) {
+	// Not CheckHandle: another spelling of a handle may be longer, or have other characters.
+	if social.CheckText("handle", handle, social.MaxContent) != nil {
+		return nil, nil //nolint:nilerr // No user has such a handle.
+	}
+	return s.store.UserByHandle(ctx, handle)
+}
+
+// FindByExternalID gives a service the user with this external id, or nil.
+func (s *Service) FindByExternalID(ctx context.Context, caller social.Caller, externalID string) (*social.User, error) {
+	if err := caller.RequireService(); err != nil {
+		return nil, err
+	}
+	if err := social.CheckExternalID(externalID); err != nil {
+		return nil, err
+	}
+	return s.store.UserByExternalID(ctx, externalID)
+}
+
+// Delete deletes the caller's account, or for a service the one named, and gives its id.
+// The account is gone at once; a job clears what it leaves.
+func (s *Service) Delete(ctx context.Context, caller social.Caller, named *social.Ref) (social.Ref, error) {
+	target := social.Ref{Kind: social.KindUser, ID: caller.UserID}
+	switch {
+	case named != nil && (*named != target || caller.UserID == 0):
+		if err := caller.RequireService(); err != nil {
+			return target, err
+		}
+		target = *named
+	case caller.Service:
+		return target, social.BadInput("userId", "a service must say which user to delete")
+	default:
+		if _, err := caller.RequireUser(); err != nil {
+			return target, err
+		}
+	}
+	_, err := s.store.Write(ctx, func(tx *postgres.Tx) error {
+		users, err := tx.LockUsers(target.ID)
+		if err != nil {
+			return err
+		}
+		if users[target.ID] == nil || target.Kind != social.KindUser {
+			return social.NotFound("user")
+		}
+		return tx.DeleteUser(target.ID)
+	})
+	return target, err
+}
+
+// clearTurn is how long clearing goes on before it gives way to other jobs.
+const clearTurn = 2 * time.Second
+
+// Clear is the job that removes what a deleted account left.
+func (s *Service) Clear(ctx context.Context, user social.ID) (done bool, err error) {
+	for end := time.Now().Add(clearTurn); !done && err == nil && time.Now().Before(end); {
+		_, err = s.store.Write(ctx, func(tx *postgres.Tx) (err error) {
+			done, err = tx.ClearUser(user)
+			return err
+		})
+	}
+	return done && err == nil, err
+}

@@ -1,0 +1,77 @@
+package account
+
+import (
+	"context"
+
+	"github.com/feedline/feedline/internal/postgres"
+	"github.com/feedline/feedline/internal/social"
+)
+
+// ProfileEdit is the changes to a profile.
+type ProfileEdit struct {
+	Handle, Name   social.Change[string]
+	AvatarURL, Bio social.Change[*string]
+}
+
+func (e ProfileEdit) applyTo(p *social.Profile) error {
+	e.Handle.Apply(&p.Handle)
+	e.Name.Apply(&p.Name)
+	e.AvatarURL.Apply(&p.AvatarURL)
+	e.Bio.Apply(&p.Bio)
+	return p.Check()
+}
+
+// UpdateProfile changes the viewer's profile.
+func (s *Service) UpdateProfile(ctx context.Context, viewer social.ID, edit ProfileEdit) (user *social.User, err error) {
+	_, err = s.store.Write(ctx, func(tx *postgres.Tx) error {
+		if user, err = tx.LockActor(viewer); err != nil {
+			return err
+		}
+		return update(tx, user, edit)
+	})
+	return user, err
+}
+
+func update(tx *postgres.Tx, user *social.User, edit ProfileEdit) error {
+	if err := edit.applyTo(&user.Profile); err != nil {
+		return err
+	}
+	return tx.UpdateProfile(user.ID, user.Profile)
+}
+
+// Upsert lets a service create or update the user with an external id.
+func (s *Service) Upsert(ctx context.Context, caller social.Caller, externalID string, edit ProfileEdit) (user *social.User, err error) {
+	if err := caller.RequireService(); err != nil {
+		return nil, err
+	}
+	if err := social.CheckExternalID(externalID); err != nil {
+		return nil, err
+	}
+	_, err = s.store.Write(ctx, func(tx *postgres.Tx) error {
+		if user, err = ensureUser(tx, externalID, social.Profile{}); err != nil {
+			return err
+		}
+		return update(tx, user, edit)
+	})
+	return user, err
+}
+
+// ensureUser locks the user with an external id, or creates them with the wished-for profile. The
+// handle is a generated one if the wish is not a handle or is taken.
+func ensureUser(tx *postgres.Tx, externalID string, wish social.Profile) (*social.User, error) {
+	if social.CheckHandle(wish.Handle) != nil {
+		wish.Handle = social.GenerateHandle()
+	}
+	if social.CheckText("name", wish.Name, social.MaxName) != nil {
+		wish.Name = ""
+	}
+	for {
+		if user, err := tx.LockByExternalID(externalID); user != nil || err != nil {
+			return user, err
+		}
+		if user, err := tx.CreateUser(wish, "", externalID); user != nil || err != nil {
+			return user, err
+		}
+		wish.Handle = social.GenerateHandle()
+	}
+}
