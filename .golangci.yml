@@ -96,7 +96,7 @@ linters:
             - { pkg: github.com/feedline/feedline, desc: "a capability imports only social, postgres and window" }
         graph:
           list-mode: lax
-          files: ["**/graph/*.go", "**/graph/{generated,model}/**", "!$test"]
+          files: ["**/graph/*.go", "**/graph/{generated,loader,model,scalar}/**", "!$test"]
           deny:
             - { pkg: github.com/feedline/feedline/internal/postgres, desc: resolvers call a capability }
             - { pkg: github.com/feedline/feedline/internal/window, desc: resolvers call a capability }

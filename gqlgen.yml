@@ -1,0 +1,64 @@
+schema: [schema.graphqls]
+
+exec:
+  package: generated
+  filename: graph/generated/executor.go
+
+# Inputs, payloads and connections are generated. The objects with behaviour are in graph/model, and
+# the resolvers in graph are written by hand, a file for each noun.
+model:
+  package: generated
+  filename: graph/generated/models.go
+
+autobind: [github.com/feedline/feedline/graph/model]
+
+omit_complexity: true # internal/httpapi/query works out the cost
+omit_resolver_fields: true
+omit_root_models: true
+omit_gqlgen_version_in_file_notice: true
+skip_mod_tidy: true
+
+models:
+  ID:
+    model: github.com/feedline/feedline/graph/scalar.ID
+  Int:
+    model: github.com/99designs/gqlgen/graphql.Int
+  DateTime:
+    model: github.com/feedline/feedline/graph/scalar.DateTime
+  Timestamp:
+    model: github.com/feedline/feedline/graph/scalar.Timestamp
+  JSON:
+    model: github.com/feedline/feedline/graph/scalar.JSON
+  FeedCursor:
+    model: github.com/feedline/feedline/internal/feed.Cursor
+
+  PostKind:
+    model: github.com/feedline/feedline/internal/social.Kind
+    enum_values:
+      BLOG: { value: github.com/feedline/feedline/internal/social.KindBlog }
+      QUESTION: { value: github.com/feedline/feedline/internal/social.KindQuestion }
+      COMMENT: { value: github.com/feedline/feedline/internal/social.KindComment }
+  FollowableKind:
+    model: github.com/feedline/feedline/internal/social.Kind
+    enum_values:
+      USER: { value: github.com/feedline/feedline/internal/social.KindUser }
+      QUESTION: { value: github.com/feedline/feedline/internal/social.KindQuestion }
+  NotificationKind:
+    model: github.com/feedline/feedline/internal/social.ActKind
+    enum_values:
+      FOLLOW: { value: github.com/feedline/feedline/internal/social.ActFollow }
+      COMMENT: { value: github.com/feedline/feedline/internal/social.ActComment }
+      LIKE: { value: github.com/feedline/feedline/internal/social.ActLike }
+
+  UpdateProfileInput:
+    fields:
+      handle: { omittable: true }
+      name: { omittable: true }
+      avatarUrl: { omittable: true }
+      bio: { omittable: true }
+  EditPostInput:
+    fields:
+      title: { omittable: true }
+      content: { omittable: true }
+      imageUrls: { omittable: true }
+      metadata: { omittable: true }

@@ -1,0 +1,109 @@
+package graph
+
+import (
+	"context"
+
+	"github.com/feedline/feedline/graph/generated"
+	"github.com/feedline/feedline/graph/model"
+	"github.com/feedline/feedline/internal/account"
+	"github.com/feedline/feedline/internal/social"
+)
+
+func (s *Services) findUser(ctx context.Context, id social.Ref) (*model.User, error) {
+	row, err := s.Accounts.Find(ctx, id)
+	return s.scope(ctx).NewUser(row), err
+}
+
+// needUser is findUser for a field that cannot be null.
+func (s *Services) needUser(ctx context.Context, id social.ID) (*model.User, error) {
+	user, err := s.findUser(ctx, social.Ref{Kind: social.KindUser, ID: id})
+	if user == nil && err == nil {
+		err = social.NotFound("user")
+	}
+	return user, err
+}
+
+func (r queryResolver) Viewer(ctx context.Context) (*model.User, error) {
+	return r.findUser(ctx, social.Ref{Kind: social.KindUser, ID: social.CallerFrom(ctx).UserID})
+}
+
+func (r queryResolver) User(ctx context.Context, id *social.Ref, handle, externalID *string) (*model.User, error) {
+	var row *social.User
+	var err error
+	switch {
+	case id != nil && handle == nil && externalID == nil:
+		row, err = r.Accounts.Find(ctx, *id)
+	case id == nil && handle != nil && externalID == nil:
+		row, err = r.Accounts.FindByHandle(ctx, *handle)
+	case id == nil && handle == nil && externalID != nil:
+		row, err = r.Accounts.FindByExternalID(ctx, social.CallerFrom(ctx), *externalID)
+	default:
+		err = social.BadInput("id", "give exactly one of id, handle and externalId")
+	}
+	return r.scope(ctx).NewUser(row), err
+}
+
+func (r mutationResolver) SignUp(ctx context.Context, input generated.SignUpInput) (*generated.AuthPayload, error) {
+	grant, err := r.Accounts.SignUp(ctx, social.Profile{Handle: input.Handle, Name: orZero(input.Name)}, input.Password)
+	return r.authPayload(ctx, grant, err)
+}
+
+func (r mutationResolver) SignIn(ctx context.Context, handle, password string) (*generated.AuthPayload, error) {
+	grant, err := r.Accounts.SignIn(ctx, handle, password)
+	return r.authPayload(ctx, grant, err)
+}
+
+func (r mutationResolver) ChangePassword(ctx context.Context, current, next string) (*generated.AuthPayload, error) {
+	viewer, err := requireViewer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	grant, err := r.Accounts.ChangePassword(ctx, viewer, current, next)
+	return r.authPayload(ctx, grant, err)
+}
+
+// authPayload shows the user as they will see themselves with the new token.
+func (s *Services) authPayload(ctx context.Context, grant account.Grant, err error) (*generated.AuthPayload, error) {
+	if err != nil {
+		return nil, err
+	}
+	scope := s.scope(social.WithCaller(ctx, social.Caller{UserID: grant.User.ID}))
+	return &generated.AuthPayload{Token: grant.Token, ExpiresAt: grant.ExpiresAt, User: scope.NewUser(grant.User)}, nil
+}
+
+func (r mutationResolver) SignOut(ctx context.Context) (*generated.SignOutPayload, error) {
+	revoked, err := r.Accounts.SignOut(ctx, social.CallerFrom(ctx))
+	return &generated.SignOutPayload{Revoked: revoked}, err
+}
+
+func (r mutationResolver) UpdateProfile(ctx context.Context, input generated.UpdateProfileInput) (*generated.UserPayload, error) {
+	viewer, err := requireViewer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	row, err := r.Accounts.UpdateProfile(ctx, viewer, profileEdit(input))
+	return &generated.UserPayload{User: r.scope(ctx).NewUser(row)}, err
+}
+
+func (r mutationResolver) UpsertUser(ctx context.Context, externalID string, input generated.UpdateProfileInput) (*generated.UserPayload, error) {
+	row, err := r.Accounts.Upsert(ctx, social.CallerFrom(ctx), externalID, profileEdit(input))
+	return &generated.UserPayload{User: r.scope(ctx).NewUser(row)}, err
+}
+
+func profileEdit(input generated.UpdateProfileInput) account.ProfileEdit {
+	return account.ProfileEdit{
+		Handle: textChange(input.Handle), Name: textChange(input.Name), AvatarURL: change(input.AvatarURL), Bio: change(input.Bio),
+	}
+}
+
+func (r mutationResolver) DeleteAccount(ctx context.Context, userID *social.Ref) (*generated.DeletePayload, error) {
+	deleted, err := r.Accounts.Delete(ctx, social.CallerFrom(ctx), userID)
+	return deletePayload(deleted), err
+}
+
+func deletePayload(deleted social.Ref) *generated.DeletePayload {
+	typeNames := map[social.Kind]string{
+		social.KindUser: "User", social.KindBlog: "Blog", social.KindQuestion: "Question", social.KindComment: "Comment",
+	}
+	return &generated.DeletePayload{DeletedID: deleted, DeletedType: typeNames[deleted.Kind]}
+}

@@ -1,0 +1,33 @@
+package graph
+
+import (
+	"context"
+
+	"github.com/feedline/feedline/graph/model"
+	"github.com/feedline/feedline/internal/feed"
+	"github.com/feedline/feedline/internal/social"
+)
+
+func viewerFeed(ctx context.Context, kinds []social.Kind, includeOwn *bool) (social.Feed, error) {
+	viewer, err := requireViewer(ctx)
+	return social.Feed{Reader: viewer, Kinds: kindsOrAll(kinds), IncludeOwn: orZero(includeOwn)}, err
+}
+
+func (r queryResolver) Feed(
+	ctx context.Context, first *int, cursor *feed.Cursor, after *string, last *int, before *string, kinds []social.Kind, includeOwn *bool,
+) (*model.FeedConnection, error) {
+	which, err := viewerFeed(ctx, kinds, includeOwn)
+	if err != nil {
+		return nil, err
+	}
+	return r.readFeed(ctx, feed.Request{Feed: which, First: first, Last: last, Cursor: cursor, After: orZero(after), Before: orZero(before)})
+}
+
+func (s *Services) readFeed(ctx context.Context, req feed.Request) (*model.FeedConnection, error) {
+	scope := s.scope(ctx)
+	page, err := s.Feeds.Read(ctx, scope, req)
+	if err != nil {
+		return nil, err
+	}
+	return scope.NewFeedConnection(page)
+}

@@ -1,0 +1,54 @@
+package graph
+
+import (
+	"context"
+
+	"github.com/feedline/feedline/graph/generated"
+	"github.com/feedline/feedline/graph/model"
+	"github.com/feedline/feedline/internal/social"
+)
+
+// findNotification gives nil for one that is not the viewer's.
+func (s *Services) findNotification(ctx context.Context, id social.ID) (*model.Notification, error) {
+	scope := s.scope(ctx)
+	row, err := s.Notices.Find(ctx, scope.Caller.UserID, id)
+	if row == nil {
+		return nil, err
+	}
+	return scope.NewNotifications([]*social.Notification{row})[0], err
+}
+
+func (r queryResolver) Notifications(ctx context.Context, unreadOnly *bool, first *int, after *string) (*generated.NotificationConnection, error) {
+	viewer, req, err := viewerPage(ctx, first, after)
+	if err != nil {
+		return nil, err
+	}
+	page, err := r.Notices.List(ctx, viewer, orZero(unreadOnly), req)
+	nodes := r.scope(ctx).NewNotifications(page.Values())
+	return &generated.NotificationConnection{Edges: model.Edges(page, nodes, notificationEdge), Nodes: nodes, PageInfo: model.NewPageInfo(page)}, err
+}
+
+func notificationEdge(at social.Position, node *model.Notification) generated.NotificationEdge {
+	return generated.NotificationEdge{Cursor: at.Cursor(), Node: node}
+}
+
+func (r userResolver) UnreadNotificationCount(ctx context.Context, u *model.User) (*int, error) {
+	if !u.IsViewer() {
+		return nil, nil
+	}
+	count, err := r.Notices.UnreadCount(ctx, u.ID().ID)
+	return &count, err
+}
+
+func (r mutationResolver) MarkNotificationsRead(ctx context.Context, ids []*social.Ref, upTo *social.Millis) (*generated.MarkNotificationsReadPayload, error) {
+	viewer, err := requireViewer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := r.Notices.MarkRead(ctx, viewer, ids, upTo)
+	if err != nil {
+		return nil, err
+	}
+	user, err := r.needUser(ctx, viewer)
+	return &generated.MarkNotificationsReadPayload{Notifications: r.scope(ctx).NewNotifications(rows), Viewer: user}, err
+}

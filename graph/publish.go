@@ -1,0 +1,104 @@
+package graph
+
+import (
+	"context"
+
+	"github.com/feedline/feedline/graph/generated"
+	"github.com/feedline/feedline/graph/model"
+	"github.com/feedline/feedline/internal/post"
+	"github.com/feedline/feedline/internal/social"
+)
+
+func (s *Services) publish(ctx context.Context, draft social.Draft) (_ model.Post, err error) {
+	if draft.AuthorID, err = requireViewer(ctx); err != nil {
+		return nil, err
+	}
+	row, err := s.Posting.Publish(ctx, draft)
+	if err != nil {
+		return nil, err
+	}
+	return s.scope(ctx).NewPost(row)
+}
+
+func (r mutationResolver) PublishBlog(ctx context.Context, in generated.PublishBlogInput) (*generated.BlogPayload, error) {
+	blog, err := needPost[*model.Blog](r.publish(ctx, social.Draft{
+		Kind:           social.KindBlog,
+		Body:           social.Body{Title: in.Title, Content: in.Content, ImageURLs: in.ImageUrls, Metadata: orZero(in.Metadata)},
+		IdempotencyKey: orZero(in.IdempotencyKey),
+	}))
+	return &generated.BlogPayload{Blog: blog}, err
+}
+
+func (r mutationResolver) AskQuestion(ctx context.Context, in generated.AskQuestionInput) (*generated.QuestionPayload, error) {
+	question, err := needPost[*model.Question](r.publish(ctx, social.Draft{
+		Kind:           social.KindQuestion,
+		Body:           social.Body{Title: in.Title, Content: in.Content, Metadata: orZero(in.Metadata)},
+		IdempotencyKey: orZero(in.IdempotencyKey),
+	}))
+	return &generated.QuestionPayload{Question: question}, err
+}
+
+func (r mutationResolver) AddComment(ctx context.Context, in generated.AddCommentInput) (*generated.CommentPayload, error) {
+	comment, err := needPost[*model.Comment](r.publish(ctx, social.Draft{
+		Kind:           social.KindComment,
+		Subject:        in.SubjectID,
+		Body:           social.Body{Content: in.Content, Metadata: orZero(in.Metadata)},
+		IdempotencyKey: orZero(in.IdempotencyKey),
+	}))
+	if err != nil {
+		return nil, err
+	}
+	return &generated.CommentPayload{Comment: comment, Edge: new(commentEdge(comment.Entry().Position, comment))}, nil
+}
+
+func (r mutationResolver) EditPost(ctx context.Context, in generated.EditPostInput) (*generated.PostPayload, error) {
+	viewer, err := requireViewer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if content, set := in.Content.ValueOK(); set && content == nil {
+		return nil, social.BadInput("content", "content cannot be null; leave it out to keep it")
+	}
+	row, err := r.Posting.Edit(ctx, viewer, in.ID, post.Edit{
+		Title: textChange(in.Title), Content: textChange(in.Content), Metadata: textChange(in.Metadata), ImageURLs: change(in.ImageUrls),
+	})
+	if err != nil {
+		return nil, err
+	}
+	edited, err := needPost[model.Post](r.scope(ctx).NewPost(row))
+	return &generated.PostPayload{Post: edited}, err
+}
+
+func (r mutationResolver) DeletePost(ctx context.Context, id social.Ref) (*generated.DeletePayload, error) {
+	row, err := r.Posting.Delete(ctx, social.CallerFrom(ctx), id)
+	if err != nil {
+		return nil, err
+	}
+	payload := deletePayload(id)
+	if row.Kind == social.KindComment {
+		var subjects map[social.ID]model.Post
+		subjects, err = r.scope(ctx).LoadPosts([]social.ID{row.SubjectID})
+		payload.Subject, _ = subjects[row.SubjectID].(model.Commentable)
+	}
+	return payload, err
+}
+
+func (r mutationResolver) Like(ctx context.Context, id social.Ref) (*generated.PostPayload, error) {
+	return r.setLike(ctx, id, true)
+}
+
+func (r mutationResolver) Unlike(ctx context.Context, id social.Ref) (*generated.PostPayload, error) {
+	return r.setLike(ctx, id, false)
+}
+
+func (s *Services) setLike(ctx context.Context, id social.Ref, on bool) (*generated.PostPayload, error) {
+	viewer, err := requireViewer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.Posting.SetLike(ctx, viewer, id, on); err != nil {
+		return nil, err
+	}
+	liked, err := needPost[model.Post](s.findPost(ctx, id))
+	return &generated.PostPayload{Post: liked}, err
+}

@@ -1,0 +1,103 @@
+// Package graph translates between the GraphQL schema and the capabilities. It holds no rules.
+package graph
+
+import (
+	"context"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"github.com/feedline/feedline/graph/generated"
+	"github.com/feedline/feedline/graph/loader"
+	"github.com/feedline/feedline/graph/model"
+	"github.com/feedline/feedline/internal/account"
+	"github.com/feedline/feedline/internal/feed"
+	"github.com/feedline/feedline/internal/follow"
+	"github.com/feedline/feedline/internal/live"
+	"github.com/feedline/feedline/internal/notify"
+	"github.com/feedline/feedline/internal/post"
+	"github.com/feedline/feedline/internal/social"
+)
+
+// Services is what the resolvers call.
+type Services struct {
+	Source   loader.Source
+	Accounts *account.Service
+	Follows  *follow.Service
+	Posting  *post.Service
+	Feeds    *feed.Service
+	Notices  *notify.Service
+	Live     *live.Hub
+}
+
+// NewSchema makes the executable schema. Its operations take the caller from social.CallerFrom.
+func NewSchema(s Services) graphql.ExecutableSchema {
+	return generated.NewExecutableSchema(generated.Config{Resolvers: root{&s}})
+}
+
+type (
+	root                 struct{ s *Services }
+	queryResolver        struct{ *Services }
+	mutationResolver     struct{ *Services }
+	subscriptionResolver struct{ *Services }
+	userResolver         struct{ *Services }
+	blogResolver         struct{ *Services }
+	questionResolver     struct{ *Services }
+)
+
+func (r root) Query() generated.QueryResolver               { return queryResolver{r.s} }
+func (r root) Mutation() generated.MutationResolver         { return mutationResolver{r.s} }
+func (r root) Subscription() generated.SubscriptionResolver { return subscriptionResolver{r.s} }
+func (r root) User() generated.UserResolver                 { return userResolver{r.s} }
+func (r root) Blog() generated.BlogResolver                 { return blogResolver{r.s} }
+func (r root) Question() generated.QuestionResolver         { return questionResolver{r.s} }
+
+// scope starts fresh loaders. A mutation must call it after its write.
+func (s *Services) scope(ctx context.Context) *model.Scope { return model.NewScope(ctx, s.Source) }
+
+func requireViewer(ctx context.Context) (social.ID, error) {
+	return social.CallerFrom(ctx).RequireUser()
+}
+
+func (r queryResolver) Node(ctx context.Context, id social.Ref) (model.Node, error) {
+	switch id.Kind {
+	case social.KindUser:
+		return r.findUser(ctx, id)
+	case social.KindNotification:
+		return r.findNotification(ctx, id.ID)
+	default:
+		return r.findPost(ctx, id)
+	}
+}
+
+// orZero reads an argument for which null and omitted mean the zero value.
+func orZero[T any](p *T) (value T) {
+	if p != nil {
+		value = *p
+	}
+	return value
+}
+
+func change[T any](o graphql.Omittable[T]) social.Change[T] {
+	return social.Change[T]{Set: o.IsSet(), Value: o.Value()}
+}
+
+// textChange takes null as the empty text.
+func textChange(o graphql.Omittable[*string]) social.Change[string] {
+	return social.Change[string]{Set: o.IsSet(), Value: orZero(o.Value())}
+}
+
+func kindsOrAll(kinds []social.Kind) []social.Kind {
+	if kinds == nil {
+		return social.PostKinds()
+	}
+	return kinds
+}
+
+// narrow gives nodes as the type that the list is known to hold.
+func narrow[To, From any](nodes []From) []To {
+	narrowed := make([]To, len(nodes))
+	for i, node := range nodes {
+		narrowed[i], _ = any(node).(To)
+	}
+	return narrowed
+}

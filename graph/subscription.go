@@ -1,0 +1,89 @@
+package graph
+
+import (
+	"context"
+	"slices"
+
+	"github.com/feedline/feedline/graph/generated"
+	"github.com/feedline/feedline/graph/model"
+	"github.com/feedline/feedline/internal/feed"
+	"github.com/feedline/feedline/internal/social"
+)
+
+func (r subscriptionResolver) FeedEntryAdded(ctx context.Context, kinds []social.Kind, includeOwn *bool, after *string) (<-chan *generated.FeedEvent, error) {
+	which, err := viewerFeed(ctx, kinds, includeOwn)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := social.ParseCursor("after", orZero(after), social.Top()); err != nil {
+		return nil, err
+	}
+	// Listening starts before the missed entries are read, so that none falls between the two.
+	// One may be in both.
+	ids := r.Live.Posts(ctx, which)
+	var missed []*generated.FeedEvent
+	var replayed []social.ID
+	if orZero(after) != "" {
+		page, err := r.readFeed(ctx, feed.Request{Feed: which, Last: new(social.MaxPageSize), Before: *after})
+		if err != nil {
+			return nil, err
+		}
+		for _, edge := range slices.Backward(page.Edges()) {
+			missed, replayed = append(missed, &generated.FeedEvent{Edge: edge}), append(replayed, edge.At.ID)
+		}
+	}
+	return stream(ctx, missed, ids, func(id social.ID) (*generated.FeedEvent, error) {
+		if slices.Contains(replayed, id) {
+			return nil, nil
+		}
+		posts, err := r.scope(ctx).LoadPosts([]social.ID{id})
+		if posts[id] == nil {
+			return nil, err
+		}
+		return &generated.FeedEvent{Edge: &model.FeedEdge{At: posts[id].Entry().Position, Node: posts[id]}}, nil
+	}), nil
+}
+
+func (r subscriptionResolver) NotificationReceived(ctx context.Context) (<-chan *generated.NotificationEvent, error) {
+	viewer, err := requireViewer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return stream(ctx, nil, r.Live.Notifications(ctx, viewer), func(id social.ID) (*generated.NotificationEvent, error) {
+		node, err := r.findNotification(ctx, id)
+		if node == nil {
+			return nil, err
+		}
+		user, err := r.needUser(ctx, viewer)
+		edge := notificationEdge(social.Position{Time: node.UpdatedAt, ID: id}, node)
+		return &generated.NotificationEvent{Edge: &edge, Viewer: user}, err
+	}), nil
+}
+
+// stream sends first, and then the event for each id, if load finds one. An error ends the stream,
+// so that the client reconnects and catches up.
+func stream[Event any](ctx context.Context, first []*Event, ids <-chan social.ID, load func(social.ID) (*Event, error)) <-chan *Event {
+	events := make(chan *Event)
+	send := func(event *Event) {
+		select {
+		case events <- event:
+		case <-ctx.Done():
+		}
+	}
+	go func() {
+		defer close(events)
+		for _, event := range first {
+			send(event)
+		}
+		for id := range ids {
+			event, err := load(id)
+			if err != nil || ctx.Err() != nil {
+				return
+			}
+			if event != nil {
+				send(event)
+			}
+		}
+	}()
+	return events
+}

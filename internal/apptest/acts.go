@@ -1,0 +1,43 @@
+package apptest
+
+import "fmt"
+
+// Act runs a mutation that takes one id, such as follow, mute, like or deletePost.
+func (c *Client) Act(mutation, id string) {
+	c.t.Helper()
+	c.Must(ActQuery(mutation), Vars{"id": id})
+}
+
+// ActQuery is the document of Act, with the variable $id.
+func ActQuery(mutation string) string {
+	argument := map[string]string{
+		"follow": "targetId", "unfollow": "targetId", "like": "postId", "unlike": "postId", "deletePost": "id",
+		"mute": "userId", "unmute": "userId", "block": "userId", "unblock": "userId", "deleteAccount": "userId",
+	}[mutation]
+	return fmt.Sprintf(`mutation($id: ID!) { %s(%s: $id) { __typename } }`, mutation, argument)
+}
+
+// Documents that publish $text, and give the new id as "it.post.id". A comment is on $on.
+const (
+	BlogQuery     = `mutation($text: String!) { it: publishBlog(input: {title: $text, content: $text}) { post: blog { id } } }`
+	QuestionQuery = `mutation($text: String!) { it: askQuestion(input: {title: $text}) { post: question { id } } }`
+	CommentQuery  = `mutation($text: String!, $on: ID!) { it: addComment(input: {subjectId: $on, content: $text}) { post: comment { id } } }`
+)
+
+// Blog publishes a blog, and gives its id.
+func (c *Client) Blog(text string) string {
+	c.t.Helper()
+	return c.Must(BlogQuery, Vars{"text": text}).Get("it.post.id").String()
+}
+
+// Question asks a question, and gives its id.
+func (c *Client) Question(text string) string {
+	c.t.Helper()
+	return c.Must(QuestionQuery, Vars{"text": text}).Get("it.post.id").String()
+}
+
+// Comment comments on a blog or a question, and gives the comment's id.
+func (c *Client) Comment(on, text string) string {
+	c.t.Helper()
+	return c.Must(CommentQuery, Vars{"text": text, "on": on}).Get("it.post.id").String()
+}

@@ -1,0 +1,97 @@
+package apptest
+
+import (
+	"context"
+	"maps"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/stretchr/testify/require"
+)
+
+// FeedQuery takes every argument of feed as a variable.
+const FeedQuery = `query($first: Int, $cursor: FeedCursor, $after: String, $last: Int, $before: String, $kinds: [PostKind!], $includeOwn: Boolean) {
+	feed(first: $first, cursor: $cursor, after: $after, last: $last, before: $before, kinds: $kinds, includeOwn: $includeOwn) {
+		minTime offset edges { cursor node { id } } pageInfo { hasNextPage hasPreviousPage startCursor endCursor }
+	}
+}`
+
+// Page is a page of the feed.
+type Page struct {
+	IDs, Cursors         []string
+	MinTime, Offset      int64
+	HasNext, HasPrevious bool
+}
+
+// Cursor is the page's (minTime, offset), as a variable.
+func (p Page) Cursor() Vars { return Vars{"minTime": p.MinTime, "offset": p.Offset} }
+
+// Feed reads one page.
+func (c *Client) Feed(vars Vars) Page {
+	c.t.Helper()
+	feed := c.Must(FeedQuery, vars).Get("feed")
+	return Page{
+		IDs: Strings(feed.Get("edges.#.node.id")), Cursors: Strings(feed.Get("edges.#.cursor")),
+		MinTime: feed.Get("minTime").Int(), Offset: feed.Get("offset").Int(),
+		HasNext: feed.Get("pageInfo.hasNextPage").Bool(), HasPrevious: feed.Get("pageInfo.hasPreviousPage").Bool(),
+	}
+}
+
+// Scroll reads the feed to its end, paging by "cursor" or by "after", with any further arguments.
+func (c *Client) Scroll(by string, size int, more ...Vars) []string {
+	c.t.Helper()
+	vars, ids := Vars{"first": size}, []string{}
+	for _, m := range more {
+		maps.Copy(vars, m)
+	}
+	for range 100_000 {
+		page := c.Feed(vars)
+		if ids = append(ids, page.IDs...); !page.HasNext {
+			return ids
+		}
+		require.Len(c.t, page.IDs, size, "a page is short only at the end")
+		require.NotContains(c.t, ids[:len(ids)-size], page.IDs[0], "the scroll repeats itself")
+		if vars[by] = page.Cursors[size-1]; by == "cursor" {
+			vars[by] = page.Cursor()
+		}
+	}
+	c.t.Fatal("the scroll does not end")
+	return nil
+}
+
+// OracleSQL is the definition of the feed of reader $1, written apart from the product's queries.
+const OracleSQL = `
+	SELECT p.kind || '_' || p.id FROM posts p JOIN users author ON author.id = p.author_id AND NOT author.deleted
+	WHERE p.author_id <> $1
+	AND (p.author_id IN (SELECT target_id FROM follows WHERE follower_id = $1)
+		OR p.subject_id IN (
+			SELECT q.id FROM follows f JOIN posts q ON q.id = f.target_id JOIN users asker ON asker.id = q.author_id
+			WHERE f.follower_id = $1 AND NOT asker.deleted))
+	AND p.author_id NOT IN (SELECT target_id FROM mutes WHERE user_id = $1)
+	AND p.author_id NOT IN (SELECT target_id FROM blocks WHERE user_id = $1)
+	AND p.author_id NOT IN (SELECT user_id FROM blocks WHERE target_id = $1)
+	ORDER BY p.created_ms DESC, p.id DESC`
+
+// Oracle gives the ids of a user's whole feed, from plain SQL.
+func (s *Storage) Oracle(t testing.TB, userID string) []string {
+	t.Helper()
+	return s.Column(t, OracleSQL, Number(userID))
+}
+
+// Column gives the one column of text that a query returns.
+func (s *Storage) Column(t testing.TB, query string, args ...any) []string {
+	t.Helper()
+	rows, _ := s.DB.Query(context.Background(), query, args...)
+	texts, err := pgx.AppendRows([]string{}, rows, pgx.RowTo[string])
+	require.NoError(t, err)
+	return texts
+}
+
+// Number is the number in the database of a public id.
+func Number(id string) int64 {
+	_, digits, _ := strings.Cut(id, "_")
+	n, _ := strconv.ParseInt(digits, 10, 64)
+	return n
+}

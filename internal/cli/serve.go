@@ -1,0 +1,146 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"syscall"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/feedline/feedline/graph"
+	"github.com/feedline/feedline/internal/account"
+	"github.com/feedline/feedline/internal/httpapi"
+	"github.com/feedline/feedline/internal/transfer"
+	"github.com/feedline/feedline/internal/window"
+)
+
+const defaultAddr = "127.0.0.1:8080"
+
+type serveCmd struct {
+	ServeSettings `embed:""`
+	metricsFlags  `embed:""`
+	Addr          string `name:"addr" env:"FEEDLINE_ADDR" placeholder:"HOST:PORT" help:"Where to listen. Default: 127.0.0.1:8080, or all interfaces if PORT is set."`
+	Port          string `name:"port" env:"PORT" placeholder:"PORT" help:"Listen on all interfaces on this port, unless FEEDLINE_ADDR is set."`
+	Demo          string `name:"demo" env:"FEEDLINE_DEMO" default:"on" enum:"on,off" help:"Whether an empty private database gets the demo community: on or off."`
+}
+
+// ServeSettings are the flags that shape a server.
+type ServeSettings struct {
+	NoWorkers    bool   `name:"no-workers" env:"FEEDLINE_NO_WORKERS" help:"Leave the background jobs to feedline worker."`
+	App          string `name:"app" env:"FEEDLINE_APP" default:"on" enum:"on,off" help:"Whether to serve the example app at /, if it was built in: on or off."`
+	Playground   string `name:"playground" env:"FEEDLINE_PLAYGROUND" default:"on" enum:"on,off" help:"Whether to serve /playground: on or off."`
+	SignUp       string `name:"signup" env:"FEEDLINE_SIGNUP" default:"" enum:",on,off" placeholder:"on|off" group:"Identity" help:"Whether anyone may sign up with a password. Default: on, but off once a JWT secret or an OIDC issuer is set."`
+	OIDCIssuer   string `name:"oidc-issuer" env:"FEEDLINE_OIDC_ISSUER" placeholder:"URL" group:"Identity" help:"Accept tokens signed by this OpenID Connect issuer."`
+	OIDCAudience string `name:"oidc-audience" env:"FEEDLINE_OIDC_AUDIENCE" placeholder:"AUDIENCE" group:"Identity" help:"What the aud claim of the issuer's tokens must hold."`
+
+	HTTP httpapi.Config `embed:"" group:"Endpoint"`
+
+	// Whether the servers, and the JWT secret, are Feedline's own and not the operator's.
+	private, secretIsGenerated bool
+}
+
+// ParseServe reads the flags of serve, for a test that runs a server in its own process.
+func ParseServe(args []string) (Settings, ServeSettings, error) {
+	var line commandLine
+	_, err := newParser(&line).Parse(append([]string{"serve"}, args...))
+	return line.Settings, line.Serve.ServeSettings, err
+}
+
+// Validate is called by kong.
+func (c *serveCmd) Validate() error {
+	if (c.OIDCIssuer == "") != (c.OIDCAudience == "") {
+		return errors.New("FEEDLINE_OIDC_ISSUER and FEEDLINE_OIDC_AUDIENCE go together; set both")
+	}
+	return nil
+}
+
+func (c *serveCmd) Run(ctx context.Context, e *env) error {
+	addr := c.Addr
+	if addr == "" {
+		if addr = defaultAddr; c.Port != "" {
+			addr = ":" + c.Port
+		}
+	}
+	// Listening comes first, so that a busy port is reported before any server is started.
+	ln, err := listen(ctx, addr, "FEEDLINE_ADDR")
+	if err != nil {
+		return err
+	}
+	defer ln.Close()
+	c.private, c.secretIsGenerated = e.private(), e.JWTSecret == ""
+	return c.withMetrics(ctx, e, func(app *App) error {
+		if e.private() && c.Demo == "on" {
+			if _, err := transfer.LoadDemo(ctx, app.Store, account.HashPassword(transfer.DemoPassword)); err != nil {
+				return fmt.Errorf("load the demo community: %w", err)
+			}
+		}
+		return app.Serve(ctx, c.ServeSettings, ln, func(site Site) { fmt.Fprint(e.Stdout, site) })
+	})
+}
+
+func listen(ctx context.Context, addr, setting string) (net.Listener, error) {
+	ln, err := new(net.ListenConfig).Listen(ctx, "tcp", addr)
+	switch {
+	case errors.Is(err, syscall.EADDRINUSE):
+		return nil, fmt.Errorf("%s is already in use; stop what listens there, or set %s to another address", addr, setting)
+	case err != nil:
+		return nil, fmt.Errorf("cannot listen on %s (%s): %w", addr, setting, err)
+	}
+	return ln, nil
+}
+
+// Serve answers on ln, and runs jobs unless told not to, until ctx ends. It calls ready once it can answer.
+func (a *App) Serve(ctx context.Context, s ServeSettings, ln net.Listener, ready func(Site)) error {
+	ownSignIn := s.OIDCIssuer != "" || (a.settings.JWTSecret != "" && !s.secretIsGenerated)
+	services := a.Services
+	services.Accounts = account.New(a.Store, account.Options{
+		SignUp:    s.SignUp == "on" || (s.SignUp == "" && !ownSignIn),
+		JWTSecret: a.settings.JWTSecret, OIDCIssuer: s.OIDCIssuer, OIDCAudience: s.OIDCAudience,
+	})
+	site, err := a.site(ctx, s, ln.Addr())
+	if err != nil {
+		return err
+	}
+	server, err := httpapi.New(s.HTTP, httpapi.Deps{
+		Schema:       graph.NewSchema(services),
+		Authenticate: services.Accounts.Authenticate,
+		Ready:        a.ready,
+		Redis:        a.Windows.Client, RedisPrefix: a.redisPrefix,
+		Log: a.log, Metrics: a.Metrics,
+		AllowLocalhost: s.private,
+		App:            site.app, Playground: site.playground,
+	})
+	if err != nil {
+		return err
+	}
+
+	defer a.keepUp(ctx, a.Live.Run)()
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return server.Serve(ctx, ln) })
+	if !s.NoWorkers {
+		group.Go(func() error { return a.Store.Work(ctx, a.Handlers()) })
+	}
+	ready(site)
+	return group.Wait()
+}
+
+func (a *App) ready(ctx context.Context) (postgresErr, redisErr error) {
+	if !a.Windows.Up() {
+		redisErr = window.ErrDown
+	}
+	return a.Store.Ping(ctx), redisErr
+}
+
+type workerCmd struct {
+	metricsFlags `embed:""`
+}
+
+func (c *workerCmd) Run(ctx context.Context, e *env) error {
+	return c.withMetrics(ctx, e, func(app *App) error {
+		defer app.keepUp(ctx)()
+		fmt.Fprintln(e.Stdout, "Feedline is running background jobs.")
+		return app.Store.Work(ctx, app.Handlers())
+	})
+}

@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"time"
+
+	"github.com/feedline/feedline/internal/account"
+	"github.com/feedline/feedline/internal/feed"
+)
+
+// Settings are the flags that every command takes.
+type Settings struct {
+	DatabaseURL string        `name:"database-url" env:"DATABASE_URL" placeholder:"URL" group:"Storage" help:"PostgreSQL to use. With neither this nor REDIS_URL, Feedline runs private servers."`
+	RedisURL    string        `name:"redis-url" env:"REDIS_URL" placeholder:"URL" group:"Storage" help:"Redis to use: redis://, rediss://, unix://, redis+cluster:// or redis+sentinel://."`
+	DataDir     string        `name:"data-dir" env:"FEEDLINE_DATA_DIR" placeholder:"DIR" group:"Storage" help:"Where the private servers keep their data and a generated JWT secret. Default: ./.feedline."`
+	SQLTimeout  time.Duration `name:"sql-timeout" env:"FEEDLINE_SQL_TIMEOUT" default:"8s" group:"Storage" help:"How long one query or transaction may take. Imports, exports and migrations have no limit."`
+	CacheMB     uint64        `name:"cache-mb" env:"FEEDLINE_CACHE_MB" default:"128" group:"Storage" help:"Megabytes of users, posts and follows that each process keeps; 0 keeps none."`
+
+	Fanout        feed.Mode     `name:"fanout" env:"FEEDLINE_FANOUT" default:"hybrid" enum:"hybrid,push,pull" group:"Delivery" help:"How posts reach readers: hybrid, push or pull. All give the same pages."`
+	PullThreshold int           `name:"pull-threshold" env:"FEEDLINE_PULL_THRESHOLD" default:"10000" group:"Delivery" help:"In hybrid, a source with more active followers than this is pulled, not pushed."`
+	Window        int           `name:"window" env:"FEEDLINE_WINDOW" default:"120" group:"Delivery" help:"Entries kept in each Redis sorted set. Reads go on in SQL past them."`
+	ActiveFor     time.Duration `name:"active-for" env:"FEEDLINE_ACTIVE_FOR" default:"72h" group:"Delivery" help:"How long a reader counts as active, and keeps an inbox, after a read."`
+
+	JWTSecret string `name:"jwt-secret" env:"FEEDLINE_JWT_SECRET" placeholder:"SECRET" group:"Identity" help:"Accept HS256 tokens signed with this secret of at least 32 bytes."`
+
+	LogLevel  slog.Level `name:"log-level" env:"FEEDLINE_LOG_LEVEL" default:"info" group:"Logging" help:"debug, info, warn or error. debug logs every request."`
+	LogFormat string     `name:"log-format" env:"FEEDLINE_LOG_FORMAT" default:"text" enum:"text,json" group:"Logging" help:"text or json."`
+}
+
+// Validate is called by kong.
+func (s Settings) Validate() error {
+	switch {
+	case s.DatabaseURL != "" && s.RedisURL == "":
+		return errors.New("DATABASE_URL is set but REDIS_URL is not; set both, or neither for private servers")
+	case s.DatabaseURL == "" && s.RedisURL != "":
+		return errors.New("REDIS_URL is set but DATABASE_URL is not; set both, or neither for private servers")
+	case s.JWTSecret != "" && len(s.JWTSecret) < account.MinSecretBytes:
+		return fmt.Errorf("FEEDLINE_JWT_SECRET has %d bytes and needs at least %d", len(s.JWTSecret), account.MinSecretBytes)
+	case s.PullThreshold < 0:
+		return errors.New("FEEDLINE_PULL_THRESHOLD must be 0 or more")
+	case s.Window < 1:
+		return errors.New("FEEDLINE_WINDOW must be 1 or more")
+	case s.ActiveFor < time.Millisecond:
+		return errors.New("FEEDLINE_ACTIVE_FOR must be 1ms or more")
+	case s.SQLTimeout <= 0:
+		return errors.New("FEEDLINE_SQL_TIMEOUT must be more than zero")
+	}
+	return nil
+}
+
+func (s Settings) private() bool { return s.DatabaseURL == "" }
+
+func (s Settings) logger(w io.Writer) *slog.Logger {
+	options := &slog.HandlerOptions{Level: s.LogLevel}
+	if s.LogFormat == "json" {
+		return slog.New(slog.NewJSONHandler(w, options))
+	}
+	return slog.New(slog.NewTextHandler(w, options))
+}
