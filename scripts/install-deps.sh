@@ -36,7 +36,11 @@ have_node() {
 		process.exit(major > 20 || (major === 20 && minor >= 19) ? 0 : 1)'
 }
 
-have_chromium() { have chromium || have chromium-browser || have google-chrome; }
+# web/playwright.config.ts looks in the same places.
+have_chromium() {
+	[ -n "${CHROMIUM_BIN:-}" ] || have chromium || have chromium-browser || have google-chrome ||
+		[ -d /Applications/Chromium.app ] || [ -d "/Applications/Google Chrome.app" ]
+}
 
 describe() {
 	case $1 in
