@@ -4,12 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-
-	"github.com/feedline/feedline/internal/social"
 )
 
 // Import loads one file. Stage copies its rows into a temporary table and Check takes out those
@@ -131,70 +128,4 @@ func (i *Import) Apply(ctx context.Context, dryRun bool, progress ImportProgress
 	run := &importRun{conn: i.conn, dryRun: dryRun, progress: progress}
 	err := i.kind.apply(ctx, run)
 	return run.counts, translate(err)
-}
-
-// importRun is one call of Apply.
-type importRun struct {
-	conn     *pgx.Conn
-	dryRun   bool
-	progress ImportProgress
-	counts   ImportCounts
-}
-
-// plan keeps the result of a query, whose column n numbers its rows from 1, and gives its size.
-func (r *importRun) plan(ctx context.Context, table, query string, args ...any) (int64, error) {
-	made, err := r.conn.Exec(ctx, `CREATE TEMP TABLE `+table+` AS `+query, args...)
-	if err != nil {
-		return 0, err
-	}
-	_, err = r.conn.Exec(ctx, `CREATE INDEX ON `+table+` USING brin (n) WITH (pages_per_range = 8); ANALYZE `+table)
-	return made.RowsAffected(), err
-}
-
-// importBatch writes the planned rows with n from first to last, and says how many it added.
-type importBatch func(tx pgx.Tx, first, last int64) (int64, error)
-
-// inBatches writes a plan of total rows to table, in transactions sized to take about a second.
-func (r *importRun) inBatches(ctx context.Context, table string, total int64, added *int64, write importBatch) error {
-	const target, smallest, analyzeFrom = time.Second, 1_000, 1_000
-	for done, size := int64(0), int64(5*smallest); done < total; {
-		r.progress("Writing "+table, done, total)
-		start, last := time.Now(), min(done+size, total)
-		n, err := r.commitBatch(ctx, done+1, last, write)
-		if err != nil {
-			return err
-		}
-		*added += n
-		done, size = last, max(smallest, min(4*size, int64(float64(size)*float64(target)/float64(time.Since(start)))))
-	}
-	if total < analyzeFrom {
-		return nil
-	}
-	r.progress("Writing "+table, total, total)
-	_, err := r.conn.Exec(ctx, `ANALYZE `+table)
-	return err
-}
-
-// commitBatch tries again after a clash with the server over a unique key, or between two random handles.
-func (r *importRun) commitBatch(ctx context.Context, first, last int64, write importBatch) (added int64, err error) {
-	for range 3 {
-		err = pgx.BeginTxFunc(ctx, r.conn, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) (err error) {
-			added, err = write(tx, first, last)
-			return err
-		})
-		if !hasCode(err, codeDeadlock) && !hasCode(err, codeUniqueViolation) {
-			return added, err
-		}
-	}
-	return 0, social.Errorf(social.CodeConflict, "something in the file, such as a handle, was taken while the import ran")
-}
-
-// lockPlannedUsers locks, in the server's order, the users whose ids a query over planned rows $1
-// to $2 gives. It returns those that have been deleted since the plan was made.
-func lockPlannedUsers(ctx context.Context, tx pgx.Tx, query string, first, last int64) (gone []int64, err error) {
-	err = tx.QueryRow(ctx, `
-		WITH wanted (id) AS (`+query+`),
-		locked AS (SELECT id, deleted FROM users WHERE id = ANY (ARRAY(SELECT id FROM wanted)) ORDER BY id FOR NO KEY UPDATE)
-		SELECT ARRAY(SELECT id FROM wanted EXCEPT SELECT id FROM locked WHERE NOT deleted)`, first, last).Scan(&gone)
-	return gone, err
 }

@@ -63,6 +63,7 @@ func (k followImport) check(ctx context.Context, conn *pgx.Conn) error {
 	return err
 }
 
+// blockedSQL is true when there is a block, either way, between two users.
 func blockedSQL(a, b string) string {
 	return `EXISTS (SELECT FROM (SELECT user_id, target_id FROM blocks UNION ALL SELECT target_id, user_id FROM blocks) b
 		WHERE b.user_id = ` + a + ` AND b.target_id = ` + b + `)`
@@ -93,44 +94,99 @@ func (k followImport) apply(ctx context.Context, run *importRun) error {
 		run.counts.Added = total - run.counts.Blocked
 		return nil
 	}
-	return run.inBatches(ctx, "follows", total, &run.counts.Added, func(tx pgx.Tx, first, last int64) (int64, error) {
-		return k.insert(ctx, tx, first, last)
+	var users int64
+	if err := run.conn.QueryRow(ctx, `SELECT count(*) FROM known`).Scan(&users); err != nil {
+		return err
+	}
+	return run.inBatches(ctx, "follows", total, &run.counts.Added, func(b *importBatch) error {
+		undisturbed, err := k.insert(ctx, b, func(done int64) { run.progress("Writing follows", done, total) })
+		// Locking and counting take longer than inserting unless a batch has many rows for each user, so
+		// batches grow while nobody waits. Those two steps cannot stop half-way, hence the bound.
+		const mostUsers = 200_000
+		if undisturbed {
+			if b.nextSize = 8 * (b.last - b.first + 1); users > mostUsers {
+				b.nextSize = min(b.nextSize, mostUsers)
+			}
+		}
+		return err
 	})
 }
 
-func (followImport) insert(ctx context.Context, tx pgx.Tx, first, last int64) (added int64, err error) {
-	gone, err := lockPlannedUsers(ctx, tx, `
-		SELECT follower_id FROM planned WHERE n BETWEEN $1 AND $2
-		UNION SELECT target_id FROM planned WHERE n BETWEEN $1 AND $2`, first, last)
-	if err != nil {
-		return 0, err
+// insert cuts the batch short if a writer starts to wait for one of its users.
+func (k followImport) insert(ctx context.Context, b *importBatch, progress func(done int64)) (undisturbed bool, err error) {
+	if err := k.lockAndRecheck(ctx, b); err != nil {
+		return false, err
 	}
-	var overLimit bool
-	err = tx.QueryRow(ctx, `
-		WITH added AS (
+	const step = 25_000
+	done, inTheWay := b.first-1, false
+	for done < b.last && !inTheWay {
+		next := min(done+step, b.last)
+		inserted, err := b.Exec(ctx, `
 			INSERT INTO follows (follower_id, target_id, created_ms, target_kind)
-			SELECT follower_id, target_id, created_ms, 'user' FROM planned p
-			WHERE n BETWEEN $1 AND $2 AND follower_id <> ALL ($3::bigint[]) AND target_id <> ALL ($3::bigint[])
-				AND NOT `+blockedSQL("p.follower_id", "p.target_id")+`
-			ON CONFLICT DO NOTHING
-			RETURNING follower_id, target_id
-		), deltas AS (
-			SELECT id, sum(followed) AS followed, sum(followers) AS followers
-			FROM (SELECT follower_id, 1, 0 FROM added UNION ALL SELECT target_id, 0, 1 FROM added) ends (id, followed, followers)
-			GROUP BY id ORDER BY id
-		), counted AS (
-			UPDATE users u SET followed_user_count = followed_user_count + d.followed, follower_count = follower_count + d.followers
-			FROM deltas d WHERE u.id = d.id
-			RETURNING d.followed, u.followed_user_count + u.followed_question_count AS total
-		)
-		SELECT coalesce(sum(followed), 0)::bigint, coalesce(bool_or(followed > 0 AND total > $4), false) FROM counted`,
-		first, last, gone, social.MaxFollows).Scan(&added, &overLimit)
+			SELECT follower_id, target_id, created_ms, 'user' FROM planned WHERE n > $1 AND n <= $2`, done, next)
+		if err != nil {
+			return false, err
+		}
+		done, b.added = next, b.added+inserted.RowsAffected()
+		progress(done)
+		if inTheWay, err = b.isInTheWay(ctx); err != nil {
+			return false, err
+		}
+	}
+	b.last = done
+	if err := k.count(ctx, b); err != nil {
+		return false, err
+	}
+	_, err = b.Exec(ctx, newGenerationSQL)
+	return !inTheWay, err
+}
+
+// lockAndRecheck takes out of the batch what the server has since made a duplicate or forbidden.
+func (followImport) lockAndRecheck(ctx context.Context, b *importBatch) error {
+	gone, err := b.lockUsers(ctx, `
+		SELECT follower_id FROM planned WHERE n BETWEEN $1 AND $2 GROUP BY 1
+		UNION SELECT target_id FROM planned WHERE n BETWEEN $1 AND $2 GROUP BY 1`)
 	if err != nil {
-		return 0, err
+		return err
 	}
+	// The statistics of follows are out of date while it fills, and could lead to a quadratic join.
+	if _, err := b.Exec(ctx, `SET LOCAL enable_nestloop = off`); err != nil {
+		return err
+	}
+	_, err = b.Exec(ctx, `
+		WITH span AS (SELECT min(follower_id), max(follower_id) FROM planned WHERE n BETWEEN $1 AND $2),
+		unwanted (follower_id, target_id) AS (
+			SELECT follower_id, target_id FROM follows WHERE follower_id BETWEEN (SELECT min FROM span) AND (SELECT max FROM span)
+			UNION ALL SELECT user_id, target_id FROM blocks WHERE user_id BETWEEN (SELECT min FROM span) AND (SELECT max FROM span)
+			UNION ALL SELECT target_id, user_id FROM blocks WHERE target_id BETWEEN (SELECT min FROM span) AND (SELECT max FROM span)
+		)
+		DELETE FROM planned p USING unwanted u
+		WHERE n BETWEEN $1 AND $2 AND (p.follower_id, p.target_id) = (u.follower_id, u.target_id)`, b.first, b.last)
+	if err == nil && len(gone) > 0 {
+		_, err = b.Exec(ctx, `DELETE FROM planned WHERE follower_id = ANY ($1::bigint[]) OR target_id = ANY ($1::bigint[])`, gone)
+	}
+	if err == nil {
+		_, err = b.Exec(ctx, `SET LOCAL enable_nestloop = on`)
+	}
+	return err
+}
+
+func (followImport) count(ctx context.Context, b *importBatch) error {
+	var overLimit bool
+	err := b.QueryRow(ctx, `
+		WITH followed AS (SELECT follower_id AS id, count(*) FROM planned WHERE n BETWEEN $1 AND $2 GROUP BY 1),
+		followers AS (SELECT target_id AS id, count(*) FROM planned WHERE n BETWEEN $1 AND $2 GROUP BY 1),
+		counted AS (
+			UPDATE users u SET followed_user_count = followed_user_count + d.followed, follower_count = follower_count + d.followers
+			FROM (
+				SELECT id, coalesce(followed.count, 0), coalesce(followers.count, 0) FROM followed FULL JOIN followers USING (id) ORDER BY id
+			) d (id, followed, followers)
+			WHERE u.id = d.id
+			RETURNING d.followed > 0 AND u.followed_user_count + u.followed_question_count > $3 AS over_limit
+		)
+		SELECT coalesce(bool_or(over_limit), false) FROM counted`, b.first, b.last, social.MaxFollows).Scan(&overLimit)
 	if overLimit {
-		return 0, social.Errorf(social.CodeConflict, "a user reached the limit of %d follows while the import ran", social.MaxFollows)
+		return social.Errorf(social.CodeConflict, "a user reached the limit of %d follows while the import ran", social.MaxFollows)
 	}
-	_, err = tx.Exec(ctx, newGenerationSQL)
-	return added, err
+	return err
 }

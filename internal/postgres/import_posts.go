@@ -111,23 +111,21 @@ func (k postImport) apply(ctx context.Context, run *importRun) error {
 		run.counts.Added = total
 		return nil
 	}
-	return run.inBatches(ctx, "posts", total, &run.counts.Added, func(tx pgx.Tx, first, last int64) (int64, error) {
-		return k.insert(ctx, tx, first, last)
-	})
+	return run.inBatches(ctx, "posts", total, &run.counts.Added, func(b *importBatch) error { return k.insert(ctx, b) })
 }
 
-func (k postImport) insert(ctx context.Context, tx pgx.Tx, first, last int64) (added int64, err error) {
-	_, err = tx.Exec(ctx, `
+func (k postImport) insert(ctx context.Context, b *importBatch) error {
+	_, err := b.Exec(ctx, `
 		SELECT FROM posts WHERE id = ANY (ARRAY(SELECT DISTINCT subject_id FROM planned WHERE n BETWEEN $1 AND $2))
-		ORDER BY id FOR NO KEY UPDATE`, first, last)
+		ORDER BY id FOR NO KEY UPDATE`, b.first, b.last)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	gone, err := lockPlannedUsers(ctx, tx, `SELECT DISTINCT author_id FROM planned WHERE n BETWEEN $1 AND $2`, first, last)
+	gone, err := b.lockUsers(ctx, `SELECT DISTINCT author_id FROM planned WHERE n BETWEEN $1 AND $2`)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	err = tx.QueryRow(ctx, `
+	err = b.QueryRow(ctx, `
 		WITH added AS (
 			INSERT INTO posts (kind, import_key, author_id, subject_id, title, content, created_ms)
 			SELECT $4::text::kind, import_key, author_id, subject_id, title, content, coalesce(created_ms, base_ms + n)
@@ -140,10 +138,10 @@ func (k postImport) insert(ctx context.Context, tx pgx.Tx, first, last int64) (a
 			UPDATE users u SET comment_count = comment_count + d.count
 			FROM (SELECT author_id, count(*) FROM added WHERE subject_id IS NOT NULL GROUP BY 1) d WHERE u.id = d.author_id
 		)
-		SELECT count(*) FROM added`, first, last, gone, string(k.kind)).Scan(&added)
+		SELECT count(*) FROM added`, b.first, b.last, gone, string(k.kind)).Scan(&b.added)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	_, err = tx.Exec(ctx, newGenerationSQL)
-	return added, err
+	_, err = b.Exec(ctx, newGenerationSQL)
+	return err
 }

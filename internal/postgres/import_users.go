@@ -79,34 +79,30 @@ func (k userImport) apply(ctx context.Context, run *importRun) error {
 		run.counts = ImportCounts{Added: added, Updated: changed}
 		return nil
 	}
-	err = run.inBatches(ctx, "users", changed, &run.counts.Updated, func(tx pgx.Tx, first, last int64) (int64, error) {
-		if _, err := lockPlannedUsers(ctx, tx, `SELECT id FROM changed WHERE n BETWEEN $1 AND $2`, first, last); err != nil {
-			return 0, err
+	err = run.inBatches(ctx, "users", changed, &run.counts.Updated, func(b *importBatch) error {
+		if _, err := b.lockUsers(ctx, `SELECT id FROM changed WHERE n BETWEEN $1 AND $2`); err != nil {
+			return err
 		}
-		done, err := tx.Exec(ctx, `
+		return b.write(ctx, `
 			UPDATE users u SET (handle, handle_key, name, avatar_url, bio, created_ms) = (`+importedProfileSQL+`)
-			FROM changed p WHERE p.n BETWEEN $1 AND $2 AND u.id = p.id AND NOT u.deleted`, first, last)
-		return done.RowsAffected(), err
+			FROM changed p WHERE p.n BETWEEN $1 AND $2 AND u.id = p.id AND NOT u.deleted`)
 	})
 	if err != nil {
 		return err
 	}
-	return run.inBatches(ctx, "users", added, &run.counts.Added, func(tx pgx.Tx, first, last int64) (int64, error) {
-		return k.insert(ctx, tx, first, last)
-	})
+	return run.inBatches(ctx, "users", added, &run.counts.Added, func(b *importBatch) error { return k.insert(ctx, b) })
 }
 
 // insert also gives its profile to a user whom the server has created since the plan was made.
-func (userImport) insert(ctx context.Context, tx pgx.Tx, first, last int64) (int64, error) {
-	done, err := tx.Exec(ctx, `
+func (userImport) insert(ctx context.Context, b *importBatch) error {
+	return b.write(ctx, `
 		WITH p AS (SELECT *, `+generatedHandleSQL+` AS generated FROM planned WHERE n BETWEEN $1 AND $2 ORDER BY n)
 		INSERT INTO users AS u (external_id, handle, handle_key, name, avatar_url, bio, created_ms, tokens_valid_from_ms)
 		SELECT external_id, coalesce(handle, generated), coalesce(handle_key, generated), coalesce(name, ''), avatar_url, bio,
 			coalesce(created_ms, base_ms + n), `+tokensValidFromSQL+`
 		FROM p
 		ON CONFLICT (external_id) DO UPDATE SET (handle, handle_key, name, avatar_url, bio, created_ms) = (
-			SELECT `+importedProfileSQL+` FROM p WHERE p.external_id = u.external_id)`, first, last)
-	return done.RowsAffected(), err
+			SELECT `+importedProfileSQL+` FROM p WHERE p.external_id = u.external_id)`)
 }
 
 // resolveUsers fills the table known with the id of each external id in a query, which also gives
@@ -128,13 +124,12 @@ func (r *importRun) resolveUsers(ctx context.Context, query string) error {
 	if r.dryRun {
 		r.counts.NewUsers, unknown = unknown, 0
 	}
-	err = r.inBatches(ctx, "users", unknown, &r.counts.NewUsers, func(tx pgx.Tx, first, last int64) (int64, error) {
-		done, err := tx.Exec(ctx, `
+	err = r.inBatches(ctx, "users", unknown, &r.counts.NewUsers, func(b *importBatch) error {
+		return b.write(ctx, `
 			WITH p AS (SELECT external_id, `+generatedHandleSQL+` AS handle FROM unknown WHERE n BETWEEN $1 AND $2 ORDER BY n)
 			INSERT INTO users (external_id, handle, handle_key, tokens_valid_from_ms)
 			SELECT external_id, handle, handle, `+tokensValidFromSQL+` FROM p
-			ON CONFLICT (external_id) DO NOTHING`, first, last)
-		return done.RowsAffected(), err
+			ON CONFLICT (external_id) DO NOTHING`)
 	})
 	if err != nil {
 		return err

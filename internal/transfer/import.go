@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/feedline/feedline/internal/postgres"
@@ -35,7 +37,8 @@ type Import struct {
 	reader  *tabular.Reader
 	summary Summary
 	// futureFrom leaves a day's room for clocks and time zones.
-	futureFrom time.Time
+	futureFrom     time.Time
+	warnedOfFloats bool
 }
 
 // shownFaults bounds the bad rows listed when they only stop an import.
@@ -132,6 +135,11 @@ func (i *Import) stage(ctx context.Context, load *postgres.Import) (staged int64
 
 // convert applies Feedline's rules to a row, and gives a broken one as a *tabular.RowError.
 func (i *Import) convert(row datedRow, convert converter) (postgres.ImportRow, error) {
+	if ids := row.Values[:2]; !i.warnedOfFloats && slices.ContainsFunc(ids, isWholeFloat) {
+		i.warnedOfFloats = true
+		id := ids[slices.IndexFunc(ids, isWholeFloat)]
+		i.console.Printf("%s, line %d: note that ids are text, so %s is not %s", i.source.name, row.Line, id, strings.TrimSuffix(id, ".0"))
+	}
 	converted, err := convert(row)
 	if row.createdAt != nil && row.createdAt.Time().After(i.futureFrom) {
 		err = social.BadInput(createdAt, "%s is in the future", row.createdAt.Time().Format(time.RFC3339))

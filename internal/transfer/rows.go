@@ -95,11 +95,20 @@ func readID(column, text string, id *string) error {
 	if len(text) > 5 && (text[1] == '.' || text[1] == ',') && strings.Trim(text, "0123456789.,") == "E+" {
 		return social.BadInput(column, "%s is an id that a spreadsheet has rounded; format the column as text, and export it again", text)
 	}
+	if tabular.IsSpreadsheetError(text) {
+		return social.BadInput(column, "%.40q is a spreadsheet's error, not an id", text)
+	}
 	if strings.ContainsAny(text, "\r\n") {
 		return social.BadInput(column, "%s holds a line break; look for a stray quote", column)
 	}
 	*id = text
 	return social.CheckRequired(column, text, social.MaxExternalID)
+}
+
+// isWholeFloat recognizes 12.0, which a data frame makes of 12 in a column with gaps.
+func isWholeFloat(text string) bool {
+	whole, ok := strings.CutSuffix(text, ".0")
+	return ok && whole != "" && strings.Trim(whole, "0123456789") == ""
 }
 
 // kindNamedIn reads "Blog", "questions" or "question_id", and gives nothing for any other word.

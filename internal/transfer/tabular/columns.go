@@ -151,4 +151,6 @@ func printable(text string) string {
 	return quoted[1 : len(quoted)-1]
 }
 
-func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+func isDigits(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+}

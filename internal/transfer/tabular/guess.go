@@ -22,12 +22,10 @@ func (f Format) guessLayout(head []line, separators []byte) (layout, bool) {
 		return layout{}, false
 	}
 	width := commonWidth(rows)
-	numeric := isNumeric(rows[len(rows)-1]) && !slices.ContainsFunc(rows[(len(rows)+1)/2:], func(r sampleRow) bool { return !isNumeric(r) })
-	for len(rows) > 1 && isTitle(rows[0], rows[1], width, numeric) {
-		rows = rows[1:]
-	}
+	rows = f.withoutTitles(rows, width)
 	first, below := rows[0], rows[1:]
-	isHeader := (numeric && isWordy(first)) || (!resemblesRows(first, below) && f.soundsLikeHeader(first))
+	isHeader := (isWordy(first) && allNumeric(below)) ||
+		(f.soundsLikeHeader(first) && !resemblesRows(first, below) && (len(below) > 0 || separator != blanks))
 	if isHeader {
 		l := f.headerAt(first.number, first.text, separator)
 		if f.Undirected {
@@ -93,13 +91,26 @@ func isWordy(r sampleRow) bool {
 	return !slices.ContainsFunc(r.fields[:min(2, len(r.fields))], isDigits)
 }
 
-// isTitle reports whether r is evidently neither the header nor a row of the table below it.
-func isTitle(r, next sampleRow, width int, numeric bool) bool {
-	odd := len(r.fields) != width || (len(r.fields) > 1 && r.fields[1] == "")
-	if numeric && !isDigits(r.fields[0]) {
-		return isWordy(next) || (odd && isWordy(r)) || (r.blankBelow && !isWordy(r))
+func allNumeric(rows []sampleRow) bool {
+	return len(rows) > 0 && !slices.ContainsFunc(rows, func(r sampleRow) bool { return !isNumeric(r) })
+}
+
+// withoutTitles drops the first rows that are evidently neither the header nor rows of the table.
+func (f Format) withoutTitles(rows []sampleRow, width int) []sampleRow {
+	body := slices.IndexFunc(rows, isNumeric)
+	numeric := body >= 0 && allNumeric(rows[(body+len(rows))/2:])
+	if numeric && body > 0 && f.soundsLikeHeader(rows[body-1]) {
+		return rows[body-1:]
 	}
-	return odd && r.blankBelow && !isDigits(r.fields[0])
+	for len(rows) > 1 && !isDigits(rows[0].fields[0]) {
+		r := rows[0]
+		odd := len(r.fields) != width || (width > 1 && r.fields[1] == "")
+		if isTitle := (odd && r.blankBelow) || (numeric && ((odd && isWordy(r)) || r.blankBelow)); !isTitle {
+			break
+		}
+		rows = rows[1:]
+	}
+	return rows
 }
 
 // resemblesRows reports whether a value of r looks like one further down, as an id does and a name does not.

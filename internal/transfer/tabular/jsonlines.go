@@ -8,8 +8,12 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// isJSON reports whether the first line that is no comment starts a JSON object or a list of them.
+// isJSON reports whether the first line that is no comment starts a JSON object or a list of them,
+// or the last is an object.
 func isJSON(head []line) bool {
+	if last := head[len(head)-1].text; strings.Contains(last, `":`) && gjson.Valid(last) && gjson.Parse(last).IsObject() {
+		return true
+	}
 	i := slices.IndexFunc(head, func(l line) bool { return !l.isBlank() && !l.isComment() })
 	if i < 0 {
 		return false
@@ -86,15 +90,25 @@ func (j *jsonLines) readRow() (int, error) {
 	if !ok {
 		return l.number, &RowError{Line: l.number, Cause: "the line is not one whole JSON object"}
 	}
+	present := make([]bool, len(j.values))
 	for key, value := range object.ForEach {
-		switch c, wanted := j.columns[nameKey(key.Str)]; {
-		case !wanted || value.Type == gjson.Null:
+		c, wanted := j.columns[nameKey(key.Str)]
+		if !wanted {
+			continue
+		}
+		switch present[c] = true; {
+		case value.Type == gjson.Null:
 		case value.Type == gjson.String:
 			j.values[c] = value.Str
 		case value.Type == gjson.Number:
 			j.values[c] = value.Raw // a float64 would round a long id
 		default:
 			return l.number, &RowError{l.number, j.Label(j.format.Columns[c].Name), "the value must be a string or a number"}
+		}
+	}
+	for c, column := range j.format.Columns {
+		if column.Required && !present[c] {
+			return l.number, &RowError{l.number, j.Label(column.Name), "it is missing"}
 		}
 	}
 	return l.number, nil

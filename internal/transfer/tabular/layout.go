@@ -44,23 +44,34 @@ func (f Format) likeliestHeader(head []line, separators []byte) layout {
 	var best layout
 	var bestRank []int
 	for i, l := range head {
+		if l.isBlank() {
+			continue
+		}
 		text := l.text
 		if l.isComment() {
 			text = strings.TrimLeft(text, "#% ")
 		}
 		for _, separator := range separators {
 			candidate := f.headerAt(l.number, text, separator)
-			fits := fitsNextRow(candidate, head[i+1:])
-			if candidate.byName == 0 || (!fits && (l.isComment() || separator == blanks)) {
+			if candidate.byName == 0 {
 				continue
 			}
-			rank := []int{-len(f.missing(candidate.mapping)), count(!l.isComment()), candidate.byName, count(fits)}
+			fits, missing := fitsNextRow(candidate, head[i+1:]), len(f.missing(candidate.mapping))
+			if !fits && (l.isComment() || separator == blanks) {
+				continue
+			}
+			if separator == blanks && slices.ContainsFunc(sampleRows(head[:i], blanks), func(r sampleRow) bool {
+				return len(r.fields) == len(candidate.names) && !r.blankBelow
+			}) {
+				continue // an edge between two users with unlucky ids
+			}
+			if missing == 0 && candidate.byName > 1 && !l.isComment() {
+				return candidate // what follows is data, whatever it says
+			}
+			rank := []int{-missing, count(!l.isComment()), candidate.byName, count(fits)}
 			if bestRank == nil || slices.Compare(rank, bestRank) > 0 {
 				best, bestRank = candidate, rank
 			}
-		}
-		if best.headerLine == l.number && best.byName > 1 && bestRank[0] == 0 && !l.isComment() && bestRank[3] == 1 {
-			break // what follows is data, whatever it says
 		}
 	}
 	return best

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -21,7 +22,13 @@ func (l line) isBlank() bool { return strings.TrimSpace(l.text) == "" }
 
 func (l line) isComment() bool {
 	text := strings.TrimSpace(l.text)
-	return text != "" && (text[0] == '#' || text[0] == '%' || strings.HasPrefix(text, "```"))
+	return text != "" && ((text[0] == '#' && !IsSpreadsheetError(text)) || text[0] == '%' || strings.HasPrefix(text, "// ") || strings.HasPrefix(text, "```"))
+}
+
+// IsSpreadsheetError reports whether text starts with what a spreadsheet shows for a failed formula.
+func IsSpreadsheetError(text string) bool {
+	return strings.HasPrefix(text, "#") && slices.ContainsFunc([]string{"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"},
+		func(failure string) bool { return strings.HasPrefix(text, failure) })
 }
 
 // lines reads valid UTF-8 line by line, and never holds much more than limit bytes of one.
@@ -70,8 +77,8 @@ func (s *lines) next() (line, error) {
 
 // peek gives the first lines without using them up.
 func (s *lines) peek() ([]line, error) {
-	const enoughLines = 200
-	for size := 0; len(s.ahead) < enoughLines && size < s.limit; {
+	const enoughRows, mostLines = 200, 10_000
+	for rows, size := 0, 0; rows < enoughRows && len(s.ahead) < mostLines && size < s.limit; {
 		l, err := s.scan()
 		if errors.Is(err, io.EOF) {
 			break
@@ -79,7 +86,7 @@ func (s *lines) peek() ([]line, error) {
 			return nil, err
 		}
 		s.ahead = append(s.ahead, l)
-		size += len(l.text)
+		rows, size = rows+count(!l.isBlank() && !l.isComment()), size+len(l.text)
 	}
 	return s.ahead, nil
 }

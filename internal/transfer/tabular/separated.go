@@ -58,11 +58,15 @@ func (s *separated) readRow() (int, error) {
 	}
 }
 
-// isNoRow recognizes comments and ornaments. Under a header, a full row is a row even if its first
-// value starts with #.
+// isNoRow recognizes comments and ornaments. Under a header a value may start with #, so a comment
+// there has no separator, or starts with "# " where an id should be.
 func (s *separated) isNoRow(l line) bool {
-	if l.isComment() && (s.headerLine == 0 || s.separator == blanks || (l.text[0] == '#' && s.width > 1 && strings.IndexByte(l.text, s.separator) < 0)) {
-		return true
+	if l.isComment() {
+		first := slices.Index(s.fields, 0)
+		if s.headerLine == 0 || s.separator == blanks || (s.width > 1 && strings.IndexByte(l.text, s.separator) < 0) ||
+			(strings.HasPrefix(l.text, "# ") && first >= 0 && !s.format.Columns[first].Text) {
+			return true
+		}
 	}
 	return l.text == "" || (strings.IndexByte("(-+|:`", l.text[0]) >= 0 && s.ornament.MatchString(l.text))
 }

@@ -50,7 +50,13 @@ func (t *Times) Settled() bool { return t.order != "" }
 
 // Parse reads a time. Its errors, apart from ErrDateOrder, go on a sentence that starts with the text.
 func (t *Times) Parse(text string) (time.Time, error) {
+	if (len(text) == 10 || len(text) == 13) && isDigits(text) { // only for speed
+		return t.parseUnix(text, "")
+	}
 	if at, err := time.Parse(time.RFC3339, text); err == nil {
+		return at, nil
+	}
+	if at, err := time.ParseInLocation(time.DateTime, text, t.zone); err == nil {
 		return at, nil
 	}
 	for _, layout := range []string{"20060102", "20060102150405", "20060102T150405Z0700"} {

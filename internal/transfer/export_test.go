@@ -1,0 +1,119 @@
+package transfer_test
+
+import (
+	"encoding/csv"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/feedline/feedline/internal/transfer"
+)
+
+// awkwardCommunity is the demo community and a user 1000 with every sort of row and troublesome text.
+func awkwardCommunity(t *testing.T) *database {
+	t.Helper()
+	d := newDatabase(t)
+	_, err := transfer.LoadDemo(t.Context(), d.store, "secret-hash")
+	require.NoError(t, err)
+	d.exec(`
+		INSERT INTO users (id, handle, handle_key, name, bio, tokens_valid_from_ms) VALUES (1000, '-1', '-1', '@sum', '', 5);
+		INSERT INTO posts (id, kind, author_id, title, content, image_urls, metadata, edited_ms, idempotency_key, created_ms) VALUES
+			(1001, 'blog', 1000, '=1+1', E'''quoted''\r\n"x";=2\ry\n', '{"https://example.com/a?b=1&c=,"}', '{"z": 1e400, "a":"\u0000"}', 7, '+key', -1),
+			(1002, 'blog', 1000, ' =A1', E'\tx', '{}', NULL, NULL, NULL, 0), (1003, 'blog', 1000, '''', '\N', '{}', NULL, NULL, NULL, 0);
+		INSERT INTO posts (id, kind, author_id, subject_id, content) VALUES (1004, 'comment', 1000, 5000, '');
+		UPDATE users SET comment_count = 1 WHERE id = 1000;
+		INSERT INTO mutes VALUES (1000, 1, 1); INSERT INTO blocks VALUES (2, 1000, 2);
+		INSERT INTO deleted_identities VALUES (sha256('gone'), 9)`)
+	return d
+}
+
+func (d *database) export(passwordHashes bool) string {
+	d.t.Helper()
+	dir := filepath.Join(d.t.TempDir(), "out")
+	_, err := transfer.Export(d.t.Context(), d.store, dir, passwordHashes, transfer.NewConsole(io.Discard))
+	require.NoError(d.t, err)
+	return dir
+}
+
+func (d *database) restore(dir string, dryRun bool) error {
+	manifest, err := transfer.ReadManifest(dir)
+	if err != nil {
+		return err
+	}
+	return transfer.Restore(d.t.Context(), d.store, dir, manifest, dryRun, transfer.NewConsole(io.Discard))
+}
+
+func TestEveryRowComesBackUnchanged(t *testing.T) {
+	t.Parallel()
+	from, to := awkwardCommunity(t), newDatabase(t)
+	dir := from.export(true)
+	require.NoError(t, to.restore(dir, true))
+	assert.Empty(t, to.texts(`SELECT id FROM users`))
+	require.NoError(t, to.restore(dir, false))
+	for _, table := range []string{"users", "posts", "follows", "likes", "mutes", "blocks", "deleted_identities"} {
+		query := `SELECT t::text FROM ` + table + ` t ORDER BY 1`
+		assert.NotEmpty(t, from.texts(query), table)
+		assert.Equal(t, from.texts(query), to.texts(query), table)
+	}
+	assert.Equal(t, []string{"5001"}, to.texts(`SELECT nextval('ids')`), "the id of a deleted subject must not be given out again")
+	require.ErrorContains(t, to.restore(dir, false), "already has users")
+}
+
+func TestAnExportHasNoFormulasAndNoHashes(t *testing.T) {
+	t.Parallel()
+	d := awkwardCommunity(t)
+	dir := d.export(false)
+	for _, name := range []string{"users.csv", "posts.csv"} {
+		text, err := os.ReadFile(filepath.Join(dir, name))
+		require.NoError(t, err)
+		assert.NotContains(t, string(text), "secret-hash")
+		rows, err := csv.NewReader(strings.NewReader(string(text))).ReadAll()
+		require.NoError(t, err)
+		for _, row := range rows {
+			for _, field := range row {
+				assert.NotRegexp(t, `^ *[-=+@\t\r]`, field)
+			}
+		}
+		assert.True(t, transfer.IsPartOfExport(filepath.Join(dir, name)))
+	}
+	_, err := transfer.Export(t.Context(), d.store, dir, false, transfer.NewConsole(io.Discard))
+	require.ErrorContains(t, err, "is not empty")
+	require.NoError(t, newDatabase(t).restore(dir, false))
+}
+
+func TestAnExportLeavesOutAnAccountThatIsBeingCleared(t *testing.T) {
+	t.Parallel()
+	from, to := awkwardCommunity(t), newDatabase(t)
+	from.exec(`UPDATE users SET deleted = true, external_id = NULL, handle = '', handle_key = NULL WHERE id = 2`)
+	require.NoError(t, to.restore(from.export(false), false))
+	const posts = `SELECT id FROM posts WHERE author_id <> 2 ORDER BY id`
+	assert.Equal(t, from.texts(posts), to.texts(`SELECT id FROM posts ORDER BY id`))
+	assert.Empty(t, to.texts(`SELECT id FROM users WHERE id = 2`))
+	to.requireExactCounts()
+}
+
+func TestADamagedExportLoadsNothing(t *testing.T) {
+	t.Parallel()
+	dir, to := awkwardCommunity(t).export(false), newDatabase(t)
+	for _, damage := range []struct{ file, from, to, want string }{
+		{"mutes.csv", "1000,1,1970-01-01T00:00:00.001Z\n", "", "mutes.csv has 0 rows, but feedline-export.json says 1"},
+		{"mutes.csv", "1000,1,", "1000,x,", `mutes.csv, line 2, column target_id: "x" is not one of Feedline's ids`},
+		{"mutes.csv", "1000,1,", "1000,999,", "target_id 999, which names nothing"},
+		{"users.csv", `"owl"`, `"OTTER"`, "(handle_key)=(otter) already exists"},
+		{"users.csv", "external_id", "other", "line 1: the header must be"},
+		{"feedline-export.json", `"version": 1`, `"version": 2`, "upgrade"},
+	} {
+		path := filepath.Join(dir, damage.file)
+		whole, err := os.ReadFile(path)
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(path, []byte(strings.Replace(string(whole), damage.from, damage.to, 1)), 0o600))
+		require.ErrorContains(t, to.restore(dir, false), damage.want)
+		assert.Empty(t, to.texts(`SELECT id FROM users`))
+		require.NoError(t, os.WriteFile(path, whole, 0o600))
+	}
+}
