@@ -102,3 +102,18 @@ test("a feed that failed to load can be tried again", async ({ page }) => {
   await page.getByRole("button", { name: "Try again" }).click();
   await expect(titles(page)).toHaveText(["A blog"]);
 });
+
+test("new posts that failed to load can be tried again", async ({ page }) => {
+  const [reader, author] = await Promise.all([User.create("Reader"), User.create("Author")]);
+  await reader.follow(author);
+  await author.publish("Old");
+  await reader.open(page, "/");
+  await expect(titles(page)).toHaveText(["Old"]);
+  await author.publish("New");
+  await expect(page.getByRole("link", { name: "Your profile" })).toBeVisible();
+
+  await page.route("/graphql", (route) => route.abort(), { times: 1 });
+  await page.getByRole("button", { name: "Show 1 new post" }).click();
+  await page.getByRole("button", { name: "Try again" }).click();
+  await expect(titles(page)).toHaveText(["New", "Old"]);
+});

@@ -6,7 +6,11 @@ const result = (page: Page) => page.getByRole("region", { name: "Result Window" 
 
 async function runTab(page: Page, name: string) {
   await page.getByRole("button", { name, exact: true }).click();
-  await expect(page.getByRole("region", { name: "Query Editor" })).toContainText(name);
+  // GraphiQL takes a moment to parse the new tab, and then stores its operation's name.
+  await page.waitForFunction(
+    (name) => (localStorage.getItem("graphiql:operationName") ?? "Latest") === name,
+    name,
+  );
   await page.getByRole("button", { name: /^Execute query/ }).click();
 }
 

@@ -62,7 +62,8 @@ test("GraphQL Code Generator types the app from `feedline schema` and from intro
     const { result, error } = await executeCodegen({ ...config, schema, silent: true });
     expect(error).toBeNull();
     const types = result.find((output) => output.filename.endsWith("graphql.ts"))?.content;
-    expect(types).toMatch(/export type FeedQuery = .*minTime: number.*createdAt: string/);
+    const feedQuery = /export type FeedQuery = [^;]*/.exec(types ?? "")?.[0];
+    expect(feedQuery).toMatch(/minTime: number.*createdAt: string/s);
   }
 });
 

@@ -50,7 +50,7 @@ export function HomePage() {
 function Feed({ kinds }: { kinds: PostKind[] | undefined }) {
   // Coming back shows the pages already read; the bar tells of anything newer.
   const query = useQuery(FeedQuery, { variables: { kinds }, fetchPolicy: "cache-first" });
-  const feed = (query.data ?? (query.error ? undefined : query.previousData))?.feed;
+  const feed = (query.data ?? query.previousData)?.feed;
   if (!feed) return <Pending query={query} />;
 
   // Starting again from the top leaves no hole, however many live events were missed.
@@ -61,6 +61,7 @@ function Feed({ kinds }: { kinds: PostKind[] | undefined }) {
 
   return (
     <>
+      {query.error && <Pending query={query} />}
       <NewPostsBar key={feed.edges[0]?.cursor} kinds={kinds} edges={feed.edges} onShow={showNewest} />
       <PagedList
         list={feed}
