@@ -78,7 +78,7 @@ bin/.web-built: web/node_modules/.package-lock.json $(WEB_SOURCES)
 web/node_modules/.package-lock.json: web/package.json web/package-lock.json
 	@scripts/install-deps.sh node
 	@echo "Fetching the web pages' packages."
-	cd web && npm ci --no-audit --no-fund
+	cd web && npm ci --prefer-offline
 
 $(GOLANGCI_LINT):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
