@@ -36,7 +36,7 @@ func MarshalDateTime(t social.Millis) graphql.Marshaler {
 func UnmarshalDateTime(v any) (social.Millis, error) {
 	text, _ := v.(string)
 	t, err := time.Parse(time.RFC3339, text)
-	if err != nil {
+	if year := t.UTC().Year(); err != nil || year < 0 || year > 9999 {
 		return 0, social.BadInput("", "a DateTime is a string in RFC 3339, such as 2025-01-31T09:30:00.000Z")
 	}
 	return social.Millis(t.UnixMilli()), nil

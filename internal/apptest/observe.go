@@ -2,7 +2,6 @@ package apptest
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -46,7 +45,30 @@ func (s *Storage) AwaitJobs(t testing.TB) {
 // SetClock stops the database's clock at ms, for every time that Feedline records from then on.
 func (s *Storage) SetClock(t testing.TB, ms int64) {
 	t.Helper()
-	s.Exec(t, fmt.Sprintf(`CREATE OR REPLACE FUNCTION now_ms() RETURNS bigint LANGUAGE sql VOLATILE AS 'SELECT %d::bigint'`, ms))
+	s.stopClock.Do(func() {
+		s.Exec(t, `
+			CREATE TABLE test_clock AS SELECT now_ms() AS ms;
+			CREATE OR REPLACE FUNCTION now_ms() RETURNS bigint LANGUAGE sql VOLATILE AS 'SELECT ms FROM test_clock'`)
+	})
+	s.Exec(t, `UPDATE test_clock SET ms = $1`, ms)
+}
+
+// WindowKey gives the Redis key of a list, such as "inbox", of a user or a question.
+func (s *Storage) WindowKey(t testing.TB, list, ownerID string) string {
+	t.Helper()
+	return s.Column(t, `SELECT concat_ws(':', 'feedline', instance, generation, $1::text, $2::bigint) FROM generation`, list, Number(ownerID))[0]
+}
+
+// AwaitWindow calls read until a list's window has been built, and gives its key.
+func (s *Storage) AwaitWindow(t testing.TB, list, ownerID string, read func()) string {
+	t.Helper()
+	key := s.WindowKey(t, list, ownerID)
+	Eventually(t, key+" is built", func() bool {
+		read()
+		head := s.Redis.Client.ZRange(context.Background(), key, -1, -1).Val()
+		return len(head) == 1 && !strings.Contains(head[0], ":")
+	})
+	return key
 }
 
 // Metric sums the server's counters or gauges of a name that have all the given label values.

@@ -26,6 +26,8 @@ type Storage struct {
 	DatabaseURL, RedisURL string
 	DB                    *pgxpool.Pool
 	Redis                 *testenv.Redis // nil for a cluster
+
+	stopClock sync.Once
 }
 
 // NewStorage makes an empty database and starts a Redis.

@@ -64,7 +64,9 @@ func (s *Service) circle(ctx context.Context, inbox social.Stamp) (*social.Circl
 			return nil, err
 		}
 		cached = cachedCircle{circles[0], inbox.Generation}
-		s.circles.Set(inbox.Owner, cached)
+		if s.opts.CacheBytes > 0 {
+			s.circles.Set(inbox.Owner, cached)
+		}
 	}
 	if cached.Version != inbox.Version {
 		return nil, nil

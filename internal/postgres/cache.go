@@ -12,6 +12,7 @@ import (
 
 // cache keeps rows of one table in the process, and drops them as the change log says.
 type cache[V any] struct {
+	on     bool
 	log    *changeLog
 	misses sharedRead[social.ID, *V]   // so that many readers of one new row cost few statements
 	values *otter.Cache[social.ID, *V] // nil is a row known to be gone
@@ -28,7 +29,7 @@ func newCache[V any](
 	log *changeLog, table string, maxBytes uint64, bytes func(*V) int,
 	fetch func(context.Context, []social.ID) (map[social.ID]*V, error),
 ) *cache[V] {
-	c := &cache[V]{log: log, values: otter.Must(&otter.Options[social.ID, *V]{
+	c := &cache[V]{on: maxBytes > 0, log: log, values: otter.Must(&otter.Options[social.ID, *V]{
 		MaximumWeight: max(maxBytes, 1),
 		Weigher: func(_ social.ID, v *V) uint32 {
 			if v == nil {
@@ -83,7 +84,7 @@ func (c *cache[V]) load(ctx context.Context, ids []social.ID, rememberGone bool)
 	var missing []social.ID
 	var places []int
 	var stripes []uint32
-	fresh := c.log.fresh()
+	fresh := c.on && c.log.fresh()
 	for i, id := range ids {
 		hit := false
 		if fresh {
