@@ -46,11 +46,12 @@ lint-go: $(GOLANGCI_LINT) ## Run golangci-lint, go vet included, and check that 
 lint-web: web/node_modules/.package-lock.json ## Run ESLint, Prettier and the TypeScript compiler
 	cd web && npm run lint && npm run typecheck
 
-check-generated: ## Regenerate graph/, and fail if that changed it
+check-generated: ## Regenerate the Go code, and fail if that changed it
 	@scripts/check-generated.sh
 
 generate: ## Regenerate the Go code from schema.graphqls
 	go tool gqlgen generate
+	cd bench/textbook && go tool gqlgen generate
 
 soak: servers ## Run the slow fault and load tests
 	go test -tags soak -run Soak -count 1 -timeout 60m $(ARGS) ./internal/e2e/

@@ -1,0 +1,41 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/feedline/feedline/bench/load"
+)
+
+// addAuthor makes a user whom the users that a query selects follow. It goes behind Feedline's
+// back, so it must come before Feedline starts.
+func (s *site) addAuthor(ctx context.Context, followersSQL string, args ...any) (author int64, err error) {
+	err = s.db.QueryRow(ctx, `
+		WITH author AS (SELECT nextval('ids') AS id), followers (id) AS (`+followersSQL+`),
+		followed AS (
+			INSERT INTO follows (follower_id, target_id, created_ms, target_kind)
+			SELECT followers.id, author.id, followers.id, 'user' FROM followers, author
+		), counted AS (
+			UPDATE users SET followed_user_count = followed_user_count + 1 WHERE id IN (TABLE followers) AND external_id IS NOT NULL
+		)
+		INSERT INTO users (id, external_id, handle, handle_key, name, avatar_url, follower_count)
+		SELECT id, id, 'user' || id, 'user' || id, 'Generated Author', 'https://example.com/author.png', (SELECT count(*) FROM followers)
+		FROM author RETURNING id`, args...).Scan(&author)
+	return author, err
+}
+
+// publishAs publishes a blog, and gives its id and how long the request took.
+func (b *bench) publishAs(client *load.Client, author int64) (id string, took time.Duration, err error) {
+	body, took, err := client.Do(b.request(author, publishQuery, nil))
+	if err != nil {
+		return "", 0, err
+	}
+	var reply struct {
+		Data struct {
+			PublishBlog struct{ Blog struct{ ID string } }
+		}
+	}
+	err = json.Unmarshal(body, &reply)
+	return reply.Data.PublishBlog.Blog.ID, took, err
+}

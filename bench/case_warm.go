@@ -1,0 +1,114 @@
+package main
+
+import (
+	"context"
+	"os"
+	"slices"
+
+	"github.com/feedline/feedline/bench/report"
+)
+
+// warm is the main case: a first page, for readers who have an inbox.
+func (b *bench) warm(ctx context.Context, s *site) error {
+	feedline, err := s.warmFeedline(ctx)
+	if err != nil {
+		return err
+	}
+	own, bodies, err := s.enterPage(ctx, feedline.name, feedline, pageQuery)
+	if err != nil {
+		return err
+	}
+	body := ofMeanSize(bodies)
+	entrants, targets := []entrant{own}, []float64{0}
+	for _, rival := range []struct {
+		name   string
+		target float64
+		enter  func() (entrant, error)
+	}{
+		{"postgraphile", 8, func() (entrant, error) { return s.enterRival(ctx, s.startPostGraphile, postgraphileQuery) }},
+		{"textbook", 4, func() (entrant, error) { return s.enterRival(ctx, s.startTextbook, pageQuery) }},
+		{"floor", 0.25, func() (entrant, error) { return s.enterFloor(ctx, body) }},
+	} {
+		if b.contends(rival.name) {
+			e, err := rival.enter()
+			if err != nil {
+				return err
+			}
+			defer e.server.stop()
+			entrants, targets = append(entrants, e), append(targets, rival.target)
+		}
+	}
+
+	series, err := b.compete(ctx, "Warm", entrants...)
+	if err != nil {
+		return err
+	}
+	b.report.State("Warm pages a second", series[0].Rate, "")
+	for i := 1; i < len(series); i++ {
+		b.report.AtLeast("Warm page, rate against "+series[i].Name, series[0].Rate.Over(series[i].Rate), targets[i], " ×")
+	}
+	b.report.Note("Warm", "`%s`, about %s bytes. Before the timing, each GraphQL server gave the same page as plain SQL for %d readers.",
+		pageQuery, number(len(body)), len(bodies))
+	if b.Chart == "" {
+		return nil
+	}
+	return os.WriteFile(b.Chart, []byte(report.Chart("Warm feed pages a second (more is better)", series)), 0o644)
+}
+
+// flags is the warm page through edges, with counts and viewer flags.
+func (b *bench) flags(ctx context.Context, s *site) error {
+	feedline, err := s.warmFeedline(ctx)
+	if err != nil {
+		return err
+	}
+	plain, _, err := s.enterPage(ctx, "Plain page", feedline, pageQuery)
+	if err != nil {
+		return err
+	}
+	rich, _, err := s.enterPage(ctx, "With flags", feedline, flagsQuery)
+	if err != nil {
+		return err
+	}
+	series, err := b.compete(ctx, "Flags", plain, rich)
+	if err != nil {
+		return err
+	}
+	b.report.AtLeast("Edges with counts and viewer flags, rate against the warm page", series[1].Rate.Over(series[0].Rate), 0.5, " ×")
+	b.report.Note("Flags", "The warm page through `edges { cursor node }`, with `pageInfo`, `likeCount`, `commentCount`, "+
+		"`viewerHasLiked`, and the author's `followerCount` and `viewerIsFollowing`.")
+	return nil
+}
+
+// enterPage checks a server's first pages, and warms it up for all the readers. It gives the checked replies.
+func (s *site) enterPage(ctx context.Context, name string, srv *server, query string) (entrant, [][]byte, error) {
+	bodies, err := s.checkPages(ctx, srv, query)
+	if err != nil {
+		return entrant{}, nil, err
+	}
+	l := s.asEach(srv, s.readers, query)
+	return s.pagesUnder(name, srv, l), bodies, s.warmLoad(ctx, srv, l)
+}
+
+func (s *site) enterRival(ctx context.Context, start func(context.Context) (*server, error), query string) (entrant, error) {
+	srv, err := start(ctx)
+	if err != nil {
+		return entrant{}, err
+	}
+	e, _, err := s.enterPage(ctx, srv.name, srv, query)
+	return e, err
+}
+
+func (s *site) enterFloor(ctx context.Context, body []byte) (entrant, error) {
+	srv, l, err := s.startFloor(ctx, body)
+	if err != nil {
+		return entrant{}, err
+	}
+	return s.pagesUnder(srv.name, srv, l), s.warmLoad(ctx, srv, l)
+}
+
+// ofMeanSize picks the reply whose size is nearest the mean.
+func ofMeanSize(bodies [][]byte) []byte {
+	mean := len(slices.Concat(bodies...)) / len(bodies)
+	off := func(body []byte) int { return max(len(body)-mean, mean-len(body)) }
+	return slices.MinFunc(bodies, func(a, b []byte) int { return off(a) - off(b) })
+}

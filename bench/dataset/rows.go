@@ -1,0 +1,65 @@
+package dataset
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+)
+
+// table is the rows of one table in COPY's text format. No generated text needs escaping.
+type table struct {
+	name, columns string
+	write         func(io.Writer)
+}
+
+func (d *Data) tables() []table {
+	return []table{
+		{"users", `id, external_id, handle, handle_key, name, avatar_url, created_ms,
+			follower_count, followed_user_count, followed_question_count, comment_count`, d.writeUsers},
+		{"posts", `id, kind, author_id, subject_id, created_ms, like_count, comment_count, follower_count, title, content`, d.writePosts},
+		{"follows", `follower_id, target_id, created_ms, target_kind`, d.writeFollows},
+		{"likes", `user_id, post_id, created_ms`, d.writeLikes},
+	}
+}
+
+const firstMillis = lastPostMillis - historyMillis
+
+// writeUsers makes each user's id their external id too, which is what a token names.
+func (d *Data) writeUsers(w io.Writer) {
+	for i, u := range d.users {
+		fmt.Fprintf(w, "%[1]d\t%[1]d\tuser%[1]d\tuser%[1]d\tGenerated User %[1]d\thttps://example.com/avatars/%[1]d.png\t%d\t%d\t%d\t%d\t%d\n",
+			i+1, firstMillis, u.followers, len(u.follows), len(u.questions), u.comments)
+	}
+}
+
+func (d *Data) writePosts(w io.Writer) {
+	prose := newProse(seeded(3))
+	for i, p := range d.posts {
+		subject, title, content := `\N`, prose.cut(35, 0.3), prose.cut(160, 0.8)
+		if p.subject != 0 {
+			subject, title, content = strconv.Itoa(int(p.subject)), "", prose.cut(70, 0.8)
+		}
+		fmt.Fprintf(w, "%d\t%s\t%d\t%s\t%d\t%d\t%d\t%d\t%s\t%s\n",
+			d.postID(i), p.kind, p.author, subject, p.millis, p.likes, p.comments, p.followers, title, content)
+	}
+}
+
+func (d *Data) writeFollows(w io.Writer) {
+	rng := seeded(4)
+	for i, u := range d.users {
+		for _, id := range u.follows {
+			fmt.Fprintf(w, "%d\t%d\t%d\tuser\n", i+1, id, firstMillis+rng.Int64N(historyMillis))
+		}
+		for _, id := range u.questions {
+			fmt.Fprintf(w, "%d\t%d\t%d\tquestion\n", i+1, id, d.post(id).millis)
+		}
+	}
+}
+
+func (d *Data) writeLikes(w io.Writer) {
+	for i, u := range d.users {
+		for _, id := range u.likes {
+			fmt.Fprintf(w, "%d\t%d\t%d\n", i+1, id, d.post(id).millis)
+		}
+	}
+}

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"regexp"
+	"runtime"
+	"strings"
+
+	"github.com/prometheus/procfs"
+
+	"github.com/feedline/feedline/bench/report"
+)
+
+// describe records the machine, the versions, the data and the settings.
+func (b *bench) describe(ctx context.Context, s *site) error {
+	var postgres string
+	if err := s.db.QueryRow(ctx, `SELECT split_part(current_setting('server_version'), ' ', 1)`).Scan(&postgres); err != nil {
+		return err
+	}
+	redis := b.redis.InfoMap(ctx, "server")
+	if redis.Err() != nil {
+		return redis.Err()
+	}
+	data, err := s.describeData(ctx)
+	if err != nil {
+		return err
+	}
+	b.report.Setup = []string{
+		"Machine: " + machine() + ", shared by the servers, PostgreSQL, Redis and the load generator.",
+		fmt.Sprintf("Versions: %s, PostgreSQL %s, Redis %s.", runtime.Version(), postgres, redis.Item("Server", "redis_version")),
+		"Data: " + data + ".",
+		fmt.Sprintf("Load: %s different signed-in readers, %d keep-alive clients, and for each contender in turn %d × %d s.",
+			number(len(s.readers)), b.Clients, b.Rounds, b.Seconds),
+		"Feedline's settings: the defaults, but `" + strings.Join(settings(), " ") + "`.",
+	}
+	return nil
+}
+
+func machine() string {
+	text := fmt.Sprintf("%s/%s, %d cores", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	proc, err := procfs.NewDefaultFS()
+	if err != nil {
+		return text
+	}
+	if cpus, err := proc.CPUInfo(); err == nil && len(cpus) > 0 && cpus[0].ModelName != "" {
+		text += " (" + cpus[0].ModelName + ")"
+	}
+	if memory, err := proc.Meminfo(); err == nil && memory.MemTotalBytes != nil {
+		text += fmt.Sprintf(", %.0f GiB", float64(*memory.MemTotalBytes)/(1<<30))
+	}
+	return text
+}
+
+func settings() []string {
+	shown := regexp.MustCompile(`^(FEEDLINE_\w+|GOGC|GOMAXPROCS|GOMEMLIMIT|GODEBUG)=`)
+	all := []string{"FEEDLINE_RATE_LIMIT=off"}
+	for _, setting := range os.Environ() {
+		if shown.MatchString(setting) && !strings.HasPrefix(setting, "FEEDLINE_JWT_SECRET=") {
+			all = append(all, setting)
+		}
+	}
+	return all
+}
+
+func (s *site) describeData(ctx context.Context) (string, error) {
+	var follows, median, most, posts, likes int
+	err := s.db.QueryRow(ctx, `
+		SELECT sum(followed_user_count + followed_question_count), percentile_disc(0.5) WITHIN GROUP (ORDER BY followed_user_count),
+			max(follower_count), (SELECT count(*) FROM posts), (SELECT count(*) FROM likes)
+		FROM users`).Scan(&follows, &median, &most, &posts, &likes)
+	origin := "generated from a fixed seed"
+	if s.Graph != "" {
+		origin = "follows among users from an edge list, the rest " + origin
+	}
+	return fmt.Sprintf("%s users, %s follows (the median user follows %s, the most followed has %s followers), %s posts and %s likes; %s",
+		number(s.users), number(follows), number(median), number(most), number(posts), number(likes), origin), err
+}
+
+func number[T int | int64 | float64](n T) string { return report.Number(float64(n)) }

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/feedline/feedline/bench/load"
+)
+
+// oracleSQL is the definition of the feed of reader $1, with the posts and their authors.
+const oracleSQL = `
+	SELECT p.kind::text, p.id, p.created_ms, p.title, p.content, u.id, u.name, u.avatar_url
+	FROM posts p JOIN users u ON u.id = p.author_id
+	WHERE (p.author_id IN (SELECT target_id FROM follows WHERE follower_id = $1 AND target_kind = 'user')
+		OR p.subject_id IN (SELECT target_id FROM follows WHERE follower_id = $1 AND target_kind = 'question'))
+		AND p.author_id <> $1 AND NOT u.deleted
+		AND p.author_id NOT IN (SELECT hidden_id FROM hidden_users WHERE user_id = $1)
+	ORDER BY p.created_ms DESC, p.id DESC`
+
+// entry is a post as the page's query gives it.
+type entry struct {
+	ID, Content, Title string
+	CreatedAt          time.Time
+	Author             struct{ ID, Name, AvatarURL string }
+}
+
+// oracle gives the first n entries of a feed.
+func (s *site) oracle(ctx context.Context, reader int64, n int) ([]entry, error) {
+	// A literal limit lets PostgreSQL keep one plan for the prepared statement.
+	rows, _ := s.db.Query(ctx, oracleSQL+` LIMIT `+strconv.Itoa(n), reader)
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (e entry, err error) {
+		var kind string
+		var id, created, author int64
+		err = row.Scan(&kind, &id, &created, &e.Title, &e.Content, &author, &e.Author.Name, &e.Author.AvatarURL)
+		e.ID, e.Author.ID, e.CreatedAt = kind+"_"+strconv.FormatInt(id, 10), userID(author), time.UnixMilli(created).UTC()
+		if kind != "blog" {
+			e.Title = ""
+		}
+		return e, err
+	})
+}
+
+func userID(user int64) string { return "user_" + strconv.FormatInt(user, 10) }
+
+// parsePage reads the entries in a reply: of a feed, by nodes or by edges, or of a user's posts.
+func parsePage(body []byte) ([]entry, error) {
+	type connection struct {
+		Nodes []entry
+		Edges []struct{ Node entry }
+	}
+	var reply struct {
+		Data struct {
+			Feed connection
+			User struct{ Posts connection }
+		}
+	}
+	err := json.Unmarshal(body, &reply)
+	entries := slices.Concat(reply.Data.Feed.Nodes, reply.Data.User.Posts.Nodes)
+	for _, edge := range reply.Data.Feed.Edges {
+		entries = append(entries, edge.Node)
+	}
+	return entries, err
+}
+
+// expectPage fails unless a reply holds exactly these entries.
+func expectPage(body []byte, want []entry) error {
+	got, err := parsePage(body)
+	if err != nil {
+		return err
+	}
+	if len(got) != len(want) {
+		return fmt.Errorf("the page has %d entries, not %d", len(got), len(want))
+	}
+	for i := range want {
+		if got[i] != want[i] {
+			return fmt.Errorf("entry %d is %+v, not %+v", i+1, got[i], want[i])
+		}
+	}
+	return nil
+}
+
+// ask sends one request on a connection of its own.
+func (s *server) ask(request load.Request) ([]byte, error) {
+	client, err := load.Dial(s.addr)
+	if err != nil {
+		return nil, err
+	}
+	defer client.Close()
+	body, _, err := client.Do(request)
+	return body, err
+}
+
+const checkedReaders = 100
+
+// checkPages compares some readers' first pages with the oracle's, and gives the replies.
+func (s *site) checkPages(ctx context.Context, srv *server, query string) (bodies [][]byte, err error) {
+	for _, reader := range s.sample(checkedReaders) {
+		want, err := s.oracle(ctx, reader, pageSize)
+		if err != nil {
+			return nil, err
+		}
+		body, err := srv.ask(s.request(reader, query, nil))
+		if err == nil {
+			err = expectPage(body, want)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s differs from the oracle for reader %d: %w", srv.name, reader, err)
+		}
+		bodies = append(bodies, body)
+	}
+	return bodies, nil
+}
+
+func (s *site) sample(n int) []int64 { return s.readers[:min(n, len(s.readers))] }

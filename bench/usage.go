@@ -1,0 +1,59 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/prometheus/procfs"
+)
+
+// cpuTimes is the CPU time that each party has used so far.
+type cpuTimes struct{ server, postgres, redis, generator time.Duration }
+
+// cpuTimes reads /proc, and reports false where there is none. srv may be nil.
+func (b *bench) cpuTimes(srv *server) (times cpuTimes, ok bool) {
+	processes, err := procfs.AllProcs()
+	if err != nil {
+		return times, false
+	}
+	const tick = 10 * time.Millisecond
+	postmaster, redis := b.daemonPID("postgres"), b.daemonPID("redis")
+	for _, process := range processes {
+		stat, err := process.Stat()
+		if err != nil {
+			continue // It has just ended.
+		}
+		used := time.Duration(stat.UTime+stat.STime) * tick
+		switch {
+		case stat.PID == postmaster || stat.PPID == postmaster:
+			// The time of a backend that has ended is among its parent's children's.
+			times.postgres += used + time.Duration(stat.CUTime+stat.CSTime)*tick
+		case stat.PID == redis:
+			times.redis = used
+		case stat.PID == os.Getpid():
+			times.generator = used
+		case srv != nil && stat.PID == srv.cmd.Process.Pid:
+			times.server = used
+		}
+	}
+	return times, postmaster > 0 && redis > 0
+}
+
+func (b *bench) daemonPID(name string) int {
+	text, _ := os.ReadFile(filepath.Join(b.stack.Dir, name+".pid"))
+	pid, _ := strconv.Atoi(strings.TrimSpace(string(text)))
+	return pid
+}
+
+// resident gives the server's resident memory in bytes, now and at its highest, if /proc tells.
+func (s *server) resident() (now, peak float64, ok bool) {
+	process, err := procfs.NewProc(s.cmd.Process.Pid)
+	if err != nil {
+		return 0, 0, false
+	}
+	status, err := process.NewStatus()
+	return float64(status.VmRSS), float64(status.VmHWM), err == nil
+}
