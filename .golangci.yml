@@ -92,6 +92,7 @@ linters:
             - github.com/feedline/feedline/internal/social
             - github.com/feedline/feedline/internal/postgres
             - github.com/feedline/feedline/internal/window
+            - github.com/feedline/feedline/internal/transfer/ # its own sub-packages
           deny:
             - { pkg: github.com/feedline/feedline, desc: "a capability imports only social, postgres and window" }
         graph:

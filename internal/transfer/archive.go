@@ -2,7 +2,7 @@ package transfer
 
 import (
 	"cmp"
-	"fmt"
+	"errors"
 	"strings"
 
 	"github.com/feedline/feedline/internal/social"
@@ -107,7 +107,7 @@ func completeUser(row []any) ([]any, error) {
 func completePost(row []any) ([]any, error) {
 	kind := social.Kind(row[1].(string))
 	if (row[3] != nil) != (kind == social.KindComment) {
-		return nil, fmt.Errorf("a %s %s a subject_id", kind, map[bool]string{true: "needs", false: "cannot have"}[row[3] == nil])
+		return nil, errors.New("every comment has a subject_id, and no other post has one")
 	}
 	metadata, _ := row[7].(string)
 	return row, social.Body{Title: row[4].(string), Content: row[5].(string), ImageURLs: row[6].([]string), Metadata: metadata}.Check(kind)

@@ -12,7 +12,7 @@ import (
 // The account that anyone may use in the demo community.
 const (
 	DemoHandle   = demo.Handle
-	DemoPassword = "feedline-demo" //nolint:gosec // It is meant to be known.
+	DemoPassword = "feedline-demo"
 )
 
 // LoadDemo loads a small generated community in one transaction, unless the database has users.

@@ -87,7 +87,7 @@ type exportDir struct {
 
 func (d *exportDir) write(name string, fill func(*bufio.Writer) error) error {
 	path := filepath.Join(d.path, name)
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600) //nolint:gosec // The operator names the folder.
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}

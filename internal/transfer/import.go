@@ -135,11 +135,7 @@ func (i *Import) stage(ctx context.Context, load *postgres.Import) (staged int64
 
 // convert applies Feedline's rules to a row, and gives a broken one as a *tabular.RowError.
 func (i *Import) convert(row datedRow, convert converter) (postgres.ImportRow, error) {
-	if ids := row.Values[:2]; !i.warnedOfFloats && slices.ContainsFunc(ids, isWholeFloat) {
-		i.warnedOfFloats = true
-		id := ids[slices.IndexFunc(ids, isWholeFloat)]
-		i.console.Printf("%s, line %d: note that ids are text, so %s is not %s", i.source.name, row.Line, id, strings.TrimSuffix(id, ".0"))
-	}
+	i.warnOfFloats(row)
 	converted, err := convert(row)
 	if row.createdAt != nil && row.createdAt.Time().After(i.futureFrom) {
 		err = social.BadInput(createdAt, "%s is in the future", row.createdAt.Time().Format(time.RFC3339))
@@ -148,6 +144,15 @@ func (i *Import) convert(row datedRow, convert converter) (postgres.ImportRow, e
 		return nil, &tabular.RowError{Line: row.Line, Column: i.reader.Label(broken.Field), Cause: broken.Message}
 	}
 	return converted, err
+}
+
+// warnOfFloats speaks once. Every kind starts with columns of ids or handles.
+func (i *Import) warnOfFloats(row datedRow) {
+	if c := slices.IndexFunc(row.Values[:2], isWholeFloat); c >= 0 && !i.warnedOfFloats {
+		i.warnedOfFloats = true
+		id := row.Values[c]
+		i.console.Printf("%s, line %d: note that ids are text, so %s is not %s", i.source.name, row.Line, id, strings.TrimSuffix(id, ".0"))
+	}
 }
 
 func (i *Import) reportBad(bad *tabular.RowError) {

@@ -19,7 +19,7 @@ import (
 func ReadManifest(dir string) (Manifest, error) {
 	var manifest Manifest
 	path := filepath.Join(dir, manifestName)
-	text, err := os.ReadFile(path) //nolint:gosec // The operator names the folder.
+	text, err := os.ReadFile(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return manifest, fmt.Errorf("%s has no %s, so it is not a finished export; other files load one at a time, as in: feedline import users FILE", dir, manifestName)

@@ -32,7 +32,7 @@ func OpenSource(ctx context.Context, path string, stdin io.Reader) (*Source, err
 }
 
 func openFile(path string) (*Source, error) {
-	file, err := os.Open(path) //nolint:gosec // The operator names the file.
+	file, err := os.Open(path)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("cannot open %s: %w", path, failure.Err)
 	}

@@ -33,7 +33,7 @@ const (
 	day    = 24 * hour
 
 	visitor     int64 = 1  // the id of the account Handle
-	visitorsOwn       = 14 // how many of the others the visitor follows
+	visitorsOwn int64 = 14 // how many of the others the visitor follows
 )
 
 type generator struct {
@@ -48,7 +48,7 @@ type generator struct {
 // Generate gives the same community each time, with its last three weeks ending at now.
 func Generate(now time.Time, passwordHash string) []Table {
 	g := &generator{
-		random: rand.New(rand.NewPCG(1, 2)), //nolint:gosec // It is meant to repeat.
+		random: rand.New(rand.NewPCG(1, 2)),
 		now:    now.UnixMilli(),
 		ids:    map[string]int64{},
 

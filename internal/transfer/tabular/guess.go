@@ -52,7 +52,11 @@ func (f Format) commonSeparator(head []line, separators []byte) byte {
 			continue // blanks covers it
 		}
 		rows := sampleRows(head, separator)
-		if single := slices.DeleteFunc(slices.Clone(rows), func(r sampleRow) bool { return len(r.fields) > 1 }); 2*len(single) < len(rows) {
+		split := 0
+		for _, r := range rows {
+			split += count(len(r.fields) > 1)
+		}
+		if 2*split > len(rows) {
 			return separator
 		}
 	}
@@ -145,7 +149,8 @@ func (f Format) mapEitherWay(l *layout) {
 			left = append(left, i)
 		}
 	}
-	evident := len(left) == 2 || (len(left) > 2 && soundsLikeEnd(l.names[left[0]]) && soundsLikeEnd(l.names[left[1]]) && !soundsLikeEnd(l.names[left[2]]))
+	isEnd := func(i int) bool { return soundsLikeEnd(l.names[left[i]]) }
+	evident := len(left) == 2 || (len(left) > 2 && isEnd(0) && isEnd(1) && !isEnd(2))
 	if evident && f.Chosen[f.Columns[0].Name] == "" && f.Chosen[f.Columns[1].Name] == "" {
 		l.fields[0], l.fields[1] = left[0], left[1]
 	}
@@ -158,13 +163,14 @@ func (l *layout) mapTime(rows []sampleRow) {
 		for _, r := range rows {
 			times += count(i < len(r.fields) && looksLikeTime(r.fields[i]))
 		}
-		if 2*times > len(rows) {
-			if l.fields[2] = i; l.separator == blanks && slices.ContainsFunc(rows, func(r sampleRow) bool {
-				return i < len(r.fields)-1 && looksLikeTime(strings.Join(r.fields[i:], " "))
-			}) {
-				l.names = l.names[:i+1] // the time of day is not a column of its own
-			}
-			return
+		if 2*times <= len(rows) {
+			continue
 		}
+		l.fields[2] = i
+		hasClock := func(r sampleRow) bool { return i < len(r.fields)-1 && looksLikeTime(strings.Join(r.fields[i:], " ")) }
+		if l.separator == blanks && slices.ContainsFunc(rows, hasClock) {
+			l.names = l.names[:i+1] // the time of day is not a column of its own
+		}
+		return
 	}
 }

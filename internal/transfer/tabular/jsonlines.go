@@ -96,11 +96,12 @@ func (j *jsonLines) readRow() (int, error) {
 		if !wanted {
 			continue
 		}
-		switch present[c] = true; {
-		case value.Type == gjson.Null:
-		case value.Type == gjson.String:
+		present[c] = true
+		switch value.Type {
+		case gjson.Null:
+		case gjson.String:
 			j.values[c] = value.Str
-		case value.Type == gjson.Number:
+		case gjson.Number:
 			j.values[c] = value.Raw // a float64 would round a long id
 		default:
 			return l.number, &RowError{l.number, j.Label(j.format.Columns[c].Name), "the value must be a string or a number"}

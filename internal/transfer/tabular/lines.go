@@ -22,7 +22,8 @@ func (l line) isBlank() bool { return strings.TrimSpace(l.text) == "" }
 
 func (l line) isComment() bool {
 	text := strings.TrimSpace(l.text)
-	return text != "" && ((text[0] == '#' && !IsSpreadsheetError(text)) || text[0] == '%' || strings.HasPrefix(text, "// ") || strings.HasPrefix(text, "```"))
+	starts := func(mark string) bool { return strings.HasPrefix(text, mark) }
+	return (starts("#") && !IsSpreadsheetError(text)) || starts("%") || starts("// ") || starts("```")
 }
 
 // IsSpreadsheetError reports whether text starts with what a spreadsheet shows for a failed formula.
