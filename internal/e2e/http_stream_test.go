@@ -31,6 +31,8 @@ func TestHTTPWebsocket(t *testing.T) {
 		assert.Equal(t, "GRAPHQL_VALIDATION_FAILED", socket.errorCode())
 		socket.subscribe("1", `subscription { feedEntryAdded(after: "junk") { __typename } }`)
 		assert.Equal(t, "BAD_USER_INPUT", socket.errorCode())
+		socket.subscribe("1", `subscription { feedEntryAdded @skip(if: true) { __typename } }`)
+		assert.Equal(t, "BAD_USER_INPUT", socket.errorCode())
 
 		socket.subscribe("1", ownPostsSubscription)
 		awaitOpenSubscriptions(t, s, 1)

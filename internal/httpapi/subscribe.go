@@ -39,6 +39,10 @@ func (s *Server) subscribe(ctx context.Context, c *call, op *query.Operation, to
 	if c.authErr != nil {
 		return presentAll(c.authErr)
 	}
+	operation := operationContext(c, op)
+	if len(graphql.CollectFields(operation, op.Definition.SelectionSet, nil)) != 1 {
+		return presentAll(social.BadInput("query", "a subscription must select exactly one field, and not skip it"))
+	}
 	key := clientKey(c.caller, c.address)
 	if err := s.subscriptions.take(key, s.cfg.MaxSubscriptions, "subscriptions"); err != nil {
 		return presentAll(err)
@@ -47,12 +51,14 @@ func (s *Server) subscribe(ctx context.Context, c *call, op *query.Operation, to
 
 	ctx, cancel := context.WithCancel(social.WithCaller(ctx, c.caller))
 	defer cancel()
-	next, ctx := s.executor.DispatchOperation(ctx, operationContext(c, op))
+	next, ctx := s.executor.DispatchOperation(ctx, operation)
 	// With a context that has ended, the handler gives the resolver's refusal if there was one, and
 	// otherwise nil without waiting for an event.
 	ended, end := context.WithCancel(ctx)
 	end()
-	if refusal := next(ended); refusal != nil {
+	if refusal := next(ended); ctx.Err() != nil {
+		return tokenErrors(ctx)
+	} else if refusal != nil {
 		return refusal.Errors
 	}
 
@@ -74,6 +80,11 @@ func (s *Server) subscribe(ctx context.Context, c *call, op *query.Operation, to
 			break
 		}
 	}
+	return tokenErrors(ctx)
+}
+
+// tokenErrors gives the error with which watch has ended ctx, if it has.
+func tokenErrors(ctx context.Context) gqlerror.List {
 	if cause := context.Cause(ctx); cause != nil && social.CodeOf(cause) == social.CodeUnauthenticated {
 		return presentAll(cause)
 	}
