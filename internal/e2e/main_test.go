@@ -15,7 +15,7 @@ import (
 func TestMain(m *testing.M) {
 	status := testenv.Main(m)
 	// otter's housekeeping ends only when the garbage collector has freed its cache.
-	if err := goleak.Find(goleak.IgnoreAnyFunction("github.com/maypok86/otter/v2.(*cache[...]).periodicCleanUp")); status == 0 && err != nil {
+	if err := goleak.Find(goleak.IgnoreAnyFunction("github.com/maypok86/otter/v2.periodicCleanUp[...]")); status == 0 && err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		status = 1
 	}
