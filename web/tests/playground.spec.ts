@@ -4,21 +4,26 @@ import { User } from "./support/feedline";
 
 const result = (page: Page) => page.getByRole("region", { name: "Result Window" });
 
+/** Opens the playground and runs its first tab. The editors load late, and until then clicks do nothing. */
+async function open(page: Page, path: string) {
+  await page.goto(path);
+  await expect(async () => {
+    await page.getByRole("button", { name: /^Execute query/ }).click();
+    await expect(result(page)).toContainText('"posts"', { timeout: 2000 });
+  }).toPass();
+}
+
 async function runTab(page: Page, name: string) {
   await page.getByRole("button", { name, exact: true }).click();
   // GraphiQL takes a moment to parse the new tab, and then stores its operation's name.
-  await page.waitForFunction(
-    (name) => (localStorage.getItem("graphiql:operationName") ?? "Latest") === name,
-    name,
-  );
+  await page.waitForFunction((name) => localStorage.getItem("graphiql:operationName") === name, name);
   await page.getByRole("button", { name: /^Execute query/ }).click();
 }
 
 // The fixture cuts off every other host, and fails the test if the page asks for one.
 test("every example of the playground runs with no network", async ({ page }) => {
-  await page.goto("/playground");
+  await open(page, "/playground");
   for (const [name, reply] of [
-    ["Latest", '"posts"'],
     ["SignUp", '"newcomer"'],
     ["Follow", '"viewerIsFollowing": true'],
     ["Publish", '"publishBlog"'],
@@ -34,7 +39,7 @@ test("every example of the playground runs with no network", async ({ page }) =>
 });
 
 test("one click gives the playground the demo user's token", async ({ page }) => {
-  await page.goto("/playground/");
+  await open(page, "/playground/");
   await runTab(page, "Feed");
   await expect(result(page)).toContainText("UNAUTHENTICATED");
   await page.getByRole("button", { name: "Sign in as demo" }).click();
@@ -45,7 +50,7 @@ test("one click gives the playground the demo user's token", async ({ page }) =>
 
 test("a pasted token reaches the playground's subscription", async ({ page }) => {
   const user = await User.create("Ada");
-  await page.goto("/playground");
+  await open(page, "/playground");
   await page.getByLabel("Authorization: Bearer").fill(user.token);
   await runTab(page, "Live");
   // The protocol does not say when a subscription has begun, so publish until one is heard.
