@@ -37,8 +37,10 @@ func OpenApp(ctx context.Context, settings Settings, opts postgres.Options) (_ *
 	quietRedisClient()
 	app := &App{settings: settings, log: opts.Log, Metrics: prometheus.NewRegistry()}
 	app.Windows, err = window.Open(settings.RedisURL, window.Options{
-		Size:    settings.Window,
-		Record:  func(ctx context.Context, fingerprint string) error { return app.Store.RecordRedis(ctx, fingerprint) },
+		Size: settings.Window,
+		Record: func(ctx context.Context, fingerprint string) (string, error) {
+			return app.Store.RecordRedis(ctx, fingerprint)
+		},
 		Log:     app.log,
 		Metrics: app.Metrics,
 	})

@@ -85,8 +85,16 @@ func (h *Hub) Announce(ctx context.Context, event social.Event) {
 	}
 }
 
-// Run hands events to subscribers until ctx ends. The Redis client subscribes again by itself after a fault.
+// Run hands events to subscribers until ctx ends.
 func (h *Hub) Run(ctx context.Context) {
+	for ctx.Err() == nil {
+		h.listen(ctx)
+	}
+}
+
+// listen returns when a master has been replaced. The Redis client subscribes again by itself when
+// its connection breaks, but not when that merely falls silent.
+func (h *Hub) listen(ctx context.Context) {
 	client, _ := h.windows.Client()
 	pubsub := client.Subscribe(ctx, h.channel)
 	defer pubsub.Close()
@@ -101,6 +109,8 @@ func (h *Hub) Run(ctx context.Context) {
 			h.dispatch(ctx, batch)
 		case <-h.wake:
 			_ = h.loadStaleCircles(ctx) // They stay stale, and the next post tries again.
+		case <-h.windows.Replaced():
+			return
 		case <-ctx.Done():
 			return
 		}

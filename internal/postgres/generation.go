@@ -20,14 +20,23 @@ func (s *Store) Generation(ctx context.Context) (generation string, err error) {
 }
 
 // RecordRedis starts a new generation unless the current one began with these very Redis processes.
-// It does so too after PostgreSQL has restarted, failed over or been restored: versions may then
-// have gone back, which would make the windows in Redis look newer than the truth.
-func (s *Store) RecordRedis(ctx context.Context, fingerprint string) error {
-	const both = `concat_ws(' ', $1::text, extract(epoch FROM pg_postmaster_start_time()), tableoid)`
+// It does so too after PostgreSQL has restarted, failed over, or been restored or copied: versions may
+// then have gone back, which would make the windows in Redis look newer than the truth.
+//
+// It gives the generation, or "" if a process that sees another Redis has already started the next.
+func (s *Store) RecordRedis(ctx context.Context, fingerprint string) (generation string, err error) {
+	const (
+		both = `concat_ws(' ', $1::text, extract(epoch FROM pg_postmaster_start_time()),
+			(SELECT oid FROM pg_database WHERE datname = current_database()), tableoid)`
+		matching = generationSQL + ` WHERE fingerprint = ` + both
+	)
 	// Reading first spares the usual case a write, and a wait behind an import that holds the row.
-	var same bool
-	if err := s.one(ctx, `SELECT fingerprint = `+both+` FROM generation`, []any{fingerprint}, &same); err != nil || same {
-		return err
+	if err := s.one(ctx, matching, []any{fingerprint}, &generation); err != nil || generation != "" {
+		return generation, err
 	}
-	return s.exec(ctx, newGenerationSQL+`, fingerprint = `+both+` WHERE fingerprint <> `+both, fingerprint)
+	if err := s.exec(ctx, newGenerationSQL+`, fingerprint = `+both+` WHERE fingerprint <> `+both, fingerprint); err != nil {
+		return "", err
+	}
+	err = s.one(ctx, matching, []any{fingerprint}, &generation)
+	return generation, err
 }

@@ -44,15 +44,18 @@ func (s *Store) Migrate(ctx context.Context) (applied []string, err error) {
 
 func pendingMigrations(ctx context.Context, tx pgx.Tx) ([]string, error) {
 	var encoding string
-	if err := tx.QueryRow(ctx, `SHOW server_encoding`).Scan(&encoding); err != nil {
+	var fresh bool
+	if err := tx.QueryRow(ctx, `SELECT current_setting('server_encoding'), to_regclass('feedline_migrations') IS NULL`).Scan(&encoding, &fresh); err != nil {
 		return nil, err
 	}
 	if encoding != "UTF8" {
 		return nil, fmt.Errorf("the database's encoding is %s; create it with ENCODING 'UTF8'", encoding)
 	}
-	if _, err := tx.Exec(ctx, `CREATE TABLE IF NOT EXISTS feedline_migrations (
-		name text PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now())`); err != nil {
-		return nil, err
+	// IF NOT EXISTS would need the right to create tables, which a server's role may lack.
+	if fresh {
+		if _, err := tx.Exec(ctx, `CREATE TABLE feedline_migrations (name text PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now())`); err != nil {
+			return nil, err
+		}
 	}
 	rows, _ := tx.Query(ctx, `SELECT name FROM feedline_migrations`)
 	done, err := pgx.CollectRows(rows, pgx.RowTo[string])

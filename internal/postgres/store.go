@@ -37,6 +37,7 @@ type Store struct {
 	pool, reads *pgxpool.Pool
 	db          *bun.DB // on pool
 	jobs        *river.Client[*sql.Tx]
+	prepared    pgx.QueryExecMode // for the statements whose text is constant
 
 	changes  *changeLog
 	users    *cache[social.User]
@@ -67,11 +68,15 @@ func Open(ctx context.Context, url string, opts Options) (*Store, error) {
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
 	}
+	s := &Store{opts: opts, prepared: pgx.QueryExecModeCacheStatement}
+	// Any other mode in the URL is pgx's way to say that a pooler cannot keep prepared statements.
+	if config.ConnConfig.DefaultQueryExecMode != s.prepared {
+		s.prepared = pgx.QueryExecModeCacheDescribe
+	}
 	// bun puts values into the SQL text, so by default pgx would prepare every distinct statement.
 	config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeExec
 	config.ConnConfig.Tracer = opts.Tracer
 
-	s := &Store{opts: opts}
 	if s.pool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
 		return nil, err
 	}
@@ -123,7 +128,7 @@ func (s *Store) Ping(ctx context.Context) error { return translate(s.reads.Ping(
 func (s *Store) each(ctx context.Context, query string, args, dest []any, fn func()) error {
 	ctx, cancel := context.WithTimeout(ctx, s.opts.Timeout)
 	defer cancel()
-	rows, _ := s.reads.Query(ctx, query, append([]any{pgx.QueryExecModeCacheStatement}, args...)...)
+	rows, _ := s.reads.Query(ctx, query, append([]any{s.prepared}, args...)...)
 	_, err := pgx.ForEachRow(rows, dest, func() error { fn(); return nil })
 	return translate(err)
 }
@@ -137,7 +142,7 @@ func (s *Store) one(ctx context.Context, query string, args []any, dest ...any) 
 func (s *Store) exec(ctx context.Context, query string, args ...any) error {
 	ctx, cancel := context.WithTimeout(ctx, s.opts.Timeout)
 	defer cancel()
-	_, err := s.pool.Exec(ctx, query, append([]any{pgx.QueryExecModeCacheStatement}, args...)...)
+	_, err := s.pool.Exec(ctx, query, append([]any{s.prepared}, args...)...)
 	return translate(err)
 }
 

@@ -22,53 +22,63 @@ const timeout = 500 * time.Millisecond
 func newClient(rawURL string, onConnect func(context.Context, *redis.Conn) error) (redis.UniversalClient, error) {
 	scheme, rest, _ := strings.Cut(rawURL, "://")
 	scheme, topology, _ := strings.Cut(scheme, "+")
-	rawURL = scheme + "://" + rest
-	if _, err := url.Parse(rawURL); err != nil || rest == "" {
+	u, err := url.Parse(scheme + "://" + rest)
+	if err != nil || rest == "" {
 		// The parser's message would repeat the URL with its password.
-		return nil, errors.New("REDIS_URL is not a Redis URL such as redis://:password@host:6379/0")
+		return nil, errors.New("not a Redis URL such as redis://:password@host:6379/0")
 	}
+	files := takeTLSFiles(u)
 	noMaintenance := &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 
 	switch topology {
 	case "":
-		o, err := redis.ParseURL(rawURL)
+		o, err := redis.ParseURL(u.String())
 		if err != nil {
-			return nil, fmt.Errorf("REDIS_URL: %w", err)
+			return nil, err
+		}
+		if err := files.loadInto(o.TLSConfig); err != nil {
+			return nil, err
 		}
 		o.OnConnect, o.ContextTimeoutEnabled, o.MaxRetries, o.DialerRetries = onConnect, true, -1, 1
 		o.MaintNotificationsConfig = noMaintenance
 		return redis.NewClient(o), nil
 	case "cluster":
-		o, err := redis.ParseClusterURL(rawURL)
+		o, err := redis.ParseClusterURL(u.String())
 		if err != nil {
-			return nil, fmt.Errorf("REDIS_URL: %w", err)
+			return nil, err
 		}
 		if o.ReadOnly || o.RouteByLatency || o.RouteRandomly {
 			return nil, errReplicaReads
+		}
+		if err := files.loadInto(o.TLSConfig); err != nil {
+			return nil, err
 		}
 		o.OnConnect, o.ContextTimeoutEnabled, o.MaxRetries, o.DialerRetries = onConnect, true, -1, 1
 		o.MaintNotificationsConfig = noMaintenance
 		return redis.NewClusterClient(o), nil
 	case "sentinel":
-		o, err := redis.ParseFailoverURL(rawURL)
+		o, err := redis.ParseFailoverURL(u.String())
 		switch {
 		case err != nil:
-			return nil, fmt.Errorf("REDIS_URL: %w", err)
+			return nil, err
 		case o.MasterName == "":
-			return nil, errors.New("REDIS_URL: a Sentinel URL needs ?master_name=NAME")
+			return nil, errors.New("a Sentinel URL needs ?master_name=NAME")
 		case o.ReplicaOnly || o.RouteByLatency || o.RouteRandomly:
 			return nil, errReplicaReads
 		case o.TLSConfig != nil:
 			o.TLSConfig.ServerName = "" // Check each server by its own name, not by the first Sentinel's.
 		}
+		if err := files.loadInto(o.TLSConfig); err != nil {
+			return nil, err
+		}
 		o.OnConnect, o.ContextTimeoutEnabled, o.MaxRetries, o.DialerRetries = onConnect, true, -1, 1
 		return redis.NewFailoverClient(o), nil
 	default:
-		return nil, fmt.Errorf("REDIS_URL: unknown scheme %s+%s; use +cluster or +sentinel", scheme, topology)
+		return nil, fmt.Errorf("unknown scheme %s+%s; use +cluster or +sentinel", scheme, topology)
 	}
 }
 
-var errReplicaReads = errors.New("REDIS_URL: remove the option that reads from replicas; a replica lags, and would give stale feeds")
+var errReplicaReads = errors.New("remove the option that reads from replicas; a replica lags, and would give stale feeds")
 
 // eachMaster calls fn for every server that holds keys, perhaps concurrently.
 func (c *Cache) eachMaster(ctx context.Context, fn func(context.Context, *redis.Client) error) error {

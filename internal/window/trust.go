@@ -23,27 +23,58 @@ func (c *Cache) Up() bool { return c.up.Load() }
 // distrust stops all use of Redis until the next Verify, so that requests do not each wait for it.
 func (c *Cache) distrust() {
 	if c.up.Swap(false) {
-		select {
-		case c.recheck <- struct{}{}:
-		default:
-		}
+		signal(c.recheck)
+	}
+}
+
+// Replaced tells one listener that a master is no longer the server it was. A connection to the old
+// one may stay open and silent for good.
+func (c *Cache) Replaced() <-chan struct{} { return c.replaced }
+
+func signal(ch chan<- struct{}) {
+	select {
+	case ch <- struct{}{}:
+	default:
 	}
 }
 
 // Verify asks every master who it is. One that has restarted or taken over may have forgotten
 // deliveries, which no window can tell by itself, so the fingerprint decides the generation.
 func (c *Cache) Verify(ctx context.Context) error {
+	c.verifying.Lock()
+	defer c.verifying.Unlock()
+	return c.verify(ctx)
+}
+
+func (c *Cache) verify(ctx context.Context) error {
 	fingerprint, err := c.fingerprint(ctx)
 	if err != nil {
 		c.up.Store(false)
 		return fmt.Errorf("cannot reach Redis: %w", err)
 	}
-	if *c.known.Swap(&fingerprint) != fingerprint {
+	if last := *c.known.Load(); last != fingerprint {
 		c.up.Store(false)
+		if c.known.Store(&fingerprint); last != "" {
+			signal(c.replaced)
+		}
 	}
-	err = c.opts.Record(ctx, fingerprint)
+	generation, err := c.opts.Record(ctx, fingerprint)
+	c.generation.Store(&generation)
 	c.up.Store(err == nil)
 	return err
+}
+
+// holds reports whether a generation's windows are on the servers that this process talks to. In a
+// failover, another process may have moved to the new master, and begun a generation there, first.
+func (c *Cache) holds(ctx context.Context, generation string) bool {
+	if c.Up() && *c.generation.Load() != generation {
+		c.verifying.Lock()
+		defer c.verifying.Unlock()
+		if c.Up() && *c.generation.Load() != generation {
+			_ = c.verify(ctx) // watch reports a failure.
+		}
+	}
+	return *c.generation.Load() == generation
 }
 
 func (c *Cache) fingerprint(ctx context.Context) (string, error) {
@@ -61,6 +92,10 @@ func (c *Cache) fingerprint(ctx context.Context) (string, error) {
 		}
 		if infoField(info, "role") != "master" || infoField(info, "loading") == "1" {
 			return errors.New("it is a replica, or still loading")
+		}
+		// A master whose writes are paused answers INFO, but no script.
+		if err := client.Eval(ctx, "return 1", nil).Err(); err != nil {
+			return err
 		}
 		mu.Lock()
 		defer mu.Unlock()

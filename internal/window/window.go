@@ -6,6 +6,7 @@ package window
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -20,8 +21,9 @@ import (
 // Options set up a Cache.
 type Options struct {
 	Size int // entries kept in each window
-	// Record must start a new generation unless the current one began with this fingerprint.
-	Record  func(ctx context.Context, fingerprint string) error
+	// Record must start a new generation unless the current one began with this fingerprint,
+	// and give the generation that goes with it, if that is still current.
+	Record  func(ctx context.Context, fingerprint string) (generation string, err error)
 	Log     *slog.Logger
 	Metrics prometheus.Registerer
 }
@@ -33,9 +35,11 @@ type Cache struct {
 	cluster bool
 	scripts scripts
 
-	up      atomic.Bool
-	known   atomic.Pointer[string] // the last fingerprint
-	recheck chan struct{}
+	up                atomic.Bool
+	known             atomic.Pointer[string] // the last fingerprint
+	generation        atomic.Pointer[string] // that goes with known
+	verifying         sync.Mutex
+	recheck, replaced chan struct{}
 
 	rebuilds chan rebuild
 	queued   sync.Map // of social.List
@@ -52,15 +56,17 @@ func Open(url string, opts Options) (*Cache, error) {
 		opts:      opts,
 		scripts:   loadScripts(),
 		recheck:   make(chan struct{}, 1),
+		replaced:  make(chan struct{}, 1),
 		rebuilds:  make(chan rebuild, rebuildQueue),
 		reads:     counter("window_reads_total", "Reads of a window in Redis, by whether it could be believed.", "list", "result"),
 		built:     counter("window_rebuilds_total", "Windows rebuilt from PostgreSQL.", "list"),
 		fallbacks: counter("sql_fallbacks_total", "Pages that went on in SQL because Redis could not give all of them.", "list"),
 	}
 	c.known.Store(new(""))
+	c.generation.Store(new(""))
 	var err error
 	if c.client, err = newClient(url, c.onConnect); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("REDIS_URL: %w", err)
 	}
 	_, c.cluster = c.client.(*redis.ClusterClient)
 	return c, nil

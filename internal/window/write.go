@@ -33,6 +33,9 @@ func (c *Cache) Deliver(ctx context.Context, generation string, readers []social
 	if len(readers) == 0 {
 		return nil
 	}
+	if !c.holds(ctx, generation) {
+		return ErrDown
+	}
 	args := []any{c.opts.Size, int64(post.Time), member(post)}
 	var calls []call
 	for together := range slices.Chunk(readers, c.keysPerCall()) {
