@@ -30,7 +30,9 @@ func (s *site) startRival(ctx context.Context, name string, cmd *exec.Cmd, env .
 	if err != nil {
 		return nil, err
 	}
-	cmd.Env = append(env, "ADDR="+addrs[0], "DATABASE_URL="+s.url, "REDIS_URL="+s.stack.RedisURL, "JWT_SECRET="+s.stack.JWTSecret)
+	cmd.Env = append([]string{
+		"ADDR=" + addrs[0], "DATABASE_URL=" + s.url, "REDIS_URL=" + s.stack.RedisURL, "JWT_SECRET=" + s.stack.JWTSecret,
+	}, env...)
 	return s.start(ctx, &server{name: name, addr: addrs[0], cmd: cmd})
 }
 

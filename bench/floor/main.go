@@ -25,7 +25,8 @@ func main() {
 	length := strconv.Itoa(len(body))
 
 	log.Fatal(http.ListenAndServe(os.Getenv("ADDR"), http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if err := inboxes.ZRevRange(r.Context(), "inbox:"+r.URL.RawQuery, 0, 19).Err(); err != nil {
+		newest := redis.ZRangeArgs{Key: "inbox:" + r.URL.RawQuery, Start: 0, Stop: 19, Rev: true}
+		if err := inboxes.ZRangeArgs(r.Context(), newest).Err(); err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 			return
 		}

@@ -21,7 +21,8 @@ func inboxKey(user int64) string { return "inbox:" + strconv.FormatInt(user, 10)
 
 func (r *resolver) feed(ctx context.Context, reader int64, size int) ([]model.Post, error) {
 	var ids []int64
-	if err := r.inboxes.ZRevRange(ctx, inboxKey(reader), 0, int64(size-1)).ScanSlice(&ids); err != nil {
+	newest := redis.ZRangeArgs{Key: inboxKey(reader), Start: 0, Stop: size - 1, Rev: true}
+	if err := r.inboxes.ZRangeArgs(ctx, newest).ScanSlice(&ids); err != nil {
 		return nil, err
 	}
 	return r.posts(ctx, `SELECT `+postColumns+` FROM posts WHERE id = ANY ($1)`+newestFirst, ids)

@@ -1,0 +1,94 @@
+package dataset
+
+import (
+	"crypto/sha256"
+	"log/slog"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/feedline/feedline/internal/postgres"
+	"github.com/feedline/feedline/internal/testenv"
+)
+
+func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }
+
+func TestTheSameRowsEveryTime(t *testing.T) {
+	t.Parallel()
+	digest := func() []byte {
+		hash := sha256.New()
+		for _, table := range Generate(0.02, nil).tables() {
+			table.write(hash)
+		}
+		return hash.Sum(nil)
+	}
+	first := digest()
+	assert.Equal(t, first, digest())
+}
+
+func TestFollowsHaveAHeavyTail(t *testing.T) {
+	t.Parallel()
+	d := Generate(0.3, nil)
+	require.Len(t, d.users, 3000)
+	require.Len(t, d.posts, 90_000)
+	var followers []int32
+	total := 0
+	for i, u := range d.users {
+		require.False(t, slices.Contains(u.follows, int32(i+1)), "a user follows themselves")
+		followers, total = append(followers, u.followers), total+len(u.follows)
+	}
+	slices.Sort(followers)
+	assert.InDelta(t, 200, total/len(d.users), 20)
+	assert.Greater(t, followers[2999], 10*followers[1500])
+	assert.Len(t, d.users[2999].follows, 2999, "the last user follows all, where there are under 5,000")
+}
+
+func TestLoadKeepsIndexesAndCounters(t *testing.T) {
+	t.Parallel()
+	ctx, url := t.Context(), testenv.Database(t)
+	store, err := postgres.Open(ctx, url, postgres.Options{Timeout: time.Minute, Log: slog.New(slog.DiscardHandler)})
+	require.NoError(t, err)
+	defer store.Close()
+	_, err = store.Migrate(ctx)
+	require.NoError(t, err)
+	db, err := pgxpool.New(ctx, url)
+	require.NoError(t, err)
+	defer db.Close()
+	ask := func(query string) (answer string) {
+		require.NoError(t, db.QueryRow(ctx, query).Scan(&answer))
+		return answer
+	}
+	const indexes = `SELECT string_agg(indexdef, ';' ORDER BY indexname) FROM pg_indexes WHERE schemaname = 'public'`
+	before := ask(indexes)
+
+	require.NoError(t, Generate(0.01, nil).Load(ctx, db))
+
+	assert.Equal(t, before, ask(indexes))
+	assert.Equal(t, "100 3000 3101", ask(`SELECT concat_ws(' ', (SELECT count(*) FROM users), (SELECT count(*) FROM posts), nextval('ids'))`))
+	miscounts, err := store.Miscounts(ctx)
+	require.NoError(t, err)
+	assert.Empty(t, miscounts)
+}
+
+func TestReadGraph(t *testing.T) {
+	t.Parallel()
+	graph, err := ReadGraph(strings.NewReader("from,to\n# a star\n70,8\r\n8 70\n70\t9\n9,9\n"))
+	require.NoError(t, err)
+	require.Len(t, graph, 3)
+	hub := slices.IndexFunc(graph, func(follows []int32) bool { return len(follows) == 2 })
+	require.NotEqual(t, -1, hub)
+	for _, id := range graph[hub] {
+		assert.Equal(t, []int32{int32(hub + 1)}, graph[id-1])
+	}
+
+	_, err = ReadGraph(strings.NewReader("1,2\n3,x\n"))
+	assert.ErrorContains(t, err, "line 2")
+	_, err = ReadGraph(strings.NewReader("from,to\n"))
+	assert.ErrorContains(t, err, "no edges")
+}
