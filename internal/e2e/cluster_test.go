@@ -169,13 +169,13 @@ func TestClusterSentinelFailover(t *testing.T) {
 	events := faultSubscribe(t, scene.reader)
 	scene.requireLive(events)
 	sentinel.await(t, "master-link-status:ok", "SENTINEL", "REPLICAS", "feeds")
+	replica.await(t, ":inbox:", "KEYS", "*")
 
 	// The replica misses the last deliveries.
 	faultRedisDo(t, replica.Redis, "CONFIG", "SET", "masterauth", "wrong")
 	faultRedisDo(t, master.Redis, "CLIENT", "KILL", "TYPE", "replica")
 	scene.write()
 	scene.requireWarmAndExact()
-	require.NotZero(t, replica.Client.DBSize(t.Context()).Val())
 
 	master.Pause()
 	faultRedisDo(t, sentinel.Redis, "SENTINEL", "FAILOVER", "feeds")

@@ -112,3 +112,12 @@ func TestOperateSIGTERMDrains(t *testing.T) {
 	assert.Equal(t, 1, server.Count(t, `notifications WHERE subject_id = $1`, apptest.Number(post)))
 	assert.Zero(t, server.Count(t, `river_job WHERE state = 'running'`))
 }
+
+// This is the URL that a pooler in transaction mode needs.
+func TestOperateWithoutPreparedStatements(t *testing.T) {
+	t.Parallel()
+	storage := apptest.NewStorage(t)
+	storage.DatabaseURL += "&default_query_exec_mode=exec"
+	startFaultScene(t, storage)
+	operateRequireCheck(t, storage)
+}

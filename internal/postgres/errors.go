@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"slices"
@@ -18,10 +19,16 @@ const (
 	codeDeadlock        = "40P01"
 	codeReadOnly        = "25006" // a primary that has become a standby
 	codeUniqueViolation = "23505"
+
+	codeUnknownStatement   = "26000"
+	codeDuplicateStatement = "42P05"
 )
 
-// translate turns "the database cannot answer now" into UNAVAILABLE. Other errors stay as they are.
+// translate turns "the database cannot answer now" into UNAVAILABLE. Other errors keep their kind.
 func translate(err error) error {
+	if hasCode(err, codeUnknownStatement) || hasCode(err, codeDuplicateStatement) {
+		return fmt.Errorf("%w; behind a pooler in transaction mode, add default_query_exec_mode=exec to DATABASE_URL", err)
+	}
 	if err == nil || social.CodeOf(err) != social.CodeInternal || !unavailable(err) {
 		return err
 	}

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
@@ -84,10 +86,34 @@ var errReplicaReads = errors.New("remove the option that reads from replicas; a 
 func (c *Cache) eachMaster(ctx context.Context, fn func(context.Context, *redis.Client) error) error {
 	switch client := c.client.(type) {
 	case *redis.ClusterClient:
-		return client.ForEachMaster(ctx, fn)
+		idle := withoutSlots(ctx, client)
+		return client.ForEachMaster(ctx, func(ctx context.Context, master *redis.Client) error {
+			if idle[master.Options().NodeAddress] {
+				return nil
+			}
+			return fn(ctx, master)
+		})
 	case *redis.Client:
 		return fn(ctx, client)
 	default:
 		return fmt.Errorf("unexpected Redis client %T", client)
 	}
+}
+
+// withoutSlots gives the addresses of the nodes that serve no slot. A master that has failed and been
+// replaced is one, and go-redis still counts it among the masters.
+func withoutSlots(ctx context.Context, client *redis.ClusterClient) map[string]bool {
+	idle := map[string]bool{}
+	// A Redis without this command has shown go-redis only the masters that have slots.
+	for _, shard := range client.ClusterShards(ctx).Val() {
+		for _, node := range shard.Nodes {
+			for _, port := range []int64{node.Port, node.TLSPort} {
+				addr := net.JoinHostPort(node.Endpoint, strconv.FormatInt(port, 10))
+				if _, seen := idle[addr]; !seen || len(shard.Slots) > 0 { // A new node may have a failed one's address.
+					idle[addr] = len(shard.Slots) == 0
+				}
+			}
+		}
+	}
+	return idle
 }
