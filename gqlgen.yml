@@ -21,6 +21,8 @@ skip_mod_tidy: true
 models:
   ID:
     model: github.com/feedline/feedline/graph/scalar.ID
+  String:
+    model: github.com/feedline/feedline/graph/scalar.String
   Int:
     model: github.com/99designs/gqlgen/graphql.Int
   DateTime:

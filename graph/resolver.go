@@ -3,6 +3,7 @@ package graph
 
 import (
 	"context"
+	"log/slog"
 
 	"github.com/99designs/gqlgen/graphql"
 
@@ -27,6 +28,7 @@ type Services struct {
 	Feeds    *feed.Service
 	Notices  *notify.Service
 	Live     *live.Hub
+	Log      *slog.Logger
 }
 
 // NewSchema makes the executable schema. Its operations take the caller from social.CallerFrom.

@@ -2,6 +2,8 @@ package graph
 
 import (
 	"context"
+	"log/slog"
+	"runtime/debug"
 	"slices"
 
 	"github.com/feedline/feedline/graph/generated"
@@ -32,7 +34,7 @@ func (r subscriptionResolver) FeedEntryAdded(ctx context.Context, kinds []social
 			missed, replayed = append(missed, &generated.FeedEvent{Edge: edge}), append(replayed, edge.At.ID)
 		}
 	}
-	return stream(ctx, missed, ids, func(id social.ID) (*generated.FeedEvent, error) {
+	return stream(ctx, r.Log, missed, ids, func(id social.ID) (*generated.FeedEvent, error) {
 		if slices.Contains(replayed, id) {
 			return nil, nil
 		}
@@ -49,7 +51,7 @@ func (r subscriptionResolver) NotificationReceived(ctx context.Context) (<-chan 
 	if err != nil {
 		return nil, err
 	}
-	return stream(ctx, nil, r.Live.Notifications(ctx, viewer), func(id social.ID) (*generated.NotificationEvent, error) {
+	return stream(ctx, r.Log, nil, r.Live.Notifications(ctx, viewer), func(id social.ID) (*generated.NotificationEvent, error) {
 		node, err := r.findNotification(ctx, id)
 		if node == nil {
 			return nil, err
@@ -62,7 +64,7 @@ func (r subscriptionResolver) NotificationReceived(ctx context.Context) (<-chan 
 
 // stream sends first, and then the event for each id, if load finds one. An error ends the stream,
 // so that the client reconnects and catches up.
-func stream[Event any](ctx context.Context, first []*Event, ids <-chan social.ID, load func(social.ID) (*Event, error)) <-chan *Event {
+func stream[Event any](ctx context.Context, log *slog.Logger, first []*Event, ids <-chan social.ID, load func(social.ID) (*Event, error)) <-chan *Event {
 	events := make(chan *Event)
 	send := func(event *Event) {
 		select {
@@ -72,6 +74,11 @@ func stream[Event any](ctx context.Context, first []*Event, ids <-chan social.ID
 	}
 	go func() {
 		defer close(events)
+		defer func() {
+			if value := recover(); value != nil {
+				log.ErrorContext(ctx, "panic in a subscription", "value", value, "stack", string(debug.Stack()))
+			}
+		}()
 		for _, event := range first {
 			send(event)
 		}

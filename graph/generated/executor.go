@@ -12387,14 +12387,14 @@ func (ec *executionContext) marshalNNotificationEvent2ᚖgithubᚗcomᚋfeedline
 }
 
 func (ec *executionContext) unmarshalNNotificationKind2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐActKind(ctx context.Context, v any) (social.ActKind, error) {
-	tmp, err := graphql.UnmarshalString(v)
+	tmp, err := scalar.UnmarshalString(v)
 	res := unmarshalNNotificationKind2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐActKind[tmp]
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalNNotificationKind2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐActKind(ctx context.Context, sel ast.SelectionSet, v social.ActKind) graphql.Marshaler {
 	_ = sel
-	res := graphql.MarshalString(marshalNNotificationKind2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐActKind[v])
+	res := scalar.MarshalString(marshalNNotificationKind2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐActKind[v])
 	if res == graphql.Null {
 		graphql.AddInvalidNullFromMarshaler(ctx, "NotificationKind!")
 	}
@@ -12479,14 +12479,14 @@ func (ec *executionContext) marshalNPostEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedli
 }
 
 func (ec *executionContext) unmarshalNPostKind2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐKind(ctx context.Context, v any) (social.Kind, error) {
-	tmp, err := graphql.UnmarshalString(v)
+	tmp, err := scalar.UnmarshalString(v)
 	res := unmarshalNPostKind2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐKind[tmp]
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalNPostKind2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐKind(ctx context.Context, sel ast.SelectionSet, v social.Kind) graphql.Marshaler {
 	_ = sel
-	res := graphql.MarshalString(marshalNPostKind2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐKind[v])
+	res := scalar.MarshalString(marshalNPostKind2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐKind[v])
 	if res == graphql.Null {
 		graphql.AddInvalidNullFromMarshaler(ctx, "PostKind!")
 	}
@@ -12557,13 +12557,13 @@ func (ec *executionContext) unmarshalNSignUpInput2githubᚗcomᚋfeedlineᚋfeed
 }
 
 func (ec *executionContext) unmarshalNString2string(ctx context.Context, v any) (string, error) {
-	res, err := graphql.UnmarshalString(v)
+	res, err := scalar.UnmarshalString(v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalNString2string(ctx context.Context, sel ast.SelectionSet, v string) graphql.Marshaler {
 	_ = sel
-	res := graphql.MarshalString(v)
+	res := scalar.MarshalString(v)
 	if res == graphql.Null {
 		graphql.AddInvalidNullFromMarshaler(ctx, "String!")
 	}
@@ -12912,7 +12912,7 @@ func (ec *executionContext) unmarshalOFollowableKind2ᚖgithubᚗcomᚋfeedline�
 	if v == nil {
 		return nil, nil
 	}
-	tmp, err := graphql.UnmarshalString(v)
+	tmp, err := scalar.UnmarshalString(v)
 	res := unmarshalOFollowableKind2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐKind[tmp]
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
@@ -12923,7 +12923,7 @@ func (ec *executionContext) marshalOFollowableKind2ᚖgithubᚗcomᚋfeedlineᚋ
 	}
 	_ = sel
 	_ = ctx
-	res := graphql.MarshalString(marshalOFollowableKind2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐKind[*v])
+	res := scalar.MarshalString(marshalOFollowableKind2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐKind[*v])
 	return res
 }
 
@@ -13129,7 +13129,7 @@ func (ec *executionContext) unmarshalOString2ᚖstring(ctx context.Context, v an
 	if v == nil {
 		return nil, nil
 	}
-	res, err := graphql.UnmarshalString(v)
+	res, err := scalar.UnmarshalString(v)
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
@@ -13139,7 +13139,7 @@ func (ec *executionContext) marshalOString2ᚖstring(ctx context.Context, sel as
 	}
 	_ = sel
 	_ = ctx
-	res := graphql.MarshalString(*v)
+	res := scalar.MarshalString(*v)
 	return res
 }
 

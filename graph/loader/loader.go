@@ -25,6 +25,7 @@ type Source interface {
 type Loaders struct {
 	source Source
 	viewer social.ID
+	circle *social.Circle
 	users  batched[*social.User]
 	posts  batched[*social.Post]
 	flags  [FlagCount]batched[bool]
@@ -56,8 +57,18 @@ const (
 	FlagCount // not a flag, but the number of them
 )
 
+// UseCircle answers Following from a circle that was read for this field. Call it before any Flags.
+func (l *Loaders) UseCircle(circle *social.Circle) { l.circle = circle }
+
 // Flags gives a flag for each of the ids, in order.
 func (l *Loaders) Flags(ctx context.Context, flag Flag, ids []social.ID) ([]bool, error) {
+	if flag == Following && l.circle != nil {
+		flags := make([]bool, len(ids))
+		for i, id := range ids {
+			flags[i] = l.circle.Follows(id)
+		}
+		return flags, nil
+	}
 	relation := [FlagCount]social.Relation{social.Follows, social.Follows, social.Likes, social.Mutes, social.Blocks}[flag]
 	return l.flags[flag].load(ctx, ids, func(ctx context.Context, ids []social.ID) ([]bool, error) {
 		pairs := make([]social.Pair, len(ids))

@@ -20,6 +20,7 @@ type FeedEdge struct {
 
 // NewFeedConnection makes the reply for a page.
 func (s *Scope) NewFeedConnection(page *feed.Page) (*FeedConnection, error) {
+	s.UseCircle(page.Circle)
 	nodes, err := s.NewPosts(page.Values())
 	return &FeedConnection{nodes, page, s}, err
 }

@@ -37,7 +37,7 @@ func roundTrip[T any](t *testing.T, value any, read func(any) (T, error), write 
 
 func FuzzScalars(f *testing.F) {
 	for _, seed := range []string{
-		`0`, `-1`, `1.5`, `1.7e12`, `1e999`, `9007199254740992`, `"1700000000000"`, `"12x"`, `null`, `true`, `[]`,
+		`0`, `-1`, `1.5`, `1.7e12`, `1e999`, `9007199254740992`, `"1700000000000"`, `"12x"`, `null`, `true`, `[]`, `"a\"\\\n\u001f\u007fé😀"`,
 		`"2025-01-31T09:30:00.123456+08:00"`, `"0000-01-01T00:00:00+01:00"`, `"9999-12-31T23:59:59-01:00"`, `"2025-02-30T00:00:00Z"`,
 		`{}`, `{"a": [1e100000, 0.10, "\u0000<"], "": {"b": null}}`,
 	} {
@@ -47,6 +47,9 @@ func FuzzScalars(f *testing.F) {
 		value, err := decode(text)
 		if err != nil {
 			return
+		}
+		if _, isText := value.(string); isText {
+			roundTrip(t, value, UnmarshalString, MarshalString)
 		}
 		roundTrip(t, value, UnmarshalTimestamp, MarshalTimestamp)
 		roundTrip(t, value, UnmarshalDateTime, MarshalDateTime)

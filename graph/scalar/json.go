@@ -5,13 +5,19 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"strings"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/feedline/feedline/internal/social"
 )
+
+type variablesKey struct{}
+
+// WithVariables records a request's variables as they were sent, for UnmarshalJSON.
+func WithVariables(ctx context.Context, sent json.RawMessage) context.Context {
+	return context.WithValue(ctx, variablesKey{}, sent)
+}
 
 // MarshalJSON writes stored JSON as it is.
 func MarshalJSON(text string) graphql.ContextMarshaler {
@@ -21,62 +27,79 @@ func MarshalJSON(text string) graphql.ContextMarshaler {
 	})
 }
 
-// UnmarshalJSON gives an object as compact JSON, with every number as it was written.
+// UnmarshalJSON gives an object as it was sent, less white space. It goes back to the request for
+// that, because v has lost the order of its keys, and the digits of numbers in the query's text.
 func UnmarshalJSON(ctx context.Context, v any) (string, error) {
 	if _, isObject := v.(map[string]any); !isObject {
 		return "", social.BadInput("", "metadata must be a JSON object")
 	}
-	if written := writtenValue(ctx); written != nil {
-		v = withWrittenNumbers(v, written)
+	sent := sentValue(ctx)
+	if sent == nil {
+		sent, _ = json.Marshal(v) // Compact reports a failure.
 	}
 	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(v); err != nil {
+	if err := json.Compact(&out, sent); err != nil {
 		return "", social.BadInput("", "metadata is not JSON: %v", err)
 	}
-	return strings.TrimSuffix(out.String(), "\n"), nil
+	return out.String(), nil
 }
 
-// writtenValue finds the value being read in the query's text, or gives nil if it is in a variable.
-func writtenValue(ctx context.Context) *ast.Value {
+// sentValue gives the JSON of the argument, or part of one, that is being read.
+func sentValue(ctx context.Context) json.RawMessage {
 	field, path := graphql.GetFieldContext(ctx), graphql.GetPathContext(ctx)
 	if field == nil || path == nil {
 		return nil
 	}
-	var value *ast.Value
+	variables, _ := ctx.Value(variablesKey{}).(json.RawMessage)
+	var sent json.RawMessage
 	for i, step := range path.Path()[len(field.Path()):] {
 		name, _ := step.(ast.PathName)
 		if argument := field.Field.Arguments.ForName(string(name)); i == 0 && argument != nil {
-			value = argument.Value
-		} else if value != nil {
-			value = value.Children.ForName(string(name))
+			sent = appendValue(nil, argument.Value, members(variables))
+		} else {
+			sent = members(sent)[string(name)]
 		}
 	}
-	return value
+	return sent
 }
 
-// withWrittenNumbers undoes gqlgen's rounding of the numbers in a query's text to float64, and its
-// reading of [] there as null.
-func withWrittenNumbers(v any, written *ast.Value) any {
-	switch written.Kind {
-	case ast.IntValue, ast.FloatValue:
-		return json.Number(written.Raw)
-	case ast.ObjectValue:
-		object, _ := v.(map[string]any)
-		exact := make(map[string]any, len(object))
-		for _, child := range written.Children {
-			exact[child.Name] = withWrittenNumbers(object[child.Name], child.Value)
+// members gives nil for anything but an object.
+func members(object json.RawMessage) (byName map[string]json.RawMessage) {
+	_ = json.Unmarshal(object, &byName)
+	return byName
+}
+
+// appendValue writes a value in a query's text as JSON.
+func appendValue(out []byte, value *ast.Value, variables map[string]json.RawMessage) []byte {
+	switch value.Kind {
+	case ast.Variable:
+		if sent, ok := variables[value.Raw]; ok {
+			return append(out, sent...)
 		}
-		return exact
+		if definition := value.VariableDefinition; definition != nil && definition.DefaultValue != nil {
+			return appendValue(out, definition.DefaultValue, nil)
+		}
+		return append(out, "null"...)
+	case ast.StringValue, ast.BlockValue, ast.EnumValue:
+		return appendString(out, value.Raw)
 	case ast.ListValue:
-		list, _ := v.([]any)
-		exact := make([]any, len(list))
-		for i, item := range list {
-			exact[i] = withWrittenNumbers(item, written.Children[i].Value)
-		}
-		return exact
+		return append(appendChildren(append(out, '['), value, variables), ']')
+	case ast.ObjectValue:
+		return append(appendChildren(append(out, '{'), value, variables), '}')
 	default:
-		return v
+		return append(out, value.Raw...)
 	}
+}
+
+func appendChildren(out []byte, parent *ast.Value, variables map[string]json.RawMessage) []byte {
+	for i, child := range parent.Children {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		if parent.Kind == ast.ObjectValue {
+			out = append(appendString(out, child.Name), ':')
+		}
+		out = appendValue(out, child.Value, variables)
+	}
+	return out
 }

@@ -2,6 +2,7 @@
 package scalar
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
 	"math"
@@ -13,13 +14,35 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-// literal is JSON that is ready to be written.
-type literal string
+// spare gives the free end of the reply's buffer, so that appending a value to it allocates nothing.
+func spare(w io.Writer) []byte {
+	if buffer, ok := w.(*bytes.Buffer); ok {
+		return buffer.AvailableBuffer()
+	}
+	return nil
+}
 
-func (l literal) MarshalGQL(w io.Writer) { _, _ = io.WriteString(w, string(l)) }
+type (
+	id        social.Ref
+	dateTime  social.Millis
+	timestamp social.Millis
+)
+
+func (v id) MarshalGQL(w io.Writer) {
+	_, _ = w.Write(append(social.Ref(v).Append(append(spare(w), '"')), '"'))
+}
+
+func (v dateTime) MarshalGQL(w io.Writer) {
+	// The standard layout has a fast path, but no fixed fraction: its Z gives way to one.
+	t := social.Millis(v).Time()
+	out, ms := t.AppendFormat(append(spare(w), '"'), time.RFC3339), t.Nanosecond()/1e6
+	_, _ = w.Write(append(out[:len(out)-1], '.', byte('0'+ms/100), byte('0'+ms/10%10), byte('0'+ms%10), 'Z', '"'))
+}
+
+func (v timestamp) MarshalGQL(w io.Writer) { _, _ = w.Write(strconv.AppendInt(spare(w), int64(v), 10)) }
 
 // MarshalID writes an ID.
-func MarshalID(ref social.Ref) graphql.Marshaler { return literal(`"` + ref.String() + `"`) }
+func MarshalID(ref social.Ref) graphql.Marshaler { return id(ref) }
 
 // UnmarshalID reads an ID. One that Feedline never gave out names nothing.
 func UnmarshalID(v any) (social.Ref, error) {
@@ -28,9 +51,7 @@ func UnmarshalID(v any) (social.Ref, error) {
 }
 
 // MarshalDateTime writes a DateTime.
-func MarshalDateTime(t social.Millis) graphql.Marshaler {
-	return literal(t.Time().Format(`"2006-01-02T15:04:05.000Z"`))
-}
+func MarshalDateTime(t social.Millis) graphql.Marshaler { return dateTime(t) }
 
 // UnmarshalDateTime reads a DateTime in any zone. Digits past the millisecond are dropped.
 func UnmarshalDateTime(v any) (social.Millis, error) {
@@ -43,9 +64,7 @@ func UnmarshalDateTime(v any) (social.Millis, error) {
 }
 
 // MarshalTimestamp writes a Timestamp.
-func MarshalTimestamp(t social.Millis) graphql.Marshaler {
-	return literal(strconv.FormatInt(int64(t), 10))
-}
+func MarshalTimestamp(t social.Millis) graphql.Marshaler { return timestamp(t) }
 
 // UnmarshalTimestamp reads a Timestamp from a whole number or a string of digits.
 func UnmarshalTimestamp(v any) (social.Millis, error) {

@@ -66,6 +66,7 @@ func OpenApp(ctx context.Context, settings Settings, opts postgres.Options) (_ *
 		Posting:  post.New(app.Store, app.Windows),
 		Notices:  notify.New(app.Store, hub.Announce),
 		Live:     hub,
+		Log:      app.log,
 		Feeds: feed.New(app.Store, app.Windows, feed.Options{
 			Mode: settings.Fanout, PullThreshold: settings.PullThreshold, ActiveFor: settings.ActiveFor,
 			CacheBytes: settings.circleBytes(), Announce: hub.Announce,

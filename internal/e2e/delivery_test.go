@@ -83,6 +83,23 @@ func TestSourceCrossesTheThresholdBothWays(t *testing.T) {
 	require.Equal(t, []int{0, 1}, []int{s.Count(t, "undelivered"), s.Count(t, "pulled")})
 }
 
+func TestOutboxOfAPulledSourceKeepsUpWithItsPosts(t *testing.T) {
+	t.Parallel()
+	s := apptest.Start(t, "--fanout=pull", "--no-workers")
+	reader, author := readerAndAuthor(s)
+	s.Warm(reader, nil)
+	author.Blog("marked as pulled")
+	s.Work()
+	author.Blog("on its way while the outbox is built")
+	s.Warm(reader, nil)
+
+	fallbacks := s.Metric("feedline_sql_fallbacks_total", "inbox")
+	author.Blog("must reach that outbox")
+	s.Work()
+	require.Len(t, reader.Feed(nil).IDs, 3)
+	require.Equal(t, fallbacks, s.Metric("feedline_sql_fallbacks_total", "inbox"))
+}
+
 func TestSettingsMayChangeAtAnyRestart(t *testing.T) {
 	t.Parallel()
 	storage := apptest.NewStorage(t)

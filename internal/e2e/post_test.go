@@ -21,7 +21,7 @@ func TestTextAndMetadataComeBackAsSent(t *testing.T) {
 	s := apptest.Start(t)
 	me := s.User("me")
 	const text = " '; DROP TABLE posts; -- ?0 $1 \\' \"<b>\" \r\n\t\x01 e\u0301 \u2028 👩‍👩‍👧 עברית "
-	const metadata = `{"big":12345678901234567890123,"deep":{"":[1.50,null,[]]},"huge":1e100000,"nul":"\u0000<"}`
+	const metadata = `{"z":12345678901234567890123,"deep":{"":[1.50,null,[]]},"huge":1e100000,"a":"\u0000"}`
 	images := []string{`https://example.com/{a},"b"\c'`, "http://example.com/NULL"}
 	id := me.Must(postPublish, vars{"input": vars{"title": text, "content": text, "imageUrls": images, "metadata": json.RawMessage(metadata)}}).
 		Get("publishBlog.blog.id").String()
@@ -30,8 +30,8 @@ func TestTextAndMetadataComeBackAsSent(t *testing.T) {
 	require.Equal(t, []string{text, text, metadata}, []string{blog.Get("title").String(), blog.Get("content").String(), blog.Get("metadata").Raw})
 	require.Equal(t, images, apptest.Strings(blog.Get("imageUrls")))
 
-	require.Equal(t, `{"a":[0.12345678901234567890123,7],"b":[]}`, me.Must(`mutation($seven: JSON) {
-		askQuestion(input: {title: "t", metadata: {a: [0.12345678901234567890123, $seven], b: []}}) { question { metadata } } }`,
+	require.Equal(t, `{"z":[0.12345678901234567890123,7],"b":[],"a":"\"<"}`, me.Must(`mutation($seven: JSON) {
+		askQuestion(input: {title: "t", metadata: {z: [0.12345678901234567890123, $seven], b: [], a: "\"<"}}) { question { metadata } } }`,
 		vars{"seven": 7}).Get("askQuestion.question.metadata").Raw)
 }
 

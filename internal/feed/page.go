@@ -24,6 +24,7 @@ type Request struct {
 // Page is part of a feed.
 type Page struct {
 	social.Page[social.Post]
+	Circle  *social.Circle // the reader's, as of this read; nil if the page did not need it
 	MinTime social.Millis
 	// Offset is a function because it costs a query when the whole page lies inside a longer tie and
 	// was asked for by edge cursor. Clients that page that way have no use for it.
@@ -81,7 +82,8 @@ func (s *Service) Read(ctx context.Context, loader social.Loader, req Request) (
 	}
 
 	span.Limit = skip + size + 1
-	items, err := s.collect(ctx, loader, req.Feed, span)
+	r := &reading{Service: s, feed: req.Feed, loader: loader}
+	items, err := r.collect(ctx, span)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +91,7 @@ func (s *Service) Read(ctx context.Context, loader social.Loader, req Request) (
 		items = items[1:]
 	}
 
-	page := &Page{}
+	page := &Page{Circle: r.circle}
 	page.Items = items[:min(size, len(items))]
 	above := span.Newer // the nearest place above the page that may hold an entry
 	if span.OldestFirst {
@@ -97,7 +99,7 @@ func (s *Service) Read(ctx context.Context, loader social.Loader, req Request) (
 		if page.HasPrevious = len(items) > size; page.HasPrevious {
 			above = items[size].Position
 		}
-		if page.HasNext, err = s.hasOlder(ctx, loader, req.Feed, span.Older); err != nil {
+		if page.HasNext, err = r.hasOlder(ctx, span.Older); err != nil {
 			return nil, err
 		}
 	} else {
@@ -108,12 +110,12 @@ func (s *Service) Read(ctx context.Context, loader social.Loader, req Request) (
 }
 
 // hasOlder reports whether the feed has an entry at p or older.
-func (s *Service) hasOlder(ctx context.Context, loader social.Loader, feed social.Feed, p social.Position) (bool, error) {
+func (r *reading) hasOlder(ctx context.Context, p social.Position) (bool, error) {
 	if p == social.Bottom() {
 		return false, nil
 	}
 	p.ID++
-	items, err := s.collect(ctx, loader, feed, social.Span{Newer: p, Older: social.Bottom(), Limit: 1})
+	items, err := r.collect(ctx, social.Span{Newer: p, Older: social.Bottom(), Limit: 1})
 	return len(items) > 0, err
 }
 

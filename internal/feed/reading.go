@@ -11,7 +11,7 @@ import (
 // maxCatchUp is how far behind a reader may be for Redis to give them the entries just newer.
 const maxCatchUp = 500
 
-// reading is one pass over a feed.
+// reading is the work of one page.
 type reading struct {
 	*Service
 	feed   social.Feed
@@ -21,9 +21,8 @@ type reading struct {
 	circle *social.Circle     // set once entries have come from Redis
 }
 
-func (s *Service) collect(ctx context.Context, loader social.Loader, feed social.Feed, span social.Span) ([]social.Item[social.Post], error) {
-	r := &reading{Service: s, feed: feed, loader: loader}
-	return social.Collect(ctx, span, s.windows.Prefer(social.Inbox, r.cached, s.store.Feed(feed)), r.hydrate)
+func (r *reading) collect(ctx context.Context, span social.Span) ([]social.Item[social.Post], error) {
+	return social.Collect(ctx, span, r.windows.Prefer(social.Inbox, r.cached, r.store.Feed(r.feed)), r.hydrate)
 }
 
 // Cached gives the newest stretch of a feed as Redis alone would, and the filter that goes with it.
@@ -73,7 +72,7 @@ func (r *reading) merged(ctx context.Context, span social.Span) (social.Stretch,
 		stretches[i] = view.Stretch
 		if i > 0 && !view.Found {
 			usable = false
-			r.windows.RebuildList(r.store, stamps[i])
+			r.windows.RebuildList(r.store, stamps[i].List)
 		}
 	}
 	if !usable {

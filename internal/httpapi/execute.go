@@ -8,6 +8,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
+	"github.com/feedline/feedline/graph/scalar"
 	"github.com/feedline/feedline/internal/httpapi/query"
 	"github.com/feedline/feedline/internal/social"
 )
@@ -26,6 +27,7 @@ func (s *Server) execute(ctx context.Context, c *call, op *query.Operation) *gra
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithDeadline(context.WithoutCancel(ctx), deadline)
 		defer cancel()
+		ctx = scalar.WithVariables(ctx, op.SentVariables)
 		if len(op.RootFields) > 0 && !slices.ContainsFunc(op.RootFields, readsToken) {
 			caller, authErr = social.Caller{}, nil
 		}

@@ -37,7 +37,12 @@ type Ref struct {
 	ID   ID   `json:"id"`
 }
 
-func (r Ref) String() string { return string(r.Kind) + "_" + strconv.FormatInt(int64(r.ID), 10) }
+func (r Ref) String() string { return string(r.Append(nil)) }
+
+// Append appends the public id to b.
+func (r Ref) Append(b []byte) []byte {
+	return strconv.AppendInt(append(append(b, r.Kind...), '_'), int64(r.ID), 10)
+}
 
 // ParseRef reads a public id. Anything that String would not print gives the zero Ref, which names
 // nothing: ids are opaque to clients, so a malformed one is merely unknown.

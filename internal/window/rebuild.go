@@ -52,10 +52,15 @@ func (c *Cache) runRebuilds(ctx context.Context) {
 	}
 }
 
-// RebuildList is Later and Build for a list other than an inbox.
-func (c *Cache) RebuildList(truth Truth, stamp social.Stamp) {
-	c.Later(stamp.List, func(ctx context.Context) error {
-		return c.Build(ctx, stamp, listLifetime, truth.List(stamp.List))
+// RebuildList is Later and Build for a list other than an inbox. It builds at the list's latest
+// version, not the one that a read asked for: the next change applies to no other.
+func (c *Cache) RebuildList(truth Truth, list social.List) {
+	c.Later(list, func(ctx context.Context) error {
+		stamp, err := truth.Stamp(ctx, list)
+		if err != nil {
+			return err
+		}
+		return c.Build(ctx, stamp, listLifetime, truth.List(list))
 	})
 }
 

@@ -139,7 +139,7 @@ func (c *Cache) List(truth Truth, list social.List, sql social.Fetch) social.Fet
 			return social.Stretch{}, nil //nolint:nilerr // SQL answers instead.
 		}
 		if !views[0].Found {
-			c.RebuildList(truth, stamp)
+			c.RebuildList(truth, list)
 		}
 		return views[0].Stretch, nil
 	}, sql)

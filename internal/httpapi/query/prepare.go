@@ -1,6 +1,7 @@
 package query
 
 import (
+	"encoding/json"
 	"github.com/maypok86/otter/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
@@ -22,14 +23,15 @@ const (
 	bytesPerToken       = 200 // of syntax tree, roughly
 )
 
-// Operation is ready to run. Requests share all of it but Variables, so it must not be changed.
+// Operation is ready to run. Requests share all of it but the variables, so it must not be changed.
 type Operation struct {
-	Text       string
-	Document   *ast.QueryDocument
-	Definition *ast.OperationDefinition
-	RootFields []*ast.Field // one for each key of the reply, but __typename; @skip is not applied
-	Variables  map[string]any
-	Cost       int64
+	Text          string
+	Document      *ast.QueryDocument
+	Definition    *ast.OperationDefinition
+	RootFields    []*ast.Field // one for each key of the reply, but __typename; @skip is not applied
+	Variables     map[string]any
+	SentVariables json.RawMessage
+	Cost          int64
 }
 
 // Preparer prepares requests for one schema. It is safe for concurrent use.
@@ -75,7 +77,8 @@ func (p *Preparer) Prepare(r Request) (*Operation, error) {
 		return nil, err
 	}
 	op := &Operation{Text: doc.text, Document: doc.tree, Definition: t.definition, RootFields: t.rootFields, Cost: t.cost}
-	if op.Variables, err = coerceVariables(p.schema, t, r.Variables); err != nil {
+	op.SentVariables = r.Variables.sent
+	if op.Variables, err = coerceVariables(p.schema, t, r.Variables.values); err != nil {
 		return nil, err
 	}
 	if t.costVaries {

@@ -26,13 +26,17 @@ type extensions struct {
 	PersistedQuery *persistedQuery `json:"persistedQuery"`
 }
 
-// variables keeps numbers as json.Number, so that the JSON scalar loses no digit.
-type variables map[string]any
+// variables keeps the text too, from which the JSON scalar takes its value without loss.
+type variables struct {
+	values map[string]any
+	sent   json.RawMessage
+}
 
 func (v *variables) UnmarshalJSON(data []byte) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
-	return decoder.Decode((*map[string]any)(v))
+	*v = variables{sent: bytes.Clone(data)}
+	return decoder.Decode(&v.values)
 }
 
 // Decode reads one request from JSON.
