@@ -45,6 +45,9 @@ linters:
       # Tests and the benchmark handle only their own files, servers and made-up passwords.
       - path: (_test\.go$|^internal/(testenv|apptest)/|^bench/)
         linters: [gosec]
+      # Tests close their streams in t.Cleanup, which it cannot follow.
+      - path: (_test\.go$|^internal/apptest/)
+        linters: [bodyclose]
 
   settings:
     nolintlint:
@@ -58,6 +61,7 @@ linters:
         - G304 # Files with variable names: the operator names them on the command line.
         - G404 # math/rand: jitter and sample data need no secrecy.
         - G702 # As G204, for programs found through the operator's PATH.
+        - G705 # Request data in a reply: every reply is JSON, and says so.
         - G703 # As G304, for paths from the operator's environment.
     depguard:
       # Imports point one way: cli > httpapi > graph > capabilities > window, postgres > social.

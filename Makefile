@@ -63,7 +63,7 @@ dist: bin/.web-built ## Build release archives and their checksums in dist/
 	scripts/dist.sh "$(VERSION)"
 
 clean: ## Remove what was built; the data in .feedline stays
-	rm -rf bin dist web/node_modules web/dist/*
+	rm -rf bin dist web/node_modules web/dist/* bench/postgraphile/node_modules
 
 servers:
 	@scripts/install-deps.sh postgres redis

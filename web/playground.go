@@ -48,7 +48,7 @@ func exampleTabs(demo *Demo) []tab {
 	for _, name := range must(fs.Glob(examples, "playground/examples/*")) {
 		t := tab{Query: string(must(examples.ReadFile(name)))}
 		if demo != nil && strings.HasSuffix(name, "sign-in.graphql") {
-			t.Variables = string(must(json.MarshalIndent(demo, "", "  ")))
+			t.Variables = string(must(json.MarshalIndent(demo, "", "  "))) //nolint:gosec // The demo's password is meant to be known.
 		}
 		tabs = append(tabs, t)
 	}

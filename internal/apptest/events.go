@@ -35,7 +35,7 @@ func (c *Client) Subscribe(query string, vars Vars) *Events {
 	if c.Token != "" {
 		req.Header.Set("Authorization", "Bearer "+c.Token)
 	}
-	resp, err := c.HTTP.Transport.RoundTrip(req) //nolint:bodyclose // cancel closes it.
+	resp, err := c.HTTP.Transport.RoundTrip(req)
 	require.NoError(c.t, err)
 	return &Events{cancel, bufio.NewScanner(resp.Body), c.t}
 }

@@ -161,7 +161,7 @@ func faultSubscribe(t *testing.T, c *apptest.Client) <-chan string {
 	req, err := http.NewRequestWithContext(t.Context(), http.MethodPost, c.URL+"/graphql", strings.NewReader(string(body)))
 	require.NoError(t, err)
 	req.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"text/event-stream"}, "Authorization": {"Bearer " + c.Token}}
-	resp, err := c.HTTP.Transport.RoundTrip(req) //nolint:bodyclose // The goroutine closes it.
+	resp, err := c.HTTP.Transport.RoundTrip(req)
 	require.NoError(t, err)
 	lines := make(chan string, 10_000)
 	go func() {

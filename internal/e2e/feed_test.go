@@ -92,8 +92,8 @@ func TestFeedOrdersTiedIDsAsNumbers(t *testing.T) {
 	statements := s.Statements(func() { require.Equal(t, []string{"blog_10", "blog_9"}, reader.Feed(nil).IDs) })
 	require.Equal(t, []string{"blog_10", "blog_9"}, s.Oracle(t, reader.ID))
 	require.LessOrEqual(t, len(statements), 3, "the state, the posts and their author; no feed query")
-	require.Equal(t, []string{"0000000000000010b", "0000000000000009b"},
-		s.Redis.Client.ZRevRange(context.Background(), s.WindowKey(t, "inbox", reader.ID), 1, 2).Val())
+	require.Equal(t, []string{"0000000000000009b", "0000000000000010b"},
+		s.Redis.Client.ZRange(context.Background(), s.WindowKey(t, "inbox", reader.ID), 1, 2).Val())
 }
 
 func TestFeedFollowsAndDeletionsShowAtOnce(t *testing.T) {

@@ -75,7 +75,7 @@ type wireEvents struct {
 // wireSSE returns once the subscription is open, or has been refused.
 func wireSSE(t *testing.T, c *apptest.Client, query string) wireEvents {
 	t.Helper()
-	response := wireOpen(t, c, http.MethodPost, "/graphql", wireQuery(t, query), "Accept", "text/event-stream") //nolint:bodyclose // The cleanup does.
+	response := wireOpen(t, c, http.MethodPost, "/graphql", wireQuery(t, query), "Accept", "text/event-stream")
 	t.Cleanup(func() { response.Body.Close() })
 	require.Equal(t, http.StatusOK, response.StatusCode)
 	require.Contains(t, response.Header.Get("Content-Type"), "text/event-stream")
@@ -109,7 +109,7 @@ func wireDial(t *testing.T, e apptest.Endpoint, options websocket.DialOptions) (
 	if options.Subprotocols == nil {
 		options.Subprotocols = []string{"graphql-transport-ws"}
 	}
-	conn, _, err := websocket.Dial(t.Context(), e.URL+"/graphql", &options) //nolint:bodyclose // Dial closes it.
+	conn, _, err := websocket.Dial(t.Context(), e.URL+"/graphql", &options)
 	if err == nil {
 		t.Cleanup(func() { _ = conn.CloseNow() })
 	}

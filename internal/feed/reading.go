@@ -19,10 +19,16 @@ type reading struct {
 
 	state  postgres.FeedState // read once, and strictly before Redis
 	circle *social.Circle     // set once entries have come from Redis
+	// renewInbox runs after the page has been read, so that the two do not compete for the database.
+	renewInbox func()
 }
 
 func (r *reading) collect(ctx context.Context, span social.Span) ([]social.Item[social.Post], error) {
-	return social.Collect(ctx, span, r.windows.Prefer(social.Inbox, r.cached, r.store.Feed(r.feed)), r.hydrate)
+	items, err := social.Collect(ctx, span, r.windows.Prefer(social.Inbox, r.cached, r.store.Feed(r.feed)), r.hydrate)
+	if r.renewInbox != nil {
+		r.renewInbox()
+	}
+	return items, err
 }
 
 // Cached gives the newest stretch of a feed as Redis alone would, and the filter that goes with it.
@@ -65,7 +71,7 @@ func (r *reading) merged(ctx context.Context, span social.Span) (social.Stretch,
 	// A newer inbox than the state's would not go with the state's circle.
 	usable := views[0].Found && views[0].Version == inbox.Version
 	if !views[0].Found {
-		r.rebuildInbox(inbox, r.state.ActiveFor)
+		r.renewInbox = func() { r.rebuildInbox(inbox, r.state.ActiveFor) }
 	}
 	stretches := make([]social.Stretch, len(views), len(views)+1)
 	for i, view := range views {
@@ -109,7 +115,7 @@ func (r *reading) stamps(ctx context.Context) (_ []social.Stamp, err error) {
 	}
 	inbox := own(social.Inbox, r.state.InboxVersion)
 	if r.state.ActiveFor < r.opts.ActiveFor || len(r.state.Pulled) > postgres.MaxPulled {
-		r.activate(inbox)
+		r.renewInbox = func() { r.activate(inbox) }
 		return nil, nil
 	}
 	if len(r.state.Undelivered) > postgres.MaxUndelivered {

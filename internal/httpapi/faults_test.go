@@ -124,7 +124,7 @@ func (f *faulty) post(accept, text string) (status int, body string) {
 }
 
 func (f *faulty) subscribe(text string) *websocket.Conn {
-	conn, _, err := websocket.Dial(f.t.Context(), f.url, &websocket.DialOptions{Subprotocols: []string{socketProtocol}}) //nolint:bodyclose // Dial closes it.
+	conn, _, err := websocket.Dial(f.t.Context(), f.url, &websocket.DialOptions{Subprotocols: []string{socketProtocol}})
 	require.NoError(f.t, err)
 	f.t.Cleanup(func() { _ = conn.CloseNow() })
 	for _, m := range []string{`{"type":"connection_init"}`, `{"id":"1","type":"subscribe","payload":{"query":"` + text + `"}}`} {
@@ -211,7 +211,7 @@ func TestClientThatStopsReadingIsDropped(t *testing.T) {
 	for name, subscribe := range map[string]func(*faulty){
 		overWebsocket: func(f *faulty) { f.subscribe("subscription { flood }") },
 		overSSE: func(f *faulty) {
-			response := f.open(mediaEvents, "subscription { flood }") //nolint:bodyclose // The cleanup does.
+			response := f.open(mediaEvents, "subscription { flood }")
 			f.t.Cleanup(func() { response.Body.Close() })
 		},
 	} {

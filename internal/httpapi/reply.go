@@ -62,7 +62,7 @@ func writeReply(w http.ResponseWriter, media string, status int, errs gqlerror.L
 		header.Set("Retry-After", strconv.FormatInt(roundUp(time.Duration(ms)*time.Millisecond, time.Second), 10))
 	}
 	w.WriteHeader(status)
-	_, _ = w.Write(body) //nolint:gosec // It is JSON, and says so. A failure means that the client has left.
+	_, _ = w.Write(body) // A failure means that the client has left.
 }
 
 // statusOf is 200 for whatever has run. For a query that could not, the specification asks for 400

@@ -114,9 +114,10 @@ func closing(cause error) (code websocket.StatusCode, reason string) {
 		code, reason = closed.Code, closed.Reason
 	} else if known, ok := errors.AsType[*social.Error](cause); ok {
 		code, reason = websocket.StatusTryAgainLater, string(known.Code)+": "+known.Message
-		if known.Code == social.CodeUnauthenticated {
+		switch known.Code {
+		case social.CodeUnauthenticated:
 			code = closeForbidden
-		} else if known.Code == social.CodeTooComplex {
+		case social.CodeTooComplex:
 			code = websocket.StatusMessageTooBig
 		}
 	} else {

@@ -60,9 +60,9 @@ func parseView(reply string, span social.Span, wanted int64) View {
 	view := View{Found: true, Version: version}
 	view.Entries = make([]social.Entry, 0, min(span.Limit, len(rest)/idDigits))
 	for rest != "" && len(view.Entries) < span.Limit {
-		var member, score string
-		member, rest, _ = strings.Cut(rest, " ")
-		score, rest, _ = strings.Cut(rest, " ")
+		member, afterMember, _ := strings.Cut(rest, " ")
+		score, afterScore, _ := strings.Cut(afterMember, " ")
+		rest = afterScore
 		entry, ok := parseEntry(member, score)
 		if !ok && member != endMember {
 			return View{Damaged: true}
@@ -85,9 +85,9 @@ func (c *Cache) Lists(ctx context.Context, generation string) ([]social.List, er
 	seen := map[social.List]bool{}
 	err := c.eachMaster(ctx, func(ctx context.Context, client *redis.Client) error {
 		keys := client.Scan(ctx, 0, keyPrefix(generation)+"*", 1000).Iterator()
-		for keys.Next(ctx) {
+		for key := range keys.Vals(ctx) {
 			mu.Lock()
-			if list, ok := parseKey(generation, keys.Val()); ok && !seen[list] {
+			if list, ok := parseKey(generation, key); ok && !seen[list] {
 				seen[list], lists = true, append(lists, list)
 			}
 			mu.Unlock()

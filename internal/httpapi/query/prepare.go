@@ -2,6 +2,7 @@ package query
 
 import (
 	"encoding/json"
+
 	"github.com/maypok86/otter/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
