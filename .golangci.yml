@@ -69,24 +69,26 @@ linters:
       rules:
         social:
           list-mode: lax
-          files: ["**/internal/social/**", "!$test"]
+          files: ["**/internal/{social,coalesce}/**", "!$test"]
           deny:
-            - { pkg: github.com/feedline/feedline, desc: social imports no other package of ours }
+            - { pkg: github.com/feedline/feedline, desc: these import no other package of ours }
         postgres:
           list-mode: lax
           files: ["**/internal/postgres/**", "!$test"]
           allow:
             - github.com/feedline/feedline/internal/social
+            - github.com/feedline/feedline/internal/coalesce
             - github.com/feedline/feedline/migrations
           deny:
-            - { pkg: github.com/feedline/feedline, desc: postgres imports only social and migrations }
+            - { pkg: github.com/feedline/feedline, desc: "postgres imports only social, coalesce and migrations" }
         window:
           list-mode: lax
           files: ["**/internal/window/**", "!$test"]
           allow:
             - github.com/feedline/feedline/internal/social
+            - github.com/feedline/feedline/internal/coalesce
           deny:
-            - { pkg: github.com/feedline/feedline, desc: window imports only social }
+            - { pkg: github.com/feedline/feedline, desc: window imports only social and coalesce }
         capabilities:
           list-mode: lax
           files:

@@ -28,7 +28,7 @@ func New(store *postgres.Store, announce func(context.Context, social.Event)) *S
 // stands now, so jobs may run late, twice or out of order.
 func (s *Service) Handle(ctx context.Context, act social.Act) error {
 	var event social.NotificationEvent
-	_, err := s.store.Write(ctx, func(tx *postgres.Tx) error {
+	_, err := s.store.WriteUncached(ctx, func(tx *postgres.Tx) error {
 		event = social.NotificationEvent{}
 		owner, err := tx.LockAct(act)
 		if err != nil || owner == 0 || owner == act.Actor {
@@ -89,7 +89,7 @@ func (s *Service) MarkRead(ctx context.Context, viewer social.ID, refs []*social
 			ids = append(ids, ref.ID)
 		}
 	}
-	if _, err := s.store.Write(ctx, func(tx *postgres.Tx) (err error) {
+	if _, err := s.store.WriteUncached(ctx, func(tx *postgres.Tx) (err error) {
 		changed, err = tx.MarkRead(viewer, ids, limit, social.MaxPageSize)
 		return err
 	}); err != nil {

@@ -16,7 +16,11 @@ func (s *Service) Publish(ctx context.Context, draft social.Draft) (post *social
 	if err := social.CheckText("idempotencyKey", draft.IdempotencyKey, social.MaxIdempotencyKey); err != nil {
 		return nil, err
 	}
-	changes, err := s.store.Write(ctx, func(tx *postgres.Tx) error {
+	write := s.store.WriteUncached
+	if draft.Kind == social.KindComment {
+		write = s.store.Write // It changes two counts.
+	}
+	changes, err := write(ctx, func(tx *postgres.Tx) error {
 		post, err = publish(tx, draft)
 		return err
 	})

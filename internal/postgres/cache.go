@@ -7,6 +7,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"github.com/feedline/feedline/internal/coalesce"
 	"github.com/feedline/feedline/internal/social"
 )
 
@@ -14,8 +15,8 @@ import (
 type cache[V any] struct {
 	on     bool
 	log    *changeLog
-	misses sharedRead[social.ID, *V]   // so that many readers of one new row cost few statements
-	values *otter.Cache[social.ID, *V] // nil is a row known to be gone
+	misses *coalesce.Reader[social.ID, *V] // so that many readers of one new row cost few statements
+	values *otter.Cache[social.ID, *V]     // nil is a row known to be gone
 
 	// A row may change between its fetch and its way into values. Each drop moves the id's stripe
 	// on, and a fetched row is kept only if its stripe stood still.
@@ -38,7 +39,7 @@ func newCache[V any](
 			return uint32(cacheEntryBytes + bytes(v))
 		},
 	})}
-	c.misses.fetch = fetch
+	c.misses = coalesce.New(fetch)
 	log.listen(table, c.drop)
 	return c
 }
@@ -98,7 +99,7 @@ func (c *cache[V]) load(ctx context.Context, ids []social.ID, rememberGone bool)
 		return values, nil
 	}
 
-	fetched, err := c.misses.get(ctx, missing...)
+	fetched, err := c.misses.Get(ctx, missing...)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/feedline/feedline/internal/coalesce"
 	"github.com/feedline/feedline/internal/social"
 )
 
@@ -22,7 +23,7 @@ const (
 // could not see, so it misses none, whatever order they commit in.
 type changeLog struct {
 	store *Store
-	polls sharedRead[struct{}, struct{}]
+	polls *coalesce.Reader[struct{}, struct{}]
 	epoch time.Time
 
 	freshUntil atomic.Int64 // as time since epoch
@@ -35,7 +36,7 @@ type changeLog struct {
 
 func newChangeLog(s *Store) *changeLog {
 	l := &changeLog{store: s, epoch: time.Now(), listeners: map[string][]func(social.ID){}}
-	l.polls.fetch = func(ctx context.Context, _ []struct{}) (map[struct{}]struct{}, error) { return nil, l.poll(ctx) }
+	l.polls = coalesce.New(func(ctx context.Context, _ []struct{}) (map[struct{}]struct{}, error) { return nil, l.poll(ctx) })
 	return l
 }
 
@@ -106,7 +107,7 @@ func (l *changeLog) prune(ctx context.Context, earlier *string) (now *string, er
 
 // SyncChanges returns once the caches and listeners have heard of every write committed before the call.
 func (s *Store) SyncChanges(ctx context.Context) error {
-	_, err := s.changes.polls.get(ctx)
+	_, err := s.changes.polls.Get(ctx)
 	return err
 }
 

@@ -92,7 +92,7 @@ func (s *Store) newJobClient(workers *river.Workers) (*river.Client[*sql.Tx], er
 		Logger: slog.New(warningsOnly{s.opts.Log.Handler()}),
 		// A queue does at most MaxWorkers jobs for each cooldown. An insert wakes workers at most
 		// once in a cooldown too, and the poll finds the jobs that woke nobody.
-		FetchCooldown:               10 * time.Millisecond,
+		FetchCooldown:               20 * time.Millisecond,
 		FetchPollInterval:           100 * time.Millisecond,
 		JobTimeout:                  jobTimeout,
 		RescueStuckJobsAfter:        rescueAfter,
@@ -102,7 +102,7 @@ func (s *Store) newJobClient(workers *river.Workers) (*river.Client[*sql.Tx], er
 	}
 	if workers != nil {
 		config.Workers = workers
-		config.Queues = map[string]river.QueueConfig{queueQuick: {MaxWorkers: 32}, queueBulk: {MaxWorkers: 2}}
+		config.Queues = map[string]river.QueueConfig{queueQuick: {MaxWorkers: 48}, queueBulk: {MaxWorkers: 2}}
 	}
 	return river.NewClient(riverdatabasesql.NewWithPgxListener(s.db.DB, s.pool), config)
 }

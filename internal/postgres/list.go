@@ -116,7 +116,7 @@ func kindNames(kinds []social.Kind) []string {
 
 // Stamp gives the state that a list is in now.
 func (s *Store) Stamp(ctx context.Context, list social.List) (social.Stamp, error) {
-	stamps, err := s.stamps.get(ctx, list)
+	stamps, err := s.stamps.Get(ctx, list)
 	return stamps[list], err
 }
 

@@ -36,7 +36,7 @@ type Undelivered struct {
 // FeedState reads a reader's state, in a statement that starts after the call and that concurrent
 // readers share.
 func (s *Store) FeedState(ctx context.Context, reader social.ID) (FeedState, error) {
-	states, err := s.feedStates.get(ctx, reader)
+	states, err := s.feedStates.Get(ctx, reader)
 	return states[reader], err
 }
 

@@ -21,7 +21,7 @@ func relationColumns(r social.Relation) (user, object string) {
 
 // Related reports which of the pairs stand in a relation now. The map must not be changed.
 func (s *Store) Related(ctx context.Context, r social.Relation, pairs []social.Pair) (map[social.Pair]bool, error) {
-	return s.relations[r].get(ctx, pairs...)
+	return s.relations[r].Get(ctx, pairs...)
 }
 
 func (s *Store) relationFetcher(r social.Relation) func(context.Context, []social.Pair) (map[social.Pair]bool, error) {

@@ -18,6 +18,7 @@ import (
 	"github.com/uptrace/bun"
 	"github.com/uptrace/bun/dialect/pgdialect"
 
+	"github.com/feedline/feedline/internal/coalesce"
 	"github.com/feedline/feedline/internal/social"
 )
 
@@ -44,9 +45,9 @@ type Store struct {
 	posts    *cache[social.Post]
 	sessions *cache[social.Session]
 
-	feedStates *sharedRead[social.ID, FeedState]
-	stamps     *sharedRead[social.List, social.Stamp]
-	relations  map[social.Relation]*sharedRead[social.Pair, bool]
+	feedStates *coalesce.Reader[social.ID, FeedState]
+	stamps     *coalesce.Reader[social.List, social.Stamp]
+	relations  map[social.Relation]*coalesce.Reader[social.Pair, bool]
 }
 
 const (
@@ -103,11 +104,11 @@ func (s *Store) initCaches() {
 	s.users = newCache(s.changes, "users", s.opts.CacheBytes/4, userBytes, s.fetchUsers)
 	s.posts = newCache(s.changes, "posts", s.opts.CacheBytes*5/8, postBytes, s.fetchPosts)
 	s.sessions = newCache(s.changes, "sessions", s.opts.CacheBytes/8, sessionBytes, s.fetchSessions)
-	s.feedStates = &sharedRead[social.ID, FeedState]{fetch: s.fetchFeedStates}
-	s.stamps = &sharedRead[social.List, social.Stamp]{fetch: s.fetchStamps}
-	s.relations = map[social.Relation]*sharedRead[social.Pair, bool]{}
+	s.feedStates = coalesce.New(s.fetchFeedStates)
+	s.stamps = coalesce.New(s.fetchStamps)
+	s.relations = map[social.Relation]*coalesce.Reader[social.Pair, bool]{}
 	for _, r := range []social.Relation{social.Follows, social.Likes, social.Mutes, social.Blocks} {
-		s.relations[r] = &sharedRead[social.Pair, bool]{fetch: s.relationFetcher(r)}
+		s.relations[r] = coalesce.New(s.relationFetcher(r))
 	}
 }
 

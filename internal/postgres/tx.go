@@ -22,7 +22,17 @@ const deadlockAttempts = 3
 
 // Write runs fn in a transaction, and gives the changes that the windows in Redis should now get.
 // fn may run more than once. After Write returns, this process's caches reflect the write.
-func (s *Store) Write(ctx context.Context, fn func(*Tx) error) (changes []social.ListChange, err error) {
+func (s *Store) Write(ctx context.Context, fn func(*Tx) error) ([]social.ListChange, error) {
+	changes, err := s.WriteUncached(ctx, fn)
+	if err == nil {
+		// A failed sync turns the caches off, which serves as well.
+		_ = s.SyncChanges(context.WithoutCancel(ctx))
+	}
+	return changes, err
+}
+
+// WriteUncached is Write, less one statement, for an fn that updates and deletes no user, post or session.
+func (s *Store) WriteUncached(ctx context.Context, fn func(*Tx) error) (changes []social.ListChange, err error) {
 	ctx, cancel := context.WithTimeout(ctx, s.opts.Timeout)
 	defer cancel()
 	for range deadlockAttempts {
@@ -32,8 +42,6 @@ func (s *Store) Write(ctx context.Context, fn func(*Tx) error) (changes []social
 			return fn(tx)
 		})
 		if err == nil {
-			// A failed sync turns the caches off, which serves as well.
-			_ = s.SyncChanges(context.WithoutCancel(ctx))
 			return tx.changes, nil
 		}
 		if !hasCode(err, codeDeadlock) {

@@ -22,27 +22,48 @@ type View struct {
 	social.Stretch
 }
 
-// Read reads a span, newest first, of several windows in one round trip.
+// Read reads a span, newest first, of several windows in one round trip that concurrent readers share.
 func (c *Cache) Read(ctx context.Context, span social.Span, stamps ...social.Stamp) ([]View, error) {
-	calls := make([]call, len(stamps))
-	args := []any{int64(span.Newer.Time), span.Limit}
+	requests := make([]readRequest, len(stamps))
 	for i, s := range stamps {
-		calls[i] = call{[]string{key(s.Generation, s.List)}, args}
+		requests[i] = readRequest{key(s.Generation, s.List), span.Newer.Time, span.Limit}
 	}
-	cmds, err := c.run(ctx, c.scripts.read, calls...)
+	replies, err := c.reader.Get(ctx, requests...)
 	if err != nil {
 		return nil, err
 	}
 	views := make([]View, len(stamps))
 	for i, s := range stamps {
-		reply, _ := cmds[i].Text()
 		result := "miss"
-		if views[i] = parseView(reply, span, s.Version); views[i].Found {
+		if views[i] = parseView(replies[requests[i]], span, s.Version); views[i].Found {
 			result = "hit"
 		}
 		c.reads.WithLabelValues(string(s.Name), result).Inc()
 	}
 	return views, nil
+}
+
+type readRequest struct {
+	key   string
+	from  social.Millis
+	limit int
+}
+
+// fetch reads a window once, however many ask for it: they all do for a popular source's outbox.
+func (c *Cache) fetch(ctx context.Context, requests []readRequest) (map[readRequest]string, error) {
+	replies := make(map[readRequest]string, len(requests))
+	distinct, calls := make([]readRequest, 0, len(requests)), make([]call, 0, len(requests))
+	for _, r := range requests {
+		if _, seen := replies[r]; !seen {
+			replies[r], distinct = "", append(distinct, r)
+			calls = append(calls, call{[]string{r.key}, []any{int64(r.from), r.limit}})
+		}
+	}
+	cmds, err := c.run(ctx, c.scripts.read, calls...)
+	for i, cmd := range cmds {
+		replies[distinct[i]], _ = cmd.Text() // err has any failure.
+	}
+	return replies, err
 }
 
 func parseView(reply string, span social.Span, wanted int64) View {

@@ -15,6 +15,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/redis/go-redis/v9"
 
+	"github.com/feedline/feedline/internal/coalesce"
 	"github.com/feedline/feedline/internal/social"
 )
 
@@ -34,6 +35,7 @@ type Cache struct {
 	client  redis.UniversalClient
 	cluster bool
 	scripts scripts
+	reader  *coalesce.Reader[readRequest, string]
 
 	up                atomic.Bool
 	known             atomic.Pointer[string] // the last fingerprint
@@ -62,6 +64,7 @@ func Open(url string, opts Options) (*Cache, error) {
 		built:     counter("window_rebuilds_total", "Windows rebuilt from PostgreSQL.", "list"),
 		fallbacks: counter("sql_fallbacks_total", "Pages that went on in SQL because Redis could not give all of them.", "list"),
 	}
+	c.reader = coalesce.New(c.fetch)
 	c.known.Store(new(""))
 	c.generation.Store(new(""))
 	var err error

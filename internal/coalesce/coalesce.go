@@ -1,0 +1,75 @@
+// Package coalesce lets concurrent callers share one round trip to a server.
+package coalesce
+
+import (
+	"context"
+	"fmt"
+	"sync"
+)
+
+// Reader runs one fetch at a time, for the keys of all who are waiting. A caller waits for the next
+// fetch to start, not for one under way, so its answer is as fresh as that of a fetch of its own.
+type Reader[K comparable, V any] struct {
+	fetch func(context.Context, []K) (map[K]V, error)
+
+	mu      sync.Mutex
+	next    *round[K, V]
+	running bool
+}
+
+type round[K comparable, V any] struct {
+	keys   []K
+	done   chan struct{}
+	values map[K]V
+	err    error
+}
+
+// New makes a Reader. fetch belongs to no one caller, so it must bound its own time. It may get a key twice.
+func New[K comparable, V any](fetch func(context.Context, []K) (map[K]V, error)) *Reader[K, V] {
+	return &Reader[K, V]{fetch: fetch}
+}
+
+// Get gives a map with the values of keys, and of other callers' keys. It must not be changed.
+func (s *Reader[K, V]) Get(ctx context.Context, keys ...K) (map[K]V, error) {
+	s.mu.Lock()
+	if s.next == nil {
+		s.next = &round[K, V]{done: make(chan struct{})}
+	}
+	r := s.next
+	r.keys = append(r.keys, keys...)
+	if !s.running {
+		s.running = true
+		go s.run()
+	}
+	s.mu.Unlock()
+
+	select {
+	case <-r.done:
+		return r.values, r.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (s *Reader[K, V]) run() {
+	for {
+		s.mu.Lock()
+		r := s.next
+		s.next, s.running = nil, r != nil
+		s.mu.Unlock()
+		if r == nil {
+			return
+		}
+		s.serve(r)
+	}
+}
+
+func (s *Reader[K, V]) serve(r *round[K, V]) {
+	defer close(r.done)
+	defer func() {
+		if p := recover(); p != nil {
+			r.err = fmt.Errorf("panic in a shared read: %v", p)
+		}
+	}()
+	r.values, r.err = s.fetch(context.Background(), r.keys)
+}
