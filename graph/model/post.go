@@ -92,8 +92,8 @@ func (p *post) Excerpt(length *int) (string, error) {
 	if length == nil {
 		length = new(social.DefaultExcerpt)
 	}
-	if *length < 0 || *length > social.MaxContent {
-		return "", social.BadInput("length", "length must be from 0 to %d, not %d", social.MaxContent, *length)
+	if err := social.CheckExcerptLength(*length); err != nil {
+		return "", err
 	}
 	return social.Excerpt(p.Content, *length), nil
 }

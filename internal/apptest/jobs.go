@@ -44,6 +44,7 @@ func (s *Server) RunJobs(jobs ...Job) {
 		case "notify":
 			err = handlers.Notify(ctx, args.Act)
 		default:
+			require.Equal(s.t, "clear_account", job.Kind, "only a real worker does this job")
 			for done := false; !done && err == nil; {
 				done, err = handlers.Clear(ctx, args.User)
 			}

@@ -105,3 +105,29 @@ func TestDeletingAQuestionEndsItsFollowsAtOnce(t *testing.T) {
 	require.JSONEq(t, `{"totalCount": 1, "nodes": [{"id": "`+kept+`"}], "pageInfo": {"hasNextPage": false}}`, fan.Must(query).Get("viewer.followees").Raw)
 	requireCheckPasses(t, s.Storage)
 }
+
+func TestFollowsOfAVeryPopularQuestionAreDroppedByAJob(t *testing.T) {
+	t.Parallel()
+	s := apptest.Start(t, "--no-workers")
+	fan, asker := s.User("fan"), s.User("asker")
+	question := asker.Question("goes")
+	asker.Comment(question, "reaches the fan through the question")
+	fan.Act("follow", question)
+	addFollowers(t, s, asker.ID, 10_000)
+	s.Exec(t, `
+		WITH fans AS (UPDATE users SET followed_question_count = 1 WHERE handle LIKE 'fan-%' RETURNING id),
+		follows AS (INSERT INTO follows (follower_id, target_id, target_kind) SELECT id, $1, 'question' FROM fans)
+		UPDATE posts SET follower_count = 10001 WHERE id = $1`, apptest.Number(question))
+
+	asker.Act("deletePost", question)
+	require.Equal(t, 10_001, s.Count(t, `follows WHERE target_kind = 'question'`), "the reply did not wait for them")
+	require.Empty(t, fan.Feed(nil).IDs)
+	require.Empty(t, fan.Must(`{ viewer { followees(kind: QUESTION) { nodes { id } } } }`).Get("viewer.followees.nodes").Array())
+	status, output := s.Run("export", t.TempDir())
+	require.Zero(t, status, output)
+	require.Contains(t, output, " 10,000 follows")
+
+	s.Start(t).AwaitJobs(t)
+	require.Zero(t, s.Count(t, `follows WHERE target_kind = 'question'`))
+	requireCheckPasses(t, s.Storage)
+}

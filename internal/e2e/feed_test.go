@@ -185,7 +185,7 @@ func TestFeedRefusesBadArguments(t *testing.T) {
 		{"first", vars{"first": 101}}, {"first", vars{"first": -1}}, {"last", vars{"last": 101}}, {"last", vars{"first": 1, "last": 1}},
 		{"after", vars{"after": "nonsense"}}, {"before", vars{"before": cursor[1:]}},
 		{"after", vars{"after": cursor, "cursor": vars{"minTime": 1}}},
-		{"offset", vars{"cursor": vars{"minTime": 1, "offset": -1}}},
+		{"offset", vars{"cursor": vars{"minTime": 1, "offset": -1}}}, {"offset", vars{"cursor": vars{"minTime": 1, "offset": 1 << 31}}},
 		{"minTime", vars{"cursor": vars{"minTime": 1.5}}}, {"minTime", vars{"cursor": vars{"minTime": "soon"}}},
 	} {
 		requireRefused(t, reader.Do(apptest.FeedQuery, bad.args), "BAD_USER_INPUT", bad.field)

@@ -58,7 +58,14 @@ func TestPostLimits(t *testing.T) {
 		}
 	}
 	requireRefused(t, me.Do(`{ posts(first: 101) { nodes { id } } }`), "BAD_USER_INPUT", "first")
-	require.Equal(t, 1, s.Count(t, "posts"))
+	for field, payload := range map[string]string{
+		"first": `comments(first: $n) { nodes { id } }`, "length": `... { excerpt(length: $n) }`,
+		"after": `author { followers(after: "nonsense") { totalCount } posts(first: 1) { nodes { excerpt(length: $n) } } }`,
+	} {
+		requireRefused(t, me.Do(`mutation($n: Int) { publishBlog(input: {title: "t", content: "c"}) { blog { `+payload+` } } }`, vars{"n": -1}),
+			"BAD_USER_INPUT", field)
+	}
+	require.Equal(t, 1, s.Count(t, "posts"), "a refused mutation changes nothing")
 }
 
 func TestExcerptKeepsCharactersWhole(t *testing.T) {

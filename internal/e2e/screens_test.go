@@ -12,13 +12,13 @@ import (
 	"github.com/feedline/feedline/internal/apptest"
 )
 
-// redisScriptCalls counts the scripts that Redis ran while fn did. Windows are used through nothing else.
+// redisScriptCalls counts the uses of windows while fn ran. Each is an EVALSHA; the health probe is not.
 func redisScriptCalls(t *testing.T, s *apptest.Server, fn func()) (calls int) {
 	t.Helper()
 	require.NoError(t, s.Redis.Client.ConfigResetStat(context.Background()).Err())
 	fn()
 	stats := s.Redis.Client.Info(context.Background(), "commandstats").Val()
-	for _, match := range regexp.MustCompile(`cmdstat_eval(?:sha)?:calls=(\d+)`).FindAllStringSubmatch(stats, -1) {
+	for _, match := range regexp.MustCompile(`cmdstat_evalsha:calls=(\d+)`).FindAllStringSubmatch(stats, -1) {
 		n, _ := strconv.Atoi(match[1])
 		calls += n
 	}

@@ -2,6 +2,7 @@ package feed
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/feedline/feedline/internal/social"
@@ -41,8 +42,8 @@ func (r Request) span() (span social.Span, err error) {
 		return span, social.BadInput("last", "give first or last, not both")
 	case r.Cursor != nil && r.After != "":
 		return span, social.BadInput("after", "give cursor or after, not both")
-	case r.Cursor != nil && r.Cursor.Offset < 0:
-		return span, social.BadInput("offset", "cursor.offset must not be negative")
+	case r.Cursor != nil && (r.Cursor.Offset < 0 || r.Cursor.Offset > math.MaxInt32):
+		return span, social.BadInput("offset", "cursor.offset must be from 0 to %d", math.MaxInt32)
 	case r.First != nil:
 		span.Limit, err = *r.First, social.CheckPageSize("first", *r.First)
 	case r.Last != nil:

@@ -67,7 +67,7 @@ func lockEnds(tx *postgres.Tx, viewer social.ID, target social.Ref) (follower *s
 	switch target.Kind {
 	case social.KindUser:
 		if target.ID == viewer {
-			return nil, 0, social.BadInput("targetId", "you cannot follow yourself")
+			return nil, 0, social.BadInput("targetId", "you cannot follow or unfollow yourself")
 		}
 		follower, err = tx.LockPair(viewer, target.ID)
 		return follower, target.ID, err

@@ -76,5 +76,9 @@ func (t *Tx) clearPosts(author social.ID) (bool, error) {
 		SELECT id FROM chunk`, []any{author, clearChunk}, &ids); err != nil || len(ids) == 0 {
 		return false, err
 	}
+	// A follow that was under way when the account was deleted may have come after the step for them.
+	if _, err := t.dropFollowers(ids, nil); err != nil {
+		return false, err
+	}
 	return true, t.deletePosts(ids)
 }

@@ -74,6 +74,7 @@ func (s *Store) MarkPulled(ctx context.Context, d social.Delivery) error {
 	return s.exec(ctx, `
 		WITH ended AS (`+endDeliverySQL+` RETURNING source_id)
 		INSERT INTO pulled AS p (source_id, outbox_version) SELECT source_id, $3 FROM ended
+		WHERE EXISTS (SELECT FROM list_versions WHERE owner_id = source_id) -- not deleted meanwhile
 		ON CONFLICT (source_id) DO UPDATE SET outbox_version = greatest(p.outbox_version, excluded.outbox_version), tick = DEFAULT`,
 		d.Post.ID, d.Source, d.OutboxVersion)
 }

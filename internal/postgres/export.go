@@ -42,10 +42,11 @@ func exportedRows(table string) string {
 		"users":              `WHERE NOT deleted ORDER BY id`,
 		"deleted_identities": `ORDER BY external_id_hash`,
 		"posts":              `WHERE ` + live("author_id") + ` ORDER BY id`,
-		"follows":            `WHERE ` + live("follower_id") + ` AND ` + live("target_id") + ` AND ` + livePost("target_id") + ` ORDER BY follower_id, target_id`,
-		"likes":              `WHERE ` + live("user_id") + ` AND ` + livePost("post_id") + ` ORDER BY user_id, post_id`,
-		"mutes":              pairs,
-		"blocks":             pairs,
+		"follows": `WHERE ` + live("follower_id") + ` AND ` + live("target_id") + ` AND ` + livePost("target_id") +
+			` AND (target_kind = 'user' OR EXISTS (SELECT FROM posts p WHERE p.id = target_id)) ORDER BY follower_id, target_id`,
+		"likes":  `WHERE ` + live("user_id") + ` AND ` + livePost("post_id") + ` ORDER BY user_id, post_id`,
+		"mutes":  pairs,
+		"blocks": pairs,
 	}[table]
 }
 

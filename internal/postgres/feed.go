@@ -15,7 +15,7 @@ const (
 
 	followedQuestionsSQL = `
 		SELECT target_id FROM follows WHERE follower_id = $6 AND target_kind = 'question'
-		AND (SELECT author_id FROM posts WHERE id = target_id) NOT IN (SELECT id FROM deleted_users)`
+		AND EXISTS (SELECT FROM posts WHERE id = target_id AND author_id NOT IN (SELECT id FROM deleted_users) OFFSET 0)`
 
 	ofKindSQL = `kind = ANY ((SELECT $7::text[]::kind[])::kind[])`
 
@@ -44,7 +44,8 @@ const mergeFeedSQL = `
 			` + followedUsersSQL + ` AND target_id NOT IN (` + unseenUsersSQL + `) UNION ALL SELECT $6 WHERE $8
 		) s (source), LATERAL (` + byAuthorSQL + ` LIMIT 1) p` + orderSQL + spanLimit + `
 	), questions AS (
-		SELECT source FROM (` + followedQuestionsSQL + `) s (source), LATERAL (` + onQuestionSQL + ` LIMIT 1) p` + orderSQL + spanLimit + `
+		SELECT source FROM (` + followedQuestionsSQL + `) s (source), LATERAL (` + onQuestionSQL + ` LIMIT 1) p
+		WHERE (SELECT 'comment' = ANY ($7::text[]))` + orderSQL + spanLimit + `
 	)
 	SELECT DISTINCT ON (created_ms, id) * FROM (
 		(SELECT p.* FROM authors, LATERAL (` + byAuthorSQL + spanLimit + `) p` + orderSQL + spanLimit + `)
@@ -56,13 +57,16 @@ const (
 	byAuthorSQL = `SELECT created_ms, id, kind FROM posts WHERE author_id = source AND ` + ofKindSQL + ` AND ` + inSpanSQL + orderSQL
 
 	onQuestionSQL = `
-		SELECT created_ms, id, kind FROM posts WHERE subject_id = source AND (SELECT 'comment' = ANY ($7::text[]))
+		SELECT created_ms, id, kind FROM posts WHERE subject_id = source
 		AND author_id <> $6 AND author_id NOT IN (` + unseenUsersSQL + `) AND ` + inSpanSQL + orderSQL
 )
 
 // Feed reads a feed from SQL alone.
 func (s *Store) Feed(feed social.Feed) social.Fetch {
 	return func(ctx context.Context, span social.Span) (social.Stretch, error) {
+		if len(feed.Kinds) == 0 {
+			return social.Stretch{End: true}, nil
+		}
 		read := func(query string) (social.Stretch, error) {
 			if span.OldestFirst {
 				query = strings.ReplaceAll(query, " DESC", "")

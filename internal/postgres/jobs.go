@@ -22,11 +22,15 @@ type (
 	clearJob struct {
 		User social.ID `json:"user"`
 	}
+	dropFollowersJob struct {
+		Question social.ID `json:"question"`
+	}
 )
 
-func (deliverJob) Kind() string { return "deliver" }
-func (notifyJob) Kind() string  { return "notify" }
-func (clearJob) Kind() string   { return "clear_account" }
+func (deliverJob) Kind() string       { return "deliver" }
+func (notifyJob) Kind() string        { return "notify" }
+func (clearJob) Kind() string         { return "clear_account" }
+func (dropFollowersJob) Kind() string { return "drop_followers" }
 
 // Long work has a queue of its own, so that it cannot hold up the rest.
 const (
@@ -71,6 +75,16 @@ func (s *Store) Work(ctx context.Context, h Handlers) error {
 	}))
 	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[clearJob]) error {
 		if done, err := h.Clear(ctx, job.Args.User); done || err != nil {
+			return err
+		}
+		return river.JobSnooze(0)
+	}))
+	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[dropFollowersJob]) error {
+		var found bool
+		if _, err := s.Write(ctx, func(tx *Tx) (err error) {
+			found, err = tx.dropFollowers([]social.ID{job.Args.Question}, new(clearChunk))
+			return err
+		}); !found || err != nil {
 			return err
 		}
 		return river.JobSnooze(0)

@@ -127,13 +127,28 @@ func (t *Tx) DeletePost(post *social.Post) error {
 	if err := t.countComment(post, -1); err != nil {
 		return err
 	}
+	var err error
+	if post.FollowerCount > maxFollowsDroppedAtOnce {
+		err = t.enqueue(dropFollowersJob{Question: post.ID}, queueBulk)
+	} else if post.Kind == social.KindQuestion {
+		_, err = t.dropFollowers([]social.ID{post.ID}, nil)
+	}
+	if err != nil {
+		return err
+	}
 	return t.deletePosts([]social.ID{post.ID})
 }
 
+// Dropping a follow locks its follower. For more than this many, that would hold up too many writes
+// for too long, so a job does it in chunks. Meanwhile reads leave out follows of a missing question.
+const maxFollowsDroppedAtOnce = 10_000
+
+// dropFollowers removes about limit follows of questions, or all, and reports whether there were any.
+func (t *Tx) dropFollowers(questions []social.ID, limit *int) (bool, error) {
+	return t.dropCounted(followedQuestionCounter, `r.target_id IN (?0)`, bun.List(questions), limit)
+}
+
 func (t *Tx) deletePosts(ids []social.ID) error {
-	if _, err := t.dropCounted(followedQuestionCounter, `r.target_id IN (?0)`, bun.List(ids), nil); err != nil {
-		return err
-	}
 	// Posts go first: that waits for a job that is adding a notification about one of them.
 	if err := t.do(`DELETE FROM posts WHERE id IN (?)`, bun.List(ids)); err != nil {
 		return err

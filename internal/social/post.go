@@ -73,6 +73,14 @@ func checkImages(kind Kind, urls []string) error {
 	return nil
 }
 
+// CheckExcerptLength refuses a length that no content can have.
+func CheckExcerptLength(length int) error {
+	if length < 0 || length > MaxContent {
+		return BadInput("length", "length must be from 0 to %d, not %d", MaxContent, length)
+	}
+	return nil
+}
+
 // Excerpt gives the first length characters of text, as a reader counts them: a letter keeps its
 // accents, and an emoji stays whole.
 func Excerpt(text string, length int) string {

@@ -82,6 +82,11 @@ func (p *Preparer) Prepare(r Request) (*Operation, error) {
 	if op.Variables, err = coerceVariables(p.schema, t, r.Variables.values); err != nil {
 		return nil, err
 	}
+	if t.definition.Operation == ast.Mutation {
+		if err := checkPayloads(t.definition.SelectionSet, op.Variables); err != nil {
+			return nil, err
+		}
+	}
 	if t.costVaries {
 		op.Cost, _ = costOf(p.schema, t.definition, op.Variables)
 	}
