@@ -20,9 +20,10 @@ const (
 	stackBallast  = 6 << 10
 )
 
-// tuneRuntime holds the ballasts until ctx ends. An operator who sets GOGC or GOMEMLIMIT keeps
+// tuneRuntime holds the ballasts until release is called. An operator who sets GOGC or GOMEMLIMIT keeps
 // the collector to themselves.
-func tuneRuntime(ctx context.Context) {
+func tuneRuntime() (release func()) {
+	ctx, release := context.WithCancel(context.Background())
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		block := make([]byte, heapBallast)
 		context.AfterFunc(ctx, func() { runtime.KeepAlive(block) })
@@ -30,6 +31,7 @@ func tuneRuntime(ctx context.Context) {
 	for i := range stackBallasts {
 		go holdStack(ctx, i)
 	}
+	return release
 }
 
 //go:noinline

@@ -70,7 +70,7 @@ func (c *serveCmd) Run(ctx context.Context, e *env) error {
 	}
 	defer ln.Close()
 	c.private, c.secretIsGenerated = e.private(), e.JWTSecret == ""
-	tuneRuntime(ctx)
+	defer tuneRuntime()()
 	return c.withMetrics(ctx, e, func(app *App) error {
 		if e.private() && c.Demo == "on" {
 			if _, err := transfer.LoadDemo(ctx, app.Store, account.HashPassword(transfer.DemoPassword)); err != nil {
