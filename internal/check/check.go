@@ -115,7 +115,7 @@ func (c Checker) difference(ctx context.Context, list social.List) (string, erro
 		if err != nil {
 			return "", err
 		}
-		return compare(ctx, stretch, filter, c.Store.Feed(social.Feed{Reader: list.Owner, Kinds: social.PostKinds()}))
+		return compare(ctx, stretch, filter, c.Store.Feed(social.WholeFeed(list.Owner)))
 	}
 	if list.Name == social.Followers || list.Name == social.FollowedUsers {
 		return compare(ctx, views[0].Stretch, social.HydrateUsers(c.Store), c.Store.List(list))

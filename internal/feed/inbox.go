@@ -28,5 +28,5 @@ func (s *Service) buildInbox(ctx context.Context, inbox social.Stamp, lifetime t
 	if circle, err := s.circle(ctx, inbox); circle == nil {
 		return err
 	}
-	return s.windows.Build(ctx, inbox, lifetime, s.store.Feed(wholeFeed(inbox.Owner)))
+	return s.windows.Build(ctx, inbox, lifetime, s.store.Feed(social.WholeFeed(inbox.Owner)))
 }

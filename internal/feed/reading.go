@@ -33,13 +33,9 @@ func (r *reading) collect(ctx context.Context, span social.Span) ([]social.Item[
 
 // Cached gives the newest stretch of a feed as Redis alone would, and the filter that goes with it.
 func (s *Service) Cached(ctx context.Context, reader social.ID) (social.Stretch, social.Hydrate[social.Post], error) {
-	r := &reading{Service: s, feed: wholeFeed(reader), loader: s.store}
+	r := &reading{Service: s, feed: social.WholeFeed(reader), loader: s.store}
 	stretch, err := r.cached(ctx, social.Newest(s.windows.Size()+1))
 	return stretch, r.hydrate, err
-}
-
-func wholeFeed(reader social.ID) social.Feed {
-	return social.Feed{Reader: reader, Kinds: social.PostKinds()}
 }
 
 // cached gives as much of a span as Redis can vouch for, which may be nothing.

@@ -23,7 +23,8 @@ func (s *Store) entries(ctx context.Context, query string, span social.Span, arg
 
 // inSpan is the condition that (time, id) lies in the span of a query for entries.
 func inSpan(time, id string) string {
-	return strings.NewReplacer("TIME", time, "ID", id).Replace(`(TIME, ID) < ($1, $2) AND (TIME, ID) > ($3, $4)`)
+	position := `(` + time + `, ` + id + `)`
+	return position + ` < ($1, $2) AND ` + position + ` > ($3, $4)`
 }
 
 const spanLimit = ` LIMIT (SELECT $5::int)`
@@ -84,7 +85,7 @@ func (s *Store) AllPosts(kinds []social.Kind) social.Fetch {
 
 // PostsBy reads one user's posts of some kinds.
 func (s *Store) PostsBy(author social.ID, kinds []social.Kind) social.Fetch {
-	return s.merged([]string{`author_id = $6 AND kind = ANY (` + kindsSQL("$7") + `)`}, author, kindNames(kinds))
+	return s.merged([]string{`author_id = $6 AND ` + ofKindSQL}, author, kindNames(kinds))
 }
 
 // Comments reads the comments on a blog or a question.
@@ -103,8 +104,6 @@ func (s *Store) CommonFollowees(user, other social.ID) social.Fetch {
 		AND EXISTS (SELECT FROM follows o WHERE o.follower_id = $7 AND o.target_id = f.target_id)`,
 		"created_ms", "target_id", "'user'", "target_id", user, other)
 }
-
-func kindsSQL(param string) string { return `(SELECT ` + param + `::text[]::kind[])::kind[]` }
 
 func kindNames(kinds []social.Kind) []string {
 	names := make([]string, len(kinds))

@@ -9,6 +9,9 @@ type Feed struct {
 	IncludeOwn bool
 }
 
+// WholeFeed is a reader's feed with no options, which is what their inbox holds.
+func WholeFeed(reader ID) Feed { return Feed{Reader: reader, Kinds: PostKinds()} }
+
 // Circle is what decides a reader's feed, as of one inbox version.
 type Circle struct {
 	Reader  ID
