@@ -91,11 +91,11 @@ func OpenApp(ctx context.Context, settings Settings, opts postgres.Options) (_ *
 		Fallback:   opts.Fallback,
 		Feeds: feed.New(app.Store, app.Windows, lists, feed.Options{
 			Mode: settings.Fanout, PullThreshold: settings.PullThreshold, ActiveFor: settings.ActiveFor,
-			CacheBytes: settings.filterBytes(), Announce: hub.Announce, Fallback: opts.Fallback,
+			RankHalfLife: settings.RankHalfLife, CacheBytes: settings.filterBytes(), Announce: hub.Announce, Fallback: opts.Fallback,
 		}),
 	}
 	app.Discovery = discover.New(app.Store, discover.Options{
-		HalfLife: settings.RankHalfLife, Feed: app.Feeds.Newest, DeepFeed: app.Feeds.Deep, Filter: app.Feeds.Filter, Fallback: opts.Fallback,
+		HalfLife: settings.RankHalfLife, Feed: app.Feeds.Newest, FeedRanks: app.Feeds.Ranks, Filter: app.Feeds.Filter, Fallback: opts.Fallback,
 	})
 	return app, nil
 }

@@ -23,8 +23,8 @@ type Options struct {
 	HalfLife time.Duration // the age that costs a post as much rank as half its weight
 	// Feed returns the posts of a span of the viewer's feed.
 	Feed func(context.Context, *gate.Gate, social.Span) ([]*gate.Post, error)
-	// DeepFeed returns the newest n, for an n of hundreds, and what Filter would.
-	DeepFeed func(ctx context.Context, g *gate.Gate, n int) ([]*gate.Post, *social.FeedFilter, error)
+	// FeedRanks returns the ranks of its newest social.MaxRanked, and what Filter would.
+	FeedRanks func(context.Context, *gate.Gate) ([]social.PostRank, *social.FeedFilter, error)
 	// Filter returns whom a user follows and silences now.
 	Filter   func(context.Context, social.ID) (*social.FeedFilter, error)
 	Fallback fallback.Report

@@ -52,7 +52,7 @@ func (s *Service) fromRanking(ctx context.Context, v view, key rankingKey) (post
 	add := func(ids []social.ID) error {
 		loaded, err := v.gate.Posts(ctx, ids)
 		posts = append(posts, slices.DeleteFunc(loaded, func(post *gate.Post) bool {
-			return !v.shows(post) || (key.topic != 0 && !slices.Contains(post.TopicIDs, key.topic))
+			return !v.shows(post, nil) || (key.topic != 0 && !slices.Contains(post.TopicIDs, key.topic))
 		})...)
 		return err
 	}

@@ -47,11 +47,11 @@ func (s *Service) Ranked(ctx context.Context, g *gate.Gate, req RankRequest) (*R
 		return nil, err
 	}
 	if req.After == "" {
-		v, posts, err := s.candidates(ctx, g, req.Scope, req.topic().ID)
+		v, ranks, err := s.candidates(ctx, g, req.Scope, req.topic().ID)
 		if err != nil {
 			return nil, err
 		}
-		all, err := newScroll(req, s.rank(posts), time.Now())
+		all, err := newScroll(req, bestFirst(ranks), time.Now())
 		if err != nil {
 			return nil, err
 		}
@@ -103,49 +103,47 @@ func (s *Service) view(ctx context.Context, g *gate.Gate) (view, error) {
 }
 
 // shows reports whether a post has passed the gate, and is of nobody who is suspended or whom the viewer silences.
-func (v view) shows(post *gate.Post) bool {
-	return post != nil && !post.Author().IsSuspended && !v.filter.Silences(post.AuthorID) &&
-		(!v.filter.Silences(post.SubjectAuthorID) || v.filter.Follows(post.SubjectID))
+// Only a comment needs deleted, which is from Gate.DeletedSince.
+func (v view) shows(post *gate.Post, deleted []social.ID) bool {
+	return post != nil && !post.Author().IsSuspended && !v.filter.SilencesPost(post.Row(), deleted)
 }
 
-// rank returns the ids of the best posts, in order.
-func (s *Service) rank(posts []*gate.Post) []social.ID {
-	type ranked struct {
-		rank float64
-		id   social.ID
-	}
-	order := make([]ranked, len(posts))
-	for i, post := range posts {
-		order[i] = ranked{rank: post.Rank(s.opts.HalfLife), id: post.ID}
-	}
-	slices.SortFunc(order, func(a, b ranked) int {
-		if a.rank > b.rank || (a.rank == b.rank && a.id > b.id) {
+// bestFirst sorts ranks, and returns the ids of the best.
+func bestFirst(ranks []social.PostRank) []social.ID {
+	slices.SortFunc(ranks, func(a, b social.PostRank) int {
+		if a.Rank > b.Rank || (a.Rank == b.Rank && a.ID > b.ID) {
 			return -1
 		}
 		return 1 // No post is there twice.
 	})
-	ids := make([]social.ID, min(len(order), social.MaxRanked))
+	ids := make([]social.ID, min(len(ranks), social.MaxRanked))
 	for i := range ids {
-		ids[i] = order[i].id
+		ids[i] = ranks[i].ID
 	}
 	return ids
 }
 
-// candidates returns the viewer's view and, in no order, the posts to rank.
-func (s *Service) candidates(ctx context.Context, g *gate.Gate, scope Scope, topic social.ID) (v view, posts []*gate.Post, err error) {
+// candidates returns the viewer's view and, in no order, the ranks of the posts to choose from.
+func (s *Service) candidates(ctx context.Context, g *gate.Gate, scope Scope, topic social.ID) (view, []social.PostRank, error) {
 	if scope == Following && topic == 0 {
-		posts, filter, err := s.opts.DeepFeed(ctx, g, social.MaxRanked)
-		return newView(g, filter), posts, err
+		ranks, filter, err := s.opts.FeedRanks(ctx, g)
+		return newView(g, filter), ranks, err
 	}
-	if v, err = s.view(ctx, g); err != nil {
+	v, err := s.view(ctx, g)
+	if err != nil {
 		return v, nil, err
 	}
+	var posts []*gate.Post
 	if scope == Everyone {
 		posts, err = s.bestOfEveryone(ctx, v, topic)
 	} else {
 		posts, err = s.feedOfTopic(ctx, v, topic)
 	}
-	return v, posts, err
+	ranks := make([]social.PostRank, len(posts))
+	for i, post := range posts {
+		ranks[i] = post.Rank(s.opts.HalfLife)
+	}
+	return v, ranks, err
 }
 
 func (s *Service) feedOfTopic(ctx context.Context, v view, topic social.ID) ([]*gate.Post, error) {
@@ -169,8 +167,12 @@ func (s *Service) readScroll(ctx context.Context, v view, rest scroll, first int
 		if err != nil {
 			return nil, err
 		}
+		deleted, err := v.gate.DeletedSince(ctx, v.filter, posts)
+		if err != nil {
+			return nil, err
+		}
 		for _, post := range posts {
-			if rest = rest.past(1); !v.shows(post) {
+			if rest = rest.past(1); !v.shows(post, deleted) {
 				continue
 			}
 			if page.HasNext = len(page.Posts) == first; page.HasNext {

@@ -25,6 +25,7 @@ func (m *feedMachine) check(t *rapid.T) {
 	kinds := rapid.SampledFrom([][]string{all, all, {"BLOG"}, {"COMMENT"}, {"QUESTION", "COMMENT"}}).Draw(t, "kinds")
 	options := vars{"kinds": kinds, "includeOwn": rapid.Bool().Draw(t, "includeOwn"), "includeReposts": !rapid.Bool().Draw(t, "no reposts")}
 	m.checkScroll(t, user, options, rapid.IntRange(2, 6).Draw(t, "size"))
+	require.ElementsMatch(t, modelIDs(m.model.feed(user.ID, all, false, false)), ranked(m.t, user, nil), "the ranked feed")
 	m.checkUserLists(t, user, rapid.SampledFrom(m.users).Draw(t, "whose").ID)
 	m.checkTopicLists(t, user, rapid.SampledFrom(m.backend.topics).Draw(t, "topic"))
 	if post, found := m.post(t, all...); found {

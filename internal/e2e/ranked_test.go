@@ -169,46 +169,6 @@ func TestFirstRankedPagesStoreNothing(t *testing.T) {
 	assert.Equal(t, keys, s.Redis.Client.DBSize(t.Context()).Val())
 }
 
-// The process keeps the older part of a feed between first pages.
-func TestTheRankedFeedFollowsChangesFarBelowItsTop(t *testing.T) {
-	t.Parallel()
-	s := apptest.Start(t, "--window=5")
-	other := s.Start(t)
-	reader, author := readerAndAuthor(s)
-	stranger, cafe := s.User("stranger"), s.Topic("cafe")
-	reader.Act("follow", cafe)
-	const start = 1_700_000_000_000
-	s.Exec(t, fmt.Sprintf(`
-		INSERT INTO posts (kind, author_id, content, created_ms)
-		SELECT 'blog', CASE WHEN n %% 10 = 0 THEN %d ELSE %d END, 'text', %d + n * 1000 FROM generate_series(1, 700) n;
-		UPDATE generation SET generation = DEFAULT`, apptest.Number(stranger.ID), apptest.Number(author.ID), start))
-	requireExact := func() {
-		t.Helper()
-		require.NoError(t, s.App.Store.SyncChanges(t.Context()))
-		want := s.Oracle(t, reader.ID) // With no likes, the best are the newest.
-		for range 2 {
-			require.Equal(t, want[:min(len(want), 500)], ranked(t, reader, nil))
-		}
-	}
-	requireExact()
-
-	other.Service().Must(apptest.UpsertPostQuery, vars{"post": vars{
-		"kind": "BLOG", "externalId": "old", "authorExternalId": "author", "content": "text", "createdAt": apptest.DateTime(start + 400_500),
-	}})
-	requireExact()
-	old := s.Column(t, `SELECT 'blog_' || id FROM posts WHERE created_ms = $1`, start+500_000)[0]
-	for _, topics := range [][]string{{cafe}, nil} {
-		stranger.On(other.Endpoint).Must(setTopics, vars{"id": old, "topics": topics})
-		requireExact()
-	}
-	author.Blog("new")
-	requireExact()
-	s.Exec(t, `DELETE FROM posts WHERE created_ms BETWEEN $1 AND $2`, start+600_000, start+680_000)
-	requireExact()
-	reader.On(other.Endpoint).Act("follow", stranger.ID)
-	requireExact()
-}
-
 func TestARepostWeighsThreeAndIsNoEntry(t *testing.T) {
 	t.Parallel()
 	s := apptest.Start(t)

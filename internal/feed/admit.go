@@ -29,7 +29,7 @@ func mayHold(feed social.Feed, kind social.Kind) bool {
 
 // admit puts nil in the place of each post that the feed rule leaves out.
 func (s *Service) admit(ctx context.Context, g *gate.Gate, feed social.Feed, filter *social.FeedFilter, posts []*gate.Post) ([]*gate.Post, error) {
-	deleted, err := deletedSince(ctx, g, filter, posts)
+	deleted, err := g.DeletedSince(ctx, filter, posts)
 	if err != nil {
 		return nil, err
 	}
@@ -51,23 +51,6 @@ func (s *Service) admit(ctx context.Context, g *gate.Gate, feed social.Feed, fil
 		}
 	}
 	return posts, err
-}
-
-// deletedSince returns those that the filter has and the posts name, but that are gone.
-func deletedSince(ctx context.Context, g *gate.Gate, filter *social.FeedFilter, posts []*gate.Post) (deleted []social.ID, err error) {
-	var relevant []social.Ref
-	for _, post := range posts {
-		if post != nil {
-			relevant = append(relevant, filter.Relevant(post.Row())...)
-		}
-	}
-	objects, err := g.Load(ctx, relevant...)
-	for i, object := range objects {
-		if object == nil {
-			deleted = append(deleted, relevant[i].ID)
-		}
-	}
-	return deleted, err
 }
 
 // Announced loads the post or the repost with an id from the live hub, which has applied the reader's

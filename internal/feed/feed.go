@@ -28,7 +28,8 @@ type Options struct {
 	Mode          Mode
 	PullThreshold int           // in Hybrid, a source with more active followers is pulled
 	ActiveFor     time.Duration // how long a reader stays active after a read, at the least
-	CacheBytes    uint64        // for feed filters
+	RankHalfLife  time.Duration // see social.Post.Rank
+	CacheBytes    uint64        // for feed filters and tails
 	Announce      func(context.Context, social.LiveEvent)
 	Fallback      fallback.Report
 }
@@ -40,21 +41,18 @@ type Service struct {
 	lists   *list.Reader
 	opts    Options
 	filters memory.Cache[social.ID, cachedFilter]
-	late    latePosts
 }
 
 // An import changes follows without raising inbox versions, so a filter holds for one generation.
 type cachedFilter struct {
 	*social.FeedFilter
 	generation string
-	tail       *tail // nil until a deep read
+	tail       *tail // nil until the feed is ranked
 }
 
 // New returns a Service.
 func New(store *postgres.Store, windows *window.Cache, lists *list.Reader, opts Options) *Service {
-	s := &Service{store: store, windows: windows, lists: lists, opts: opts, filters: memory.NewCache[social.ID, cachedFilter](opts.CacheBytes)}
-	store.OnLatePost(s.late.add)
-	return s
+	return &Service{store: store, windows: windows, lists: lists, opts: opts, filters: memory.NewCache[social.ID, cachedFilter](opts.CacheBytes)}
 }
 
 // filter returns the filter that goes with an inbox, or a newer one if a write has overtaken that inbox.
@@ -72,9 +70,9 @@ func (s *Service) filter(ctx context.Context, inbox social.ListVersion) (*social
 }
 
 func (s *Service) keepFilter(f cachedFilter) {
-	ids := len(f.Followed) + len(f.Silenced)
+	bytes := 100 + 8*(len(f.Followed)+len(f.Silenced))
 	if f.tail != nil {
-		ids += len(f.tail.ids)
+		bytes += tailEntryBytes * len(f.tail.entries)
 	}
-	s.filters.Set(f.Reader, f, 100+8*ids)
+	s.filters.Set(f.Reader, f, bytes)
 }

@@ -2,141 +2,149 @@ package feed
 
 import (
 	"context"
+	"math"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/feedline/feedline/internal/gate"
-	"github.com/feedline/feedline/internal/postgres"
+	"github.com/feedline/feedline/internal/memory"
 	"github.com/feedline/feedline/internal/social"
 )
 
-const (
-	// tailSpare is how many of a tail's entries may turn out to be invisible before a read goes on in SQL.
-	tailSpare = 50
-	// firstLook is how many entries above a tail are asked for at first. Redis sends that many from each
-	// window, however few of them are above it.
-	firstLook = social.DefaultPageSize + 1
-	// minTailAge keeps a busy feed from having its tail read again and again.
-	minTailAge = time.Minute
-)
+// tailSpare is how many of a tail's entries may turn out to be invisible before a read goes on in SQL.
+const tailSpare = 50
 
-// tail is the newest of a feed's entries before some time, kept in the process for reads that go deeper
-// than a window. Like an inbox, it may hold too much. It holds too little only after a new inbox
-// version, which discards it with its filter, or after a late post from a followed source.
+// tail is the newest of a feed's entries before some time, with their ranks. It is kept in the process, so
+// that a ranked page need not load hundreds of posts, and is never changed once it is kept.
+//
+// Like an inbox, it may hold too much. It holds too little only after a new inbox version, which
+// discards it with its filter, or after a late post from a followed source.
 type tail struct {
-	ids      []social.ID
+	entries  []tailEntry
 	top      social.Position // all entries are older
 	last     social.Position // of the oldest entry, or Bottom if the feed ends here
-	lateSeen int64           // latePosts.count when it was read
 	madeAt   time.Time
+	lateSeen int64 // the moment of Store.LatePosts before it was read
+	rowsSeen int64 // the moment of Store.RowChanges before its entries were ranked
 }
 
-// latePosts remembers which sources have had a late post. Sources share places, so it may say too many.
-type latePosts struct {
-	count, all atomic.Int64
-	sources    [4096]atomic.Int64 // each is count as of the last late post there
+// tailEntry is a post's rank, which is minus infinity if the feed leaves the post out. Beside the reader's
+// filter, only the post's own row and the watched ones decide that.
+type tailEntry struct {
+	social.PostRank
+	watched memory.Watch
 }
 
-func (l *latePosts) place(source social.ID) *atomic.Int64 {
-	return &l.sources[uint64(source)%uint64(len(l.sources))]
+const (
+	tailEntryBytes = 24
+	// unranked is a moment since which everything has changed.
+	unranked = -1
+)
+
+// appendRanks adds those of the posts that are in the feed, until there are social.MaxRanked.
+func (t *tail) appendRanks(ranks []social.PostRank) []social.PostRank {
+	for _, entry := range t.entries {
+		if len(ranks) < social.MaxRanked && !math.IsInf(entry.Rank, -1) {
+			ranks = append(ranks, entry.PostRank)
+		}
+	}
+	return ranks
 }
 
-func (l *latePosts) add(source social.ID) {
-	if n := l.count.Add(1); source == 0 {
-		l.all.Store(n)
-	} else {
-		l.place(source).Store(n)
-	}
-}
-
-func (l *latePosts) since(count int64, sources []social.ID) bool {
-	return l.count.Load() > count &&
-		(l.all.Load() > count || slices.ContainsFunc(sources, func(source social.ID) bool { return l.place(source).Load() > count }))
-}
-
-// Deep is Newest for the first n posts, where n is more than a window holds. It also returns what Filter would.
-func (s *Service) Deep(ctx context.Context, g *gate.Gate, n int) (posts []*gate.Post, filter *social.FeedFilter, err error) {
-	up := s.windows.Up()
-	state, err := s.store.FeedState(ctx, g.Viewer().UserID)
-	if err != nil {
-		return nil, nil, err
-	}
-	if filter, err = s.filter(ctx, state.Inbox); err != nil {
-		return nil, nil, err
-	}
-	if g = g.WithFeedFilter(filter); filter.Version != state.Inbox.Version || !s.store.HearsChanges() {
-		posts, err = s.Newest(ctx, g, social.Newest(n))
-	} else {
-		posts, err = s.throughTail(ctx, g, state, up, filter, n)
-	}
-	return posts, filter, err
-}
-
-// throughTail reads what is above the reader's tail, the tail, and if need be what is below it.
-func (s *Service) throughTail(ctx context.Context, g *gate.Gate, state postgres.FeedState, redisUp bool, filter *social.FeedFilter, n int) ([]*gate.Post, error) {
-	t, err := s.tail(ctx, state.Inbox, filter, n)
-	if err != nil {
-		return nil, err
-	}
-	var believed *postgres.FeedState
-	if redisUp {
-		believed = &state
-	}
-	posts, above := make([]*gate.Post, 0, n), social.Span{Newer: social.Top(), Older: t.top, Limit: min(firstLook, n)}
-	for above.Limit > 0 {
-		items, _, err := s.collectUnder(ctx, g, social.DefaultFeed(filter.Reader), believed, above)
-		if err != nil {
+// currentTail returns a reader's tail, up to date. It reads it from SQL unless the one that is kept still holds.
+func (s *Service) currentTail(ctx context.Context, g *gate.Gate, inbox social.ListVersion, filter *social.FeedFilter) (t *tail, err error) {
+	kept, _ := s.filters.Get(inbox.Owner)
+	hadLatePost := func(source social.ID) bool { return s.store.LatePosts().Changed(kept.tail.lateSeen, source, 0) }
+	if t = kept.tail; t == nil || kept.FeedFilter != filter || slices.ContainsFunc(filter.Followed, hadLatePost) {
+		if t, err = s.readTail(ctx, inbox.Owner); err != nil {
 			return nil, err
 		}
-		for _, item := range items {
-			posts, above.Newer = append(posts, item.Value), item.Position
-		}
-		if len(items) < above.Limit {
-			break
-		}
-		above.Limit = n - len(posts)
 	}
-	if len(posts) >= s.windows.Size() && time.Since(t.madeAt) > minTailAge { // What is above it has outgrown the window.
-		s.keepFilter(cachedFilter{FeedFilter: filter, generation: state.Inbox.Generation})
+	if t, err = s.rerank(ctx, g, filter, t); err == nil && t != kept.tail {
+		s.keepFilter(cachedFilter{FeedFilter: filter, generation: inbox.Generation, tail: t})
 	}
-	for rest := t.ids; len(rest) > 0 && len(posts) < n; {
-		next := rest[:min(len(rest), n-len(posts))]
-		older, err := g.Posts(ctx, next)
-		if err == nil {
-			older, err = s.admit(ctx, g, social.DefaultFeed(filter.Reader), filter, older)
-		}
-		if err != nil {
-			return nil, err
-		}
-		posts, rest = append(posts, slices.DeleteFunc(older, func(post *gate.Post) bool { return post == nil })...), rest[len(next):]
-	}
-	if len(posts) == n || t.last == social.Bottom() {
-		return posts, nil
-	}
-	older, err := s.Newest(ctx, g, social.Span{Newer: t.last, Older: social.Bottom(), Limit: n - len(posts)})
-	return append(posts, older...), err
+	return t, err
 }
 
-// tail returns a reader's tail, which it reads from SQL unless the one that is kept still holds.
-func (s *Service) tail(ctx context.Context, inbox social.ListVersion, filter *social.FeedFilter, n int) (*tail, error) {
-	if cached, _ := s.filters.Get(inbox.Owner); cached.FeedFilter == filter && cached.tail != nil && !s.late.since(cached.tail.lateSeen, filter.Followed) {
-		return cached.tail, nil
-	}
-	t := &tail{last: social.Bottom(), lateSeen: s.late.count.Load(), madeAt: time.Now()}
+func (s *Service) readTail(ctx context.Context, reader social.ID) (*tail, error) {
+	t := &tail{last: social.Bottom(), madeAt: time.Now(), lateSeen: s.store.LatePosts().Now(), rowsSeen: unranked}
 	before, err := s.store.SettledBefore(ctx)
 	if err != nil {
 		return nil, err
 	}
 	t.top = social.Position{Time: before}
-	stretch, err := s.store.InboxPart(ctx, social.DefaultFeed(inbox.Owner), social.Span{Newer: t.top, Older: social.Bottom(), Limit: n + tailSpare})
+	span := social.Span{Newer: t.top, Older: social.Bottom(), Limit: social.MaxRanked + tailSpare}
+	stretch, err := s.store.InboxPart(ctx, social.DefaultFeed(reader), span)
 	if err != nil {
 		return nil, err
 	}
 	if !stretch.End {
 		t.last = stretch.Entries[len(stretch.Entries)-1].Position
 	}
-	t.ids = social.EntryIDs(stretch.Entries)
-	s.keepFilter(cachedFilter{FeedFilter: filter, generation: inbox.Generation, tail: t})
+	t.entries = make([]tailEntry, len(stretch.Entries))
+	for i, entry := range stretch.Entries {
+		t.entries[i].ID = entry.ID
+	}
 	return t, nil
+}
+
+// rerank returns a tail as it is if none of its rows has changed, and otherwise a copy with those entries ranked again.
+func (s *Service) rerank(ctx context.Context, g *gate.Gate, filter *social.FeedFilter, t *tail) (*tail, error) {
+	changes := s.store.RowChanges()
+	now := changes.Now()
+	var stale []int
+	var ids []social.ID
+	for i, entry := range t.entries {
+		if changes.Changed(t.rowsSeen, entry.ID, entry.watched) {
+			stale, ids = append(stale, i), append(ids, entry.ID)
+		}
+	}
+	if len(stale) == 0 {
+		return t, nil
+	}
+	ranked, err := s.tailEntries(ctx, g, filter, ids)
+	if err != nil {
+		return nil, err
+	}
+	next := *t
+	next.entries, next.rowsSeen = slices.Clone(t.entries), now
+	for i, entry := range ranked {
+		next.entries[stale[i]] = entry
+	}
+	return &next, nil
+}
+
+// tailEntries loads posts, and applies the two rules to them.
+func (s *Service) tailEntries(ctx context.Context, g *gate.Gate, filter *social.FeedFilter, ids []social.ID) ([]tailEntry, error) {
+	rows, err := s.store.Posts(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	posts, err := g.AdmitPosts(ctx, rows...)
+	if err != nil {
+		return nil, err
+	}
+	if posts, err = s.admit(ctx, g, social.DefaultFeed(filter.Reader), filter, posts); err != nil {
+		return nil, err
+	}
+	entries := make([]tailEntry, len(ids))
+	for i, row := range rows {
+		entries[i].PostRank = social.PostRank{ID: ids[i], Rank: math.Inf(-1)}
+		if posts[i] != nil {
+			entries[i].PostRank = row.Rank(s.opts.RankHalfLife)
+		}
+		if row != nil {
+			entries[i].watched = watchedFor(row, filter)
+		}
+	}
+	return entries, nil
+}
+
+// watchedFor returns the other rows that the gate and admit read for a post.
+func watchedFor(post *social.Post, filter *social.FeedFilter) memory.Watch {
+	ids := []social.ID{post.AuthorID, post.SubjectAuthorID}
+	for _, ref := range filter.Relevant(post) {
+		ids = append(ids, ref.ID)
+	}
+	return memory.NewWatch(ids...)
 }

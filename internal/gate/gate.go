@@ -107,3 +107,20 @@ func (g *Gate) Posts(ctx context.Context, ids []social.ID) ([]*Post, error) {
 	}
 	return g.AdmitPosts(ctx, rows...)
 }
+
+// DeletedSince returns those that a filter has and the posts name, but that are gone.
+func (g *Gate) DeletedSince(ctx context.Context, filter *social.FeedFilter, posts []*Post) (deleted []social.ID, err error) {
+	var relevant []social.Ref
+	for _, post := range posts {
+		if post != nil {
+			relevant = append(relevant, filter.Relevant(post.Row())...)
+		}
+	}
+	objects, err := g.Load(ctx, relevant...)
+	for i, object := range objects {
+		if object == nil {
+			deleted = append(deleted, relevant[i].ID)
+		}
+	}
+	return deleted, err
+}

@@ -1,4 +1,4 @@
-// Package memory is a cache of bounded size inside the process.
+// Package memory is a cache of bounded size inside the process, and a clock that tells what has changed.
 //
 // It keeps otter behind an interface. Go compiles a generic type again in every package that can reach
 // it, which for otter's takes seconds.

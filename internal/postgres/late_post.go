@@ -4,17 +4,15 @@ import (
 	"context"
 	"time"
 
+	"github.com/feedline/feedline/internal/postgres/cache"
 	"github.com/feedline/feedline/internal/social"
 )
 
 // LateAfter is the age from which a post that comes into feeds is late.
 const LateAfter = 30 * time.Second
 
-// OnLatePost has fn called with the source of each late post, or with zero for all. fn must not block.
-func (s *Store) OnLatePost(fn func(source social.ID)) { s.changes.Listen("late_posts", fn) }
-
-// HearsChanges reports whether listeners have heard of every change but those of the last 240 ms.
-func (s *Store) HearsChanges() bool { return s.changes.Fresh() }
+// LatePosts tells which sources have had a late post.
+func (s *Store) LatePosts() *cache.Clock { return &s.latePosts }
 
 // SettledBefore returns a time before which only late posts can still come into feeds.
 func (s *Store) SettledBefore(ctx context.Context) (before social.Millis, err error) {

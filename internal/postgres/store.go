@@ -47,6 +47,7 @@ type Store struct {
 	reposts       *cache.Rows[social.Repost]
 	closedAuthors *cache.Rows[closedAuthor]
 	sessions      *cache.Rows[social.Session]
+	latePosts     cache.Clock
 
 	listListeners []func(context.Context, []social.ListChange) error
 
@@ -76,6 +77,7 @@ func Open(ctx context.Context, url string, opts Options) (_ *Store, err error) {
 	s.reposts = cache.NewRows(s.changes, "reposts", opts.CacheBytes/32, func(*social.Repost) int { return 32 }, s.fetchReposts)
 	s.sessions = cache.NewRows(s.changes, "sessions", opts.CacheBytes*7/64, sessionBytes, s.fetchSessions)
 	s.closedAuthors = cache.NewRows(s.changes, "closed_authors", opts.CacheBytes/64, func(*closedAuthor) int { return 0 }, s.fetchClosedAuthors)
+	s.changes.Listen("late_posts", s.latePosts.Mark)
 	s.feedStates = coalesce.New(s.fetchFeedStates)
 	s.listVersions = coalesce.New(s.fetchListVersions)
 	s.relations = s.relationReaders()
@@ -98,6 +100,12 @@ func (s *Store) Migrate(ctx context.Context) ([]string, error) {
 
 // SyncChanges returns once the caches and listeners have heard of every write committed before the call.
 func (s *Store) SyncChanges(ctx context.Context) error { return s.changes.Sync(ctx) }
+
+// HearsChanges reports whether they have heard of every change but those of the last 240 ms.
+func (s *Store) HearsChanges() bool { return s.changes.Fresh() }
+
+// RowChanges tells which users, posts and topics have changed. It is as current as HearsChanges says.
+func (s *Store) RowChanges() *cache.Clock { return s.changes.RowChanges() }
 
 // FollowChanges keeps the caches in use until ctx ends. Without it they are bypassed.
 func (s *Store) FollowChanges(ctx context.Context) { s.changes.Follow(ctx) }

@@ -61,15 +61,21 @@ func (f *FeedFilter) AdmitsRepost(feed Feed, repost *Repost, post *Post, deleted
 
 // keeps reports whether nothing takes a post out of the feed, however it has come there.
 func (f *FeedFilter) keeps(feed Feed, post *Post, deleted []ID) bool {
-	silences := func(user ID) bool { return f.Silences(user) && !slices.Contains(deleted, user) }
 	switch {
 	case !feed.Kinds.Has(post.Kind):
 		return false
 	case post.AuthorID == f.Reader:
 		return feed.IncludeOwn
 	default:
-		return !silences(post.AuthorID) && (!silences(post.SubjectAuthorID) || f.followsStill(post.SubjectID, deleted))
+		return !f.SilencesPost(post, deleted)
 	}
+}
+
+// SilencesPost reports whether the reader silences a post's author or, unless they follow its subject, the
+// subject's. It takes deleted as Admits does.
+func (f *FeedFilter) SilencesPost(post *Post, deleted []ID) bool {
+	silences := func(user ID) bool { return f.Silences(user) && !slices.Contains(deleted, user) }
+	return silences(post.AuthorID) || (silences(post.SubjectAuthorID) && !f.followsStill(post.SubjectID, deleted))
 }
 
 func (f *FeedFilter) followsStill(source ID, deleted []ID) bool {

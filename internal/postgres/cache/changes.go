@@ -10,6 +10,7 @@ import (
 
 	"github.com/feedline/feedline/internal/coalesce"
 	"github.com/feedline/feedline/internal/fallback"
+	"github.com/feedline/feedline/internal/memory"
 	"github.com/feedline/feedline/internal/postgres/db"
 	"github.com/feedline/feedline/internal/social"
 )
@@ -23,6 +24,9 @@ const (
 	pruneEvery = 20 * time.Second
 )
 
+// Clock tells which ids have changed since a moment.
+type Clock = memory.ChangeClock[social.ID]
+
 // ChangeLog follows the table changes. It asks for the rows of transactions that its last snapshot
 // could not see, so it misses none, whatever order they commit in.
 type ChangeLog struct {
@@ -33,6 +37,7 @@ type ChangeLog struct {
 	epoch    time.Time
 
 	freshUntil atomic.Int64 // as time since epoch
+	rows       Clock
 
 	mu        sync.Mutex
 	listeners map[string][]func(social.ID)
@@ -65,6 +70,10 @@ func (l *ChangeLog) Sync(ctx context.Context) error {
 
 // Fresh reports whether listeners have heard of every change older than freshFor.
 func (l *ChangeLog) Fresh() bool { return int64(time.Since(l.epoch)) < l.freshUntil.Load() }
+
+// RowChanges has a mark for each row that a cache has dropped. So what was worked out from cached rows
+// after some moment holds until one of them has changed since then.
+func (l *ChangeLog) RowChanges() *Clock { return &l.rows }
 
 const pollSQL = `
 	SELECT concat(extract(epoch FROM pg_postmaster_start_time()), (SELECT marker FROM crash_marker)),

@@ -40,6 +40,7 @@ func (c *Rows[V]) stripe(id social.ID) *atomic.Uint32 {
 }
 
 func (c *Rows[V]) drop(id social.ID) {
+	defer c.log.rows.Mark(id) // Last, or the old row could be read after the moment of its change.
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if id != 0 {
