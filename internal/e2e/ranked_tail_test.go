@@ -99,6 +99,7 @@ func TestKeptRanksFollowWhatOthersDo(t *testing.T) {
 		{"a hidden subject", func() { other.Hide(hosted, true) }},
 		{"a subject shown again", func() { other.Hide(hosted, false) }},
 		{"a subject's private author", func() { u["host"].SetPrivate(true) }},
+		{"one who is public again", func() { u["host"].SetPrivate(false) }},
 		{"a subject's muted author deleted", func() { u["muted"].Act("deleteAccount", u["muted"].ID) }},
 		{"a post's one topic removed", func() { removeTopics("a") }},
 		{"a post's three topics removed", func() { removeTopics("b", "c", "d") }},

@@ -11,7 +11,7 @@ import (
 
 // These bound what suggestions cost, however many a viewer follows or is followed by.
 const (
-	maxNeighbours = 100   // of the viewer's followees, and again of their followers: the newest
+	maxNeighbours = 50    // of the viewer's followees, and again of their followers: the newest
 	maxVotes      = 3_000 // follows of those neighbours, shared equally among them: the newest
 	maxVouchers   = 1_000 // of the viewer's followees that FollowedBy asks: the newest
 )
