@@ -27,8 +27,10 @@ type rankingKey struct {
 	service bool
 }
 
+// ranking leaves out the posts past its SettledID, which are looked up for each request.
 type ranking struct {
 	postgres.Ranking
+	whole  bool // it has all that there are
 	madeAt time.Time
 }
 
@@ -56,39 +58,44 @@ func (s *Service) fromRanking(ctx context.Context, v view, key rankingKey) (post
 		})...)
 		return err
 	}
-	for rest := best; len(rest) > 0 && len(posts) < social.MaxRanked; {
+	for rest := best.IDs; len(rest) > 0 && len(posts) < social.MaxRanked; {
 		n := min(len(rest), social.MaxRanked-len(posts)+social.DefaultPageSize)
 		if err := add(rest[:n]); err != nil {
 			return nil, false, err
 		}
 		rest = rest[n:]
 	}
-	enough = len(posts) >= social.MaxRanked || len(best) < rankingLength
+	enough = len(posts) >= social.MaxRanked || best.whole
 	err = add(added)
 	return posts, enough, err
 }
 
-// currentRanking returns the ids of a recent ranking, and of the posts that were stored after it.
-func (s *Service) currentRanking(ctx context.Context, key rankingKey) (best, added []social.ID, err error) {
+// currentRanking returns a recent ranking, and the ids of the posts past it.
+func (s *Service) currentRanking(ctx context.Context, key rankingKey) (r ranking, added []social.ID, err error) {
 	r, ok := s.rankings.Get(key)
 	if ok && time.Since(r.madeAt) < rankingLifetime {
-		if added, err = s.store.SubjectsSince(ctx, r.LastID, maxNewPosts); err != nil || len(added) < maxNewPosts {
-			return r.IDs, added, err
+		if added, err = s.store.SubjectsSince(ctx, r.SettledID, maxNewPosts); err != nil || len(added) < maxNewPosts {
+			return r, added, err
 		}
 	}
-	made, err, _ := s.reranks.Do(fmt.Sprint(key), func() (any, error) {
-		fresh, viewer := ranking{madeAt: time.Now()}, social.Caller{UserID: key.user, Service: key.service}
-		var err error
-		// Others wait for this too, so it outlasts its caller.
-		if fresh.Ranking, err = s.store.BestPosts(context.WithoutCancel(ctx), viewer, key.topic, s.opts.HalfLife, rankingLength); err == nil {
-			s.rankings.Set(key, fresh, 8*len(fresh.IDs))
-		}
-		return fresh, err
-	})
+	// Others wait for this too, so it outlasts its caller.
+	made, err, _ := s.reranks.Do(fmt.Sprint(key), func() (any, error) { return s.makeRanking(context.WithoutCancel(ctx), key) })
 	if err != nil {
-		return nil, nil, err
+		return r, nil, err
 	}
 	r, _ = made.(ranking)
-	added, err = s.store.SubjectsSince(ctx, r.LastID, maxNewPosts) // It may have been begun before this call.
-	return r.IDs, added, err
+	added, err = s.store.SubjectsSince(ctx, r.SettledID, maxNewPosts)
+	return r, added, err
+}
+
+func (s *Service) makeRanking(ctx context.Context, key rankingKey) (r ranking, err error) {
+	r.madeAt = time.Now()
+	viewer := social.Caller{UserID: key.user, Service: key.service}
+	if r.Ranking, err = s.store.BestPosts(ctx, viewer, key.topic, s.opts.HalfLife, rankingLength); err != nil {
+		return r, err
+	}
+	r.whole = len(r.IDs) < rankingLength
+	r.IDs = slices.DeleteFunc(r.IDs, func(id social.ID) bool { return id > r.SettledID })
+	s.rankings.Set(key, r, 8*len(r.IDs))
+	return r, nil
 }

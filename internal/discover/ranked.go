@@ -103,7 +103,7 @@ func (s *Service) view(ctx context.Context, g *gate.Gate) (view, error) {
 }
 
 // shows reports whether a post has passed the gate, and is of nobody who is suspended or whom the viewer silences.
-// Only a comment needs deleted, which is from Gate.DeletedSince.
+// Only a comment needs deleted, which is from Gate.DeletedSources.
 func (v view) shows(post *gate.Post, deleted []social.ID) bool {
 	return post != nil && !post.Author().IsSuspended && !v.filter.SilencesPost(post.Row(), deleted)
 }
@@ -167,7 +167,7 @@ func (s *Service) readScroll(ctx context.Context, v view, rest scroll, first int
 		if err != nil {
 			return nil, err
 		}
-		deleted, err := v.gate.DeletedSince(ctx, v.filter, posts)
+		deleted, err := v.gate.DeletedSources(ctx, v.filter, posts)
 		if err != nil {
 			return nil, err
 		}

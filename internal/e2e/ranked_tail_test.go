@@ -49,9 +49,13 @@ func TestTheRankedFeedFollowsChangesFarBelowItsTop(t *testing.T) {
 	requireExact()
 	reader.On(other.Endpoint).Act("follow", stranger.ID)
 	requireExact()
+	for _, suspended := range []bool{true, false} { // Older posts take the places among the 500, and give them back.
+		other.Suspend(stranger.ID, suspended)
+		requireExact()
+	}
 }
 
-// It keeps their ranks too. None of these acts is the reader's, so none discards what is kept.
+// It keeps their ranks too. No step is the reader's, so none discards what is kept.
 func TestKeptRanksFollowWhatOthersDo(t *testing.T) {
 	t.Parallel()
 	s := apptest.Start(t)
@@ -82,7 +86,6 @@ func TestKeptRanksFollowWhatOthersDo(t *testing.T) {
 	}
 	feed := `SELECT * FROM posts WHERE kind || '_' || id IN (` + strings.ReplaceAll(apptest.OracleSQL, "$1", fmt.Sprint(apptest.Number(reader.ID))) + `)`
 	s.Warm(reader, vars{"first": 1})
-	before := ranked(t, reader, nil)
 	for _, step := range []struct {
 		name string
 		act  func()
@@ -107,12 +110,16 @@ func TestKeptRanksFollowWhatOthersDo(t *testing.T) {
 		{"a deleted post", func() { friend.Act("deletePost", middle) }},
 		{"a deleted author", func() { friend.Act("deleteAccount", friend.ID) }},
 	} {
+		// Ranks that were kept from before a post was taken out would be right again once it is back.
+		reader.Act("mute", fan.ID)
+		reader.Act("unmute", fan.ID)
+		before := ranked(t, reader, nil)
+
 		step.act()
 		require.NoError(t, s.App.Store.SyncChanges(t.Context()))
 		want := rankOracle(t, s, feed, 6*hour)
 		require.NotEqual(t, before, want, "%s must change the feed", step.name)
 		require.Equal(t, want, ranked(t, reader, nil), step.name)
-		before = want
 	}
 }
 

@@ -154,6 +154,23 @@ func TestRankedFeedsEqualPlainSQL(t *testing.T) {
 	}
 }
 
+func TestAPostThatCommitsAfterANewerOneIsRankedAtOnce(t *testing.T) {
+	t.Parallel()
+	s := apptest.Start(t, "--no-workers")
+	author, everyone := s.User("author"), vars{"scope": "EVERYONE"}
+	slow, err := s.DB.Begin(t.Context())
+	require.NoError(t, err)
+	defer func() { _ = slow.Rollback(t.Context()) }()
+	var overtaken string
+	require.NoError(t, slow.QueryRow(t.Context(), `INSERT INTO posts (kind, author_id, content, created_ms) VALUES ('blog', $1, 'text', 1) RETURNING 'blog_' || id`,
+		apptest.Number(author.ID)).Scan(&overtaken))
+	newer := s.User("quick").Blog("text")
+	require.Equal(t, []string{newer}, ranked(t, author, everyone))
+
+	require.NoError(t, slow.Commit(t.Context()))
+	assert.Equal(t, []string{newer, overtaken}, ranked(t, author, everyone))
+}
+
 func TestFirstRankedPagesStoreNothing(t *testing.T) {
 	t.Parallel()
 	s := apptest.Start(t, "--no-workers")

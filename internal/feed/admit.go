@@ -29,7 +29,7 @@ func mayHold(feed social.Feed, kind social.Kind) bool {
 
 // admit puts nil in the place of each post that the feed rule leaves out.
 func (s *Service) admit(ctx context.Context, g *gate.Gate, feed social.Feed, filter *social.FeedFilter, posts []*gate.Post) ([]*gate.Post, error) {
-	deleted, err := g.DeletedSince(ctx, filter, posts)
+	deleted, err := g.DeletedSources(ctx, filter, posts)
 	if err != nil {
 		return nil, err
 	}

@@ -46,7 +46,7 @@ func (s *Service) Ranks(ctx context.Context, g *gate.Gate) ([]social.PostRank, *
 	if err != nil {
 		return nil, nil, err
 	}
-	if len(ranks) >= s.windows.Size() && time.Since(t.madeAt) > minTailAge { // What is above it has outgrown the window.
+	if outgrown := len(ranks) >= min(s.windows.Size(), social.MaxRanked); outgrown && time.Since(t.madeAt) > minTailAge {
 		s.keepFilter(cachedFilter{FeedFilter: filter, generation: state.Inbox.Generation})
 	}
 	ranks, err = s.fillRanks(ctx, g, t.appendRanks(ranks), t.last)

@@ -17,8 +17,8 @@ const tailSpare = 50
 // tail is the newest of a feed's entries before some time, with their ranks. It is kept in the process, so
 // that a ranked page need not load hundreds of posts, and is never changed once it is kept.
 //
-// Like an inbox, it may hold too much. It holds too little only after a new inbox version, which
-// discards it with its filter, or after a late post from a followed source.
+// Like an inbox, it may hold too much. It holds too little only after a new inbox version or generation,
+// which discards it with its filter, or after a late post from a followed source.
 type tail struct {
 	entries  []tailEntry
 	top      social.Position // all entries are older
@@ -54,8 +54,7 @@ func (t *tail) appendRanks(ranks []social.PostRank) []social.PostRank {
 // currentTail returns a reader's tail, up to date. It reads it from SQL unless the one that is kept still holds.
 func (s *Service) currentTail(ctx context.Context, g *gate.Gate, inbox social.ListVersion, filter *social.FeedFilter) (t *tail, err error) {
 	kept, _ := s.filters.Get(inbox.Owner)
-	hadLatePost := func(source social.ID) bool { return s.store.LatePosts().Changed(kept.tail.lateSeen, source, 0) }
-	if t = kept.tail; t == nil || kept.FeedFilter != filter || slices.ContainsFunc(filter.Followed, hadLatePost) {
+	if t = kept.tail; t == nil || kept.FeedFilter != filter || s.store.LatePosts().AnyChanged(t.lateSeen, filter.Followed) {
 		if t, err = s.readTail(ctx, inbox.Owner); err != nil {
 			return nil, err
 		}

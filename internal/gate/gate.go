@@ -108,8 +108,8 @@ func (g *Gate) Posts(ctx context.Context, ids []social.ID) ([]*Post, error) {
 	return g.AdmitPosts(ctx, rows...)
 }
 
-// DeletedSince returns those that a filter has and the posts name, but that are gone.
-func (g *Gate) DeletedSince(ctx context.Context, filter *social.FeedFilter, posts []*Post) (deleted []social.ID, err error) {
+// DeletedSources returns those that a filter has and some visible posts name, but that are gone.
+func (g *Gate) DeletedSources(ctx context.Context, filter *social.FeedFilter, posts []*Post) (deleted []social.ID, err error) {
 	var relevant []social.Ref
 	for _, post := range posts {
 		if post != nil {

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -47,6 +48,11 @@ func (c *ChangeClock[ID]) Changed(since int64, id ID, others Watch) bool {
 		changed = c.marks[others%places].Load() > since
 	}
 	return changed
+}
+
+// AnyChanged reports whether one of many ids has changed since a moment.
+func (c *ChangeClock[ID]) AnyChanged(since int64, ids []ID) bool {
+	return c.Now() > since && slices.ContainsFunc(ids, func(id ID) bool { return c.Changed(since, id, 0) })
 }
 
 // Watch is a few ids in eight bytes, for ChangeClock.Changed. The zero value has none.

@@ -8,10 +8,13 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
+// maxOvertaken is how many posts with higher ids may commit before one that SubjectsSince still finds.
+const maxOvertaken = 20
+
 // Ranking is the best blogs and questions at one moment.
 type Ranking struct {
-	IDs    []social.ID // best first
-	LastID social.ID   // of all posts then
+	IDs       []social.ID // best first
+	SettledID social.ID   // posts that commit later have higher ids, as do the newest maxOvertaken
 }
 
 // BestPosts ranks the blogs and questions that a viewer can see and has not silenced: those of a topic,
@@ -21,7 +24,7 @@ type Ranking struct {
 // enough posts are sure to clear, and only the posts that may clear it are read.
 func (s *Store) BestPosts(ctx context.Context, viewer social.Caller, topic social.ID, halfLife time.Duration, limit int) (Ranking, error) {
 	v, args := viewerParameter(viewer), viewerArgs(viewer)
-	args["topic"], args["half_life"], args["size"] = topic, halfLife.Milliseconds(), limit
+	args["topic"], args["half_life"], args["size"], args["overtaken"] = topic, halfLife.Milliseconds(), limit, maxOvertaken
 	shown := v.canSeePost("p") + ` AND p.author_id NOT IN (` + silenced(v.id) + `)`
 	const size, nth = ` LIMIT (SELECT @size::int)`, ` OFFSET (SELECT @size::int - 1) LIMIT 1`
 	// gain is how many milliseconds of age a weight makes up for.
@@ -45,13 +48,13 @@ func (s *Store) BestPosts(ctx context.Context, viewer social.Caller, topic socia
 				SELECT post_id, created_ms + tiers.least AS sure
 				FROM tiers, LATERAL (SELECT * FROM `+above("low_bar")+` ORDER BY created_ms DESC`+size+`) t ORDER BY 2 DESC OFFSET 0
 			) t WHERE EXISTS (SELECT FROM posts p WHERE p.id = post_id AND `+shown+` OFFSET 0) ORDER BY 1 DESC`+nth+`)))
-		SELECT coalesce((SELECT max(id) FROM posts), 0), ARRAY(
+		SELECT coalesce((SELECT id FROM posts ORDER BY id DESC OFFSET (SELECT @overtaken::int) LIMIT 1), 0), ARRAY(
 			SELECT id FROM (
 				SELECT id FROM newest WHERE created_ms >= (SELECT ms FROM bar)
 				UNION SELECT post_id FROM tiers, LATERAL (SELECT post_id FROM `+above("bar")+` OFFSET 0) t
 			) candidate, LATERAL (
 				SELECT created_ms + `+gain("rank_weight(like_count, comment_count, repost_count)")+` FROM posts p WHERE p.id = candidate.id AND `+shown+` OFFSET 0
-			) p (rank) ORDER BY rank DESC, id DESC`+size+`)`, []any{args}, &ranking.LastID, &ids)
+			) p (rank) ORDER BY rank DESC, id DESC`+size+`)`, []any{args}, &ranking.SettledID, &ids)
 	ranking.IDs = db.IDs(ids)
 	return ranking, err
 }
@@ -71,7 +74,7 @@ func newestSubjects(topic social.ID, condition, limit string) string {
 		LATERAL (` + ofKind(social.KindBlog) + ` UNION ALL ` + ofKind(social.KindQuestion) + `) e` + order + limit
 }
 
-// SubjectsSince returns the ids of some blogs and questions that were stored after a post.
+// SubjectsSince returns the ids of the first blogs and questions whose ids are higher than a post's.
 func (s *Store) SubjectsSince(ctx context.Context, post social.ID, limit int) ([]social.ID, error) {
 	var ids []int64
 	err := s.db.One(ctx, `SELECT ARRAY(

@@ -101,10 +101,10 @@ func (s *Store) Migrate(ctx context.Context) ([]string, error) {
 // SyncChanges returns once the caches and listeners have heard of every write committed before the call.
 func (s *Store) SyncChanges(ctx context.Context) error { return s.changes.Sync(ctx) }
 
-// HearsChanges reports whether they have heard of every change but those of the last 240 ms.
+// HearsChanges reports whether the caches and listeners have heard of every change but those of the last 240 ms.
 func (s *Store) HearsChanges() bool { return s.changes.Fresh() }
 
-// RowChanges tells which users, posts and topics have changed. It is as current as HearsChanges says.
+// RowChanges tells which rows of the cached tables have changed. It is as current as HearsChanges says.
 func (s *Store) RowChanges() *cache.Clock { return s.changes.RowChanges() }
 
 // FollowChanges keeps the caches in use until ctx ends. Without it they are bypassed.
