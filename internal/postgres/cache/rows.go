@@ -3,7 +3,6 @@ package cache
 import (
 	"context"
 	"sync"
-	"sync/atomic"
 
 	"github.com/feedline/feedline/internal/memory"
 	"github.com/feedline/feedline/internal/social"
@@ -19,10 +18,9 @@ type Rows[V any] struct {
 	bytes  func(*V) int
 	values memory.Cache[int64, *V] // nil is a row known to be gone
 
-	// A row may change between its fetch and its way into values. Each drop moves the id's stripe
-	// on, and a fetched row is kept only if its stripe stood still.
-	mu      sync.Mutex
-	stripes [1024]atomic.Uint32
+	// A row may change between its fetch and its way into values. Each drop marks the log's clock under mu,
+	// and a fetched row is kept, also under mu, only if it has no mark since before its fetch.
+	mu sync.Mutex
 	// fetching has, for each id that is on its way, a channel that closes once it has been kept.
 	fetching map[social.ID]chan struct{}
 }
@@ -35,23 +33,15 @@ func NewRows[V any](log *ChangeLog, table string, maxBytes uint64, bytes func(*V
 	return c
 }
 
-func (c *Rows[V]) stripe(id social.ID) *atomic.Uint32 {
-	return &c.stripes[uint64(id)%uint64(len(c.stripes))]
-}
-
 func (c *Rows[V]) drop(id social.ID) {
-	defer c.log.rows.Mark(id) // Last, or the old row could be read after the moment of its change.
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if id != 0 {
-		c.stripe(id).Add(1)
+	if id == 0 {
+		c.values.Clear()
+	} else {
 		c.values.Delete(int64(id))
-		return
 	}
-	for i := range c.stripes {
-		c.stripes[i].Add(1)
-	}
-	c.values.Clear()
+	c.log.rows.Mark(id) // Last, or the old row could be read after the moment of its change.
 }
 
 // Load returns the rows of ids that have existed, in order, with nil for each that is gone and for zero.
@@ -70,15 +60,14 @@ func (c *Rows[V]) load(ctx context.Context, ids []social.ID, rememberGone, mayWa
 	values := make([]*V, len(ids))
 	var missing []social.ID
 	var places []int
-	var stripes []uint32
-	fresh := c.log.Fresh()
+	fresh, since := c.log.Fresh(), c.log.rows.Now()
 	for i, id := range ids {
 		hit := id == 0
 		if fresh && !hit {
 			values[i], hit = c.values.Get(int64(id))
 		}
 		if !hit {
-			missing, places, stripes = append(missing, id), append(places, i), append(stripes, c.stripe(id).Load())
+			missing, places = append(missing, id), append(places, i)
 		}
 	}
 	if len(missing) == 0 {
@@ -107,7 +96,7 @@ func (c *Rows[V]) load(ctx context.Context, ids []social.ID, rememberGone, mayWa
 		row := fetched[id]
 		values[places[i]] = row
 		switch {
-		case c.stripe(id).Load() != stripes[i]:
+		case c.log.rows.Changed(since, id, 0):
 		case row != nil:
 			c.values.Set(int64(id), row, c.bytes(row))
 		case rememberGone:
