@@ -44,10 +44,10 @@ linters:
       - node_modules # Some npm packages ship Go files.
     rules:
       # Tests and the benchmark handle only their own files, servers and made-up passwords.
-      - path: (_test\.go$|^internal/(testenv|apptest)/|^bench/)
+      - path: (_test\.go$|^internal/test/|^bench/)
         linters: [gosec]
       # Tests close their streams in t.Cleanup, which it cannot follow.
-      - path: (_test\.go$|^internal/apptest/)
+      - path: (_test\.go$|^internal/test/)
         linters: [bodyclose]
 
   settings:
@@ -69,79 +69,87 @@ linters:
         - G705 # Request data in a reply: every reply is JSON, and says so.
         - G703 # As G304, for paths from the operator's environment.
     depguard:
-      # Imports point one way: cli > httpapi > graph > capabilities > list > gate > window, postgres > social.
+      # Imports point down the layers: cli > api > graph > feature > view > storage > social, base.
       # Tests may import what they like. In each rule the longest matching prefix decides.
       rules:
         leaves:
           list-mode: lax
-          files: ["**/internal/{social,coalesce,fallback,memory,redisdb}/**", "**/internal/postgres/jobs/**", "!$test"]
+          files: ["**/internal/{social,base}/**", "!$test"]
           deny:
-            - { pkg: github.com/feedline/feedline, desc: these import no other package of ours }
-        postgres:
+            - { pkg: github.com/feedline/feedline, desc: social and base import no other package of ours }
+        storage:
           list-mode: lax
-          files: ["**/internal/postgres/**", "!$test"]
+          files: ["**/internal/storage/**", "!$test"]
           allow:
+            - github.com/feedline/feedline/internal/storage
             - github.com/feedline/feedline/internal/social
-            - github.com/feedline/feedline/internal/coalesce
-            - github.com/feedline/feedline/internal/fallback
-            - github.com/feedline/feedline/internal/memory
-            - github.com/feedline/feedline/internal/postgres
+            - github.com/feedline/feedline/internal/base
             - github.com/feedline/feedline/migrations
           deny:
-            - { pkg: github.com/feedline/feedline, desc: "postgres imports only the leaves and migrations" }
-        window:
+            - { pkg: github.com/feedline/feedline, desc: "storage imports only social, base and the migrations" }
+        redis:
           list-mode: lax
-          files: ["**/internal/window/**", "!$test"]
-          allow:
-            - github.com/feedline/feedline/internal/social
-            - github.com/feedline/feedline/internal/coalesce
-            - github.com/feedline/feedline/internal/redisdb
+          files: ["**/internal/storage/{window,redisdb}/**", "!$test"]
           deny:
-            - { pkg: github.com/feedline/feedline, desc: "window imports only social, coalesce and redisdb" }
-        capabilities:
+            - { pkg: github.com/feedline/feedline/internal/storage/postgres, desc: only a feature or a view joins Redis to PostgreSQL }
+        postgres:
           list-mode: lax
-          files:
-            - "**/internal/{account,discover,follow,post,feed,notify,live,events,transfer,topic,moderate,list,gate,external}/**"
-            - "!$test"
-          allow:
-            - github.com/feedline/feedline/internal/social
-            - github.com/feedline/feedline/internal/fallback
-            - github.com/feedline/feedline/internal/memory
-            - github.com/feedline/feedline/internal/redisdb
-            - github.com/feedline/feedline/internal/postgres
-            - github.com/feedline/feedline/internal/window
-            - github.com/feedline/feedline/internal/gate
-            - github.com/feedline/feedline/internal/list
-            - github.com/feedline/feedline/internal/external
-            - github.com/feedline/feedline/internal/transfer/ # its own sub-packages
+          files: ["**/internal/storage/postgres/**", "!$test"]
           deny:
-            - { pkg: github.com/feedline/feedline, desc: a capability imports no other }
+            - { pkg: github.com/feedline/feedline/internal/storage/window, desc: only a feature or a view joins PostgreSQL to Redis }
+            - { pkg: github.com/feedline/feedline/internal/storage/redisdb, desc: only a feature or a view joins PostgreSQL to Redis }
+        view:
+          list-mode: lax
+          files: ["**/internal/view/**", "!$test"]
+          allow:
+            - github.com/feedline/feedline/internal/view
+            - github.com/feedline/feedline/internal/storage
+            - github.com/feedline/feedline/internal/social
+            - github.com/feedline/feedline/internal/base
+          deny:
+            - { pkg: github.com/feedline/feedline, desc: view imports only the layers below it }
+        feature:
+          list-mode: lax
+          files: ["**/internal/feature/**", "!$test"]
+          allow:
+            - github.com/feedline/feedline/internal/view
+            - github.com/feedline/feedline/internal/storage
+            - github.com/feedline/feedline/internal/social
+            - github.com/feedline/feedline/internal/base
+            - github.com/feedline/feedline/internal/feature/external # which the features that a backend writes to share
+            - github.com/feedline/feedline/internal/feature/transfer/ # its own sub-packages
+          deny:
+            - { pkg: github.com/feedline/feedline, desc: "a feature imports the layers below it, and no other feature" }
         graph:
           list-mode: lax
           files: ["**/graph/*.go", "**/graph/{generated,loader,model,scalar,writer}/**", "!$test"]
           deny:
-            - { pkg: github.com/feedline/feedline/internal/postgres, desc: resolvers call a capability }
-            - { pkg: github.com/feedline/feedline/internal/window, desc: resolvers call a capability }
-            - { pkg: github.com/feedline/feedline/internal/httpapi, desc: httpapi imports graph }
+            - { pkg: github.com/feedline/feedline/internal/storage, desc: resolvers call a feature }
+            - { pkg: github.com/feedline/feedline/internal/api, desc: api imports graph }
             - { pkg: github.com/feedline/feedline/internal/cli, desc: cli imports graph }
+        api:
+          list-mode: lax
+          files: ["**/internal/api/**", "!$test"]
+          deny:
+            - { pkg: github.com/feedline/feedline/internal/storage/postgres, desc: api reaches the database through graph }
+            - { pkg: github.com/feedline/feedline/internal/cli, desc: cli imports api }
         drivers:
           list-mode: lax
           files:
-            - "!**/internal/{postgres,memory,redisdb,localstack,testenv,apptest}/**"
+            - "!**/internal/{storage,test,base/memory,cli/localstack}/**"
             - "!**/bench/**"
             - "!$test"
           deny:
-            - { pkg: github.com/uptrace/bun, desc: all SQL lives in internal/postgres }
-            - { pkg: github.com/jackc/pgx, desc: all SQL lives in internal/postgres }
-            - { pkg: github.com/riverqueue/river, desc: the job queue lives in internal/postgres }
-            - { pkg: github.com/redis/go-redis, desc: "use internal/redisdb, which keeps builds fast" }
-            - { pkg: github.com/maypok86/otter, desc: "use internal/memory, which keeps builds fast" }
+            - { pkg: github.com/uptrace/bun, desc: all SQL lives in internal/storage/postgres }
+            - { pkg: github.com/jackc/pgx, desc: all SQL lives in internal/storage/postgres }
+            - { pkg: github.com/riverqueue/river, desc: the job queue lives in internal/storage/postgres }
+            - { pkg: github.com/redis/go-redis, desc: "use internal/storage/redisdb, which keeps builds fast" }
+            - { pkg: github.com/maypok86/otter, desc: "use internal/base/memory, which keeps builds fast" }
         test-support:
           list-mode: lax
           files:
-            - "!**/internal/{testenv,apptest}/**"
+            - "!**/internal/test/**"
             - "!**/bench/**"
             - "!$test"
           deny:
-            - { pkg: github.com/feedline/feedline/internal/testenv, desc: it is for tests }
-            - { pkg: github.com/feedline/feedline/internal/apptest, desc: it is for tests }
+            - { pkg: github.com/feedline/feedline/internal/test, desc: it is for tests }

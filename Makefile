@@ -38,7 +38,7 @@ test-go: servers ## Run the Go tests; ARGS go to go test
 	go test $(ARGS) ./...
 
 test-race: servers ## Run the feed's model test under the race detector, which needs a C compiler
-	go test -race -count 1 -run '^TestFeedEqualsTheModel$$' ./internal/e2e -rapid.checks=4
+	go test -race -count 1 -run '^TestFeedEqualsTheModel$$' ./internal/test/e2e -rapid.checks=4
 
 test-web: servers ## Run the browser and client tests
 	@scripts/install-deps.sh node chromium
@@ -64,7 +64,7 @@ generate: ## Regenerate the Go code from schema.graphqls
 	cd bench/textbook && go tool gqlgen generate
 
 soak: servers ## Run the slow fault and load tests
-	go test -tags soak -run Soak -count 1 -timeout 60m $(ARGS) ./internal/e2e/
+	go test -tags soak -run Soak -count 1 -timeout 60m $(ARGS) ./internal/test/e2e/
 
 bench: servers ## Run the benchmark; ARGS go to it
 	go run ./bench $(ARGS)

@@ -12,7 +12,7 @@ model:
 
 autobind: [github.com/feedline/feedline/graph/model]
 
-omit_complexity: true # internal/httpapi/query works out the cost
+omit_complexity: true # internal/api/query works out the cost
 omit_resolver_fields: true
 omit_root_models: true
 omit_gqlgen_version_in_file_notice: true
@@ -34,7 +34,7 @@ models:
   JSON:
     model: github.com/feedline/feedline/graph/scalar.JSON
   FeedCursor:
-    model: github.com/feedline/feedline/internal/feed.Cursor
+    model: github.com/feedline/feedline/internal/feature/feed.Cursor
 
   PostKind:
     model: github.com/feedline/feedline/internal/social.Kind
@@ -49,7 +49,7 @@ models:
       QUESTION: { value: github.com/feedline/feedline/internal/social.KindQuestion }
       TOPIC: { value: github.com/feedline/feedline/internal/social.KindTopic }
   RankScope:
-    model: github.com/feedline/feedline/internal/discover.Scope
+    model: github.com/feedline/feedline/internal/feature/discover.Scope
   EventKind:
     model: github.com/feedline/feedline/internal/social.EventKind
   NotificationKind:

@@ -16,8 +16,8 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/feedline/feedline/bench/report"
-	"github.com/feedline/feedline/internal/localstack"
-	"github.com/feedline/feedline/internal/localstack/daemon"
+	"github.com/feedline/feedline/internal/cli/localstack"
+	"github.com/feedline/feedline/internal/cli/localstack/daemon"
 )
 
 // programDir keeps the programs between runs, so that go build links only what has changed.

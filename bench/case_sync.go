@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/feedline/feedline/bench/load"
-	"github.com/feedline/feedline/internal/account"
+	"github.com/feedline/feedline/internal/feature/account"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/feedline/feedline/bench/load"
-	"github.com/feedline/feedline/internal/account"
+	"github.com/feedline/feedline/internal/feature/account"
 )
 
 // site is a database with the data set, and the servers on it.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/feedline/feedline/graph/generated"
 	"github.com/feedline/feedline/graph/model"
-	"github.com/feedline/feedline/internal/account"
+	"github.com/feedline/feedline/internal/feature/account"
 	"github.com/feedline/feedline/internal/social"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/feedline/feedline/graph/generated"
 	"github.com/feedline/feedline/graph/loader"
 	"github.com/feedline/feedline/graph/model"
-	"github.com/feedline/feedline/internal/discover"
+	"github.com/feedline/feedline/internal/feature/discover"
 	"github.com/feedline/feedline/internal/social"
 )
 

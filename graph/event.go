@@ -5,7 +5,7 @@ import (
 
 	"github.com/feedline/feedline/graph/generated"
 	"github.com/feedline/feedline/graph/model"
-	"github.com/feedline/feedline/internal/events"
+	"github.com/feedline/feedline/internal/feature/events"
 	"github.com/feedline/feedline/internal/social"
 )
 

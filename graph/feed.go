@@ -5,7 +5,7 @@ import (
 
 	"github.com/feedline/feedline/graph/loader"
 	"github.com/feedline/feedline/graph/model"
-	"github.com/feedline/feedline/internal/feed"
+	"github.com/feedline/feedline/internal/feature/feed"
 	"github.com/feedline/feedline/internal/social"
 )
 

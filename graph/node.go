@@ -5,8 +5,8 @@ import (
 
 	"github.com/feedline/feedline/graph/loader"
 	"github.com/feedline/feedline/graph/model"
-	"github.com/feedline/feedline/internal/gate"
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/view/gate"
 )
 
 func (s *Services) gate(ctx context.Context) *gate.Gate {

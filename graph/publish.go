@@ -5,7 +5,7 @@ import (
 
 	"github.com/feedline/feedline/graph/generated"
 	"github.com/feedline/feedline/graph/model"
-	"github.com/feedline/feedline/internal/post"
+	"github.com/feedline/feedline/internal/feature/post"
 	"github.com/feedline/feedline/internal/social"
 )
 

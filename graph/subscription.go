@@ -8,8 +8,8 @@ import (
 
 	"github.com/feedline/feedline/graph/generated"
 	"github.com/feedline/feedline/graph/model"
-	"github.com/feedline/feedline/internal/feed"
-	"github.com/feedline/feedline/internal/live"
+	"github.com/feedline/feedline/internal/feature/feed"
+	"github.com/feedline/feedline/internal/feature/live"
 	"github.com/feedline/feedline/internal/social"
 )
 

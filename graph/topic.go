@@ -5,8 +5,8 @@ import (
 
 	"github.com/feedline/feedline/graph/generated"
 	"github.com/feedline/feedline/graph/model"
+	"github.com/feedline/feedline/internal/feature/topic"
 	"github.com/feedline/feedline/internal/social"
-	"github.com/feedline/feedline/internal/topic"
 )
 
 func (r queryResolver) Topic(ctx context.Context, id *social.Ref, externalID *string) (*model.Topic, error) {

@@ -13,7 +13,7 @@ fail() {
 	exit 1
 }
 
-# internal/localstack/daemon/find.go looks in the same places.
+# internal/cli/localstack/daemon/find.go looks in the same places.
 have_postgres() {
 	for program in "$(command -v postgres || true)" \
 		/usr/lib/postgresql/*/bin/postgres \

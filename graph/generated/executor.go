@@ -15,8 +15,8 @@ import (
 	"github.com/99designs/gqlgen/graphql/introspection"
 	"github.com/feedline/feedline/graph/model"
 	"github.com/feedline/feedline/graph/scalar"
-	"github.com/feedline/feedline/internal/discover"
-	"github.com/feedline/feedline/internal/feed"
+	"github.com/feedline/feedline/internal/feature/discover"
+	"github.com/feedline/feedline/internal/feature/feed"
 	"github.com/feedline/feedline/internal/social"
 	gqlparser "github.com/vektah/gqlparser/v2"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -3755,7 +3755,7 @@ func (ec *executionContext) field_Query_feed_args(ctx context.Context, rawArgs m
 	args["first"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "cursor",
 		func(ctx context.Context, v any) (*feed.Cursor, error) {
-			return ec.unmarshalOFeedCursor2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋfeedᚐCursor(ctx, v)
+			return ec.unmarshalOFeedCursor2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋfeatureᚋfeedᚐCursor(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -3971,7 +3971,7 @@ func (ec *executionContext) field_Query_rankedFeed_args(ctx context.Context, raw
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
 		func(ctx context.Context, v any) (*discover.Scope, error) {
-			return ec.unmarshalORankScope2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋdiscoverᚐScope(ctx, v)
+			return ec.unmarshalORankScope2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋfeatureᚋdiscoverᚐScope(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -19969,7 +19969,7 @@ func (ec *executionContext) marshalOFeedConnection2ᚖgithubᚗcomᚋfeedlineᚋ
 	return ec._FeedConnection(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOFeedCursor2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋfeedᚐCursor(ctx context.Context, v any) (*feed.Cursor, error) {
+func (ec *executionContext) unmarshalOFeedCursor2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋfeatureᚋfeedᚐCursor(ctx context.Context, v any) (*feed.Cursor, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -20175,7 +20175,7 @@ func (ec *executionContext) marshalOQuestion2ᚖgithubᚗcomᚋfeedlineᚋfeedli
 	return ec._Question(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalORankScope2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋdiscoverᚐScope(ctx context.Context, v any) (*discover.Scope, error) {
+func (ec *executionContext) unmarshalORankScope2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋfeatureᚋdiscoverᚐScope(ctx context.Context, v any) (*discover.Scope, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -20184,7 +20184,7 @@ func (ec *executionContext) unmarshalORankScope2ᚖgithubᚗcomᚋfeedlineᚋfee
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalORankScope2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋdiscoverᚐScope(ctx context.Context, sel ast.SelectionSet, v *discover.Scope) graphql.Marshaler {
+func (ec *executionContext) marshalORankScope2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋfeatureᚋdiscoverᚐScope(ctx context.Context, sel ast.SelectionSet, v *discover.Scope) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

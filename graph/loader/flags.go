@@ -3,8 +3,8 @@ package loader
 import (
 	"slices"
 
-	"github.com/feedline/feedline/internal/gate"
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/view/gate"
 )
 
 // Flag reports whether a flag is set for one of the siblings.

@@ -3,8 +3,8 @@ package loader
 import (
 	"fmt"
 
-	"github.com/feedline/feedline/internal/gate"
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/view/gate"
 )
 
 // Link is a way in which a post names other objects.

@@ -13,9 +13,9 @@ import (
 
 	"github.com/graph-gophers/dataloader/v7"
 
-	"github.com/feedline/feedline/internal/gate"
-	"github.com/feedline/feedline/internal/list"
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/view/gate"
+	"github.com/feedline/feedline/internal/view/list"
 )
 
 // Loaders remember what they have loaded, so a mutation must make them after its write.

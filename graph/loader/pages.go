@@ -3,8 +3,8 @@ package loader
 import (
 	"slices"
 
-	"github.com/feedline/feedline/internal/gate"
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/view/gate"
 )
 
 // Page is a page of a list. Its objects are siblings of those on the same page of the owner's siblings.

@@ -2,9 +2,9 @@ package model
 
 import (
 	"github.com/feedline/feedline/graph/loader"
-	"github.com/feedline/feedline/internal/feed"
-	"github.com/feedline/feedline/internal/gate"
+	"github.com/feedline/feedline/internal/feature/feed"
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/view/gate"
 )
 
 // FeedConnection is a page of the feed. It makes edges and cursors only for a query that asks for them.

@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/feedline/feedline/graph/loader"
-	"github.com/feedline/feedline/internal/gate"
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/view/gate"
 )
 
 // Node is the schema's interface of that name, as are the three below.

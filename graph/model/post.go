@@ -2,8 +2,8 @@ package model
 
 import (
 	"github.com/feedline/feedline/graph/loader"
-	"github.com/feedline/feedline/internal/gate"
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/view/gate"
 )
 
 // The three kinds of post.

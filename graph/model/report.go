@@ -2,9 +2,9 @@ package model
 
 import (
 	"github.com/feedline/feedline/graph/loader"
-	"github.com/feedline/feedline/internal/gate"
-	"github.com/feedline/feedline/internal/moderate"
+	"github.com/feedline/feedline/internal/feature/moderate"
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/view/gate"
 )
 
 const defaultComplaints = 3

@@ -4,9 +4,9 @@ import (
 	"sync"
 
 	"github.com/feedline/feedline/graph/loader"
-	"github.com/feedline/feedline/internal/discover"
-	"github.com/feedline/feedline/internal/gate"
+	"github.com/feedline/feedline/internal/feature/discover"
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/view/gate"
 )
 
 // defaultFollowedBy is the default of the argument first of followedBy.

@@ -2,8 +2,8 @@ package model
 
 import (
 	"github.com/feedline/feedline/graph/loader"
-	"github.com/feedline/feedline/internal/gate"
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/view/gate"
 )
 
 // Topic is a topic as the viewer sees it.

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/feedline/feedline/internal/account"
-	"github.com/feedline/feedline/internal/check"
-	"github.com/feedline/feedline/internal/localstack"
-	"github.com/feedline/feedline/internal/postgres"
+	"github.com/feedline/feedline/internal/cli/check"
+	"github.com/feedline/feedline/internal/cli/localstack"
+	"github.com/feedline/feedline/internal/feature/account"
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres"
 )
 
 type migrateCmd struct{}

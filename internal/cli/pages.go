@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/feedline/feedline/internal/transfer"
+	"github.com/feedline/feedline/internal/feature/transfer"
 	"github.com/feedline/feedline/web"
 )
 

@@ -13,12 +13,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/feedline/feedline/graph"
-	"github.com/feedline/feedline/internal/account"
-	"github.com/feedline/feedline/internal/httpapi"
-	"github.com/feedline/feedline/internal/httpapi/ratelimit"
-	"github.com/feedline/feedline/internal/redisdb"
+	"github.com/feedline/feedline/internal/api/httpapi"
+	"github.com/feedline/feedline/internal/api/httpapi/ratelimit"
+	"github.com/feedline/feedline/internal/feature/account"
+	"github.com/feedline/feedline/internal/feature/transfer"
 	"github.com/feedline/feedline/internal/social"
-	"github.com/feedline/feedline/internal/transfer"
+	"github.com/feedline/feedline/internal/storage/redisdb"
 )
 
 const defaultAddr = "127.0.0.1:8080"

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/feedline/feedline/graph"
-	"github.com/feedline/feedline/internal/account"
-	"github.com/feedline/feedline/internal/events"
-	"github.com/feedline/feedline/internal/feed"
+	"github.com/feedline/feedline/internal/feature/account"
+	"github.com/feedline/feedline/internal/feature/events"
+	"github.com/feedline/feedline/internal/feature/feed"
 )
 
 // Settings are the flags that every command takes.

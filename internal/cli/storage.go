@@ -5,9 +5,9 @@ import (
 	"context"
 	"log/slog"
 
-	"github.com/feedline/feedline/internal/fallback"
-	"github.com/feedline/feedline/internal/localstack"
-	"github.com/feedline/feedline/internal/postgres"
+	"github.com/feedline/feedline/internal/base/fallback"
+	"github.com/feedline/feedline/internal/cli/localstack"
+	"github.com/feedline/feedline/internal/storage/postgres"
 )
 
 // withServers calls fn with settings that name a PostgreSQL and a Redis: the operator's, or private

@@ -8,11 +8,11 @@ import (
 	"time"
 	_ "time/tzdata" // --timezone must work in an image with no zone files
 
-	"github.com/feedline/feedline/internal/account"
-	"github.com/feedline/feedline/internal/postgres"
+	"github.com/feedline/feedline/internal/feature/account"
+	"github.com/feedline/feedline/internal/feature/transfer"
+	"github.com/feedline/feedline/internal/feature/transfer/tabular"
 	"github.com/feedline/feedline/internal/social"
-	"github.com/feedline/feedline/internal/transfer"
-	"github.com/feedline/feedline/internal/transfer/tabular"
+	"github.com/feedline/feedline/internal/storage/postgres"
 )
 
 type importCmd struct {

@@ -1,0 +1,82 @@
+package httpapi
+
+import (
+	"context"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"github.com/feedline/feedline/internal/api/httpapi/budget"
+)
+
+// eventStream writes graphql-sse's "distinct connections" mode.
+type eventStream struct {
+	mu      sync.Mutex
+	w       http.ResponseWriter
+	timeout time.Duration
+}
+
+// serveEvents sends a finished answer, or runs a subscription. A stream that ends without
+// "complete" makes the client reconnect.
+func (s *Server) serveEvents(serving context.Context, w http.ResponseWriter, r *http.Request, c *call, answer result) {
+	w.Header().Set("Content-Type", mediaEvents+"; charset=utf-8")
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("X-Accel-Buffering", "no") // or nginx holds events back
+	stream := &eventStream{w: w, timeout: s.cfg.RequestTimeout}
+	defer stream.extendDeadline() // for the end of the body, which net/http writes
+	if answer.response != nil {
+		stream.finish(answer.response, c.reply.share)
+		return
+	}
+
+	ctx, end := context.WithCancelCause(r.Context())
+	defer context.AfterFunc(serving, func() { end(nil) })()
+	heartbeat := func() {
+		if stream.write(output{}.text(":\n\n"), nil) != nil {
+			end(nil)
+		}
+	}
+	waitForWatch := s.watch(ctx, watched{authorization: c.authorization, expiresAt: c.caller.ExpiresAt, heartbeat: heartbeat, end: end})
+	ended := make(chan gqlerror.List, 1)
+	s.subscribe(ctx, c, answer.op, subscription{started: heartbeat, send: stream.next, ended: func(errs gqlerror.List) { ended <- errs }})
+	errs := <-ended
+	end(nil)
+	waitForWatch()
+	if errs != nil {
+		stream.finish(&graphql.Response{Errors: errs}, c.reply.share)
+	}
+}
+
+func (e *eventStream) next(response *graphql.Response, share *budget.Share) error {
+	// A line break would end the field. In JSON it is only ever white space, here from stored metadata.
+	for i, c := range response.Data {
+		if c == '\n' || c == '\r' {
+			response.Data[i] = ' '
+		}
+	}
+	return e.write(output{}.text("event: next\ndata: ").response(response).text("\n\n"), share)
+}
+
+func (e *eventStream) finish(last *graphql.Response, share *budget.Share) {
+	if e.next(last, share) == nil {
+		_ = e.write(output{}.text("event: complete\ndata:\n\n"), nil)
+	}
+}
+
+// write needs a share only for an event that may be large.
+func (e *eventStream) write(event output, share *budget.Share) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.extendDeadline()
+	if err := event.send(e.w, share); err != nil {
+		return err
+	}
+	return http.NewResponseController(e.w).Flush()
+}
+
+func (e *eventStream) extendDeadline() {
+	_ = http.NewResponseController(e.w).SetWriteDeadline(time.Now().Add(e.timeout)) // a closed connection fails the write
+}

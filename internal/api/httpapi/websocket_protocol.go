@@ -1,0 +1,191 @@
+package httpapi
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/coder/websocket"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"github.com/feedline/feedline/internal/api/httpapi/budget"
+	"github.com/feedline/feedline/internal/api/query"
+)
+
+// message is what a client sends in the graphql-transport-ws protocol.
+type message struct {
+	ID      string          `json:"id"`
+	Type    string          `json:"type"`
+	Payload json.RawMessage `json:"payload"`
+}
+
+// socketOperation is a running operation. Its id is free again as soon as either side ends it.
+type socketOperation struct {
+	id       string
+	cancel   context.CancelFunc
+	unwanted bool // the client has sent "complete"; guarded by socket.mu
+}
+
+// handle acts on one message. Its error closes the socket.
+func (k *socket) handle(ctx context.Context, data []byte) error {
+	var m message
+	if json.Unmarshal(data, &m) != nil {
+		return closeWith(closeBadMessage, "a message must be a JSON object with a type")
+	}
+	switch m.Type {
+	case "connection_init":
+		return k.initialise(ctx, m.Payload)
+	case "subscribe":
+		return k.start(ctx, m)
+	case "complete":
+		k.abandon(m.ID)
+		return nil
+	case "ping":
+		return k.write(ctx, output{}.text(`{"type":"pong"}`), nil)
+	case "pong":
+		return nil
+	}
+	return closeWith(closeBadMessage, "unknown type of message")
+}
+
+func (k *socket) isInitialised() bool { return k.uninitialise != nil }
+
+// initialise acknowledges a bad token too, so that the first operations fail with UNAUTHENTICATED as
+// they would over HTTP. The watcher then closes the socket.
+func (k *socket) initialise(ctx context.Context, payload json.RawMessage) error {
+	if k.isInitialised() {
+		return closeWith(closeRepeatedInit, "Too many initialisation requests")
+	}
+	var params struct { // in any letter case
+		Authorization string `json:"authorization"`
+		Headers       struct {
+			Authorization string `json:"authorization"`
+		} `json:"headers"`
+	}
+	if len(payload) > 0 && json.Unmarshal(payload, &params) != nil {
+		return closeWith(closeBadMessage, `the connection parameters must be like {"Authorization": "Bearer <token>"}`)
+	}
+	k.peer.authorization = cmp.Or(params.Authorization, params.Headers.Authorization, k.peer.authorization)
+	caller, _ := k.server.authenticateConnection(ctx, k.peer.authorization)
+	key := clientKey(caller, k.peer.address)
+	if err := k.server.sockets.take(key, k.server.cfg.MaxSubscriptions, "websockets"); err != nil {
+		return err
+	}
+	k.initTimer.Stop()
+	waitForWatch := k.server.watch(ctx, watched{
+		authorization: k.peer.authorization, expiresAt: caller.ExpiresAt, end: k.end,
+		heartbeat: func() { k.server.hijacked.Go(func() { k.ping(ctx) }) },
+	})
+	k.uninitialise = func() {
+		waitForWatch()
+		k.server.sockets.release(key)
+	}
+	return k.write(ctx, output{}.text(`{"type":"connection_ack"}`), nil)
+}
+
+// start waits, and so reads no further, while the socket has its fill of operations.
+func (k *socket) start(ctx context.Context, m message) error {
+	if !k.isInitialised() {
+		return closeWith(closeUnauthorized, "Unauthorized")
+	}
+	if m.ID == "" {
+		return closeWith(closeBadMessage, "subscribe needs an id")
+	}
+	select {
+	case k.slots <- struct{}{}:
+	case <-ctx.Done():
+		return nil
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.operations == nil {
+		return nil
+	}
+	if k.operations[m.ID] != nil {
+		return closeWith(closeDuplicateID, "Subscriber for "+m.ID+" already exists")
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	op := &socketOperation{id: m.ID, cancel: cancel}
+	k.operations[m.ID] = op
+	k.running.Add(1)
+	go k.run(ctx, op, m.Payload, func() {
+		cancel()
+		<-k.slots
+		k.running.Done()
+	})
+	return nil
+}
+
+func (k *socket) abandon(id string) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if op := k.operations[id]; op != nil {
+		op.unwanted = true
+		op.cancel()
+		delete(k.operations, id)
+	}
+}
+
+// finish frees the id of an operation, and reports whether the client still waits for its end.
+func (k *socket) finish(op *socketOperation) bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if !op.unwanted {
+		delete(k.operations, op.id)
+	}
+	return !op.unwanted
+}
+
+// run calls done when the operation has ended, which for a subscription is after run has returned.
+func (k *socket) run(ctx context.Context, op *socketOperation, payload []byte, done func()) {
+	c := k.server.newCall(k.peer, overWebsocket)
+	c.canStream = true
+	end := func(last *graphql.Response) {
+		defer done()
+		defer c.reply.share.Release()
+		if k.finish(op) {
+			k.writeLast(ctx, op, last, c.reply.share)
+		}
+	}
+
+	var answer result
+	if request, err := query.Decode(payload); err != nil {
+		answer.refuse(err)
+		k.server.record(ctx, c, nil, answer.response.Errors)
+	} else {
+		answer = k.server.answer(context.WithoutCancel(ctx), c, request)[0] // a closing socket waits for the reply
+	}
+	if answer.response != nil {
+		end(answer.response)
+		return
+	}
+	k.server.subscribe(ctx, c, answer.op, subscription{
+		started: func() {},
+		send:    func(event *graphql.Response, share *budget.Share) error { return k.writeNext(ctx, op, event, share) },
+		ended:   func(errs gqlerror.List) { end(&graphql.Response{Errors: errs}) },
+	})
+}
+
+// head is the start of a message about the operation.
+func (op *socketOperation) head(kind string) output {
+	return output{}.text(`{"id":`).json(op.id).text(`,"type":"` + kind + `"`)
+}
+
+func (k *socket) writeNext(ctx context.Context, op *socketOperation, response *graphql.Response, share *budget.Share) error {
+	return k.write(ctx, op.head("next").text(`,"payload":`).response(response).text("}"), share)
+}
+
+func (k *socket) writeLast(ctx context.Context, op *socketOperation, last *graphql.Response, share *budget.Share) {
+	switch {
+	case last.Data != nil:
+		if k.writeNext(ctx, op, last, share) == nil {
+			_ = k.write(ctx, op.head("complete").text("}"), share)
+		}
+	case last.Errors != nil:
+		_ = k.write(ctx, op.head("error").text(`,"payload":`).json(last.Errors).text("}"), share)
+	default:
+		// "complete" would tell the client that there is nothing more to wait for.
+		k.end(closeWith(websocket.StatusTryAgainLater, "the subscription fell behind or was interrupted; connect again"))
+	}
+}

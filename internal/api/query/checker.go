@@ -1,0 +1,85 @@
+package query
+
+import (
+	"context"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"github.com/feedline/feedline/graph/writer"
+	"github.com/feedline/feedline/internal/base/memory"
+)
+
+const (
+	documentCacheBytes = 32 << 20
+	bytesPerToken      = 200 // of syntax tree, roughly
+)
+
+// checker is the extension that parses, validates and prices a request. It is also the executor's
+// query cache, which is how the executor gets the document without parsing it again.
+type checker struct {
+	schema    *ast.Schema
+	documents memory.Cache[string, *document] // by text
+}
+
+func newChecker() *checker {
+	return &checker{documents: memory.NewCache[string, *document](documentCacheBytes)}
+}
+
+func (*checker) ExtensionName() string { return "Checker" }
+
+func (c *checker) Validate(schema graphql.ExecutableSchema) error {
+	c.schema = schema.Schema()
+	return nil
+}
+
+func (c *checker) MutateOperationParameters(ctx context.Context, params *graphql.RawParams) *gqlerror.Error {
+	if err := c.check(operationIn(ctx), params); err != nil {
+		return &gqlerror.Error{Err: err}
+	}
+	return nil
+}
+
+// check fills in op, and coerces the variables in params.
+func (c *checker) check(op *Operation, params *graphql.RawParams) error {
+	doc, err := c.document(params.Query)
+	if err != nil {
+		return err
+	}
+	t, err := doc.choose(params.OperationName)
+	if err != nil {
+		return err
+	}
+	op.tree, op.Type, op.RootFields, op.Cost = doc.tree, t.definition.Operation, t.rootFields, t.cost
+	op.template, op.Plans = t, t.plans.Get().(*writer.Plans)
+	if params.Variables, err = coerceVariables(c.schema, t, params.Variables); err != nil {
+		return err
+	}
+	if t.costVaries {
+		op.Cost, _ = costOf(c.schema, t.definition, params.Variables)
+	}
+	if op.Type == ast.Mutation {
+		return checkPayloads(t.definition.SelectionSet, params.Variables)
+	}
+	return nil
+}
+
+func (c *checker) document(text string) (*document, error) {
+	if doc, ok := c.documents.Get(text); ok {
+		return doc, nil
+	}
+	doc, err := parseDocument(c.schema, text)
+	if err == nil {
+		c.documents.Set(text, doc, len(text)+doc.tokens*bytesPerToken)
+	}
+	return doc, err
+}
+
+// Get returns the document that check has just passed, even if the cache has let go of it.
+func (*checker) Get(ctx context.Context, _ string) (*ast.QueryDocument, bool) {
+	return operationIn(ctx).tree, true
+}
+
+// Add is never called, because Get never misses.
+func (*checker) Add(context.Context, string, *ast.QueryDocument) {}

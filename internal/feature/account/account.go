@@ -1,0 +1,123 @@
+// Package account is users: who they are, how they prove it, and their leaving.
+package account
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/feedline/feedline/internal/feature/external"
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/storage/postgres/jobs"
+)
+
+// Options set up a Service.
+type Options struct {
+	SignUp    bool   // whether anyone may sign up with a password
+	JWTSecret string // for HS256 tokens; empty to accept none
+	Issuer    Issuer
+	Log       *slog.Logger // hears why tokens are refused
+}
+
+// Service creates, authenticates, edits and deletes accounts.
+type Service struct {
+	store    *postgres.Store
+	signUp   bool
+	hasher   hasher
+	jwts     *jwtVerifier
+	refusals *refusalLog
+}
+
+// New makes a Service.
+func New(store *postgres.Store, opts Options) *Service {
+	return &Service{store: store, signUp: opts.SignUp, hasher: newHasher(), jwts: newJWTVerifier(opts), refusals: newRefusalLog(opts.Log)}
+}
+
+// FindByHandle gives the user with this handle in any letter case and with or without an @, or nil.
+func (s *Service) FindByHandle(ctx context.Context, handle string) (*social.User, error) {
+	// Not CheckHandle: another spelling of a handle may be longer, or have other characters.
+	if social.CheckText("handle", handle, social.MaxContent) != nil {
+		return nil, nil //nolint:nilerr // No user has such a handle.
+	}
+	return s.store.UserByHandle(ctx, handle)
+}
+
+// FindByExternalID returns the user with this external id, or nil, if the policy lets the caller ask.
+func (s *Service) FindByExternalID(ctx context.Context, policy social.Policy, caller social.Caller, externalID string) (*social.User, error) {
+	if err := policy.CheckUserLookup(caller); err != nil {
+		return nil, err
+	}
+	return s.findOrCheckExternalID(ctx, externalID)
+}
+
+// findOrCheckExternalID returns the user with this external id. If there is none, it fails with
+// BAD_USER_INPUT unless a new user may have the id.
+func (s *Service) findOrCheckExternalID(ctx context.Context, externalID string) (*social.User, error) {
+	if err := social.CheckText("externalId", externalID, social.MaxExternalID); err != nil {
+		return nil, err
+	}
+	if user, err := s.store.UserByExternalID(ctx, externalID); user != nil || err != nil {
+		return user, err
+	}
+	return nil, social.CheckExternalID(externalID)
+}
+
+// Delete deletes the caller's account, or for a service the one named, and gives its id.
+// The account is gone at once; a job clears what it leaves.
+func (s *Service) Delete(ctx context.Context, caller social.Caller, named *social.Ref) (social.Ref, error) {
+	target := social.Ref{Kind: social.KindUser, ID: caller.UserID}
+	switch {
+	case named != nil && (*named != target || caller.UserID == 0):
+		if err := caller.RequireService(); err != nil {
+			return target, err
+		}
+		if err := named.Expect(social.KindUser); err != nil {
+			return target, err
+		}
+		target = *named
+	case caller.Service:
+		return target, social.BadInput("userId", "a service must say which user to delete")
+	default:
+		if _, err := caller.RequireUser(); err != nil {
+			return target, err
+		}
+	}
+	return target, s.store.Write(ctx, func(tx *postgres.Tx) error { return remove(tx, caller, target) })
+}
+
+// Remove lets a service delete an account, also one that it has not created yet.
+func (s *Service) Remove(ctx context.Context, caller social.Caller, r social.Reference) (changed bool, err error) {
+	return external.Remove(ctx, s.store, caller, r, func(tx *postgres.Tx, ref social.Ref) error { return remove(tx, caller, ref) })
+}
+
+func remove(tx *postgres.Tx, caller social.Caller, target social.Ref) error {
+	users, err := tx.LockUsers(target.ID)
+	if err != nil {
+		return err
+	}
+	if users[target.ID] == nil {
+		return social.NotFound(social.KindUser)
+	}
+	if err := tx.Record(social.Event{Kind: social.EventUserDeleted, Actor: social.UserRef(caller.UserID), Subject: target}); err != nil {
+		return err
+	}
+	return tx.DeleteUser(users[target.ID])
+}
+
+// clearTurn is how long clearing goes on before it gives way to other jobs.
+const clearTurn = 2 * time.Second
+
+// Clear is the job that removes what a deleted account left.
+func (s *Service) Clear(ctx context.Context, job postgres.ClearAccountArgs) error {
+	for end := time.Now().Add(clearTurn); time.Now().Before(end); {
+		var done bool
+		if err := s.store.Write(ctx, func(tx *postgres.Tx) (err error) {
+			done, err = tx.ClearUser(job.User)
+			return err
+		}); done || err != nil {
+			return err
+		}
+	}
+	return jobs.ErrUnfinished
+}

@@ -1,0 +1,66 @@
+// Package discover helps a user find posts and people: the ranked feed, suggestions, search, and the
+// mark of what they have seen. docs/discovery.md gives the rules.
+package discover
+
+import (
+	"context"
+	"time"
+
+	"golang.org/x/sync/singleflight"
+
+	"github.com/feedline/feedline/internal/base/fallback"
+	"github.com/feedline/feedline/internal/base/memory"
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/view/gate"
+)
+
+// indexEvery is how often a worker looks for names to index.
+const indexEvery = time.Second
+
+// Options set up a Service.
+type Options struct {
+	HalfLife time.Duration // the age that costs a post as much rank as half its weight
+	// Feed returns the posts of a span of the viewer's feed.
+	Feed func(context.Context, *gate.Gate, social.Span) ([]*gate.Post, error)
+	// FeedRanks returns the ranks of its newest social.MaxRanked, and what Filter would.
+	FeedRanks func(context.Context, *gate.Gate) ([]social.PostRank, *social.FeedFilter, error)
+	// Filter returns whom a user follows and silences now.
+	Filter   func(context.Context, social.ID) (*social.FeedFilter, error)
+	Fallback fallback.Report
+}
+
+// Service ranks, suggests and searches.
+type Service struct {
+	store    *postgres.Store
+	opts     Options
+	rankings memory.Cache[rankingKey, ranking]
+	reranks  singleflight.Group
+}
+
+// New returns a Service.
+func New(store *postgres.Store, opts Options) *Service {
+	return &Service{store: store, opts: opts, rankings: memory.NewCache[rankingKey, ranking](rankingsBytes)}
+}
+
+// Run indexes new and changed names until ctx ends. Any number of processes may run it.
+func (s *Service) Run(ctx context.Context) {
+	ticker := time.NewTicker(indexEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			s.opts.Fallback(ctx, "index names", s.store.IndexSearch(ctx))
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// filter returns the viewer's filter, which is empty for one who is not a user.
+func (s *Service) filter(ctx context.Context, g *gate.Gate) (*social.FeedFilter, error) {
+	if g.Viewer().UserID == 0 {
+		return &social.FeedFilter{}, nil
+	}
+	return s.opts.Filter(ctx, g.Viewer().UserID)
+}

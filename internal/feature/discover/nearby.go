@@ -1,0 +1,112 @@
+package discover
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/view/gate"
+)
+
+// maxTied is how many nominees past a page take part in a tie for its last place.
+const maxTied = 50
+
+// nominee is a user whom some of the viewer's neighbours follow.
+type nominee struct {
+	id    social.ID
+	score int64
+}
+
+// followedNearby returns the users to suggest who are most followed by the viewer's followees and followers.
+// An equal score goes to the most followed.
+func (s *Service) followedNearby(ctx context.Context, g *gate.Gate, first int) ([]gate.Object, error) {
+	neighbours, err := s.store.Neighbours(ctx, g.Viewer())
+	if err != nil {
+		return nil, err
+	}
+	best, err := s.bestSuggestible(ctx, g.Viewer(), tally(neighbours), first)
+	if err != nil {
+		return nil, err
+	}
+	users, err := g.Load(ctx, refsOf(social.KindUser, idsOf(best))...)
+	if err != nil {
+		return nil, err
+	}
+	type scored struct {
+		*gate.User
+		score int64
+	}
+	var order []scored
+	for i, object := range users {
+		if user, ok := object.(*gate.User); ok {
+			order = append(order, scored{User: user, score: best[i].score})
+		}
+	}
+	slices.SortStableFunc(order, func(a, b scored) int { return cmp.Or(cmp.Compare(b.score, a.score), b.FollowerCount-a.FollowerCount) })
+	users = users[:min(first, len(order))]
+	for i := range users {
+		users[i] = order[i].User
+	}
+	return users, nil
+}
+
+// tally returns those whom the neighbours follow, best first. Each follow is one vote. Among equal
+// votes, those of neighbours who follow fewer weigh more, as in the Adamic-Adar index.
+func tally(neighbours []postgres.Neighbour) []nominee {
+	const vote = 1 << 32 // more than all weights together
+	follows := 0
+	for _, n := range neighbours {
+		follows += len(n.Newest)
+	}
+	scores := make(map[social.ID]int64, follows)
+	for _, n := range neighbours {
+		weight := int64(math.Round(1000 / math.Log(2+float64(n.Followees))))
+		for _, id := range n.Newest {
+			scores[id] += vote + weight
+		}
+	}
+	nominees := make([]nominee, 0, len(scores))
+	for id, score := range scores {
+		nominees = append(nominees, nominee{id: id, score: score})
+	}
+	slices.SortFunc(nominees, func(a, b nominee) int {
+		if a.score != b.score {
+			return int(b.score - a.score)
+		}
+		return int(a.id - b.id)
+	})
+	return nominees
+}
+
+// bestSuggestible returns the first nominees that may be suggested, and those that tie with the last of them.
+func (s *Service) bestSuggestible(ctx context.Context, viewer social.Caller, rest []nominee, first int) (best []nominee, err error) {
+	wanted := func(n nominee) bool {
+		return len(best) < first || (len(best) < first+maxTied && n.score == best[first-1].score)
+	}
+	// The viewer follows many of the best already.
+	for size := 4 * first; len(rest) > 0 && wanted(rest[0]); size *= 4 {
+		next := rest[:min(size, len(rest))]
+		suggestible, err := s.store.Suggestible(ctx, viewer, idsOf(next))
+		if err != nil {
+			return nil, err
+		}
+		for _, n := range next {
+			if wanted(n) && slices.Contains(suggestible, n.id) {
+				best = append(best, n)
+			}
+		}
+		rest = rest[len(next):]
+	}
+	return best, nil
+}
+
+func idsOf(nominees []nominee) []social.ID {
+	ids := make([]social.ID, len(nominees))
+	for i, n := range nominees {
+		ids[i] = n.id
+	}
+	return ids
+}

@@ -1,0 +1,137 @@
+package discover
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/view/gate"
+)
+
+// maxCatchUp is how many batches of names a search indexes itself when the workers are behind.
+const maxCatchUp = 5
+
+// Search returns the users or the topics that match a text: an exact handle first, then those that the
+// viewer follows, then the most followed. It also returns the gate for the rest of the reply.
+//
+// The index only proposes. What matches, and in which order, is decided on the rows as they are now.
+func (s *Service) Search(ctx context.Context, g *gate.Gate, kind social.Kind, text string, first int) ([]gate.Object, *gate.Gate, error) {
+	search, err := social.ParseSearch(text)
+	if err = cmp.Or(err, social.CheckPageSize("first", first)); err != nil || len(search.Terms) == 0 || first == 0 {
+		return nil, g, err
+	}
+	filter, err := s.filter(ctx, g)
+	if err != nil {
+		return nil, nil, err
+	}
+	found, more, err := s.propose(ctx, newView(g, filter), kind, search, first)
+	if err != nil {
+		return nil, nil, err
+	}
+
+	ids := slices.Concat(found.Matches, found.Unindexed, []social.ID{found.Exact})
+	if more { // Any that the viewer follows go before these.
+		ids = append(ids, filter.Followed...)
+	}
+	slices.Sort(ids)
+	loaded, err := g.Load(ctx, refsOf(kind, slices.Compact(ids))...) // An id of another kind gives nil.
+	if err != nil {
+		return nil, nil, err
+	}
+	var matches []gate.Object
+	for _, c := range inOrder(loaded, found.Exact, filter) { // Folding a name costs more than sorting it.
+		if search.Matches(c.object.SearchWords()) {
+			if matches = append(matches, c.object); len(matches) == first {
+				break
+			}
+		}
+	}
+	return matches, g.WithFeedFilter(filter), nil
+}
+
+// propose returns the best matches in the index that the viewer may be shown, and reports whether there
+// may be more. Nearly always those are the best of all, which are cheaper to find.
+func (s *Service) propose(
+	ctx context.Context, v view, kind social.Kind, search social.Search, first int,
+) (found postgres.SearchResult, more bool, err error) {
+	if found, err = s.askIndex(ctx, kind, search, first); err != nil || len(found.Matches) < first {
+		return found, false, err
+	}
+	loaded, err := v.gate.Load(ctx, refsOf(kind, found.Matches)...)
+	// An entry that waits for the index may match only by its old name, and must not take the place of another.
+	waits := func(id social.ID) bool { return slices.Contains(found.Unindexed, id) }
+	if err != nil || (len(inOrder(loaded, 0, v.filter)) == first && !slices.ContainsFunc(found.Matches, waits)) {
+		return found, true, err
+	}
+	limit := first + len(found.Unindexed)
+	found, err = s.store.SearchFor(ctx, v.gate.Viewer(), kind, search, limit)
+	return found, len(found.Matches) == limit, err
+}
+
+func (s *Service) askIndex(ctx context.Context, kind social.Kind, search social.Search, limit int) (postgres.SearchResult, error) {
+	for batches := 0; ; batches++ {
+		found, err := s.store.Search(ctx, kind, search, limit)
+		if err != nil || len(found.Unindexed) <= postgres.MaxUnindexed || batches == maxCatchUp {
+			return found, err
+		}
+		if err := s.store.IndexSomeSearch(ctx); err != nil {
+			return found, err
+		}
+	}
+}
+
+// candidate is a user or a topic that may match.
+type candidate struct {
+	object interface {
+		gate.Object
+		SearchWords() social.SearchWords
+	}
+	id              social.ID
+	exact, followed bool
+	followers       int
+}
+
+// inOrder returns the objects that a search may show, in the order in which it would.
+func inOrder(objects []gate.Object, exact social.ID, filter *social.FeedFilter) []candidate {
+	candidates := make([]candidate, 0, len(objects))
+	for _, object := range objects {
+		var c candidate
+		switch o := object.(type) {
+		case *gate.User:
+			if !o.IsSuspended && !filter.Silences(o.ID) {
+				c = candidate{object: o, id: o.ID, followers: o.FollowerCount}
+			}
+		case *gate.Topic:
+			c = candidate{object: o, id: o.ID, followers: o.FollowerCount}
+		}
+		if c.object != nil {
+			c.exact, c.followed = c.id == exact, filter.Follows(c.id)
+			candidates = append(candidates, c)
+		}
+	}
+	slices.SortFunc(candidates, func(a, b candidate) int {
+		return cmp.Or(trueFirst(a.exact, b.exact), trueFirst(a.followed, b.followed), b.followers-a.followers, cmp.Compare(a.id, b.id))
+	})
+	return candidates
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	default:
+		return 1
+	}
+}
+
+func refsOf(kind social.Kind, ids []social.ID) []social.Ref {
+	refs := make([]social.Ref, len(ids))
+	for i, id := range ids {
+		refs[i] = social.Ref{Kind: kind, ID: id}
+	}
+	return refs
+}

@@ -1,0 +1,65 @@
+package discover
+
+import (
+	"context"
+	"slices"
+
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/view/gate"
+)
+
+// Suggest returns users to follow: those most followed by the viewer's followees and followers, and then
+// the most followed of all.
+func (s *Service) Suggest(ctx context.Context, g *gate.Gate, first int) (users []gate.Object, err error) {
+	if err := social.CheckPageSize("first", first); err != nil || first == 0 {
+		return nil, err
+	}
+	if g.Viewer().UserID != 0 {
+		if users, err = s.followedNearby(ctx, g, first); err != nil || len(users) == first {
+			return users, err
+		}
+	}
+	ids, err := s.store.MostFollowed(ctx, g.Viewer(), first)
+	if err != nil {
+		return nil, err
+	}
+	ids = slices.DeleteFunc(ids, func(id social.ID) bool {
+		return slices.ContainsFunc(users, func(user gate.Object) bool { return user.Ref().ID == id })
+	})
+	popular, err := g.Load(ctx, refsOf(social.KindUser, ids[:min(first-len(users), len(ids))])...)
+	return append(users, slices.DeleteFunc(popular, func(user gate.Object) bool { return user == nil })...), err
+}
+
+// FollowedBy is which of the viewer's followees follow a user.
+type FollowedBy = postgres.FollowedBy
+
+// FollowedBy returns that for each of some users.
+func (s *Service) FollowedBy(ctx context.Context, g *gate.Gate, users []gate.Object) (map[social.ID]FollowedBy, error) {
+	if g.Viewer().UserID == 0 {
+		return nil, nil
+	}
+	ids := make([]social.ID, len(users))
+	for i, user := range users {
+		ids[i] = user.Ref().ID
+	}
+	return s.store.FollowedBy(ctx, g.Viewer(), ids)
+}
+
+// Dismiss keeps a user out of the viewer's suggestions for good.
+func (s *Service) Dismiss(ctx context.Context, viewer social.ID, user social.Ref) (changed bool, err error) {
+	if err := user.Expect(social.KindUser); err != nil {
+		return false, err
+	}
+	if user.ID == viewer {
+		return false, social.BadInput("userId", "you cannot dismiss yourself")
+	}
+	err = s.store.Write(ctx, func(tx *postgres.Tx) error {
+		if _, _, err := tx.LockPair(social.Caller{UserID: viewer}, viewer, user.ID); err != nil {
+			return err
+		}
+		changed, err = tx.Dismiss(viewer, user.ID)
+		return err
+	})
+	return changed, err
+}

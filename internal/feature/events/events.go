@@ -1,0 +1,94 @@
+// Package events tells the application's backend what has happened: in a log to poll, and by webhooks.
+//
+// A write records its event with postgres.Tx.Record. The event gets its number after the commit, so a
+// reader that goes by numbers misses none that commits late, and waits for no open transaction.
+package events
+
+import (
+	"context"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/feedline/feedline/internal/base/fallback"
+	"github.com/feedline/feedline/internal/storage/postgres"
+)
+
+const (
+	// lookEvery is how often an idle process asks whether there is work.
+	lookEvery = 500 * time.Millisecond
+	// keepUnqueued keeps a short retention from deleting events while no process sends webhooks.
+	keepUnqueued = 24 * time.Hour
+)
+
+// Options set up a Service.
+type Options struct {
+	KeepFor  time.Duration
+	Endpoint *Endpoint // nil if this process sends no webhooks
+	Fallback fallback.Report
+	Metrics  prometheus.Registerer
+}
+
+// Service numbers, lists, posts and expires events.
+type Service struct {
+	store   *postgres.Store
+	opts    Options
+	metrics *metrics
+}
+
+// New returns a Service.
+func New(store *postgres.Store, opts Options) *Service {
+	s := &Service{store: store, opts: opts, metrics: newMetrics(store)}
+	if opts.Endpoint != nil {
+		opts.Metrics.MustRegister(s.metrics)
+	}
+	return s
+}
+
+// Run numbers events, queues their webhooks and deletes the old ones, until ctx ends. Any number of
+// processes may run it.
+func (s *Service) Run(ctx context.Context) {
+	for ctx.Err() == nil {
+		behind, err := s.tend(ctx)
+		s.opts.Fallback(ctx, "tend events", err)
+		if !behind || err != nil {
+			sleep(ctx, lookEvery)
+		}
+	}
+}
+
+// tend does a batch of each kind of work that is due, and reports whether more is waiting.
+func (s *Service) tend(ctx context.Context) (behind bool, err error) {
+	log, err := s.numberedLog(ctx)
+	if err == nil && s.opts.Endpoint != nil {
+		behind, err = s.queueWebhooks(ctx, log)
+	}
+	if err == nil && int64(log.OldestAge) > s.opts.KeepFor.Milliseconds() {
+		var more bool
+		more, err = s.store.ExpireEvents(ctx, s.opts.KeepFor, keepUnqueued)
+		behind = behind || more
+	}
+	return behind || log.Unnumbered, err
+}
+
+// numberedLog numbers a batch of the events that have committed, and returns how the log stands then.
+// Its Unnumbered says only whether that batch left any of them.
+func (s *Service) numberedLog(ctx context.Context) (postgres.EventLog, error) {
+	before, err := s.store.EventLog(ctx)
+	if err != nil || !before.Unnumbered {
+		return before, err
+	}
+	if err := s.store.NumberEvents(ctx); err != nil {
+		return before, err
+	}
+	log, err := s.store.EventLog(ctx)
+	log.Unnumbered = log.Unnumbered && log.Last-before.Last >= postgres.EventBatch
+	return log, err
+}
+
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+}

@@ -1,0 +1,78 @@
+// Package feed reads home feeds and delivers posts to them. docs/delivery.md gives the mechanism.
+package feed
+
+import (
+	"context"
+	"time"
+
+	"github.com/feedline/feedline/internal/base/fallback"
+	"github.com/feedline/feedline/internal/base/memory"
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/storage/window"
+	"github.com/feedline/feedline/internal/view/list"
+)
+
+// Mode decides what a publish costs, and so what a read costs. It never changes what a page holds.
+type Mode string
+
+// The modes.
+const (
+	Push   Mode = "push"
+	Pull   Mode = "pull"
+	Hybrid Mode = "hybrid"
+)
+
+// Options set up a Service.
+type Options struct {
+	Mode          Mode
+	PullThreshold int           // in Hybrid, a source with more active followers is pulled
+	ActiveFor     time.Duration // how long a reader stays active after a read, at the least
+	RankHalfLife  time.Duration // see social.Post.Rank
+	CacheBytes    uint64        // for feed filters and tails
+	Announce      func(context.Context, social.LiveEvent)
+	Fallback      fallback.Report
+}
+
+// Service reads feeds, and does the fan-out that fills their inboxes.
+type Service struct {
+	store   *postgres.Store
+	windows *window.Cache
+	lists   *list.Reader
+	opts    Options
+	filters memory.Cache[social.ID, cachedFilter]
+}
+
+// An import changes follows without raising inbox versions, so a filter holds for one generation.
+type cachedFilter struct {
+	*social.FeedFilter
+	generation string
+	tail       *tail // nil until the feed is ranked
+}
+
+// New returns a Service.
+func New(store *postgres.Store, windows *window.Cache, lists *list.Reader, opts Options) *Service {
+	return &Service{store: store, windows: windows, lists: lists, opts: opts, filters: memory.NewCache[social.ID, cachedFilter](opts.CacheBytes)}
+}
+
+// filter returns the filter that goes with an inbox, or a newer one if a write has overtaken that inbox.
+func (s *Service) filter(ctx context.Context, inbox social.ListVersion) (*social.FeedFilter, error) {
+	if cached, ok := s.filters.Get(inbox.Owner); ok && cached.Version == inbox.Version && cached.generation == inbox.Generation {
+		return cached.FeedFilter, nil
+	}
+	filters, err := s.store.FeedFilters(ctx, []social.ID{inbox.Owner})
+	if err != nil {
+		return nil, err
+	}
+	filter := filters[0]
+	s.keepFilter(cachedFilter{FeedFilter: filter, generation: inbox.Generation})
+	return filter, nil
+}
+
+func (s *Service) keepFilter(f cachedFilter) {
+	bytes := 100 + 8*(len(f.Followed)+len(f.Silenced))
+	if f.tail != nil {
+		bytes += tailEntryBytes * len(f.tail.entries)
+	}
+	s.filters.Set(f.Reader, f, bytes)
+}

@@ -1,0 +1,77 @@
+package feed
+
+import (
+	"context"
+	"time"
+
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/view/gate"
+)
+
+// inboxHealth says what an inbox needs.
+type inboxHealth int
+
+const (
+	healthy inboxHealth = iota
+	missing             // Redis has no window at its version
+	outworn             // the reader has come back, their time is running out, or they have too many outboxes to merge
+)
+
+func (s *Service) inboxHealth(state postgres.FeedState) inboxHealth {
+	if state.ActiveFor < s.opts.ActiveFor || len(state.Pulled) > postgres.MaxPulled {
+		return outworn
+	}
+	return healthy
+}
+
+// renewInbox has an inbox that is not healthy built in the background.
+func (s *Service) renewInbox(state postgres.FeedState, health inboxHealth) {
+	switch health {
+	case healthy:
+	case missing:
+		s.windows.ScheduleRebuild(state.Inbox.List, func(ctx context.Context) error { return s.buildInbox(ctx, state.Inbox, state.ActiveFor) })
+	case outworn:
+		s.windows.ScheduleRebuild(state.Inbox.List, func(ctx context.Context) error { return s.activate(ctx, state.Inbox) })
+	}
+}
+
+// activate returns a reader a new inbox. It grants a quarter more time than is due, so that renewals are rare.
+func (s *Service) activate(ctx context.Context, inbox social.ListVersion) (err error) {
+	lifetime := s.opts.ActiveFor + s.opts.ActiveFor/4
+	if inbox.Version, err = s.store.Activate(ctx, inbox.Owner, inbox.Version, lifetime); err != nil || inbox.Version == 0 {
+		return err
+	}
+	return s.buildInbox(ctx, inbox, lifetime)
+}
+
+// buildInbox loads the filter too, so that the next read needs no more SQL than any other.
+func (s *Service) buildInbox(ctx context.Context, inbox social.ListVersion, lifetime time.Duration) error {
+	if filter, err := s.filter(ctx, inbox); err != nil || filter.Version != inbox.Version {
+		return err
+	}
+	return s.windows.Build(ctx, inbox, lifetime, func(span social.Span) (social.Stretch, error) {
+		return s.store.Inbox(ctx, inbox.Owner, span)
+	})
+}
+
+// Cached returns the newest stretch of a feed as Redis alone would give it, and which of its entries
+// a read would keep. It is for checking an inbox, and renews nothing.
+func (s *Service) Cached(ctx context.Context, state postgres.FeedState) (stretch social.Stretch, kept []social.Entry, err error) {
+	if s.inboxHealth(state) != healthy || len(state.Undelivered) > postgres.MaxUndelivered {
+		return stretch, nil, nil
+	}
+	filter, err := s.filter(ctx, state.Inbox)
+	if err != nil || filter.Version != state.Inbox.Version {
+		return stretch, nil, err
+	}
+	feed := social.WholeFeed(filter.Reader)
+	stretch, _ = s.cachedEntries(ctx, feed, state, filter, social.Newest(s.windows.Size()+1))
+	posts, err := s.admitted(ctx, gate.New(s.store, social.Policy{}, social.Caller{UserID: feed.Reader}), feed, filter, stretch.Entries)
+	for i, post := range posts {
+		if post != nil {
+			kept = append(kept, stretch.Entries[i])
+		}
+	}
+	return stretch, kept, err
+}

@@ -1,0 +1,156 @@
+package feed
+
+import (
+	"context"
+
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/storage/window"
+	"github.com/feedline/feedline/internal/view/gate"
+)
+
+// maxCatchUp is how far behind a reader may be for Redis to give them the entries just newer.
+const maxCatchUp = 500
+
+type collector = social.Collector[*gate.Post]
+
+// collect returns the first posts of a span of a feed: from Redis as far as that can vouch for them,
+// and from there on from SQL. It also returns the gate for the rest of the reply.
+func (s *Service) collect(ctx context.Context, g *gate.Gate, feed social.Feed, span social.Span) ([]social.Item[*gate.Post], *gate.Gate, error) {
+	if !s.windows.Up() {
+		return s.collectUnder(ctx, g, feed, nil, span)
+	}
+	// The state is read once, and strictly before Redis.
+	state, err := s.store.FeedState(ctx, feed.Reader)
+	if err != nil {
+		return nil, nil, err
+	}
+	return s.collectUnder(ctx, g, feed, &state, span)
+}
+
+// collectUnder is collect with a state that was read for this request while Redis was up, or else with nil.
+func (s *Service) collectUnder(
+	ctx context.Context, g *gate.Gate, feed social.Feed, state *postgres.FeedState, span social.Span,
+) ([]social.Item[*gate.Post], *gate.Gate, error) {
+	page := social.NewCollector[*gate.Post](span)
+	if state != nil {
+		read, err := s.fromRedis(ctx, g, feed, *state, page)
+		if err != nil {
+			return nil, nil, err
+		}
+		g = read.gate
+		defer s.renewInbox(*state, read.inbox) // After the page, so that the two do not compete for the database.
+	}
+	if !page.Done() {
+		s.windows.CountFallback(social.Inbox)
+	}
+	for !page.Done() {
+		stretch, err := s.store.Feed(ctx, g.Viewer(), feed, page.Rest())
+		if err != nil {
+			return nil, nil, err
+		}
+		posts, err := g.Entries(ctx, social.EntryRefs(stretch.Entries))
+		if err != nil {
+			return nil, nil, err
+		}
+		page.Add(stretch, posts)
+	}
+	return page.Items, g, nil
+}
+
+// redisRead is what fromRedis has learned on its way.
+type redisRead struct {
+	gate  *gate.Gate
+	inbox inboxHealth
+}
+
+// fromRedis adds to page as much as Redis can vouch for, which may be nothing.
+func (s *Service) fromRedis(ctx context.Context, g *gate.Gate, feed social.Feed, state postgres.FeedState, page *collector) (redisRead, error) {
+	read := redisRead{gate: g, inbox: s.inboxHealth(state)}
+	if read.inbox != healthy || len(state.Undelivered) > postgres.MaxUndelivered {
+		return read, nil
+	}
+	filter, err := s.filter(ctx, state.Inbox)
+	if err != nil || filter.Version != state.Inbox.Version { // A write has overtaken this inbox.
+		return read, err
+	}
+	read.gate = g.WithFeedFilter(filter)
+
+	for range window.MaxRounds {
+		// Most inboxes hold a few entries that the feed leaves out, and spare ids cost less than a round trip.
+		span := page.Rest()
+		needed := span.Limit
+		span.Limit += needed / 3
+		var stretch social.Stretch
+		stretch, read.inbox = s.cachedEntries(ctx, feed, state, filter, span)
+		for _, part := range splitAfter(stretch, feed, needed) {
+			posts, err := s.admitted(ctx, read.gate, feed, filter, part.Entries)
+			if err != nil {
+				return read, err
+			}
+			if page.Add(part, posts); page.Done() {
+				return read, nil
+			}
+		}
+		if len(stretch.Entries) < span.Limit {
+			break
+		}
+	}
+	return read, nil
+}
+
+// splitAfter parts a stretch after so many entries of a feed's kinds, so that the spare ones need not be loaded.
+func splitAfter(stretch social.Stretch, feed social.Feed, needed int) []social.Stretch {
+	for i, entry := range stretch.Entries {
+		if needed == 0 {
+			return []social.Stretch{{Entries: stretch.Entries[:i]}, {Entries: stretch.Entries[i:], End: stretch.End}}
+		}
+		if mayHold(feed, entry.Kind) {
+			needed--
+		}
+	}
+	return []social.Stretch{stretch}
+}
+
+// cachedEntries merges the inbox with all that it may lack: the outboxes of pulled sources, the reader's
+// own outbox, and the posts that are still on their way.
+func (s *Service) cachedEntries(
+	ctx context.Context, feed social.Feed, state postgres.FeedState, filter *social.FeedFilter, span social.Span,
+) (social.Stretch, inboxHealth) {
+	newestFirst := span
+	if span.OldestFirst {
+		newestFirst = social.Span{Newer: span.Newer, Older: span.Older, Limit: maxCatchUp}
+	}
+	lists := append([]social.ListVersion{state.Inbox}, state.Pulled...)
+	if feed.IncludeOwn {
+		lists = append(lists, state.Outbox)
+	}
+	views, err := s.windows.Read(ctx, newestFirst, lists...)
+	if err != nil {
+		s.opts.Fallback(ctx, "read windows", err)
+		return social.Stretch{}, healthy
+	}
+
+	stretches := make([]social.Stretch, len(views), len(views)+1)
+	for i, view := range views {
+		if stretches[i] = view.Stretch; i > 0 && !view.Found {
+			s.lists.ScheduleRebuild(lists[i].List)
+		}
+	}
+	switch inbox := views[0]; {
+	case !inbox.Found:
+		return social.Stretch{}, missing
+	case inbox.Version != state.Inbox.Version: // A newer inbox would not go with the filter.
+		return social.Stretch{}, healthy
+	}
+	onTheirWay := social.Stretch{End: true}
+	for _, u := range state.Undelivered {
+		if span.Holds(u.Entry.Position) && filter.Follows(u.Source) {
+			onTheirWay.Entries = append(onTheirWay.Entries, u.Entry)
+		}
+	}
+	if len(onTheirWay.Entries) > 0 {
+		stretches = append(stretches, onTheirWay)
+	}
+	return fromStart(merge(stretches), span), healthy
+}

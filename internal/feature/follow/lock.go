@@ -1,0 +1,88 @@
+package follow
+
+import (
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres"
+)
+
+// ends are the locked ends of a follow, and how they stand to each other.
+type ends struct {
+	missing       error // set if either end is gone or out of sight
+	follower      *social.User
+	tie           postgres.Tie
+	blocked       bool // between the follower and the target, or its author
+	needsApproval bool // the target is private, and the caller is no service
+}
+
+// lockEnds locks each act's follower and a source that they, or else a service, can see.
+func lockEnds(tx *postgres.Tx, acts []act, byService bool) ([]ends, error) {
+	rows, err := lockRows(tx, acts, byService)
+	if err != nil {
+		return nil, err
+	}
+	all, owners, aims := make([]ends, len(acts)), make([]social.Pair, len(acts)), make([]postgres.Aim, len(acts))
+	for i, a := range acts {
+		aims[i], owners[i].User = a.Aim, a.User
+		all[i], owners[i].Object = rows.endsOf(a.Aim, byService)
+	}
+	ties, err := tx.Ties(aims...)
+	if err != nil {
+		return nil, err
+	}
+	blocked, err := tx.Blocked(owners)
+	for i := range all {
+		all[i].tie, all[i].blocked = ties[i], blocked[owners[i]]
+	}
+	return all, err
+}
+
+// lockedRows are the rows that some acts have got.
+type lockedRows struct {
+	questionAuthors map[postgres.Aim]social.ID
+	topics          map[social.ID]bool
+	users           map[social.ID]*social.User
+}
+
+func lockRows(tx *postgres.Tx, acts []act, byService bool) (rows lockedRows, err error) {
+	var questions []postgres.Aim
+	var topics, users []social.ID
+	for _, a := range acts {
+		users = append(users, a.User)
+		switch a.Target.Kind {
+		case social.KindUser:
+			users = append(users, a.Target.ID)
+		case social.KindQuestion:
+			questions = append(questions, a.Aim)
+		case social.KindTopic:
+			topics = append(topics, a.Target.ID)
+		case social.KindBlog, social.KindComment, social.KindNotification, social.KindReport, social.KindRepost:
+		}
+	}
+	if rows.questionAuthors, err = tx.LockPosts(questions, byService); err != nil {
+		return rows, err
+	}
+	if rows.topics, err = tx.LockTopics(topics); err != nil {
+		return rows, err
+	}
+	rows.users, err = tx.LockUsers(users...)
+	return rows, err
+}
+
+// endsOf also returns the target's owner: the target, its author, or zero for a topic.
+func (r lockedRows) endsOf(aim postgres.Aim, byService bool) (_ ends, owner social.ID) {
+	follower, target, isUser := r.users[aim.User], r.users[aim.Target.ID], aim.Target.Kind == social.KindUser
+	owner = r.questionAuthors[aim]
+	isTopic := aim.Target.Kind == social.KindTopic && r.topics[aim.Target.ID]
+	switch {
+	case !isUser && !isTopic && owner == 0:
+		return ends{missing: social.NotFound(social.SourceKinds()...)}, 0
+	case follower == nil:
+		return ends{missing: postgres.ErrActorDeleted()}, 0
+	case !isUser:
+		return ends{follower: follower}, owner
+	case !social.CanSeeUser(social.Caller{UserID: aim.User, Service: byService}, target):
+		return ends{missing: social.NotFound(social.KindUser)}, 0
+	default:
+		return ends{follower: follower, needsApproval: target.IsPrivate && !byService}, target.ID
+	}
+}

@@ -1,0 +1,55 @@
+package follow
+
+import (
+	"context"
+
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres"
+)
+
+// SetMute mutes or unmutes a user.
+func (s *Service) SetMute(ctx context.Context, viewer social.ID, user social.Ref, on bool) (changed bool, err error) {
+	err = s.store.Write(ctx, func(tx *postgres.Tx) error {
+		if err := lockUsers(tx, viewer, user, "mute"); err != nil {
+			return err
+		}
+		if changed, err = tx.SetMute(viewer, user.ID, on); !changed {
+			return err
+		}
+		return tx.DiscardInboxes(viewer)
+	})
+	return changed, err
+}
+
+// SetBlock blocks or unblocks a user. A block ends the follows and requests between the two.
+func (s *Service) SetBlock(ctx context.Context, viewer social.ID, user social.Ref, on bool) (changed bool, err error) {
+	err = s.store.Write(ctx, func(tx *postgres.Tx) error {
+		if err := lockUsers(tx, viewer, user, "block"); err != nil {
+			return err
+		}
+		if changed, err = tx.SetBlock(viewer, user.ID, on); !changed {
+			return err
+		}
+		ties, err := tx.Ties(postgres.Aim{User: viewer, Target: user}, postgres.Aim{User: user.ID, Target: social.UserRef(viewer)})
+		if err != nil {
+			return err
+		}
+		c := changes{readers: []social.ID{viewer, user.ID}}
+		for _, tie := range ties {
+			c.leave(tie) // After an unblock there is no follow to end.
+		}
+		return c.store(tx)
+	})
+	return changed, err
+}
+
+func lockUsers(tx *postgres.Tx, viewer social.ID, user social.Ref, verb string) error {
+	if err := user.Expect(social.KindUser); err != nil {
+		return err
+	}
+	if user.ID == viewer {
+		return social.BadInput("userId", "you cannot %s yourself", verb)
+	}
+	_, _, err := tx.LockPair(social.Caller{UserID: viewer}, viewer, user.ID)
+	return err
+}

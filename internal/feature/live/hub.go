@@ -1,0 +1,77 @@
+// Package live takes events from workers to the subscribers of every server process, through Redis.
+// Delivery is best effort: what is announced while Redis is away is lost.
+package live
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+
+	"github.com/feedline/feedline/internal/base/fallback"
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/storage/redisdb"
+)
+
+// Hub holds this process's subscribers.
+type Hub struct {
+	store    *postgres.Store
+	redis    redisdb.Client
+	channel  string
+	fallback fallback.Report
+
+	stale   staleReaders
+	loading sync.Mutex // held while stale filters are loaded
+
+	mu         sync.Mutex
+	readers    map[social.ID]*reader
+	followers  followerIndex
+	recipients map[social.ID][]*Queue
+}
+
+type set[T comparable] map[T]struct{}
+
+// New returns a Hub. Processes that name the same Redis channel hear each other.
+func New(store *postgres.Store, redis redisdb.Client, channel string, report fallback.Report) *Hub {
+	return &Hub{
+		store: store, redis: redis, channel: channel, fallback: report,
+		stale:      staleReaders{ids: set[social.ID]{}, wake: make(chan struct{}, 1)},
+		readers:    map[social.ID]*reader{},
+		followers:  followerIndex{},
+		recipients: map[social.ID][]*Queue{},
+	}
+}
+
+// Announce tells every process of an event.
+func (h *Hub) Announce(ctx context.Context, event social.LiveEvent) {
+	payload, err := json.Marshal(event)
+	if err == nil {
+		err = h.redis.Publish(ctx, h.channel, payload)
+	}
+	h.fallback(ctx, "announce live events", err)
+}
+
+// Run hands events to subscribers until ctx ends. Call it once.
+func (h *Hub) Run(ctx context.Context) {
+	h.store.OnFeedFilterChange(h.stale.add)
+	var wg sync.WaitGroup
+	wg.Go(func() { h.keepFiltersFresh(ctx) })
+	h.redis.Listen(ctx, h.channel, func(payloads []string) { h.dispatch(ctx, payloads) })
+	wg.Wait()
+}
+
+func (h *Hub) dispatch(ctx context.Context, payloads []string) {
+	var entries []social.Entry
+	for _, payload := range payloads {
+		var event social.LiveEvent
+		switch err := json.Unmarshal([]byte(payload), &event); {
+		case err != nil:
+			h.fallback(ctx, "decode live events", err)
+		case event.Post != nil:
+			entries = append(entries, event.Post.Entry)
+		case event.Notification != nil:
+			h.dispatchNotification(*event.Notification)
+		}
+	}
+	h.fallback(ctx, "dispatch live events", h.dispatchPosts(ctx, entries))
+}

@@ -1,0 +1,132 @@
+package notify
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres"
+)
+
+// quietFor is how long after its owner read about it a follow or like does not notify again.
+const quietFor = 7 * 24 * time.Hour
+
+// outcome has what to announce of an activity, if anything.
+type outcome = postgres.Outcome[*social.NotificationEvent]
+
+func newUpdateBatcher(store *postgres.Store) *postgres.Batcher[postgres.NotifyArgs, *social.NotificationEvent] {
+	return postgres.NewBatcher(store, postgres.BatchedWrite[postgres.NotifyArgs, *social.NotificationEvent]{
+		Apply:  update,
+		Target: func(job postgres.NotifyArgs) social.ID { return job.Activity.Subject.ID },
+		Key:    func(job postgres.NotifyArgs) any { return job.Activity },
+	})
+}
+
+// Handle is the job for an activity or its undoing. It makes the notifications agree with how the
+// activity stands now, so jobs may run late, twice or out of order.
+func (s *Service) Handle(ctx context.Context, job postgres.NotifyArgs) error {
+	return s.HandleMany(ctx, postgres.NotifyManyArgs{Activities: []social.Activity{job.Activity}, ByService: job.ByService})
+}
+
+// HandleMany is Handle for several activities. One that waits or fails does not keep the others from being done.
+func (s *Service) HandleMany(ctx context.Context, job postgres.NotifyManyArgs) error {
+	each := make([]postgres.NotifyArgs, len(job.Activities))
+	for i, activity := range job.Activities {
+		each[i] = postgres.NotifyArgs{Activity: activity, ByService: job.ByService}
+	}
+	bySubject := map[social.Ref][]*postgres.Pending[postgres.NotifyArgs, *social.NotificationEvent]{}
+	for i, pending := range s.updates.Submit(ctx, each...) {
+		subject := job.Activities[i].Subject
+		bySubject[subject] = append(bySubject[subject], pending)
+	}
+	var group errgroup.Group
+	for _, all := range bySubject { // A crowd on a held subject waits for it on one connection.
+		group.Go(func() (failure error) {
+			for _, pending := range all {
+				switch event, err := pending.Wait(); {
+				case err == nil && event != nil:
+					s.announce(ctx, social.LiveEvent{Notification: event})
+				case err != nil && social.CodeOf(err) != social.CodeNotFound:
+					failure = cmp.Or(failure, err)
+				}
+			}
+			return failure
+		})
+	}
+	return group.Wait()
+}
+
+// update brings notifications into step with activities. One whose subject, comment or users are gone is NOT_FOUND.
+func update(tx *postgres.Tx, jobs []postgres.NotifyArgs) ([]outcome, error) {
+	outcomes := make([]outcome, len(jobs))
+	activities, locked, err := lock(tx, jobs)
+	if err != nil {
+		return nil, err
+	}
+	states, err := tx.ActivityStates(locked, quietFor)
+	if err != nil {
+		return nil, err
+	}
+	var done []postgres.DoneActivity
+	var places []int // of done, among jobs
+	var undone []social.Activity
+	for i, activity := range activities {
+		switch state, found := states[activity]; {
+		case activity.Recipient == activity.Actor:
+		case !found:
+			outcomes[i].Err = social.NotFound(activity.Subject.Kind)
+		case state.DoneAt == nil && activity.Comment == 0: // A deleted comment takes its activity with it.
+			undone = append(undone, activity)
+		case state.DoneAt != nil && state.Seen && !state.Told:
+			done, places = append(done, postgres.DoneActivity{Activity: activity, At: *state.DoneAt}), append(places, i)
+		}
+	}
+	ids, err := tx.AddActivities(done)
+	if err != nil {
+		return nil, err
+	}
+	announced := map[social.ID]bool{}
+	events := map[bool][]social.Event{} // by whether a service caused them
+	for n, id := range ids {
+		activity, i := done[n], places[n]
+		if !announced[id] {
+			announced[id], outcomes[i].Value = true, &social.NotificationEvent{ID: id, Recipient: activity.Recipient}
+		}
+		events[jobs[i].ByService] = append(events[jobs[i].ByService], social.Event{
+			Kind: social.EventNotified, Actor: social.UserRef(activity.Actor),
+			Subject: social.Ref{Kind: social.KindNotification, ID: id}, Recipient: social.UserRef(activity.Recipient),
+		})
+	}
+	for byService, events := range events {
+		if err := tx.RecordAs(byService, events...); err != nil {
+			return nil, err
+		}
+	}
+	return outcomes, tx.RemoveActivities(undone)
+}
+
+// lock returns each job's activity with its recipient, who is zero if its posts are gone, and those of
+// them that it has locked. Nobody is told of their own activity, so that needs no lock.
+func lock(tx *postgres.Tx, jobs []postgres.NotifyArgs) (activities, locked []social.Activity, err error) {
+	for _, job := range jobs {
+		activities = append(activities, job.Activity)
+	}
+	owners, err := tx.LockSubjects(activities)
+	if err != nil {
+		return nil, nil, err
+	}
+	var wanted []social.Activity
+	for i, owner := range owners {
+		activity := &activities[i]
+		if owner == 0 {
+			activity.Recipient = 0
+		} else if activity.Recipient = cmp.Or(activity.Recipient, owner); activity.Recipient != activity.Actor {
+			wanted = append(wanted, *activity)
+		}
+	}
+	locked, err = tx.LockNotifications(wanted)
+	return activities, locked, err
+}

@@ -1,0 +1,156 @@
+package transfer
+
+import (
+	"slices"
+
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/bulk"
+)
+
+// archiveTables lists the files of an export. A new table is one more entry, since a file that an
+// older export lacks counts as empty. A new column is one more field, with an orElse.
+func archiveTables(passwordHashes bool) []archiveTable {
+	id, at, text, flag := idCell(), timeCell(), textCell(), flagCell()
+	created := field("created_at", at).storedAs("created_ms")
+	users := archiveTable{name: "users", complete: completeUser, derived: []string{"handle_key"}, fields: []archiveField{
+		field("id", id),
+		field("external_id", optional(text)),
+		field("handle", text),
+		field("name", plainText()).orElse(""),
+		field("avatar_url", optional(text)).orElse(""),
+		field("bio", optional(text)).orElse(""),
+		created,
+		field("tokens_valid_from", at).storedAs("tokens_valid_from_ms"),
+		field("is_private", flag).orElse("false"),
+		field("is_suspended", flag).orElse("false"),
+	}}
+	if passwordHashes {
+		users.fields = append(users.fields, field("password_hash", optional(text)))
+	}
+	pair := []archiveField{field("user_id", id), field("target_id", id), created}
+	return []archiveTable{
+		users,
+		{name: "deleted_identities", fields: []archiveField{
+			field("external_id_sha256", hashCell()).storedAs("external_id_hash"),
+			field("deleted_at", at).storedAs("deleted_ms"),
+		}},
+		{name: "deleted_keys", fields: []archiveField{
+			field("kind", kindCell(append(social.PostKinds(), social.KindTopic)...)),
+			field("key_sha256", hashCell()).storedAs("key_hash"),
+		}},
+		{name: "topics", complete: completeTopic, fields: []archiveField{
+			field("id", id),
+			field("external_id", text),
+			field("name", plainText()),
+			field("description", optional(text)),
+			field("image_url", optional(text)),
+			field("metadata", optional(objectCell())),
+			created,
+		}},
+		{name: "posts", complete: completePost, fields: []archiveField{
+			field("id", id),
+			field("kind", kindCell(social.PostKinds()...)),
+			field("author_id", id),
+			field("subject_id", optional(id)),
+			field("title", plainText()),
+			field("content", plainText()),
+			field("image_urls", listCell()).orElse("[]"),
+			field("metadata", optional(objectCell())).orElse(""),
+			created,
+			field("edited_at", optional(at)).storedAs("edited_ms").orElse(""),
+			field("idempotency_key", optional(text)).orElse(""),
+			field("import_key", optional(text)).orElse(""),
+			// Where these are empty the database takes them from the subject, unless that has been deleted.
+			field("subject_kind", optional(kindCell(social.KindBlog, social.KindQuestion))).orElse(""),
+			field("subject_author_id", optional(id)).orElse(""),
+			field("topic_ids", optional(idsCell())).orElse(""),
+			field("as_of", optional(at)).storedAs("as_of_ms").orElse(""),
+			field("reply_to_id", optional(id)).orElse(""),
+			field("mention_ids", optional(idsCell())).orElse(""),
+			field("is_hidden", flag).orElse("false"),
+		}},
+		{name: "follows", fields: []archiveField{
+			field("follower_id", id), field("target_id", id), field("target_kind", kindCell(social.SourceKinds()...)), created,
+		}},
+		{name: "likes", fields: []archiveField{field("user_id", id), field("post_id", id), created}},
+		{name: "reposts", fields: []archiveField{field("id", id), field("user_id", id), field("post_id", id), created}},
+		{name: "former_mentions", fields: []archiveField{field("post_id", id), field("user_id", id)}},
+		{name: "mutes", fields: pair},
+		{name: "blocks", fields: pair},
+		{name: "follow_requests", fields: []archiveField{field("follower_id", id), field("target_id", id), created}},
+		{name: "closed_authors", fields: []archiveField{field("id", id)}},
+		{name: "reports", fields: []archiveField{
+			field("id", id), field("target_id", id), field("target_kind", kindCell(append(social.PostKinds(), social.KindUser)...)),
+			created.ofOthers(), // It would tell a reporter whether someone came before them.
+		}},
+		{name: "complaints", complete: completeComplaint, fields: []archiveField{
+			field("reporter_id", id), field("report_id", id), field("reason", plainText()), created,
+		}},
+		{name: "dismissals", fields: pair},
+		{name: "feed_marks", fields: []archiveField{field("user_id", id), field("entry_at", at).storedAs("entry_ms"), field("entry_id", id)}},
+	}
+}
+
+// userTables lists the files of one user's export.
+func userTables() (tables []archiveTable) {
+	for _, table := range archiveTables(false) {
+		if bulk.HoldsUserData(table.name) {
+			table.fields = slices.DeleteFunc(slices.Clone(table.fields), func(f archiveField) bool { return f.notOwn })
+			tables = append(tables, table)
+		}
+	}
+	return tables
+}
+
+// archiveTable is one file of an export.
+type archiveTable struct {
+	name   string
+	fields []archiveField
+	// complete checks a row that has been read, and sets its derived columns.
+	complete func(archiveRow) error
+	derived  []string
+}
+
+func (t archiveTable) file() string { return t.name + ".csv" }
+
+func (t archiveTable) headers() (headers []string) {
+	for _, f := range t.fields {
+		headers = append(headers, f.header)
+	}
+	return headers
+}
+
+func (t archiveTable) columns() (columns []string) {
+	for _, f := range t.fields {
+		columns = append(columns, f.column)
+	}
+	return columns
+}
+
+// archiveField is one column of a file.
+type archiveField struct {
+	header, column string // its names in the file and in the database
+	cell           cell
+	fallback       *string // nil if every export must have the column
+	notOwn         bool    // it is left out of one user's export
+}
+
+func field(header string, c cell) archiveField {
+	return archiveField{header: header, column: header, cell: c}
+}
+
+func (f archiveField) storedAs(column string) archiveField {
+	f.column = column
+	return f
+}
+
+func (f archiveField) ofOthers() archiveField {
+	f.notOwn = true
+	return f
+}
+
+// orElse makes a file that lacks the column read as if each row had this text in it.
+func (f archiveField) orElse(text string) archiveField {
+	f.fallback = &text
+	return f
+}

@@ -1,0 +1,132 @@
+package transfer
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/storage/postgres/bulk"
+)
+
+// ExportOptions are the flags of an export.
+type ExportOptions struct {
+	PasswordHashes bool
+	// User is Feedline's id, or else the external id, of the one user whose data is wanted. It is empty for everything.
+	User string
+}
+
+// Export writes one snapshot of the database into dir, which must be new or empty.
+func Export(ctx context.Context, store *postgres.Store, dir string, options ExportOptions, console *Console) (Manifest, error) {
+	defer console.EndProgress()
+	manifest := Manifest{
+		Version: archiveVersion, ExportedAt: time.Now().UTC().Format(timeLayout), PasswordHashes: options.PasswordHashes, Rows: map[string]int64{},
+	}
+	out := &exportDir{path: dir}
+	err := bulk.WithSnapshot(ctx, store, func(snapshot *bulk.Snapshot) (err error) {
+		name, tables, user := manifestName, archiveTables(options.PasswordHashes), social.ID(0)
+		if options.User == "" {
+			manifest.LastID, err = snapshot.LastID(ctx)
+		} else {
+			user, err = findUser(ctx, snapshot, options.User)
+			name, tables, manifest.User = userManifestName, userTables(), social.UserRef(user).String()
+		}
+		if err != nil {
+			return err
+		}
+		if err := makeEmptyDir(dir); err != nil {
+			return err
+		}
+		for i, table := range tables {
+			console.Progress("Exporting", int64(i), int64(len(tables)))
+			err := out.write(table.file(), func(w *bufio.Writer) (err error) {
+				manifest.Rows[table.file()], err = writeTable(ctx, snapshot, table, user, w)
+				return err
+			})
+			if err != nil {
+				return err
+			}
+		}
+		return out.write(name, func(w *bufio.Writer) error {
+			encoder := json.NewEncoder(w)
+			encoder.SetIndent("", "  ")
+			return encoder.Encode(manifest)
+		})
+	})
+	if err != nil {
+		out.removeFiles()
+	}
+	return manifest, err
+}
+
+func findUser(ctx context.Context, snapshot *bulk.Snapshot, text string) (social.ID, error) {
+	if err := social.CheckText("--user", text, social.MaxExternalID); err != nil {
+		return 0, err
+	}
+	id, err := snapshot.FindUser(ctx, text)
+	if id == 0 && err == nil {
+		err = fmt.Errorf("no user has the id or external id %q; Feedline's ids look like user_42", text)
+	}
+	return id, err
+}
+
+func makeEmptyDir(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(dir)
+	if len(entries) > 0 {
+		return fmt.Errorf("%s is not empty; export into a new folder", dir)
+	}
+	return err
+}
+
+func writeTable(ctx context.Context, snapshot *bulk.Snapshot, table archiveTable, user social.ID, w *bufio.Writer) (rows int64, err error) {
+	// Without the byte-order mark, Excel reads UTF-8 as another encoding.
+	if _, err := w.WriteString("\ufeff" + strings.Join(table.headers(), ",") + "\n"); err != nil {
+		return 0, err
+	}
+	fields := make([]string, len(table.fields))
+	err = snapshot.EachRow(ctx, table.name, table.columns(), user, func(values []any) error {
+		for i, value := range values {
+			fields[i] = table.fields[i].cell.write(value)
+		}
+		rows++
+		_, err := w.WriteString(strings.Join(fields, ",") + "\n")
+		return err
+	})
+	return rows, err
+}
+
+// exportDir remembers the files that it made, so that a failed export leaves none.
+type exportDir struct {
+	path string
+	made []string
+}
+
+func (d *exportDir) write(name string, fill func(*bufio.Writer) error) error {
+	path := filepath.Join(d.path, name)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	d.made = append(d.made, path)
+	w := bufio.NewWriterSize(file, 64<<10)
+	if err = fill(w); err == nil {
+		err = errors.Join(w.Flush(), file.Sync())
+	}
+	return errors.Join(err, file.Close())
+}
+
+func (d *exportDir) removeFiles() {
+	for _, path := range d.made {
+		_ = os.Remove(path)
+	}
+}

@@ -1,0 +1,190 @@
+package transfer_test
+
+import (
+	"bytes"
+	"encoding/csv"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/feedline/feedline/internal/feature/transfer"
+)
+
+// awkwardCommunity is the demo community and a user 1000 with every sort of row and troublesome text.
+func awkwardCommunity(t *testing.T) *database {
+	t.Helper()
+	d := newDatabase(t)
+	_, err := transfer.LoadDemo(t.Context(), d.store, "secret-hash")
+	require.NoError(t, err)
+	d.exec(`
+		INSERT INTO users (id, handle, handle_key, name, bio, tokens_valid_from_ms) VALUES (1000, '-1', '-1', '@sum', '', 5);
+		INSERT INTO posts (id, kind, author_id, title, content, image_urls, metadata, edited_ms, idempotency_key, created_ms) VALUES
+			(1001, 'blog', 1000, '=1+1', E'''quoted''\r\n"x";=2\ry\n', '{"https://example.com/a?b=1&c=,"}', '{"z": 1e400, "a":"\u0000"}', 7, '+key', -1),
+			(1002, 'blog', 1000, ' =A1', E'\tx', '{}', NULL, NULL, NULL, 0), (1003, 'blog', 1000, '''', '\N', '{}', NULL, NULL, NULL, 0);
+		INSERT INTO posts (id, kind, author_id, subject_id, content) VALUES (1004, 'comment', 1000, 5000, '');
+		UPDATE posts SET subject_kind = 'question', subject_author_id = 1 WHERE id = 1004;
+		UPDATE users SET comment_count = 1 WHERE id = 1000;
+		INSERT INTO mutes VALUES (1000, 1, 1); INSERT INTO blocks VALUES (2, 1000, 2);
+		INSERT INTO deleted_identities VALUES (sha256('gone'), 9);
+		INSERT INTO deleted_keys VALUES ('topic', sha256('closed')), ('blog', sha256('id:7'));
+		INSERT INTO topics VALUES (1005, '=shop', '', '', 'https://example.com/s.png', '{"b":1,"a":2}', 3, 1), (1006, 'bar', 'Bar', NULL, NULL, NULL, 4, 0);
+		INSERT INTO follows VALUES (1000, 1005, 5, 'topic'); UPDATE users SET followed_topic_count = 1 WHERE id = 1000;
+		UPDATE posts SET topic_ids = '{1006,1005}', as_of_ms = 8, import_key = 'id:8' WHERE id = 1001;
+		INSERT INTO closed_authors VALUES (1007); UPDATE posts SET is_hidden = true WHERE id = 1002;
+		INSERT INTO follow_requests VALUES (3, 1000, 6); UPDATE users SET sent_request_count = 1 WHERE id = 3;
+		UPDATE users SET is_private = true, is_suspended = true, received_request_count = 1 WHERE id = 1000;
+		INSERT INTO reports VALUES (1008, 1002, 'blog', 7, 2), (1009, (SELECT min(id) FROM posts WHERE author_id = 2), 'comment', 8, 1);
+		INSERT INTO complaints VALUES (2, 1008, 7, '=spam'), (3, 1008, 8, ''), (3, 1009, 8, 'Rude');
+		INSERT INTO former_mentions VALUES (1001, 2), (1001, 3); INSERT INTO dismissals VALUES (1000, 3, 9); INSERT INTO feed_marks VALUES (1000, 9, 1001)`)
+	return d
+}
+
+func (d *database) export(passwordHashes bool) string {
+	d.t.Helper()
+	dir := filepath.Join(d.t.TempDir(), "out")
+	_, err := transfer.Export(d.t.Context(), d.store, dir, transfer.ExportOptions{PasswordHashes: passwordHashes}, transfer.NewConsole(io.Discard))
+	require.NoError(d.t, err)
+	return dir
+}
+
+func (d *database) restore(dir string, dryRun bool) error {
+	manifest, err := transfer.ReadManifest(dir)
+	if err != nil {
+		return err
+	}
+	return transfer.Restore(d.t.Context(), d.store, dir, manifest, dryRun, transfer.NewConsole(io.Discard))
+}
+
+func TestEveryRowComesBackUnchanged(t *testing.T) {
+	t.Parallel()
+	from, to := awkwardCommunity(t), newDatabase(t)
+	dir := from.export(true)
+	require.NoError(t, to.restore(dir, true))
+	assert.Empty(t, to.texts(`SELECT id FROM users`))
+	require.NoError(t, to.restore(dir, false))
+	for _, table := range append(slices.Collect(maps.Keys(transfer.ExportedColumns())), "topic_posts", "post_tiers") {
+		query := `SELECT t::text FROM ` + table + ` t ORDER BY 1`
+		assert.NotEmpty(t, from.texts(query), table)
+		assert.Equal(t, from.texts(query), to.texts(query), table)
+	}
+	assert.Equal(t, []string{"5001"}, to.texts(`SELECT nextval('ids')`), "the id of a deleted subject must not be given out again")
+	require.ErrorContains(t, to.restore(dir, false), "already has users")
+}
+
+func TestAnExportHasNoFormulasAndNoHashes(t *testing.T) {
+	t.Parallel()
+	d := awkwardCommunity(t)
+	dir := d.export(false)
+	for _, name := range []string{"users.csv", "posts.csv"} {
+		text, err := os.ReadFile(filepath.Join(dir, name))
+		require.NoError(t, err)
+		assert.NotContains(t, string(text), "secret-hash")
+		rows, err := csv.NewReader(strings.NewReader(string(text))).ReadAll()
+		require.NoError(t, err)
+		for _, row := range rows {
+			for _, field := range row {
+				assert.NotRegexp(t, `^ *[-=+@\t\r]`, field)
+			}
+		}
+		assert.True(t, transfer.IsPartOfExport(filepath.Join(dir, name)))
+	}
+	_, err := transfer.Export(t.Context(), d.store, dir, transfer.ExportOptions{}, transfer.NewConsole(io.Discard))
+	require.ErrorContains(t, err, "is not empty")
+	require.NoError(t, newDatabase(t).restore(dir, false))
+}
+
+func TestAnExportLeavesOutAnAccountThatIsBeingCleared(t *testing.T) {
+	t.Parallel()
+	from, to := awkwardCommunity(t), newDatabase(t)
+	from.exec(`UPDATE users SET deleted = true, external_id = NULL, handle = '', handle_key = NULL WHERE id = 2;
+		UPDATE posts SET import_key = 'id:cleared' WHERE id = (SELECT min(id) FROM posts WHERE author_id = 2 AND kind = 'blog');
+		DELETE FROM topics WHERE id = 1005`)
+	require.NoError(t, to.restore(from.export(false), false))
+	const posts = `SELECT id FROM posts WHERE author_id <> 2 ORDER BY id`
+	assert.Equal(t, from.texts(posts), to.texts(`SELECT id FROM posts ORDER BY id`))
+	assert.Empty(t, to.texts(`SELECT id FROM users WHERE id = 2`))
+	assert.Equal(t, []string{"{1006}"}, to.texts(`SELECT topic_ids FROM posts WHERE id = 1001`), "a deleted topic is left out too")
+	assert.EqualValues(t, 1, to.load(transfer.Blogs, "id,author,content\ncleared,other,x\n").Deleted)
+	to.requireExactCounts()
+}
+
+// rewriteColumns keeps some columns of a file of an export, in the order given.
+func rewriteColumns(t *testing.T, path string, keep ...string) {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	require.NoError(t, err)
+	rows, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(string(text), "\ufeff"))).ReadAll()
+	require.NoError(t, err)
+	kept := make([][]string, len(rows))
+	for i, row := range rows {
+		for _, name := range keep {
+			kept[i] = append(kept[i], row[slices.Index(rows[0], name)])
+		}
+	}
+	var out bytes.Buffer
+	require.NoError(t, csv.NewWriter(&out).WriteAll(kept))
+	require.NoError(t, os.WriteFile(path, out.Bytes(), 0o600))
+}
+
+func TestAnExportWithFewerColumnsAndFilesGetsDefaults(t *testing.T) {
+	t.Parallel()
+	from, to := awkwardCommunity(t), newDatabase(t)
+	dir := from.export(false)
+	rewriteColumns(t, filepath.Join(dir, "users.csv"), "tokens_valid_from", "handle", "created_at", "external_id", "id")
+	rewriteColumns(t, filepath.Join(dir, "posts.csv"), "content", "title", "created_at", "subject_id", "author_id", "kind", "id")
+	require.NoError(t, os.Remove(filepath.Join(dir, "mutes.csv")))
+	manifest, err := transfer.ReadManifest(dir)
+	require.NoError(t, err)
+	var notes strings.Builder
+	restore := func() error {
+		return transfer.Restore(t.Context(), to.store, dir, manifest, false, transfer.NewConsole(&notes))
+	}
+	require.ErrorContains(t, restore(), "mutes.csv: no such file", "a file that the manifest lists has been lost")
+
+	delete(manifest.Rows, "mutes.csv")
+	require.NoError(t, restore())
+	assert.Contains(t, notes.String(), "users.csv has no name, avatar_url, bio, is_private, is_suspended; using the default")
+	for _, query := range []string{
+		`SELECT (id, external_id, handle, handle_key, created_ms, tokens_valid_from_ms, follower_count) FROM users ORDER BY id`,
+		`SELECT (id, kind, author_id, subject_id, title, created_ms, like_count) FROM posts ORDER BY id`,
+		`SELECT (subject_kind, subject_author_id) FROM posts WHERE id <> 1004 ORDER BY id`, // its subject is gone
+	} {
+		assert.Equal(t, from.texts(query), to.texts(query))
+	}
+	assert.Equal(t, []string{`("",,)`}, to.texts(`SELECT DISTINCT (name, avatar_url, bio) FROM users`))
+	assert.Equal(t, []string{`({},,,,)`}, to.texts(`SELECT DISTINCT (image_urls, metadata::text, edited_ms, idempotency_key, import_key) FROM posts`))
+	assert.Empty(t, to.texts(`SELECT user_id FROM mutes`))
+}
+
+func TestADamagedExportLoadsNothing(t *testing.T) {
+	t.Parallel()
+	dir, to := awkwardCommunity(t).export(false), newDatabase(t)
+	for _, damage := range []struct{ file, from, to, want string }{
+		{"mutes.csv", "1000,1,1970-01-01T00:00:00.001Z\n", "", "mutes.csv has 0 rows, but feedline-export.json says 1"},
+		{"mutes.csv", "1000,1,", "1000,x,", `mutes.csv, line 2, column target_id: "x" is not one of Feedline's ids`},
+		{"mutes.csv", "1000,1,", "1000,999,", "target_id 999, which names nothing"},
+		{"posts.csv", "[1006,1005]", "[1006,999]", "topic_ids 999, which names nothing"},
+		{"users.csv", `"owl"`, `"OTTER"`, "(handle_key)=(otter) already exists"},
+		{"users.csv", "external_id", "other", `users.csv, line 1: the column "other" is unknown; if a later release`},
+		{"users.csv", ",bio,", ",name,", "users.csv, line 1: the column name is there twice"},
+		{"users.csv", "external_id,", "", "users.csv, line 1: the column external_id is missing, and has no default"},
+		{"feedline-export.json", `"likes.csv"`, `"polls.csv"`, `lists the unknown file "polls.csv"`},
+		{"feedline-export.json", `"mutes.csv": 1,`, "", "mutes.csv has 1 row, but feedline-export.json says 0"},
+		{"feedline-export.json", `"version": 2`, `"version": 3`, "upgrade"},
+	} {
+		path := filepath.Join(dir, damage.file)
+		whole, err := os.ReadFile(path)
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(path, []byte(strings.Replace(string(whole), damage.from, damage.to, 1)), 0o600))
+		require.ErrorContains(t, to.restore(dir, false), damage.want)
+		assert.Empty(t, to.texts(`SELECT id FROM users`))
+		require.NoError(t, os.WriteFile(path, whole, 0o600))
+	}
+}

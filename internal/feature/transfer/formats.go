@@ -1,0 +1,115 @@
+package transfer
+
+import (
+	"strings"
+
+	"github.com/feedline/feedline/internal/feature/transfer/tabular"
+	"github.com/feedline/feedline/internal/social"
+)
+
+// The columns that hold times. createdAt is the last of every kind.
+const (
+	createdAt = "created_at"
+	editedAt  = "edited_at"
+)
+
+func createdColumn(moreAliases string) tabular.Column {
+	return tabular.Column{Name: createdAt, Aliases: moreAliases + ` create_time created_time created created_on created_date create_date
+		creation_time creation_date date_created created_utc created_ms gmt_create inserted_at published_at posted_at published
+		followed_at joined_at date_joined registered_at timestamp datetime date time ts since`}
+}
+
+func metadataColumn() tabular.Column { return tabular.Column{Name: "metadata", AnyJSON: true} }
+
+func userFormat() tabular.Format {
+	return tabular.Format{Columns: []tabular.Column{
+		{Name: "id", Required: true, Key: true, Aliases: "external_id user_id account_id uid"},
+		{Name: "handle", Aliases: "username screen_name login"},
+		{Name: "name", Text: true, Aliases: "display_name full_name nickname"},
+		{Name: "avatar_url", Aliases: "avatar profile_image_url photo_url picture"},
+		{Name: "bio", Text: true, Aliases: "biography about about_me description"},
+		{Name: "private", AnyJSON: true, Aliases: "is_private protected is_protected"},
+		createdColumn(""),
+	}}
+}
+
+func topicFormat() tabular.Format {
+	return tabular.Format{Columns: []tabular.Column{
+		{Name: "id", Required: true, Key: true, Aliases: "external_id topic_id"},
+		{Name: "name", Text: true, Aliases: "display_name title"},
+		{Name: "description", Text: true, Aliases: "about summary"},
+		{Name: "image_url", Aliases: "image photo_url picture logo_url"},
+		metadataColumn(),
+		createdColumn(""),
+	}}
+}
+
+func postFormat(kind social.Kind) tabular.Format {
+	id := tabular.Column{Name: "id", Key: true, Aliases: string(kind) + "_id external_id"}
+	author := tabular.Column{Name: "author", Required: true, Aliases: `author_id author_external_id user_id owner_id owner_user_id
+		creator_id created_by user uid`}
+	content := tabular.Column{Name: "content", Required: true, Text: true, Aliases: "body text message comment description"}
+	var columns []tabular.Column
+	if kind == social.KindComment {
+		columns = []tabular.Column{
+			id, author,
+			{Name: "subject", Required: true, Aliases: "subject_id post_id blog_id question_id commentable_id"},
+			content,
+			{Name: "subject_kind", Aliases: "subject_type commentable_type"},
+			{Name: "reply_to", Aliases: "reply_to_id in_reply_to in_reply_to_id parent_comment_id parent_id"},
+		}
+	} else {
+		id.Aliases += " post_id"
+		columns = []tabular.Column{
+			id, author,
+			{Name: "title", Required: kind == social.KindQuestion, Text: true, Aliases: "headline"},
+			content,
+			{Name: "topics", AnyJSON: true, Aliases: "topic_external_ids topic_ids topic_id topic"},
+		}
+	}
+	if kind == social.KindBlog {
+		columns = append(columns, tabular.Column{Name: "image_urls", AnyJSON: true, Aliases: "images image_url photo_urls photos"})
+	}
+	edited := tabular.Column{Name: editedAt, Aliases: "edit_time edited_time edited_on last_edited_at"}
+	mentions := tabular.Column{Name: "mentions", AnyJSON: true, Aliases: "mention_external_ids mention_ids mentioned_user_ids"}
+	return tabular.Format{Columns: append(columns, mentions, metadataColumn(), edited, createdColumn(""))}
+}
+
+// In a format of pairs the two ends come first, and then any column for the kind of the second.
+
+func followFormat() tabular.Format {
+	// user_id is whichever end the other column is not.
+	return tabular.Format{Edges: true, Columns: []tabular.Column{
+		{Name: "follower", Required: true, Aliases: `follower_id follower_user_id follower_uid subscriber_id subscriber fan_id
+			from_user_id source_user_id user_id account_id source source_id src src_id from from_id from_user from_node_id
+			user uid following_user_id`},
+		{Name: "followee", Required: true, Aliases: `followee_id followee_user_id followee_uid followed followed_id followed_user_id
+			followed_user follow_user_id following following_id following_user_id follows follows_id target target_id target_user_id
+			target_account_id dst dst_id dest destination to to_id to_user to_user_id to_node_id account_address user_id user uid
+			followable_id topic_id topic question_id question`},
+		{Name: "followee_kind", Aliases: "followee_type target_kind target_type followable_type"},
+		createdColumn(""),
+	}}
+}
+
+// reactionFormat is for what a user does to a post.
+func reactionFormat(doer, done, object string) tabular.Format {
+	return tabular.Format{Edges: true, Columns: []tabular.Column{
+		{Name: "user", Required: true, Aliases: spellings(doer) + done + "_by user_id user_external_id account_id uid"},
+		{Name: "post", Required: true, Aliases: "post_id " + object + "_id target target_id status_id blog_id question_id comment_id blog question comment"},
+		{Name: "post_kind", Aliases: "post_type " + object + "_type target_kind target_type"},
+		createdColumn(done + "_at"),
+	}}
+}
+
+// silenceFormat is for mutes and blocks. As in follows, user_id is whichever end the other column is not.
+func silenceFormat(doer, done string) tabular.Format {
+	return tabular.Format{Edges: true, Columns: []tabular.Column{
+		{Name: doer, Required: true, Aliases: spellings(doer) + done + "_by from_user_id source_user_id user_id account_id source source_id from from_id user uid"},
+		{Name: done, Required: true, Aliases: spellings(done) + "target target_id target_user_id target_account_id to to_id to_user_id user_id user uid"},
+		createdColumn(done + "_at"),
+	}}
+}
+
+// spellings returns the usual headers for a user in some role.
+func spellings(role string) string { return strings.ReplaceAll("* *_id *_user_id *_user ", "*", role) }

@@ -1,0 +1,77 @@
+package transfer
+
+import (
+	"bytes"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/feedline/feedline/internal/feature/transfer/tabular"
+	"github.com/feedline/feedline/internal/social"
+)
+
+// idSeparators stand between the ids of a list that has no brackets.
+const idSeparators = ",;|\r\n"
+
+// nextURL finds where one URL of a list ends and the next begins. A URL may itself hold a comma.
+var nextURL = regexp.MustCompile(`(?i)[\s,;|]+(https?://)`)
+
+// readIDs reads a column that lists external ids, and leaves out repeats.
+func (i *Import) readIDs(row datedRow, column string) (ids []string, err error) {
+	items, err := readList(column, i.value(row, column), func(text string) []string {
+		return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(idSeparators, r) })
+	})
+	if err != nil {
+		return nil, err
+	}
+	seen := make(map[string]bool, len(items))
+	for _, id := range items {
+		if id, err = i.plainID(row, column, id); err == nil {
+			err = readID(column, id, &id)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if !seen[id] {
+			seen[id], ids = true, append(ids, id)
+		}
+	}
+	return ids, nil
+}
+
+func readURLs(column, text string) ([]string, error) {
+	return readList(column, text, func(text string) []string {
+		return strings.Split(nextURL.ReplaceAllString(text, "\n$1"), "\n")
+	})
+}
+
+// readList reads a list in brackets, or else has split divide the text. It leaves out empty items.
+func readList(column, text string, split func(string) []string) ([]string, error) {
+	if text = withoutNull(text); text == "" {
+		return nil, nil
+	}
+	items, bracketed, err := tabular.ParseList(text)
+	if err != nil {
+		return nil, social.BadInput(column, "%.40q %v", text, err)
+	}
+	if !bracketed {
+		items = split(text)
+	}
+	for i, item := range items {
+		items[i] = strings.TrimSpace(item)
+	}
+	return slices.DeleteFunc(items, func(item string) bool { return item == "" }), nil
+}
+
+// readMetadata returns a JSON object as the API would store it.
+func readMetadata(text string) (string, error) {
+	if withoutNull(text) == "" {
+		return "", nil
+	}
+	var compact bytes.Buffer
+	if json.Compact(&compact, []byte(text)) != nil || text[0] != '{' {
+		return "", social.BadInput("metadata", "metadata must be a JSON object, not %.40q", text)
+	}
+	return compact.String(), nil
+}

@@ -1,0 +1,80 @@
+package transfer
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/feedline/feedline/internal/storage/postgres/bulk"
+)
+
+// Summary is what came of an import.
+type Summary struct {
+	bulk.ImportCounts
+	Kind   Kind
+	Source string
+	DryRun bool
+	Took   time.Duration
+
+	Rows       int64
+	Duplicates int64 // of an earlier row, or of what was in the database
+	SelfPairs  int64 // rows whose two ends are the same user
+	Bad        int64
+	Future     int64 // rows whose time had not come yet
+}
+
+// String gives the summary in one line.
+func (s Summary) String() string {
+	verbs := [4]string{"Imported", "created", "updated", "skipped"}
+	if s.DryRun {
+		verbs = [4]string{"Dry run: would import", "create", "update", "skip"}
+	}
+	parts := []string{fmt.Sprintf("%s %s from %s of %s in %.1f s",
+		verbs[0], counted(s.Added, s.Kind.noun()), counted(s.Rows, "row"), s.Source, s.Took.Seconds())}
+	if s.NewUsers > 0 {
+		parts = append(parts, verbs[1]+" "+counted(s.NewUsers, "user"))
+	}
+	if s.NewTopics > 0 {
+		parts = append(parts, verbs[1]+" "+counted(s.NewTopics, "topic"))
+	}
+	if s.Updated > 0 {
+		parts = append(parts, verbs[2]+" "+counted(s.Updated, s.Kind.noun()))
+	}
+	var skipped []string
+	for _, reason := range []struct {
+		n    int64
+		noun string
+	}{{s.Duplicates, "duplicate"}, {s.SelfPairs, "self-" + s.Kind.noun()}, {s.Blocked, "blocked " + s.Kind.noun()}, {s.Bad, "bad row"}} {
+		if reason.n > 0 {
+			skipped = append(skipped, counted(reason.n, reason.noun))
+		}
+	}
+	if s.NotPublic > 0 {
+		skipped = append(skipped, counted(s.NotPublic, "row")+" naming a post that is not public")
+	}
+	if s.Deleted > 0 {
+		skipped = append(skipped, counted(s.Deleted, "row")+" naming something deleted")
+	}
+	if len(skipped) > 0 {
+		parts = append(parts, verbs[3]+" "+strings.Join(skipped, ", "))
+	}
+	if s.Future > 0 {
+		parts = append(parts, counted(s.Future, "future time")+" taken as now")
+	}
+	return strings.Join(parts, "; ") + "."
+}
+
+func counted(n int64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return grouped(n) + " " + noun
+}
+
+func grouped(n int64) string {
+	if n < 1000 {
+		return strconv.FormatInt(n, 10)
+	}
+	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
+}

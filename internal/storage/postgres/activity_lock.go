@@ -1,0 +1,76 @@
+package postgres
+
+import (
+	"slices"
+
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/db"
+)
+
+// LockSubjects holds off the deletion of what activities are about, and of their comments, since deleting
+// one changes its notification. It returns the owner of each subject, or zero if either is gone.
+func (t *Tx) LockSubjects(activities []social.Activity) ([]social.ID, error) {
+	var posts []int64
+	for _, a := range activities {
+		if a.Subject.Kind != social.KindUser {
+			posts = append(posts, int64(a.Subject.ID))
+		}
+		if a.Comment != 0 {
+			posts = append(posts, int64(a.Comment))
+		}
+	}
+	authors := map[social.ID]social.ID{}
+	if len(posts) > 0 {
+		var post, author int64
+		if err := t.each(`SELECT id, author_id FROM posts WHERE id = ANY (@ids::bigint[]) ORDER BY id FOR `+t.rowLock("KEY SHARE"),
+			db.Args{"ids": posts}, []any{&post, &author}, func() { authors[social.ID(post)] = social.ID(author) }); err != nil {
+			return nil, err
+		}
+	}
+	return column(activities, func(a social.Activity) social.ID {
+		switch {
+		case a.Comment != 0 && authors[a.Comment] == 0:
+			return 0
+		case a.Subject.Kind == social.KindUser:
+			return a.Subject.ID
+		default:
+			return authors[a.Subject.ID]
+		}
+	}), nil
+}
+
+// LockNotifications holds off the deletion of the activities' actors and recipients, other jobs on the
+// same notifications, and marking those read. It returns the activities whose users are still there.
+func (t *Tx) LockNotifications(activities []social.Activity) (locked []social.Activity, err error) {
+	locked = slices.Clone(activities)
+	for _, lock := range []func([]social.Activity) ([]social.Activity, error){t.lockActorsAndRecipients, t.lockOutOtherJobs, t.lockUnread} {
+		if len(locked) > 0 && err == nil {
+			locked, err = lock(locked)
+		}
+	}
+	return locked, err
+}
+
+func (t *Tx) lockActorsAndRecipients(activities []social.Activity) ([]social.Activity, error) {
+	alive, err := t.idSet(`
+		SELECT id FROM users WHERE id = ANY (@actors::bigint[] || @recipients::bigint[]) AND NOT deleted ORDER BY id FOR `+t.rowLock("KEY SHARE"),
+		activityArgs(activities))
+	return slices.DeleteFunc(activities, func(a social.Activity) bool { return !alive[a.Actor] || !alive[a.Recipient] }), err
+}
+
+func (t *Tx) lockOutOtherJobs(activities []social.Activity) ([]social.Activity, error) {
+	query := `SELECT id FROM unnest(@subjects::bigint[]) id, pg_advisory_xact_lock(id)`
+	if t.skipsHeldRows {
+		query = `SELECT id FROM unnest(@subjects::bigint[]) id WHERE pg_try_advisory_xact_lock(id)`
+	}
+	subjects, err := t.idSet(query, activityArgs(activities))
+	return slices.DeleteFunc(activities, func(a social.Activity) bool { return !subjects[a.Subject.ID] }), err
+}
+
+// lockUnread is a statement of its own, so that it sees the notifications that the last job made.
+func (t *Tx) lockUnread(activities []social.Activity) ([]social.Activity, error) {
+	held, err := t.idSet(`
+		SELECT activity.subject FROM `+activitiesSQL+`, LATERAL (`+unreadSQL()+`) unread
+		WHERE NOT EXISTS (SELECT FROM notifications WHERE id = unread.id FOR `+t.rowLock("UPDATE")+`)`, activityArgs(activities))
+	return slices.DeleteFunc(activities, func(a social.Activity) bool { return t.skipsHeldRows && held[a.Subject.ID] }), err
+}

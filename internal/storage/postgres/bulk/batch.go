@@ -1,0 +1,110 @@
+package bulk
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/storage/postgres/db"
+)
+
+// importRun is what the steps of one import share.
+type importRun struct {
+	ImportOptions
+	conn   *pgx.Conn
+	counts ImportCounts
+}
+
+// plan keeps the result of a query, whose column n numbers its rows from 1, and gives its size.
+func (r *importRun) plan(ctx context.Context, table, query string, args ...any) (int64, error) {
+	made, err := r.conn.Exec(ctx, `CREATE TEMP TABLE `+table+` AS `+query, args...)
+	if err != nil {
+		return 0, err
+	}
+	_, err = r.conn.Exec(ctx, `CREATE INDEX ON `+table+` USING brin (n) WITH (pages_per_range = 8); ANALYZE `+table)
+	return made.RowsAffected(), err
+}
+
+// importBatch is the transaction that writes the planned rows with n from first to last.
+type importBatch struct {
+	pgx.Tx
+	first, last             int64 // a writer that stops early lowers last
+	added, blocked, deleted int64
+	// nextSize is set by a writer that stops as soon as it is in the way, and so may take longer.
+	nextSize int64
+	// gone holds the ids that could not be locked, because they were deleted after the plan was made.
+	gone []int64
+}
+
+// inBatches writes a plan of total rows to table, in transactions sized to take about a second.
+func (r *importRun) inBatches(ctx context.Context, table string, total int64, added *int64, write func(*importBatch) error) error {
+	const target, smallest, analyzeFrom = time.Second, 1_000, 1_000
+	for done, size := int64(0), int64(5*smallest); done < total; {
+		r.Progress("Writing "+table, done, total)
+		start := time.Now()
+		b, err := r.commitBatch(ctx, done+1, min(done+size, total), write)
+		if err != nil {
+			return err
+		}
+		*added += b.added
+		r.counts.Blocked += b.blocked
+		r.counts.Deleted += b.deleted
+		inTarget := int64(float64(b.last-done) * float64(target) / float64(time.Since(start)))
+		done, size = b.last, max(smallest, b.nextSize, min(4*size, inTarget))
+	}
+	if total < analyzeFrom {
+		return nil
+	}
+	r.Progress("Writing "+table, total, total)
+	_, err := r.conn.Exec(ctx, `ANALYZE `+table)
+	return err
+}
+
+// commitBatch tries again after a clash with the server. Only one over a unique key, or between two
+// random handles, can be there to stay.
+func (r *importRun) commitBatch(ctx context.Context, first, last int64, write func(*importBatch) error) (b importBatch, err error) {
+	for clashes := 0; clashes < db.Attempts; {
+		err = pgx.BeginTxFunc(ctx, r.conn, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
+			b = importBatch{Tx: tx, first: first, last: last, gone: []int64{}}
+			return write(&b)
+		})
+		if db.HasCode(err, db.CodeUniqueViolation) {
+			clashes++
+		} else if !db.HasCode(err, db.CodeDeadlock) && !errors.Is(err, errDeletedMeanwhile) {
+			return b, err
+		}
+	}
+	return b, social.Errorf(social.CodeConflict, "something in the file, such as a handle, was taken while the import ran")
+}
+
+// run runs a statement over planned rows $1 to $2, and returns how many rows it affects.
+func (b *importBatch) run(ctx context.Context, statement string, args ...any) (int64, error) {
+	done, err := b.Exec(ctx, statement, append([]any{b.first, b.last}, args...)...)
+	return done.RowsAffected(), err
+}
+
+// write is run for the statement whose rows count as added.
+func (b *importBatch) write(ctx context.Context, statement string) (err error) {
+	b.added, err = b.run(ctx, statement)
+	return err
+}
+
+// count takes rows, which are a table expression with the columns of table, into the counts or out of them.
+func (b *importBatch) count(ctx context.Context, table, rows string, added bool, args ...any) error {
+	for _, statement := range postgres.CountRowsSQL(map[string]string{table: rows}, added) {
+		if _, err := b.Exec(ctx, statement, args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isInTheWay reports whether another transaction is waiting for this one.
+func (b *importBatch) isInTheWay(ctx context.Context) (waiting bool, err error) {
+	err = b.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid)))`).Scan(&waiting)
+	return waiting, err
+}

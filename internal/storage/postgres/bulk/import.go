@@ -1,0 +1,144 @@
+// Package bulk is the SQL of import and export, which moves rows with COPY and works on whole sets.
+package bulk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/storage/postgres/db"
+)
+
+// Import loads one file. Stage copies its rows into a temporary table and Check takes out those
+// that do not fit the database, so that nothing is written before the whole file is known. Apply
+// then writes in short transactions, each of which leaves counters and feeds exact, because the
+// users in one are locked against a running server until it ends.
+type Import struct {
+	run  importRun
+	kind ImportKind
+}
+
+// ImportKind is what differs between the kinds of file.
+type ImportKind interface {
+	// staging returns the definition of the table staged, which starts with the column line.
+	staging() string
+	// check fills the table faults, and unstages the rows that name something deleted.
+	check(ctx context.Context, run *importRun) error
+	// apply writes what is staged, or in a dry run only counts it.
+	apply(ctx context.Context, run *importRun) error
+}
+
+// ImportOptions say how an import runs.
+type ImportOptions struct {
+	DryRun         bool // count, but write nothing
+	RestoreDeleted bool // make anew the users, topics and posts that were deleted
+	Undirected     bool // each pair goes both ways
+	// Progress hears how far a step has come.
+	Progress func(step string, done, total int64)
+}
+
+// ImportRow is an ImportedUser, an ImportedTopic, an ImportedPair or an ImportedPost.
+type ImportRow interface{ staged() []any }
+
+// ImportFault is a row that is well formed but does not fit the database or the rest of its file.
+type ImportFault struct {
+	Line          int
+	Column, Cause string
+}
+
+// ImportCounts says what Apply did, also when it failed part-way.
+type ImportCounts struct {
+	Added     int64 // of the kind that the file holds
+	Updated   int64 // users or topics whose details changed
+	NewUsers  int64 // made for ids that another kind of file named
+	NewTopics int64
+	Blocked   int64 // rows left out because of a block
+	NotPublic int64 // reposts left out because not everyone can see their post
+	Deleted   int64 // rows left out because they name something deleted
+}
+
+// BeginImport takes a connection for one import, until Close.
+func BeginImport(ctx context.Context, store *postgres.Store, kind ImportKind, options ImportOptions) (*Import, error) {
+	pooled, err := store.DB().Pool().Acquire(ctx)
+	if err != nil {
+		return nil, db.Translate(err)
+	}
+	i := &Import{importRun{ImportOptions: options, conn: pooled.Hijack()}, kind} // closing it drops the settings, the lock and the tables
+	_, err = i.run.conn.Exec(ctx, `
+		SET statement_timeout = 0; SET lock_timeout = 0; SET jit = off; SET work_mem = '128MB'; SET temp_buffers = '128MB';
+		CREATE TEMP TABLE staged (`+kind.staging()+`);
+		CREATE TEMP TABLE faults (line bigint PRIMARY KEY, column_name text, cause text)`)
+	if err != nil {
+		i.Close(ctx)
+		return nil, db.Translate(err)
+	}
+	return i, nil
+}
+
+// Close frees the import's connection.
+func (i *Import) Close(ctx context.Context) { _ = i.run.conn.Close(ctx) }
+
+// Stage copies rows until next gives nil. An error from next comes back as it is.
+func (i *Import) Stage(ctx context.Context, next func() (ImportRow, error)) error {
+	empty, err := i.run.conn.Query(ctx, `SELECT * FROM staged`)
+	if err != nil {
+		return db.Translate(err)
+	}
+	var columns []string
+	for _, field := range empty.FieldDescriptions() {
+		columns = append(columns, field.Name)
+	}
+	empty.Close()
+	_, err = copyRows(ctx, i.run.conn, "staged", columns, func() ([]any, error) {
+		row, err := next()
+		if row == nil {
+			return nil, err
+		}
+		return row.staged(), nil
+	})
+	return err
+}
+
+// copyRows is COPY, but keeps an error from next, which pgx would wrap in one from the server.
+func copyRows(ctx context.Context, conn *pgx.Conn, table string, columns []string, next func() ([]any, error)) (int64, error) {
+	var sourceErr error
+	n, err := conn.CopyFrom(ctx, pgx.Identifier{table}, columns, pgx.CopyFromFunc(func() (row []any, err error) {
+		row, sourceErr = next()
+		return row, sourceErr
+	}))
+	if sourceErr != nil {
+		return 0, sourceErr
+	}
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok && failure.Code[:2] == "23" { // a constraint
+		return 0, fmt.Errorf("%s: %s: %s", table, failure.Message, failure.Detail)
+	}
+	return n, db.Translate(err)
+}
+
+// Check reports the faults in the order of their lines, and unstages their rows. It waits for any
+// other import to end, so that what it finds still holds in Apply.
+func (i *Import) Check(ctx context.Context, report func(ImportFault)) error {
+	if _, err := i.run.conn.Exec(ctx, `SELECT pg_advisory_lock(hashtext('feedline import')); ANALYZE staged`); err != nil {
+		return db.Translate(err)
+	}
+	if err := i.kind.check(ctx, &i.run); err != nil {
+		return db.Translate(err)
+	}
+	var f ImportFault
+	rows, _ := i.run.conn.Query(ctx, `SELECT line, column_name, cause FROM faults ORDER BY line`)
+	found, err := pgx.ForEachRow(rows, []any{&f.Line, &f.Column, &f.Cause}, func() error { report(f); return nil })
+	if err == nil && found.RowsAffected() > 0 {
+		_, err = i.run.conn.Exec(ctx, `DELETE FROM staged WHERE line IN (SELECT line FROM faults)`)
+	}
+	return db.Translate(err)
+}
+
+// Apply writes the staged rows that are not there yet. A dry run counts them and writes nothing.
+func (i *Import) Apply(ctx context.Context) (ImportCounts, error) {
+	err := i.kind.apply(ctx, &i.run)
+	return i.run.counts, db.Translate(err)
+}

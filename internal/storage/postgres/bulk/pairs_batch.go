@@ -1,0 +1,77 @@
+package bulk
+
+import (
+	"context"
+
+	"github.com/feedline/feedline/internal/storage/postgres"
+)
+
+// insert cuts the batch short if a writer starts to wait for one of its locks.
+func (k pairImport) insert(ctx context.Context, b *importBatch, progress func(done int64)) (undisturbed bool, err error) {
+	if err := k.lockAndRecheck(ctx, b); err != nil {
+		return false, err
+	}
+	const step = 25_000
+	columns := k.user + `, ` + k.target + `, created_ms` + k.more
+	rows := `SELECT user_id, target_id, created_ms` + k.more + ` FROM ` + inBatchSQL
+	done, inTheWay := b.first-1, false
+	for done < b.last && !inTheWay {
+		next := min(done+step, b.last)
+		inserted, err := b.Exec(ctx, `INSERT INTO `+k.table+` (`+columns+`) `+rows, done+1, next)
+		if err != nil {
+			return false, err
+		}
+		done, b.added = next, b.added+inserted.RowsAffected()
+		progress(done)
+		if inTheWay, err = b.isInTheWay(ctx); err != nil {
+			return false, err
+		}
+	}
+	b.last = done
+	if err := b.count(ctx, k.table, `(SELECT * FROM (`+rows+`) q (`+columns+`))`, true, b.first, b.last); err != nil {
+		return false, err
+	}
+	if k.finish != nil {
+		if err := k.finish(ctx, b); err != nil {
+			return false, err
+		}
+	}
+	_, err = b.Exec(ctx, postgres.NewGenerationSQL)
+	return !inTheWay, err
+}
+
+// lockAndRecheck takes out of the batch what is forbidden, and what the server has since deleted or made a duplicate.
+func (k pairImport) lockAndRecheck(ctx context.Context, b *importBatch) error {
+	const targets = `SELECT target_id FROM ` + inBatchSQL
+	err := b.lock(ctx, locks{
+		posts:  targets + ` AND author_id IS NOT NULL`,
+		topics: targets + ` AND target_kind = 'topic'`,
+		users:  `SELECT user_id FROM ` + inBatchSQL + ` UNION ALL ` + targets + ` AND target_kind = 'user'`,
+	})
+	if err != nil {
+		return err
+	}
+	if err := b.dropGone(ctx, "user_id", "target_id"); err != nil {
+		return err
+	}
+	// The table's statistics are out of date while it fills, and could lead to a quadratic join.
+	if _, err := b.Exec(ctx, `SET LOCAL enable_nestloop = off`); err != nil {
+		return err
+	}
+	drop := func(pairs, other string) (int64, error) {
+		return b.run(ctx, `
+			WITH span AS (SELECT min(user_id), max(user_id) FROM `+inBatchSQL+`)
+			DELETE FROM planned p USING (`+pairs+`) u (a, b)
+			WHERE n BETWEEN $1 AND $2 AND u.a BETWEEN (SELECT min FROM span) AND (SELECT max FROM span) AND (u.a, u.b) = (p.user_id, `+other+`)`)
+	}
+	if _, err := drop(`SELECT `+k.user+`, `+k.target+` FROM `+k.table, `p.target_id`); err != nil {
+		return err
+	}
+	if k.stoppedByBlock {
+		if b.blocked, err = drop(blocksEitherWaySQL, `coalesce(p.author_id, p.target_id)`); err != nil {
+			return err
+		}
+	}
+	_, err = b.Exec(ctx, `SET LOCAL enable_nestloop = on`)
+	return err
+}

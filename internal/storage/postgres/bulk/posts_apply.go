@@ -1,0 +1,85 @@
+package bulk
+
+import (
+	"context"
+
+	"github.com/feedline/feedline/internal/storage/postgres"
+)
+
+func (k postImport) apply(ctx context.Context, run *importRun) error {
+	const freshRows = `fresh JOIN staged s USING (line)`
+	if err := run.createUnknown(ctx, postNamesSQL(freshRows)); err != nil {
+		return err
+	}
+	total, err := run.plan(ctx, "planned", `
+		SELECT row_number() OVER (ORDER BY after_line, depth, line) AS n, (SELECT now_ms() - count(*) FROM fresh) AS base_ms,
+			key AS import_key, a.id AS author_id, subject_id, parent_key, title, content, image_urls, metadata, created_ms, edited_ms,
+			`+knownIDsSQL("topic", "s.topics")+` AS topic_ids, `+knownIDsSQL("user", "s.mentions")+` AS mention_ids
+		FROM `+freshRows+` JOIN known a ON (a.asked, a.external_id) = ('user', s.author)`)
+	if err != nil {
+		return err
+	}
+	if run.DryRun {
+		run.counts.Added = total
+		return nil
+	}
+	return run.inBatches(ctx, "posts", total, &run.counts.Added, func(b *importBatch) error { return k.insert(ctx, run, b) })
+}
+
+// knownIDsSQL turns an array of external ids of one kind into their ids, in the same order.
+func knownIDsSQL(kind, array string) string {
+	return `CASE WHEN ` + array + ` IS NOT NULL THEN ARRAY(
+		SELECT (SELECT id FROM known WHERE asked = '` + kind + `' AND external_id = item) FROM unnest(` + array + `) item) END`
+}
+
+// withoutGoneSQL is an array of ids less those that were not made and those in $3, or null for none.
+func withoutGoneSQL(array string) string {
+	return `nullif(ARRAY(SELECT id FROM unnest(` + array + `) id WHERE id > 0 AND id <> ALL ($3::bigint[])), '{}')`
+}
+
+func (k postImport) insert(ctx context.Context, run *importRun, b *importBatch) error {
+	err := b.lock(ctx, locks{
+		parents:    `SELECT id FROM (` + storedParentsSQL + `) p`,
+		posts:      `SELECT subject_id FROM ` + inBatchSQL,
+		heldTopics: `SELECT unnest(topic_ids) FROM ` + inBatchSQL,
+		users:      `SELECT author_id FROM ` + inBatchSQL,
+	})
+	if err != nil {
+		return err
+	}
+	if err := b.dropGone(ctx, "author_id", "subject_id"); err != nil {
+		return err
+	}
+	if run.RestoreDeleted { // A post that is waiting to be cleared gives up its key.
+		_, err := b.run(ctx, `
+			UPDATE posts SET import_key = NULL WHERE kind = `+k.kindSQL()+` AND author_id IN (SELECT id FROM deleted_users)
+				AND import_key IN (SELECT import_key FROM `+inBatchSQL+`)`)
+		if err != nil {
+			return err
+		}
+	}
+	var added []int64
+	err = run.create(ctx, b, k.kind, "planned", func() error {
+		return b.QueryRow(ctx, `
+			WITH added AS (
+				INSERT INTO posts (kind, import_key, author_id, subject_id, title, content, image_urls, metadata, topic_ids, mention_ids,
+					created_ms, edited_ms)
+				SELECT `+k.kindSQL()+`, import_key, author_id, subject_id, title, content, coalesce(image_urls, '{}'), metadata::json,
+					`+withoutGoneSQL("topic_ids")+`, `+withoutGoneSQL("mention_ids")+`, coalesce(created_ms, base_ms + n), edited_ms
+				FROM `+inBatchSQL+` ORDER BY n
+				ON CONFLICT (import_key, kind) WHERE import_key IS NOT NULL DO NOTHING
+				RETURNING id)
+			SELECT ARRAY(TABLE added)`, b.first, b.last, b.gone).Scan(&added)
+	})
+	if b.added = int64(len(added)); err != nil {
+		return err
+	}
+	if err := linkReplies(ctx, b, added); err != nil {
+		return err
+	}
+	if err := b.count(ctx, "posts", `(SELECT * FROM posts WHERE id = ANY ($1::bigint[]))`, true, added); err != nil {
+		return err
+	}
+	_, err = b.Exec(ctx, postgres.NewGenerationSQL)
+	return err
+}

@@ -1,0 +1,21 @@
+package bulk
+
+import (
+	"context"
+
+	"github.com/feedline/feedline/internal/storage/postgres"
+)
+
+// Reposts is the kind of import whose rows are an ImportedPair of a user and a post that everyone can see.
+func Reposts() ImportKind {
+	return pairImport{table: "reposts", user: "user_id", target: "post_id", label: "post", stoppedByBlock: true, checkMore: skipUnlessPublic}
+}
+
+// skipUnlessPublic needs no lock: the reposts of a post that is closed later stay too, and reads leave them out.
+func skipUnlessPublic(ctx context.Context, run *importRun) error {
+	dropped, err := run.conn.Exec(ctx, `
+		DELETE FROM staged s USING known k JOIN posts p USING (id)
+		WHERE (k.asked, k.external_id) = (s.asked, s.target) AND k.matches = 1 AND (`+postgres.IsPublicSQL("p")+`) IS NOT TRUE`)
+	run.counts.NotPublic = dropped.RowsAffected()
+	return err
+}

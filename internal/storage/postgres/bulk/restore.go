@@ -1,0 +1,137 @@
+package bulk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/storage/postgres/db"
+)
+
+// ErrHasUsers is what BeginRestore gives for a database that is not empty.
+var ErrHasUsers = errors.New("the database already has users or topics")
+
+// Restore fills an empty database with rows that bring their own ids, in one transaction.
+type Restore struct{ tx pgx.Tx }
+
+// BeginRestore keeps others from creating users and topics until the restore is committed or closed.
+func BeginRestore(ctx context.Context, store *postgres.Store) (*Restore, error) {
+	tx, err := store.DB().Pool().BeginTx(ctx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted})
+	if err != nil {
+		return nil, db.Translate(err)
+	}
+	r := &Restore{tx}
+	// The first look spares a database in use the lock.
+	for _, before := range []string{
+		`SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0; SET LOCAL jit = off; SET LOCAL work_mem = '128MB'`,
+		`LOCK TABLE users, topics IN EXCLUSIVE MODE`,
+	} {
+		if err := r.requireEmptyAfter(ctx, before); err != nil {
+			r.Close(ctx)
+			return nil, err
+		}
+	}
+	return r, nil
+}
+
+func (r *Restore) requireEmptyAfter(ctx context.Context, statement string) error {
+	if _, err := r.tx.Exec(ctx, statement); err != nil {
+		return db.Translate(err)
+	}
+	var hasUsers bool
+	if err := r.tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM users) OR EXISTS (SELECT FROM topics)`).Scan(&hasUsers); err != nil || !hasUsers {
+		return db.Translate(err)
+	}
+	return ErrHasUsers
+}
+
+// Close undoes a restore that has not been committed.
+func (r *Restore) Close(ctx context.Context) { _ = r.tx.Rollback(ctx) }
+
+// Copy adds rows to a table until next gives nil, and counts them. An error from next comes back as it is.
+func (r *Restore) Copy(ctx context.Context, table string, columns []string, next func() ([]any, error)) (int64, error) {
+	return copyRows(ctx, r.tx.Conn(), table, columns, next)
+}
+
+// Check refuses rows that refer to nothing, since most tables have no foreign keys to do so.
+func (r *Restore) Check(ctx context.Context) error {
+	if _, err := r.tx.Exec(ctx, `ANALYZE users, topics, posts, follows, likes, mutes, blocks, follow_requests, reports, complaints, reposts`); err != nil {
+		return db.Translate(err)
+	}
+	const users, topics, posts = `SELECT id FROM users`, `SELECT id FROM topics`, `SELECT id FROM posts`
+	for _, reference := range []struct{ table, column, rows, ids string }{
+		{"posts", "author_id", "true", users},
+		{"follows", "follower_id", "true", users},
+		{"follows", "target_id", "target_kind = 'user'", users},
+		{"follows", "target_id", "target_kind = 'question'", posts + ` WHERE kind = 'question'`},
+		{"follows", "target_id", "target_kind = 'topic'", topics},
+		{"posts", "unnest(topic_ids)", "true", topics},
+		{"posts", "unnest(mention_ids)", "true", users},
+		{"posts", "reply_to_id", "reply_to_id IS NOT NULL", posts + ` WHERE kind = 'comment'`},
+		{"former_mentions", "post_id", "true", posts},
+		{"former_mentions", "user_id", "true", users},
+		{"reposts", "user_id", "true", users},
+		{"reposts", "post_id", "true", posts},
+		{"likes", "user_id", "true", users},
+		{"likes", "post_id", "true", posts},
+		{"mutes", "user_id", "true", users},
+		{"mutes", "target_id", "true", users},
+		{"blocks", "user_id", "true", users},
+		{"blocks", "target_id", "true", users},
+		{"follow_requests", "follower_id", "true", users},
+		{"follow_requests", "target_id", "true", users},
+		{"reports", "target_id", "target_kind = 'user'", users},
+		{"reports", "target_id", "target_kind <> 'user'", posts},
+		{"complaints", "reporter_id", "true", users},
+		{"dismissals", "user_id", "true", users},
+		{"dismissals", "target_id", "true", users},
+		{"feed_marks", "user_id", "true", users},
+	} {
+		var id *int64
+		err := r.tx.QueryRow(ctx, `
+			SELECT min(t.id) FROM (SELECT `+reference.column+` FROM `+reference.table+` WHERE `+reference.rows+`) t (id)
+			WHERE NOT EXISTS (SELECT FROM (`+reference.ids+`) known WHERE known.id = t.id)`).Scan(&id)
+		if err != nil {
+			return db.Translate(err)
+		}
+		if id != nil {
+			column := strings.TrimSuffix(strings.TrimPrefix(reference.column, "unnest("), ")")
+			return fmt.Errorf("%s has a row with the %s %d, which names nothing in the export", reference.table, column, *id)
+		}
+	}
+	return nil
+}
+
+// Commit works out the counters, and makes new ids come after lastID and after every id mentioned.
+func (r *Restore) Commit(ctx context.Context, lastID social.ID) error {
+	for _, statement := range postgres.CountAllSQL() {
+		if _, err := r.tx.Exec(ctx, statement); err != nil {
+			return db.Translate(err)
+		}
+	}
+	_, err := r.tx.Exec(ctx, `
+		SELECT setval('ids', greatest($1::bigint, (SELECT last_value FROM ids), (SELECT max(id) FROM users), (SELECT max(id) FROM topics),
+			(SELECT max(id) FROM closed_authors), (SELECT max(id) FROM reports), (SELECT max(id) FROM reposts),
+			(SELECT max(greatest(id, subject_id)) FROM posts), (SELECT max(id) FROM notifications)))`, int64(lastID))
+	if err != nil {
+		return db.Translate(err)
+	}
+	if _, err := r.tx.Exec(ctx, postgres.NewGenerationSQL); err != nil {
+		return db.Translate(err)
+	}
+	return db.Translate(r.tx.Commit(ctx))
+}
+
+// HasPasswordUser reports whether a user has this external id, this handle and also a password.
+// Only a restore makes a user with both an external id and a password.
+func HasPasswordUser(ctx context.Context, store *postgres.Store, externalID, handle string) (found bool, err error) {
+	err = store.DB().Pool().QueryRow(ctx, `
+		SELECT EXISTS (SELECT FROM users WHERE external_id = $1 AND handle_key = $2 AND password_hash IS NOT NULL AND NOT deleted)`,
+		externalID, social.HandleKey(handle)).Scan(&found)
+	return found, db.Translate(err)
+}

@@ -1,0 +1,75 @@
+package bulk
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
+
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres"
+)
+
+// ImportedUser is a row of a users file. An empty field leaves an existing user's as it is.
+type ImportedUser struct {
+	Line                         int
+	ExternalID                   string
+	Handle, Name, AvatarURL, Bio string
+	IsPrivate                    *bool
+	CreatedAt                    *social.Millis
+}
+
+func (u ImportedUser) staged() []any {
+	return []any{
+		u.Line, u.ExternalID, zeronull.Text(u.Handle), zeronull.Text(social.HandleKey(u.Handle)),
+		zeronull.Text(u.Name), zeronull.Text(u.AvatarURL), zeronull.Text(u.Bio), u.IsPrivate, (*int64)(u.CreatedAt),
+	}
+}
+
+// Users is the kind of import whose rows are an ImportedUser.
+func Users() ImportKind {
+	const merged = `coalesce(p.handle, u.handle), coalesce(p.handle_key, u.handle_key), coalesce(p.name, u.name),
+		coalesce(p.avatar_url, u.avatar_url), coalesce(p.bio, u.bio), coalesce(p.is_private, u.is_private), coalesce(p.created_ms, u.created_ms)`
+	return userImport{records{
+		kind: social.KindUser, table: "users", isLive: `NOT u.deleted`,
+		columns: `handle, handle_key, name, avatar_url, bio, is_private, created_ms`,
+		merged:  merged,
+		differs: `(` + merged + `) IS DISTINCT FROM (u.handle, u.handle_key, u.name, u.avatar_url, u.bio, u.is_private, u.created_ms)`,
+		insert: `
+			WITH p AS (SELECT *, ` + generatedHandleSQL + ` AS generated FROM ` + inBatchSQL + ` ORDER BY n)
+			INSERT INTO users AS u (external_id, handle, handle_key, name, avatar_url, bio, is_private, created_ms, tokens_valid_from_ms)
+			SELECT external_id, coalesce(handle, generated), coalesce(handle_key, generated), coalesce(name, ''), avatar_url, bio, coalesce(is_private, false),
+				coalesce(created_ms, base_ms + n), ` + tokensValidFromSQL + `
+			FROM p`,
+		lock: func(ids string) locks { return locks{users: ids} },
+	}}
+}
+
+type userImport struct{ records }
+
+func (userImport) staging() string {
+	return `line bigint, external_id text, handle text, handle_key text, name text, avatar_url text, bio text, is_private boolean, created_ms bigint`
+}
+
+func (k userImport) check(ctx context.Context, run *importRun) error {
+	if err := k.records.check(ctx, run); err != nil {
+		return err
+	}
+	_, err := run.conn.Exec(ctx, `
+		INSERT INTO faults
+		SELECT line, 'handle', format('the handle %s belongs to another user', s.handle)
+		FROM staged s JOIN users u USING (handle_key) WHERE u.external_id IS DISTINCT FROM s.external_id;
+
+		INSERT INTO faults
+		SELECT s.line, 'handle', format('line %s has the handle %s too; handles are unique whatever their letter case', first.line, s.handle)
+		FROM staged s
+		JOIN (SELECT handle_key, min(line) AS line FROM staged GROUP BY 1 HAVING count(*) > 1) first USING (handle_key)
+		WHERE s.line > first.line AND NOT EXISTS (SELECT FROM users u WHERE u.handle_key = s.handle_key)`)
+	return err
+}
+
+const (
+	// generatedHandleSQL has the form of social.GenerateHandle, and is its own key.
+	generatedHandleSQL = `'user-' || right(gen_random_uuid()::text, 12)`
+	// tokensValidFromSQL keeps a token from before the deletion of external_id's last account invalid.
+	tokensValidFromSQL = `coalesce((SELECT deleted_ms FROM deleted_identities WHERE external_id_hash = ` + postgres.ExternalIDHashSQL + `), 0)`
+)

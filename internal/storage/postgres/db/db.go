@@ -1,0 +1,133 @@
+// Package db is the connections to PostgreSQL, and the ways to run a statement on them.
+package db
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/uptrace/bun"
+	"github.com/uptrace/bun/dialect/pgdialect"
+
+	"github.com/feedline/feedline/internal/base/coalesce"
+	"github.com/feedline/feedline/internal/base/fallback"
+)
+
+// reservedPoolSize leaves a connection for health checks while the change log is read.
+const reservedPoolSize = 2
+
+// Options tune a DB.
+type Options struct {
+	Timeout  time.Duration // for one read or one transaction
+	Log      *slog.Logger
+	Fallback fallback.Report // by default it only logs
+	Tracer   pgx.QueryTracer // sees every statement; may be nil
+}
+
+// DB is three pools. Reads have their own, so that writes cannot starve them. The reserved one serves
+// the checks that keep a process going, and no request can take its connections.
+type DB struct {
+	opts                    Options
+	writes, reads, reserved pool
+	lanes                   *lanes
+	pings                   coalesce.Func[struct{}, struct{}]
+	prepared                pgx.QueryExecMode          // for the statements whose text does not hold their values
+	validate                pgconn.ValidateConnectFunc // nil if any server will do
+}
+
+type pool struct {
+	pgx *pgxpool.Pool
+	bun *bun.DB
+}
+
+// Open connects to the database at url.
+func Open(ctx context.Context, url string, opts Options) (*DB, error) {
+	config, err := parseConfig(url)
+	if err != nil {
+		return nil, err
+	}
+	if opts.Fallback == nil {
+		opts.Fallback = fallback.New(opts.Log, nil)
+	}
+	d := &DB{opts: opts, lanes: newLanes(int(config.MaxConns)), prepared: pgx.QueryExecModeCacheStatement, validate: config.ConnConfig.ValidateConnect}
+	d.pings = coalesce.New(func(ctx context.Context, _ []struct{}) (map[struct{}]struct{}, error) { return nil, d.ping(ctx) })
+	// Any other mode in the URL is pgx's way to say that a pooler cannot keep prepared statements.
+	if config.ConnConfig.DefaultQueryExecMode != d.prepared {
+		d.prepared = pgx.QueryExecModeCacheDescribe
+	}
+	// bun puts values into the SQL text, so by default pgx would prepare every distinct statement.
+	config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeExec
+	config.ConnConfig.Tracer = opts.Tracer
+	keepsConnection := config.ConnConfig.OnPgError
+	config.ConnConfig.OnPgError = func(conn *pgconn.PgConn, err *pgconn.PgError) bool {
+		if err.Code == codeReadOnly && d.validate != nil {
+			d.Reset() // The other connections are likely to the same server.
+		}
+		return keepsConnection(conn, err)
+	}
+
+	for _, p := range d.pools() {
+		own := config.Copy()
+		if p == &d.reserved {
+			own.MaxConns, own.MinConns, own.MinIdleConns = reservedPoolSize, 0, 0
+		}
+		if p.pgx, err = pgxpool.NewWithConfig(ctx, own); err != nil {
+			d.Close()
+			return nil, err
+		}
+		p.bun = bun.NewDB(openSQL(p.pgx, d.prepared), pgdialect.New())
+	}
+	if err = d.writes.pgx.Ping(ctx); err != nil {
+		d.Close()
+		return nil, fmt.Errorf("cannot reach PostgreSQL: %s", strings.Join(strings.Fields(err.Error()), " "))
+	}
+	return d, nil
+}
+
+func (d *DB) pools() []*pool { return []*pool{&d.writes, &d.reads, &d.reserved} }
+
+// Close ends every connection.
+func (d *DB) Close() {
+	for _, p := range d.pools() {
+		if p.pgx != nil {
+			_ = p.bun.Close() // It owns no connection.
+			p.pgx.Close()
+		}
+	}
+}
+
+// Reset replaces every connection, those in use once they are given back.
+func (d *DB) Reset() {
+	for _, p := range d.pools() {
+		p.pgx.Reset()
+	}
+}
+
+// Ping returns an error unless the database answers, and takes writes. Concurrent callers share one check.
+func (d *DB) Ping(ctx context.Context) error {
+	_, err := d.pings(ctx)
+	return Translate(err)
+}
+
+func (d *DB) ping(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	return d.reserved.pgx.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
+		if d.validate == nil {
+			return conn.Ping(ctx)
+		}
+		return d.validate(ctx, conn.Conn().PgConn())
+	})
+}
+
+// Pool returns the pool for writes, for work to which no time-out applies.
+func (d *DB) Pool() *pgxpool.Pool { return d.writes.pgx }
+
+// SQL returns the same pool as Pool, for libraries that are built on database/sql.
+func (d *DB) SQL() *sql.DB { return d.writes.bun.DB }

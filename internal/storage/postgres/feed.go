@@ -1,0 +1,151 @@
+package postgres
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/db"
+)
+
+// Feed reads a span of a feed from SQL alone, as far as a viewer can see it. It has two plans, and
+// both take their conditions from the feed rule.
+func (s *Store) Feed(ctx context.Context, viewer social.Caller, feed social.Feed, span social.Span) (social.Stretch, error) {
+	if feed.Kinds == 0 {
+		return social.Stretch{End: true}, nil
+	}
+	rule, args := newFeedRule(viewer, feed)
+	return s.readFeed(ctx, rule, args, span)
+}
+
+// Inbox reads a span of what a reader's inbox must hold: all that is in their feed, and all that can
+// come into it without a new inbox version.
+func (s *Store) Inbox(ctx context.Context, reader social.ID, span social.Span) (social.Stretch, error) {
+	return s.InboxPart(ctx, social.WholeFeed(reader), span)
+}
+
+// InboxPart is Inbox for the entries of a feed with fewer options.
+func (s *Store) InboxPart(ctx context.Context, feed social.Feed, span social.Span) (social.Stretch, error) {
+	rule, args := newFeedRule(social.Unrestricted(), feed)
+	rule.forInbox = true
+	return s.readFeed(ctx, rule, args, span)
+}
+
+func (s *Store) readFeed(ctx context.Context, rule feedRule, args db.Args, span social.Span) (social.Stretch, error) {
+	plans := feedPlans{rule: rule, order: ` ORDER BY created_ms DESC, id DESC`}
+	if span.OldestFirst {
+		plans.order = ` ORDER BY created_ms, id`
+	}
+	posts, err := s.stretch(ctx, plans.scan(), args, span)
+	if err == nil && posts.End {
+		posts, err = s.stretch(ctx, plans.merge(), args, span)
+	}
+	if err != nil || !rule.IncludeReposts {
+		return posts, err
+	}
+	// No repost beyond a full stretch of posts can be needed.
+	if !posts.End {
+		span = span.UpTo(posts.Entries[len(posts.Entries)-1].Position)
+	}
+	reposts, err := s.stretch(ctx, plans.reposts(), args, span)
+	entries := append(posts.Entries, reposts.Entries...) //nolint:gocritic // posts is not used again.
+	slices.SortFunc(entries, span.Compare)
+	return social.Stretch{Entries: entries[:min(len(entries), span.Limit)], End: len(entries) < span.Limit}, err
+}
+
+func newFeedRule(viewer social.Caller, feed social.Feed) (feedRule, db.Args) {
+	args := viewerArgs(viewer)
+	args["reader"] = feed.Reader
+	return feedRule{Feed: feed, viewer: viewerParameter(viewer)}, args
+}
+
+func (s *Store) stretch(ctx context.Context, query string, args db.Args, span social.Span) (social.Stretch, error) {
+	args["newer_time"], args["newer_id"], args["older_time"], args["older_id"] = span.Newer.Time, span.Newer.ID, span.Older.Time, span.Older.ID
+	args["size"] = span.Limit
+	var entries []social.Entry
+	var row entryRow
+	err := s.db.Each(ctx, query, []any{args}, row.fields(), func() { entries = append(entries, row.entry()) })
+	return social.Stretch{Entries: entries, End: len(entries) < span.Limit}, err
+}
+
+type feedPlans struct {
+	rule  feedRule
+	order string
+}
+
+const (
+	inSpanSQL    = `(created_ms, id) < (@newer_time::bigint, @newer_id::bigint) AND (created_ms, id) > (@older_time::bigint, @older_id::bigint)`
+	spanLimitSQL = ` LIMIT (SELECT @size::int)`
+)
+
+// scan tries the rule on everyone's posts in order. That is the fastest way for a reader who follows
+// a good part of what is posted. It gives up at about the cost of merge. Only the posts that reach
+// the reader are fetched: the index has enough to tell.
+func (f feedPlans) scan() string {
+	var counts []string
+	for _, source := range sourceKinds() {
+		counts = append(counts, source.followed.column)
+	}
+	return `
+		SELECT created_ms, id, kind FROM (
+			SELECT created_ms, id, kind FROM (
+				SELECT created_ms, id, kind, author_id, subject_id, topic_ids FROM posts WHERE ` + inSpanSQL + f.order + `
+				LIMIT coalesce((SELECT 25 * (` + strings.Join(counts, " + ") + `) FROM users WHERE id = ` + readerSQL + `), 0)
+			) p WHERE ` + ofKinds(f.rule.Kinds) + ` AND ` + f.rule.reaches() + f.order + ` OFFSET 0
+		) reached WHERE EXISTS (SELECT FROM posts p WHERE p.id = reached.id AND ` + f.rule.keeps() + ` OFFSET 0)` + f.order + spanLimitSQL
+}
+
+// merge reads the reader's sources one by one, however rare their posts are.
+func (f feedPlans) merge() string {
+	var parts []string
+	for _, source := range sourceKinds() {
+		for _, posts := range source.postsOf(f.rule.Kinds) {
+			parts = append(parts, f.fromOwners(f.rule.owners(source), `SELECT created_ms, id, kind FROM `+posts+` AND `+f.rule.keeps()))
+		}
+	}
+	return `SELECT DISTINCT ON (created_ms, id) * FROM (` + strings.Join(parts, ` UNION ALL `) + `) e` + f.order + spanLimitSQL
+}
+
+// reposts is merge for reposts.
+func (f feedPlans) reposts() string {
+	return f.fromOwners(f.rule.reposters(), `SELECT created_ms, id, 'repost' FROM reposts r WHERE r.user_id = owner AND `+f.rule.keepsRepost())
+}
+
+// fromOwners merges the entries of each owner. That costs one index probe for each: only the owners
+// with the n newest first entries can reach a page of n.
+func (f feedPlans) fromOwners(owners, entries string) string {
+	entries += ` AND ` + inSpanSQL + f.order
+	return `(
+		SELECT e.* FROM (
+			SELECT owner FROM (` + owners + `) sources (owner), LATERAL (` + entries + ` LIMIT 1) newest` + f.order + spanLimitSQL + `
+		) nearest, LATERAL (` + entries + spanLimitSQL + `) e` + f.order + spanLimitSQL + `)`
+}
+
+// ties returns a table of the ids of a feed's entries of the time @time.
+func (r feedRule) ties() string {
+	ids := `SELECT id FROM posts p WHERE created_ms = @time::bigint AND ` + r.reaches() + ` AND ` + r.keeps()
+	if r.IncludeReposts {
+		ids += ` UNION ALL SELECT e.id FROM (` + r.reposters() + `) sources (owner), LATERAL (
+			SELECT id FROM reposts r WHERE r.user_id = owner AND created_ms = @time::bigint AND ` + r.keepsRepost() + ` OFFSET 0) e`
+	}
+	return `(` + ids + `) ties`
+}
+
+// NthTie returns the place of the nth entry, from 1, among a feed's entries of one time. If there are
+// fewer, it returns a place past them all.
+func (s *Store) NthTie(ctx context.Context, viewer social.Caller, feed social.Feed, time social.Millis, n int) (social.Position, error) {
+	rule, args := newFeedRule(viewer, feed)
+	args["time"], args["skip"] = time, n-1
+	p := social.Position{Time: time}
+	err := s.db.One(ctx, `SELECT id FROM `+rule.ties()+` ORDER BY id DESC OFFSET @skip LIMIT 1`, []any{args}, &p.ID)
+	return p, err
+}
+
+// CountTies counts a feed's entries of p's time, from the newest down to p.
+func (s *Store) CountTies(ctx context.Context, viewer social.Caller, feed social.Feed, p social.Position) (n int, err error) {
+	rule, args := newFeedRule(viewer, feed)
+	args["time"], args["id"] = p.Time, p.ID
+	err = s.db.One(ctx, `SELECT count(*) FROM `+rule.ties()+` WHERE id >= @id`, []any{args}, &n)
+	return n, err
+}

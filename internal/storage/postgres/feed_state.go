@@ -1,0 +1,123 @@
+package postgres
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/db"
+)
+
+// Past these sizes a FeedState is cut short, and the feed is cheaper to read from SQL.
+const (
+	MaxUndelivered = 512
+	MaxPulled      = 64
+)
+
+// FeedState is what a read must know before it may believe Redis. It is one snapshot.
+type FeedState struct {
+	Inbox     social.ListVersion
+	Outbox    social.ListVersion // of the reader's own posts
+	ActiveFor time.Duration      // how much longer fan-outs will reach the inbox
+
+	// Undelivered holds everyone's posts that some inbox may not have yet, up to MaxUndelivered+1.
+	Undelivered []Undelivered
+	// Pulled holds the outboxes of the followed sources that have skipped a fan-out since the inbox
+	// version, up to MaxPulled+1.
+	Pulled []social.ListVersion
+}
+
+// Undelivered is a post on its way from one source.
+type Undelivered struct {
+	Source social.ID
+	Entry  social.Entry
+}
+
+// FeedState reads a reader's state, in a statement that starts after the call and that concurrent
+// readers share.
+func (s *Store) FeedState(ctx context.Context, reader social.ID) (FeedState, error) {
+	states, err := s.feedStates(ctx, reader)
+	return states[reader], err
+}
+
+// feedStateSQL returns one row. Its lists are arrays of records, whose fields are those of the structs below.
+const feedStateSQL = `
+	SELECT (` + generationSQL + `), pg_current_snapshot()::text,
+		ARRAY(SELECT (source_id, post_id, created_ms, kind::text, queued_by) FROM undelivered_since($4, $5, $2)),
+		ARRAY(
+			SELECT (user_id, inbox_version, (date_part('epoch', greatest(active_until, now()) - now()) * 1000)::bigint,
+				coalesce((SELECT version FROM list_versions WHERE owner_id = user_id AND list = 'outbox'), 0),
+				CASE WHEN active_until > now() AND inbox_version < (SELECT tick FROM pulled ORDER BY tick DESC LIMIT 1)
+					THEN pulled_since(user_id, inbox_version, $3) END)
+			FROM readers WHERE user_id = ANY ((SELECT $1::bigint[])::bigint[]))`
+
+type (
+	undeliveredRecord struct {
+		Source, Post, Time int64
+		Kind               string
+		QueuedBy           int64
+	}
+	readerRecord struct {
+		Reader, InboxVersion, ActiveForMillis, OutboxVersion int64
+		Pulled                                               []int64 // each source, followed by its outbox's version
+	}
+)
+
+// feedStateRow is what feedStateSQL returns.
+type feedStateRow struct {
+	generation  string
+	snapshot    string
+	undelivered []undeliveredRecord
+	readers     []readerRecord
+}
+
+// readFeedStates runs feedStateSQL from a cursor, and keeps the next one.
+func (s *Store) readFeedStates(ctx context.Context, readers []social.ID, from undeliveredCursor) (row feedStateRow, err error) {
+	if err := s.db.One(ctx, feedStateSQL, []any{db.Int64s(readers), MaxUndelivered + 1, MaxPulled + 1, from.earlier, from.firstLater},
+		&row.generation, &row.snapshot, &row.undelivered, &row.readers); err != nil {
+		return row, err
+	}
+	seen, err := parseSnapshot(row.snapshot)
+	if err != nil {
+		return row, err
+	}
+	if !from.heldFor(row.generation, seen) {
+		return s.readFeedStates(ctx, readers, undeliveredCursor{})
+	}
+	s.undelivered.Store(new(cursorAfter(row.generation, seen, row.undelivered)))
+	return row, nil
+}
+
+func (s *Store) fetchFeedStates(ctx context.Context, readers []social.ID) (map[social.ID]FeedState, error) {
+	var from undeliveredCursor
+	if last := s.undelivered.Load(); last != nil {
+		from = *last
+	}
+	found, err := s.readFeedStates(ctx, readers, from)
+	if err != nil {
+		return nil, err
+	}
+	version := func(name social.ListName, owner social.ID, n int64) social.ListVersion {
+		return social.ListVersion{List: social.List{Name: name, Owner: owner}, Generation: found.generation, Version: n}
+	}
+
+	onTheirWay := make([]Undelivered, len(found.undelivered))
+	for i, u := range found.undelivered {
+		row := entryRow{time: u.Time, id: u.Post, kind: u.Kind}
+		onTheirWay[i] = Undelivered{Source: social.ID(u.Source), Entry: row.entry()}
+	}
+	states := make(map[social.ID]FeedState, len(readers))
+	for _, reader := range readers {
+		states[reader] = FeedState{Inbox: version(social.Inbox, reader, 0), Outbox: version(social.Outbox, reader, 0), Undelivered: onTheirWay}
+	}
+	for _, r := range found.readers {
+		state := states[social.ID(r.Reader)]
+		state.Inbox.Version, state.Outbox.Version, state.ActiveFor = r.InboxVersion, r.OutboxVersion, time.Duration(r.ActiveForMillis)*time.Millisecond
+		for pulled := range slices.Chunk(r.Pulled, 2) {
+			state.Pulled = append(state.Pulled, version(social.Outbox, social.ID(pulled[0]), pulled[1]))
+		}
+		states[social.ID(r.Reader)] = state
+	}
+	return states, nil
+}

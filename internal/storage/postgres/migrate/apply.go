@@ -1,0 +1,135 @@
+package migrate
+
+import (
+	"context"
+	"log/slog"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/feedline/feedline/internal/storage/postgres/db"
+)
+
+const (
+	noTransaction = "-- no transaction\n"
+	reportEvery   = 2 * time.Second
+	retryAfter    = time.Second
+
+	recordSQL = `INSERT INTO feedline_migrations (name) VALUES ($1) ON CONFLICT DO NOTHING`
+)
+
+// grantSQL lets each role that may write to users use the tables and sequences that this transaction
+// has made. A server that runs as such a role needs them at the commit, if only through a trigger.
+const grantSQL = `DO $$ DECLARE statement text; BEGIN
+	FOR statement IN
+		SELECT format('GRANT %s ON %s TO %s',
+			CASE made.relkind WHEN 'S' THEN 'USAGE' ELSE 'SELECT, INSERT, UPDATE, DELETE' END, made.oid::regclass, held.grantee::regrole)
+		FROM pg_class users, aclexplode(users.relacl) held, pg_class made
+		WHERE users.oid = to_regclass('users') AND held.privilege_type = 'INSERT' AND held.grantee NOT IN (0, users.relowner)
+			AND made.relnamespace = users.relnamespace AND made.relkind IN ('r', 'v', 'S') AND made.xmin = pg_current_xact_id()::xid
+	LOOP
+		EXECUTE statement;
+	END LOOP;
+END $$`
+
+// migrator runs files on a connection of its own.
+type migrator struct {
+	database *db.DB
+	conn     *pgx.Conn
+	log      *slog.Logger
+	lastInfo atomic.Value // the text of the running file's last RAISE INFO
+}
+
+func newMigrator(ctx context.Context, database *db.DB, log *slog.Logger) (m *migrator, err error) {
+	m = &migrator{database: database, log: log}
+	config := database.Pool().Config().ConnConfig
+	config.OnNotice = func(_ *pgconn.PgConn, notice *pgconn.Notice) {
+		if notice.SeverityUnlocalized == "INFO" {
+			m.lastInfo.Store(notice.Message)
+		}
+	}
+	m.conn, err = pgx.ConnectConfig(ctx, config)
+	return m, err
+}
+
+// apply runs and records one file, and logs how far it is while that takes long.
+func (m *migrator) apply(ctx context.Context, name, script string) error {
+	m.lastInfo.Store("")
+	watching, stop := context.WithCancel(ctx)
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	defer stop()
+	pid := m.conn.PgConn().PID()
+	wg.Go(func() { m.reportProgress(watching, name, pid) })
+
+	run := m.inTransaction
+	if strings.HasPrefix(script, noTransaction) {
+		run = m.statementByStatement
+	}
+	for {
+		err := run(ctx, name, script)
+		if !db.HasCode(err, db.CodeLockTimeout) && !db.HasCode(err, db.CodeDeadlock) {
+			return err
+		}
+		m.log.WarnContext(ctx, "a migration is waiting for a table that another transaction is using", "migration", name)
+		select {
+		case <-time.After(retryAfter):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// inTransaction soon stops waiting for a lock, because every other user of that table queues behind it.
+func (m *migrator) inTransaction(ctx context.Context, name, script string) error {
+	return pgx.BeginTxFunc(ctx, m.conn, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
+		if _, err := tx.Exec(ctx, `SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = '1s'; SET LOCAL standard_conforming_strings = on`); err != nil {
+			return err
+		}
+		// The record comes first, in case the commit of a killed process was still on its way.
+		recorded, err := tx.Exec(ctx, recordSQL, name)
+		if err != nil || recorded.RowsAffected() == 0 {
+			return err
+		}
+		if _, err = tx.Exec(ctx, script); err == nil {
+			_, err = tx.Exec(ctx, grantSQL)
+		}
+		return err
+	})
+}
+
+func (m *migrator) statementByStatement(ctx context.Context, name, script string) error {
+	// Behind a pooler a session's setting outlives this connection, so it is changed only if need be.
+	const unlimited = `SELECT set_config(name, '0', false) FROM pg_settings WHERE name IN ('statement_timeout', 'lock_timeout') AND setting <> '0'`
+	for _, statement := range append([]string{unlimited}, strings.Split(script, "\n\n")...) {
+		if _, err := m.conn.Exec(ctx, statement); err != nil {
+			return err
+		}
+	}
+	_, err := m.conn.Exec(ctx, recordSQL, name)
+	return err
+}
+
+func (m *migrator) reportProgress(ctx context.Context, name string, pid uint32) {
+	start, ticker := time.Now(), time.NewTicker(reportEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+			return
+		}
+		progress, _ := m.lastInfo.Load().(string)
+		err := m.database.One(ctx, `
+			SELECT concat(relid::regclass, ': ', phase, ', ' || 100 * blocks_done / nullif(blocks_total, 0) || ' %')
+			FROM pg_stat_progress_create_index WHERE pid = $1`, []any{pid}, &progress)
+		if err != nil && ctx.Err() == nil {
+			progress = "unknown: " + err.Error()
+		}
+		m.log.InfoContext(ctx, "migrating", "migration", name, "for", time.Since(start).Round(time.Second), "progress", progress)
+	}
+}

@@ -1,0 +1,86 @@
+package postgres
+
+import (
+	"context"
+	"strings"
+
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/db"
+)
+
+// MaxUnindexed is how many names that wait for the index a search will look through itself.
+const MaxUnindexed = 200
+
+// SearchResult is what the index knows of a text.
+type SearchResult struct {
+	Matches []social.ID // most followed first
+	Exact   social.ID   // has the text as its handle, or as a topic its external id
+	// Unindexed has up to MaxUnindexed+1 users and topics of which the index cannot say whether they match.
+	Unindexed []social.ID
+}
+
+// Search finds the most followed users or topics that match, whoever may see them.
+func (s *Store) Search(ctx context.Context, kind social.Kind, search social.Search, limit int) (SearchResult, error) {
+	return s.search(ctx, searchSQL(kind, "true"), db.Args{}, search, limit)
+}
+
+// SearchFor is Search for those that the viewer can see and has not silenced. It costs twice as much.
+func (s *Store) SearchFor(ctx context.Context, viewer social.Caller, kind social.Kind, search social.Search, limit int) (SearchResult, error) {
+	if kind != social.KindUser {
+		return s.Search(ctx, kind, search, limit)
+	}
+	return s.search(ctx, searchSQL(kind, viewerParameter(viewer).mayName("e.id")), viewerArgs(viewer), search, limit)
+}
+
+// search runs a searchSQL.
+//
+// The matches of a rare text are all read from its keys, and sorted. Those of a common text turn up soon
+// in a walk from the most followed down. It tries both, with a budget that grows until one is enough.
+func (s *Store) search(ctx context.Context, query string, args db.Args, search social.Search, limit int) (SearchResult, error) {
+	const firstBudget, maxPrefixes = 64, 4
+	escape := strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
+	patterns := make([]string, len(search.Terms))
+	for i, term := range search.Terms {
+		patterns[i] = "%" + escape.Replace(term) + "%"
+	}
+	args["patterns"], args["prefixes"], args["size"] = patterns, search.KeyPrefixes()[:min(len(patterns), maxPrefixes)], limit
+	args["text"], args["handle"], args["unindexed"] = search.Text, social.HandleKey(search.Text), MaxUnindexed+1
+	for budget := firstBudget; ; budget *= 4 {
+		var rare bool
+		var exact int64
+		var matches, unindexed []int64
+		args["budget"] = budget
+		if err := s.db.One(ctx, query, []any{args}, &rare, &matches, &exact, &unindexed); err != nil || rare || len(matches) == limit {
+			return SearchResult{Matches: db.IDs(matches), Exact: social.ID(exact), Unindexed: db.IDs(unindexed)}, err
+		}
+	}
+}
+
+// searchSQL takes a condition on the entry e.
+func searchSQL(kind social.Kind, condition string) string {
+	matches, exact := `words LIKE ALL ((SELECT @patterns::text[])::text[]) AND `+condition, `SELECT id FROM topics WHERE external_id = @text`
+	if kind == social.KindUser {
+		exact = `SELECT id FROM users WHERE handle_key = @handle`
+	}
+	ofKind := `kind = '` + string(kind) + `'`
+	const best = ` ORDER BY followers DESC, id LIMIT (SELECT @size::int)`
+	// A step of the walk, which stays in the index, costs about a sixteenth of the look-up of an entry.
+	return `
+		SELECT rare.ids IS NOT NULL,
+			CASE WHEN rare.ids IS NOT NULL THEN ARRAY(
+				SELECT id FROM (SELECT DISTINCT unnest(rare.ids)) found (id),
+					LATERAL (SELECT followers FROM search_entries e WHERE e.id = found.id AND ` + matches + ` OFFSET 0) e` + best + `
+			) ELSE ARRAY(
+				SELECT id FROM (
+					SELECT id, followers, words FROM search_entries WHERE ` + ofKind + ` ORDER BY followers DESC, id LIMIT (SELECT 16 * @budget::bigint)
+				) e WHERE ` + matches + best + `
+			) END,
+			coalesce((` + exact + `), 0),
+			ARRAY(SELECT id FROM search_entries WHERE unindexed IS NOT NULL ORDER BY id DESC LIMIT (SELECT @unindexed::int))
+		FROM (SELECT (
+			SELECT ids FROM unnest((SELECT @prefixes::text[])) prefix, LATERAL (SELECT ARRAY(
+				SELECT id FROM search_keys WHERE ` + ofKind + ` AND key >= prefix AND key < prefix || chr(1114111)
+				ORDER BY key LIMIT (SELECT @budget::bigint)
+			) OFFSET 0) keyed (ids) WHERE cardinality(ids) < (SELECT @budget::bigint) LIMIT 1
+		) OFFSET 0) rare (ids)`
+}

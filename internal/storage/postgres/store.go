@@ -1,0 +1,130 @@
+// Package postgres holds every query and transaction, a file for each noun. PostgreSQL is the truth: it
+// also holds all that decides whether Redis and the caches in the process may be believed.
+//
+// Plain reads and writes use bun's builder on the models in models.go. Lists, the feed, and the statements
+// that run for every page, like, follow or publish are SQL text, which pgx prepares.
+package postgres
+
+import (
+	"context"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/feedline/feedline/internal/base/coalesce"
+	"github.com/feedline/feedline/internal/base/fallback"
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/cache"
+	"github.com/feedline/feedline/internal/storage/postgres/db"
+	"github.com/feedline/feedline/internal/storage/postgres/jobs"
+	"github.com/feedline/feedline/internal/storage/postgres/migrate"
+	"github.com/feedline/feedline/migrations"
+)
+
+// Options tune a Store.
+type Options struct {
+	Timeout    time.Duration // for one read or one transaction
+	CacheBytes uint64        // for the rows kept in the process
+	Log        *slog.Logger
+	Fallback   fallback.Report // by default it only logs
+	Tracer     pgx.QueryTracer // sees every statement; may be nil
+
+	RecordEvents bool // without it, Tx.Record does nothing
+}
+
+// Store reads and writes the database.
+type Store struct {
+	opts Options
+	db   *db.DB
+	jobs jobs.Queue
+
+	changes       *cache.ChangeLog
+	users         *cache.Rows[social.User]
+	posts         *cache.Rows[social.Post]
+	topics        *cache.Rows[social.Topic]
+	reposts       *cache.Rows[social.Repost]
+	closedAuthors *cache.Rows[closedAuthor]
+	sessions      *cache.Rows[social.Session]
+	latePosts     cache.Clock
+
+	listListeners []func(context.Context, []social.ListChange) error
+
+	undelivered  atomic.Pointer[undeliveredCursor]
+	feedStates   coalesce.Func[social.ID, FeedState]
+	listVersions coalesce.Func[social.List, social.ListVersion]
+	relations    map[social.Relation]coalesce.Func[social.Pair, bool]
+}
+
+// Open connects to the database at url. It does not migrate.
+func Open(ctx context.Context, url string, opts Options) (_ *Store, err error) {
+	if opts.Fallback == nil {
+		opts.Fallback = fallback.New(opts.Log, nil)
+	}
+	s := &Store{opts: opts}
+	if s.db, err = db.Open(ctx, url, db.Options{Timeout: opts.Timeout, Log: opts.Log, Fallback: opts.Fallback, Tracer: opts.Tracer}); err != nil {
+		return nil, err
+	}
+	if s.jobs, err = jobs.Open(s.db.SQL(), s.db.Pool(), opts.Log); err != nil {
+		s.Close()
+		return nil, err
+	}
+	s.changes = cache.NewChangeLog(s.db, opts.Log, opts.Fallback)
+	s.users = cache.NewRows(s.changes, "users", opts.CacheBytes/4, userBytes, s.fetchUsers)
+	s.posts = cache.NewRows(s.changes, "posts", opts.CacheBytes*9/16, postBytes, s.fetchPosts)
+	s.topics = cache.NewRows(s.changes, "topics", opts.CacheBytes/32, topicBytes, s.fetchTopics)
+	s.reposts = cache.NewRows(s.changes, "reposts", opts.CacheBytes/32, func(*social.Repost) int { return 32 }, s.fetchReposts)
+	s.sessions = cache.NewRows(s.changes, "sessions", opts.CacheBytes*7/64, sessionBytes, s.fetchSessions)
+	s.closedAuthors = cache.NewRows(s.changes, "closed_authors", opts.CacheBytes/64, func(*closedAuthor) int { return 0 }, s.fetchClosedAuthors)
+	s.changes.Listen("late_posts", s.latePosts.Mark)
+	s.feedStates = coalesce.New(s.fetchFeedStates)
+	s.listVersions = coalesce.New(s.fetchListVersions)
+	s.relations = s.relationReaders()
+	return s, nil
+}
+
+// Close ends every connection.
+func (s *Store) Close() { s.db.Close() }
+
+// Ping returns an error unless the database answers, and takes writes.
+func (s *Store) Ping(ctx context.Context) error { return s.db.Ping(ctx) }
+
+// DB returns the connections, for the packages below this one.
+func (s *Store) DB() *db.DB { return s.db }
+
+// Migrate brings the database up to date, and returns the names of the migrations that it applied.
+func (s *Store) Migrate(ctx context.Context) ([]string, error) {
+	return migrate.Up(ctx, s.db, migrations.Files, s.opts.Log)
+}
+
+// SyncChanges returns once the caches and listeners have heard of every write committed before the call.
+func (s *Store) SyncChanges(ctx context.Context) error { return s.changes.Sync(ctx) }
+
+// HearsChanges reports whether the caches and listeners have heard of every change but those of the last 240 ms.
+func (s *Store) HearsChanges() bool { return s.changes.Fresh() }
+
+// RowChanges tells which rows of the cached tables have changed. It is as current as HearsChanges says.
+func (s *Store) RowChanges() *cache.Clock { return s.changes.RowChanges() }
+
+// FollowChanges keeps the caches in use until ctx ends. Without it they are bypassed.
+func (s *Store) FollowChanges(ctx context.Context) { s.changes.Follow(ctx) }
+
+// idInSQL is the condition that a row's id is in the array $1, which it hides from the planner.
+const idInSQL = `id = ANY ((SELECT $1::bigint[])::bigint[])`
+
+// only returns the one value of a read for one key.
+func only[T any](values []*T, err error) (*T, error) {
+	if err != nil {
+		return nil, err
+	}
+	return values[0], nil
+}
+
+// onlyIf returns v if a row was found, and otherwise nil.
+func onlyIf[T any](found bool, v *T) *T {
+	if found {
+		return v
+	}
+	return nil
+}

@@ -1,0 +1,167 @@
+package postgres
+
+import (
+	"context"
+
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/db"
+)
+
+func userBytes(u *social.User) int {
+	return 160 + len(u.ExternalID) + len(u.Handle) + len(u.Name) + textBytes(u.AvatarURL, u.Bio)
+}
+
+func textBytes(texts ...*string) (n int) {
+	for _, text := range texts {
+		if text != nil {
+			n += len(*text)
+		}
+	}
+	return n
+}
+
+func usersByID(rows []*userRow) map[social.ID]*social.User {
+	users := make(map[social.ID]*social.User, len(rows))
+	for _, row := range rows {
+		users[row.ID] = &row.User
+	}
+	return users
+}
+
+func (s *Store) fetchUsers(ctx context.Context, ids []social.ID) (map[social.ID]*social.User, error) {
+	var rows []*userRow
+	err := s.db.ScanPrepared(ctx, s.db.Select(&rows).Where(idInSQL+" AND NOT deleted"), db.Int64s(ids))
+	return usersByID(rows), err
+}
+
+// Users returns the users with ids that have existed, in order, with nil for each that is deleted.
+func (s *Store) Users(ctx context.Context, ids []social.ID) ([]*social.User, error) {
+	return s.users.Load(ctx, ids)
+}
+
+// FindUsers is Users for ids from a client.
+func (s *Store) FindUsers(ctx context.Context, ids []social.ID) ([]*social.User, error) {
+	return s.users.Find(ctx, ids)
+}
+
+// User returns the user with this id, or nil.
+func (s *Store) User(ctx context.Context, id social.ID) (*social.User, error) {
+	return only(s.users.Find(ctx, []social.ID{id}))
+}
+
+// UserByHandle returns the user with this handle in any letter case, or nil.
+func (s *Store) UserByHandle(ctx context.Context, handle string) (*social.User, error) {
+	var row userRow
+	found, err := s.db.Scan(ctx, s.db.Select(&row).Where("handle_key = ?", social.HandleKey(handle)))
+	return onlyIf(found, &row.User), err
+}
+
+// UserByExternalID returns the user with this external id, or nil.
+func (s *Store) UserByExternalID(ctx context.Context, externalID string) (*social.User, error) {
+	var rows []*userRow
+	if err := s.db.ScanPrepared(ctx, s.db.Select(&rows).Where("external_id = $1"), externalID); err != nil || len(rows) == 0 {
+		return nil, err
+	}
+	return &rows[0].User, nil
+}
+
+// PasswordHash returns a user's password hash, or "" if they have none.
+func (s *Store) PasswordHash(ctx context.Context, id social.ID) (string, error) {
+	var row accountRow
+	_, err := s.db.Scan(ctx, s.db.Select(&row).Column("password_hash").Where("id = ?", id))
+	return row.PasswordHash, err
+}
+
+// LockActor locks the user who acts. That orders the write against their other writes, against
+// blocks that involve them, and against the deletion of their account.
+func (t *Tx) LockActor(id social.ID) (*social.User, error) {
+	actor, _, err := t.LockPair(social.Caller{UserID: id}, id, id)
+	return actor, err
+}
+
+// LockPair locks the user who acts and one they act on, whom the caller must be able to see.
+func (t *Tx) LockPair(caller social.Caller, actorID, otherID social.ID) (actor, other *social.User, err error) {
+	users, err := t.LockUsers(actorID, otherID)
+	switch actor, other = users[actorID], users[otherID]; {
+	case err != nil:
+		return nil, nil, err
+	case actor == nil:
+		return nil, nil, ErrActorDeleted()
+	case !social.CanSeeUser(caller, other):
+		return nil, nil, social.NotFound(social.KindUser)
+	}
+	return actor, other, nil
+}
+
+// ErrActorDeleted returns the error for an act whose user is gone.
+func ErrActorDeleted() error {
+	return social.Errorf(social.CodeUnauthenticated, "this account has been deleted")
+}
+
+// LockUsers locks users in the order of their ids, and returns those that are not deleted.
+func (t *Tx) LockUsers(ids ...social.ID) (map[social.ID]*social.User, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	rows, err := selectModels[userRow](t, `FROM users WHERE id = ANY (@ids::bigint[]) AND NOT deleted ORDER BY id FOR `+t.rowLock(forWrite),
+		db.Args{"ids": db.Int64s(ids)})
+	return usersByID(rows), err
+}
+
+// LockByExternalID locks the user with this external id, and returns them, or nil.
+func (t *Tx) LockByExternalID(externalID string) (*social.User, error) {
+	return t.lockUserWhere("external_id = ?", externalID)
+}
+
+// LockByPasswordHash locks a user and returns them, or nil if their password hash is no longer this one.
+func (t *Tx) LockByPasswordHash(id social.ID, hash string) (*social.User, error) {
+	return t.lockUserWhere("id = ? AND password_hash = ?", id, hash)
+}
+
+func (t *Tx) lockUserWhere(condition string, args ...any) (*social.User, error) {
+	var row userRow
+	found, err := t.scan(t.bun.NewSelect().Model(&row).Where(condition, args...).For(forWrite))
+	return onlyIf(found, &row.User), err
+}
+
+// ExternalIDHashSQL is what the table deleted_identities keeps of the column external_id.
+const ExternalIDHashSQL = `sha256(convert_to(external_id, 'UTF8'))`
+
+// CreateUser adds a user with a password hash or an external id. It returns nil if the handle or the
+// external id is taken.
+func (t *Tx) CreateUser(profile social.Profile, passwordHash, externalID string) (*social.User, error) {
+	row := accountRow{
+		User:      social.User{ExternalID: externalID, Profile: profile},
+		HandleKey: social.HandleKey(profile.Handle), PasswordHash: passwordHash,
+	}
+	created, err := t.scan(t.bun.NewInsert().Model(&row).On("CONFLICT DO NOTHING").Returning("id, created_ms"))
+	if !created || externalID == "" {
+		return onlyIf(created, &row.User), err
+	}
+	// A statement of its own, because the insert may have waited for this identity's deletion to commit.
+	_, err = t.scan(t.bun.NewUpdate().Model(&row).Table("deleted_identities").Set("tokens_valid_from_ms = deleted_ms").
+		WherePK().Where("external_id_hash = " + ExternalIDHashSQL).Returning("tokens_valid_from_ms"))
+	return &row.User, err
+}
+
+// ErrHandleTaken returns the error for a handle that another user has.
+func ErrHandleTaken(handle string) error {
+	return social.Conflict("handle", "the handle %q is taken; choose another", handle)
+}
+
+// UpdateProfile replaces a user's profile.
+func (t *Tx) UpdateProfile(id social.ID, profile social.Profile) error {
+	row := accountRow{User: social.User{ID: id, Profile: profile}, HandleKey: social.HandleKey(profile.Handle)}
+	err := t.run(t.bun.NewUpdate().Model(&row).Column("handle", "handle_key", "name", "avatar_url", "bio", "is_private").WherePK())
+	if db.HasCode(err, db.CodeUniqueViolation) {
+		return ErrHandleTaken(profile.Handle)
+	}
+	return err
+}
+
+// SetPasswordHash changes a user's password and revokes all their tokens.
+func (t *Tx) SetPasswordHash(id social.ID, hash string) error {
+	return t.run(
+		t.deleteSessions(id),
+		t.bun.NewUpdate().Model((*accountRow)(nil)).Set("password_hash = ?, tokens_valid_from_ms = now_ms()", hash).Where("id = ?", id))
+}

@@ -1,0 +1,89 @@
+package window
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/redisdb"
+)
+
+const (
+	rebuilders   = 2
+	rebuildQueue = 1024
+	// A process that dies in a rebuild keeps others from that window for this long.
+	buildingFor = 15 * time.Second
+)
+
+type rebuild struct {
+	list social.List
+	run  func(context.Context) error
+}
+
+// ScheduleRebuild has run rebuild a list's window in the background, while the read that missed it
+// goes on in SQL. It does nothing if that list is waiting or under way already, or if too many are.
+func (c *Cache) ScheduleRebuild(list social.List, run func(context.Context) error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.scheduled[list] {
+		return
+	}
+	select {
+	case c.rebuilds <- rebuild{list: list, run: run}:
+		c.scheduled[list] = true
+	default:
+	}
+}
+
+func (c *Cache) runRebuilds(ctx context.Context) {
+	for {
+		select {
+		case r := <-c.rebuilds:
+			err := r.run(ctx)
+			c.mu.Lock()
+			delete(c.scheduled, r.list)
+			c.mu.Unlock()
+			if err != nil && !errors.Is(err, redisdb.ErrDown) && ctx.Err() == nil {
+				c.opts.Log.Warn("could not rebuild a window", "list", r.list.Name, "owner", r.list.Owner, "error", err)
+			}
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// Build fills a window from SQL, unless it has reached the version or another build is taking it there.
+//
+// The window is marked before SQL is read, so a post is either in what SQL returns or delivered to the
+// marked window. If the mark is lost meanwhile, so may deliveries be, and the build is dropped.
+func (c *Cache) Build(ctx context.Context, list social.ListVersion, lifetime time.Duration, readSQL func(social.Span) (social.Stretch, error)) error {
+	keys, token := []string{key(list.Generation, list.List)}, rand.Text()
+	begun, err := c.redis.Run(ctx, c.scripts.begin, redisdb.Call{Keys: keys, Args: []any{list.Version, token, buildingFor.Milliseconds()}})
+	if err != nil || begun[0] != int64(1) {
+		return err
+	}
+
+	stretch, err := readSQL(social.Newest(c.opts.Size))
+	if err != nil {
+		return err
+	}
+	end := ""
+	if stretch.End {
+		end = endMember
+	}
+	args := []any{list.Version, token, lifetime.Milliseconds(), c.opts.Size, end}
+	for _, entry := range slices.Backward(stretch.Entries) {
+		member, err := encodeMember(entry)
+		if err != nil {
+			return err
+		}
+		args = append(args, int64(entry.Time), member)
+	}
+	if _, err = c.redis.Run(ctx, c.scripts.finish, redisdb.Call{Keys: keys, Args: args}); err == nil {
+		c.countRebuild(string(list.Name))
+	}
+	return err
+}

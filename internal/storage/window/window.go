@@ -1,0 +1,107 @@
+// Package window keeps the newest stretch of PostgreSQL's lists in Redis sorted sets.
+//
+// Redis holds ids only and may vanish at any moment. A window is believed only when its key has the
+// current generation and its version has reached PostgreSQL's. scripts/common.lua has the layout.
+package window
+
+import (
+	"context"
+	"embed"
+	"log/slog"
+	"sync"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/feedline/feedline/internal/base/coalesce"
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/redisdb"
+)
+
+// MaxRounds is how often one page may ask Redis, when a filter drops most of what that returns.
+const MaxRounds = 3
+
+// Options set up a Cache.
+type Options struct {
+	Size    int // entries kept in each window
+	Log     *slog.Logger
+	Metrics prometheus.Registerer
+}
+
+// Cache is all the windows in one Redis.
+type Cache struct {
+	opts    Options
+	redis   redisdb.Client
+	scripts scripts
+	read    coalesce.Func[readRequest, string]
+
+	rebuilds  chan rebuild
+	mu        sync.Mutex
+	scheduled map[social.List]bool
+
+	countRead, countRebuild, countFallback func(labels ...string)
+}
+
+// New returns a Cache, which rebuilds no window until Run is called.
+func New(redis redisdb.Client, opts Options) *Cache {
+	counter := func(name, help string, labels ...string) func(...string) {
+		vec := promauto.With(opts.Metrics).NewCounterVec(prometheus.CounterOpts{Namespace: "feedline", Name: name, Help: help}, labels)
+		return func(values ...string) { vec.WithLabelValues(values...).Inc() }
+	}
+	c := &Cache{
+		opts:          opts,
+		redis:         redis,
+		scripts:       loadScripts(),
+		rebuilds:      make(chan rebuild, rebuildQueue),
+		scheduled:     map[social.List]bool{},
+		countRead:     counter("window_reads_total", "Reads of a window in Redis, by whether it could be believed.", "list", "result"),
+		countRebuild:  counter("window_rebuilds_total", "Windows rebuilt from PostgreSQL.", "list"),
+		countFallback: counter("sql_fallbacks_total", "Pages that went on in SQL because Redis could not give all of them.", "list"),
+	}
+	c.read = coalesce.New(c.fetch)
+	return c
+}
+
+// Run rebuilds windows until ctx ends.
+func (c *Cache) Run(ctx context.Context) {
+	var wg sync.WaitGroup
+	for range rebuilders {
+		wg.Go(func() { c.runRebuilds(ctx) })
+	}
+	wg.Wait()
+}
+
+// Up reports whether windows can be read just now.
+func (c *Cache) Up() bool { return c.redis.Up() }
+
+// Size returns the number of entries kept in each window.
+func (c *Cache) Size() int { return c.opts.Size }
+
+// CountFallback records that a page of a list went on in SQL.
+func (c *Cache) CountFallback(name social.ListName) { c.countFallback(string(name)) }
+
+//go:embed scripts/*.lua
+var scriptFiles embed.FS
+
+type scripts struct{ read, apply, deliver, begin, finish redisdb.Script }
+
+func loadScripts() scripts {
+	load := func(names ...string) redisdb.Script {
+		var source []byte
+		for _, name := range names {
+			text, err := scriptFiles.ReadFile("scripts/" + name + ".lua")
+			if err != nil {
+				panic(err)
+			}
+			source = append(source, text...)
+		}
+		return redisdb.NewScript(string(source))
+	}
+	return scripts{
+		read:    load("read"),
+		apply:   load("common", "apply"),
+		deliver: load("common", "deliver"),
+		begin:   load("common", "begin"),
+		finish:  load("common", "finish"),
+	}
+}

@@ -1,0 +1,217 @@
+package e2e
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/feedline/feedline/internal/test/apptest"
+)
+
+// leakCase is a way to call a root field. In its arguments, ID stands for the id of each secret in
+// turn, and MARKER for its marker, which is also its external id and a user's handle. PUBLIC is a
+// public blog with secret comments.
+type leakCase struct{ field, arguments string }
+
+// leakCases must have every root field that can lead to a post or a user. Mutations run in this
+// order, so those that destroy come last.
+var leakCases = []leakCase{
+	{"viewer", ""},
+	{"node", `id: "ID"`},
+	{"user", `id: "ID"`}, {"user", `handle: "MARKER"`}, {"user", `externalId: "MARKER"`},
+	{"blog", `id: "ID"`},
+	{"question", `id: "ID"`},
+	{"topic", `externalId: "topic"`},
+	{"lookup", `references: [{id: "ID"}, {blog: "MARKER"}, {question: "MARKER"}, {comment: "MARKER"}]`},
+	{"posts", "first: 100"},
+	{"feed", "first: 100, includeOwn: true, includeReposts: true"}, {"feed", "last: 100"}, {"feed", "kinds: [COMMENT]"},
+	{"notifications", "first: 100"},
+	{"mutedUsers", ""},
+	{"blockedUsers", ""},
+	{"followRequests", ""},
+	{"reports", ""},
+	{"events", "first: 100"},
+	{"rankedFeed", "first: 100"}, {"rankedFeed", "scope: EVERYONE, first: 100"},
+	{"suggestedUsers", "first: 100"},
+	{"searchUsers", `text: "MARKER"`}, {"searchUsers", `text: "s", first: 100`},
+	{"searchTopics", `text: "topic"`},
+
+	{"feedEntryAdded", `includeReposts: true, after: "AQAAAAAAAAABAAAAAAAAAAE"`},
+	{"notificationReceived", ""},
+
+	{"signUp", `input: {handle: "VIEWER-again", password: "a password"}`},
+	{"signIn", `handle: "VIEWER-again", password: "a password"`},
+	{"changePassword", `current: "none", new: "a password"`},
+	{"updateProfile", `input: {bio: "text"}`},
+	{"upsertUser", `externalId: "MARKER", input: {}`},
+	{"upsertTopic", `externalId: "topic", input: {}`},
+	{"upsertPost", `input: {kind: COMMENT, externalId: "on-MARKER", authorExternalId: "open", subject: {id: "ID"}, content: "text"}`},
+	{"setFollow", `userExternalId: "open", target: {id: "ID"}, on: true`},
+	{"setLike", `userExternalId: "open", post: {id: "ID"}, on: true`},
+	{"publishBlog", `input: {content: "text"}`},
+	{"askQuestion", `input: {title: "text"}`},
+	{"addComment", `input: {subjectId: "ID", content: "text"}`},
+	{"addComment", `input: {subjectId: "PUBLIC", replyToId: "ID", content: "text"}`},
+	{"publishBlog", `input: {content: "text", mentionIds: ["ID"]}`},
+	{"editPost", `input: {id: "ID"}`},
+	{"unrepost", `postId: "ID"`}, {"repost", `postId: "ID"`},
+	{"unlike", `postId: "ID"`}, {"like", `postId: "ID"`},
+	{"unfollow", `targetId: "ID"`}, {"follow", `targetId: "ID"`},
+	{"mute", `userId: "ID"`}, {"unmute", `userId: "ID"`}, {"block", `userId: "ID"`}, {"unblock", `userId: "ID"`},
+	{"acceptFollowRequest", `userId: "ID"`}, {"rejectFollowRequest", `userId: "ID"`}, {"removeFollower", `userId: "ID"`},
+	{"report", `targetId: "ID", reason: "text"`},
+	{"markNotificationsRead", ""},
+	{"markFeedSeen", `cursor: "AQAAAAAAAAABAAAAAAAAAAE"`},
+	{"dismissSuggestion", `userId: "ID"`},
+	{"setPostHidden", `id: "ID", hidden: true`},
+	{"setUserSuspended", `id: "ID", suspended: true`},
+	{"removeComment", `id: "ID"`},
+	{"deletePost", `id: "ID"`},
+	{"remove", `target: {id: "ID"}`},
+	{"deleteAccount", `userId: "ID"`},
+}
+
+func TestLeakCasesCoverTheSchema(t *testing.T) {
+	t.Parallel()
+	paths := newLeakPaths(t)
+	for _, root := range []*ast.Definition{paths.Query, paths.Mutation, paths.Subscription} {
+		fields := paths.rootFields(root)
+		require.NotEmpty(t, fields)
+		for _, field := range fields {
+			assert.True(t, slices.ContainsFunc(leakCases, func(c leakCase) bool { return c.field == field.Name }),
+				"%s.%s can lead to a post or a user; add it to leakCases", root.Name, field.Name)
+		}
+	}
+}
+
+// leakFlags lift the limits on cost, because these queries ask for everything.
+var leakFlags = []string{"--max-cost=1000000000"}
+
+// document returns the operation of a case, or "" if it is a field of another root type.
+func (c leakCase) document(paths leakPaths, root *ast.Definition, followed string) string {
+	field := root.Fields.ForName(c.field)
+	if field == nil {
+		return ""
+	}
+	call := c.field
+	if c.arguments != "" {
+		call += "(" + c.arguments + ")"
+	}
+	selection := strings.ReplaceAll(paths.selection(field.Type.Name(), 1), "$kind", followed)
+	return strings.ToLower(root.Name) + " { " + call + " " + selection + " }"
+}
+
+// ask runs a document for each secret that it can name, and returns the markers that showed.
+func (s *leakScene) ask(t *testing.T, client *apptest.Client, viewer, document string) (shown []string) {
+	do := func(id, marker string) string {
+		reply := client.Do(strings.NewReplacer(`"ID"`, `"`+id+`"`, "MARKER", marker, "VIEWER", viewer, "PUBLIC", s.public).Replace(document))
+		require.NotContains(t, []string{"GRAPHQL_VALIDATION_FAILED", "GRAPHQL_PARSE_FAILED", "TOO_COMPLEX", "INTERNAL_SERVER_ERROR"}, reply.Code(), reply.Raw)
+		return reply.Get("data").Raw + reply.Get("errors.#.{message,path,extensions.code}").Raw
+	}
+	if !strings.Contains(document, `"ID"`) && !strings.Contains(document, "MARKER") {
+		return s.shown(do("", ""))
+	}
+	unknown := map[string]string{}
+	for _, secret := range s.secrets {
+		reply := do(secret.id, secret.marker)
+		shown = append(shown, s.shown(reply)...)
+		if kind, _, _ := strings.Cut(secret.id, "_"); !secret.isFor(viewer) {
+			if unknown[kind] == "" {
+				unknown[kind] = do(kind+"_999999", "SECRET-xx")
+			}
+			assert.Equal(t, unknown[kind], reply, "to %s, %s must be as an unknown id in %.90s", viewer, secret.marker, document)
+		}
+	}
+	return shown
+}
+
+func TestLeakNoQueryShowsMoreOrLessThanTheRule(t *testing.T) {
+	t.Parallel()
+	paths, s := newLeakPaths(t), newLeakScene(t, leakFlags...)
+	other := s.Start(t, leakFlags...)
+	for _, viewer := range leakViewers {
+		for _, endpoint := range []apptest.Endpoint{s.Endpoint, other.Endpoint} {
+			client := s.viewers[viewer].On(endpoint)
+			for _, c := range leakCases {
+				document := c.document(paths, paths.Query, "USER")
+				if document == "" {
+					continue
+				}
+				shown := s.ask(t, client, viewer, document)
+				assert.Subset(t, s.allowed(viewer), shown, "%s(%s) as %s", c.field, c.arguments, viewer)
+				if c.field == "node" || c.field == "lookup" {
+					assert.ElementsMatch(t, s.allowed(viewer), slices.Compact(slices.Sorted(slices.Values(shown))), "%s as %s", c.field, viewer)
+				}
+			}
+			// Every field of what is public: each user, with each kind of followee, and each post.
+			var public []string
+			for _, name := range leakViewers[1:8] {
+				public = append(public, `{id: "`+s.viewers[name].ID+`"}`)
+			}
+			for _, kind := range paths.Types["FollowableKind"].EnumValues {
+				document := leakCase{"lookup", "references: [" + strings.Join(public, ", ") + "]"}.document(paths, paths.Query, kind.Name)
+				assert.Subset(t, s.allowed(viewer), s.ask(t, client, viewer, document), "users' lists as %s", viewer)
+			}
+			all := s.shown(client.Must(`{ posts(first: 100) { nodes { id } } }`).Raw)
+			assert.ElementsMatch(t, slices.DeleteFunc(s.allowed(viewer), func(marker string) bool { return marker == "SECRET-banned" }), all, viewer)
+		}
+	}
+}
+
+func TestLeakNoMutationShowsMoreThanTheRule(t *testing.T) {
+	t.Parallel()
+	paths, s := newLeakPaths(t), newLeakScene(t, leakFlags...)
+	for _, viewer := range leakViewers {
+		if viewer == "open" { // Deleting their hidden posts would open the comments on them.
+			continue
+		}
+		for _, c := range leakCases {
+			if document := c.document(paths, paths.Mutation, "QUESTION"); document != "" {
+				assert.Subset(t, s.allowed(viewer), s.ask(t, s.viewers[viewer], viewer, document), "%s as %s", c.field, viewer)
+			}
+		}
+	}
+}
+
+func TestLeakNoSubscriptionShowsMoreThanTheRule(t *testing.T) {
+	t.Parallel()
+	paths, s := newLeakPaths(t), newLeakScene(t, leakFlags...)
+	other := s.Start(t, leakFlags...)
+	s.AwaitJobs(t)
+	s.AwaitListeners(t, 2)
+	viewers, streams := []string{"stranger", "requester", "removed", "follower", "owner"}, map[string][]*apptest.Events{}
+	for i, viewer := range viewers {
+		for _, c := range leakCases {
+			if document := c.document(paths, paths.Subscription, "QUESTION"); document != "" {
+				streams[viewer] = append(streams[viewer], s.viewers[viewer].On([]apptest.Endpoint{s.Endpoint, other.Endpoint}[i%2]).Subscribe(document, nil))
+			}
+		}
+	}
+
+	const followers = "owner follower talker"
+	private := s.plant("owner", "QUESTION", "", followers)
+	s.plant("talker", "COMMENT", private, followers)
+	s.plant("SECRET-banned", "BLOG", "", "")
+	public := map[string]string{}
+	for _, viewer := range viewers {
+		public[viewer] = s.viewers[viewer].Blog("public")
+		s.plant("SECRET-banned", "COMMENT", public[viewer], "")
+	}
+	s.AwaitJobs(t)
+
+	for _, viewer := range viewers {
+		// This comment comes last on both streams.
+		last, all := s.viewers["talker"].Comment(public[viewer], "THE-END-"+viewer), ""
+		for _, stream := range streams[viewer] {
+			for event := ""; !strings.Contains(event, `"`+last+`"`); all += event {
+				event = stream.Next().Raw
+			}
+		}
+		assert.Subset(t, s.allowed(viewer), s.shown(all), viewer)
+		assert.Equal(t, viewer == "follower" || viewer == "owner", strings.Contains(all, `"`+private+`"`), viewer)
+	}
+}

@@ -1,0 +1,119 @@
+package e2e
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+	"pgregory.net/rapid"
+
+	"github.com/feedline/feedline/internal/test/apptest"
+)
+
+func (m *feedMachine) check(t *rapid.T) {
+	all := []string{"BLOG", "QUESTION", "COMMENT"}
+	for i, user := range m.users {
+		if reposts := i%2 == 1; !m.model.suspended[user.ID] {
+			feed := m.model.feed(user.ID, all, false, reposts)
+			require.Equal(t, modelIDs(feed[:min(3, len(feed))]), user.On(m.server.Endpoint).Feed(vars{"first": 3, "includeReposts": reposts}).IDs)
+		}
+	}
+
+	user := m.user(t)
+	kinds := rapid.SampledFrom([][]string{all, all, {"BLOG"}, {"COMMENT"}, {"QUESTION", "COMMENT"}}).Draw(t, "kinds")
+	options := vars{"kinds": kinds, "includeOwn": rapid.Bool().Draw(t, "includeOwn"), "includeReposts": !rapid.Bool().Draw(t, "no reposts")}
+	m.checkScroll(t, user, options, rapid.IntRange(2, 6).Draw(t, "size"))
+	require.ElementsMatch(t, modelIDs(m.model.feed(user.ID, all, false, false)), ranked(m.t, user, nil), "the ranked feed")
+	m.checkUserLists(t, user, rapid.SampledFrom(m.users).Draw(t, "whose").ID)
+	m.checkTopicLists(t, user, rapid.SampledFrom(m.backend.topics).Draw(t, "topic"))
+	if post, found := m.post(t, all...); found {
+		m.checkPostLists(t, user, post)
+	}
+}
+
+// checkScroll goes to the end of a feed with either cursor at each step, and then one page back.
+func (m *feedMachine) checkScroll(t *rapid.T, user *apptest.Client, options vars, size int) {
+	feed := m.model.feed(user.ID, options["kinds"].([]string), options["includeOwn"].(bool), options["includeReposts"].(bool))
+	*m.repostsSeen += len(slices.DeleteFunc(slices.Clone(feed), func(e modelEntry) bool { return e.id == e.post }))
+	read := func(args vars, from, to int) apptest.Page {
+		maps.Copy(args, options)
+		page := user.Feed(args)
+		ids, minTime, offset := modelPage(feed, from, to)
+		require.Equal(t, []any{ids, minTime, offset, to < len(feed)}, []any{page.IDs, page.MinTime, page.Offset, page.HasNext}, "%v", args)
+		return page
+	}
+	page := read(vars{"first": size}, 0, min(size, len(feed)))
+	for from := size; from < len(feed); from += size {
+		args := vars{"first": size, "cursor": page.Cursor()}
+		if rapid.Bool().Draw(t, "by edge cursor") {
+			args = vars{"first": size, "after": page.Cursors[size-1]}
+		}
+		page = read(args, from, min(from+size, len(feed)))
+	}
+	if last := len(feed) - 1; last > 0 {
+		from := max(0, last-size)
+		require.Equal(t, from > 0, read(vars{"last": size, "before": page.Cursors[len(page.Cursors)-1]}, from, last).HasPrevious)
+	}
+}
+
+func requireLists(t *rapid.T, reply gjson.Result, want map[string][]string) {
+	for path, ids := range want {
+		require.Equal(t, ids, apptest.EntryIDs(reply.Get(path+".edges")), path)
+	}
+}
+
+const modelEdges = ` { edges { node { id } } } `
+
+func (m *feedMachine) checkUserLists(t *rapid.T, viewer *apptest.Client, user string) {
+	model, me := m.model, viewer.ID
+	reply := viewer.Must(`query($id: ID) { followRequests`+modelEdges+`viewer { likedPosts(first: 100)`+modelEdges+`}
+		user(id: $id) { followers`+modelEdges+`users: followees`+modelEdges+`topics: followees(kind: TOPIC)`+modelEdges+`commonFollowees`+modelEdges+`
+			questions: followees(kind: QUESTION, first: 100)`+modelEdges+`
+			posts(first: 100, includeReposts: true) { edges { node { id } repost { by { id } } } } } }`, vars{"id": user})
+	require.Equal(t, model.sees(me, user), reply.Get("user").IsObject())
+	followees := model.related(me, model.follows, objectsOf(user, "user"))
+	want := map[string][]string{
+		"user.followers": model.related(me, model.follows, usersOf(user)), "user.users": followees,
+		"user.questions": model.related(me, model.follows, objectsOf(user, "question")), "user.topics": model.related(me, model.follows, objectsOf(user, "topic")),
+		"user.commonFollowees": slices.DeleteFunc(slices.Clone(followees), func(id string) bool { return !model.following(me, id) }),
+		"user.posts":           modelIDs(model.entries(me, func(p modelPost) bool { return p.author == user }, func(by string, _ modelPost) bool { return by == user })),
+	}
+	if !model.sees(me, user) || !model.seesListsOf(me, user) {
+		for path := range want {
+			want[path] = []string{}
+		}
+	}
+	want["followRequests"], want["viewer.likedPosts"] = model.related(me, model.requests, usersOf(me)), model.related(me, model.likes, objectsOf(me, ""))
+	requireLists(t, reply, want)
+}
+
+func (m *feedMachine) checkTopicLists(t *rapid.T, user *apptest.Client, topic string) {
+	for _, viewer := range []*apptest.Client{user, m.server.Anonymous()} {
+		me := cmp.Or(viewer.ID, "nobody")
+		requireLists(t, viewer.Must(`query($id: ID) { topic(id: $id) { followers`+modelEdges+`posts(first: 100)`+modelEdges+`} }`, vars{"id": topic}), map[string][]string{
+			"topic.followers": m.model.related(me, m.model.follows, usersOf(topic)),
+			"topic.posts":     m.model.list(me, func(p modelPost) bool { return slices.Contains(p.topics, topic) && !m.model.silences(me, p.author) }),
+		})
+	}
+}
+
+func (m *feedMachine) checkPostLists(t *rapid.T, viewer *apptest.Client, post modelPost) {
+	model, me := m.model, viewer.ID
+	reply := viewer.Must(`query($id: ID!) { node(id: $id) { ... on Post { likers`+modelEdges+`mentions { id } }
+		... on Commentable { comments(first: 100, withoutMuted: true)`+modelEdges+`}
+		... on Comment { replies(first: 100)`+modelEdges+`replyTo { id } } } }`, vars{"id": post.id}).Get("node")
+	if require.Equal(t, model.sees(me, post.id), reply.IsObject()); !reply.IsObject() {
+		return
+	}
+	replies := model.list(me, func(p modelPost) bool { return p.replyTo == post.id })
+	slices.Reverse(replies)
+	requireLists(t, reply, map[string][]string{
+		"likers": model.related(me, model.likes, usersOf(post.id)), "replies": replies,
+		"comments": model.list(me, func(p modelPost) bool { return p.subject == post.id && !model.silences(me, p.author) }),
+	})
+	require.Equal(t, model.find(post.replyTo) != nil && model.sees(me, post.replyTo), reply.Get("replyTo").IsObject())
+	require.Equal(t, slices.DeleteFunc(append([]string{}, post.mentions...), func(id string) bool { return m.backend.removed[id] || !model.sees(me, id) }),
+		apptest.Strings(reply.Get("mentions.#.id")))
+}

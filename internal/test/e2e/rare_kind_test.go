@@ -1,0 +1,43 @@
+package e2e
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/feedline/feedline/internal/test/apptest"
+)
+
+func TestARareKindIsFoundWithoutReadingTheOthers(t *testing.T) {
+	t.Parallel()
+	s := apptest.Start(t, "--no-workers")
+	reader, author := readerAndAuthor(s)
+	topic := s.Topic("shop")
+	reader.Act("follow", topic)
+	s.SetClock(t, 1)
+	question := author.Must(`mutation($topic: ID!) { askQuestion(input: {title: "text", topicIds: [$topic]}) { question { id } } }`,
+		vars{"topic": topic}).Get("askQuestion.question.id").String()
+	// Others' questions make the kind common, though not among this author's posts.
+	s.Exec(t, `
+		INSERT INTO posts (kind, author_id, created_ms, content, topic_ids)
+		SELECT 'blog'::kind, $1::bigint, 1000 + n, repeat('x', 200), ARRAY[$2::bigint] FROM generate_series(1, 15000) n
+		UNION ALL SELECT 'question', $3, 1000 + n, repeat('x', 200), NULL FROM generate_series(1, 15000) n`,
+		apptest.Number(author.ID), apptest.Number(topic), apptest.Number(s.User("other").ID))
+	s.Vacuum(t, "posts", "topic_posts")
+	s.Redis.Stop() // so that SQL answers alone
+	apptest.Eventually(t, "Redis is not in use", func() bool { return !s.App.Redis.Up() })
+	reader.Feed(nil)
+
+	for path, query := range map[string]string{
+		"feed":        `{ feed(kinds: [QUESTION, COMMENT]) { nodes { id } } }`,
+		"user.posts":  `{ user(id: "` + author.ID + `") { posts(kinds: [QUESTION]) { nodes { id } } } }`,
+		"topic.posts": `{ topic(id: "` + topic + `") { posts(kinds: [QUESTION]) { nodes { id } } } }`,
+	} {
+		for range 8 { // PostgreSQL may change to a general plan after five.
+			assert.Less(t, s.Buffers(t, func() {
+				require.Equal(t, []string{question}, apptest.Strings(reader.Must(query).Get(path+".nodes.#.id")))
+			}), 150, "%s: the author's history has over 500 pages", path)
+		}
+	}
+}

@@ -1,0 +1,81 @@
+package e2e
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/feedline/feedline/internal/feature/transfer"
+	"github.com/feedline/feedline/internal/test/apptest"
+)
+
+const everythingAUserSees = `{
+	viewer {
+		id externalId handle name bio avatarUrl isPrivate createdAt followerCount commentCount
+		followers(first: 100) { edges { cursor followedAt } totalCount }
+		users: followees(first: 100) { edges { cursor } totalCount }
+		questions: followees(kind: QUESTION, first: 100) { edges { cursor } totalCount }
+		posts(first: 100) { nodes { id content metadata createdAt editedAt likeCount repostCount mentions { id }
+			... on Commentable { commentCount } ... on Blog { title imageUrls }
+			... on Question { title followerCount } ... on Comment { subject { id } replyTo { id } replyCount } } }
+	}
+	feed(first: 100) { nodes { id viewerHasLiked } }
+	withReposts: feed(first: 100, includeReposts: true) { edges { cursor repost { by { id } } } }
+	mutedUsers { edges { cursor } }
+	blockedUsers { edges { cursor } }
+}`
+
+func TestExportThenImportAllGivesTheSameCommunity(t *testing.T) {
+	t.Parallel()
+	from, to := apptest.Start(t), apptest.Start(t)
+	assert.Contains(t, runTransfer(t, from.Storage, "demo"), transfer.DemoPassword)
+	owl, otter, fox := from.User("demo:owl"), from.User("demo:otter"), from.User("demo:fox")
+	owl.Act("mute", otter.ID)
+	otter.Act("block", fox.ID)
+	owl.Blog("=HYPERLINK(\"https://example.com\")\r\n")
+	doomed := otter.Question("Soon gone")
+	owl.Comment(doomed, "It outlives its subject")
+	otter.Act("deletePost", doomed)
+	from.Service().Act("deleteAccount", from.User("demo:beaver").ID)
+	const signUp = `mutation { it: signUp(input: {handle: "native", password: "a long password"}) { token } }`
+	native := from.WithToken(from.Anonymous().Must(signUp).Get("it.token").String())
+	native.Act("follow", owl.ID)
+	from.AwaitJobs(t)
+
+	dir := filepath.Join(t.TempDir(), "export")
+	assert.Contains(t, runTransfer(t, from.Storage, "export", dir, "--password-hashes"), "Exported 26 users")
+	assert.Contains(t, runTransfer(t, to.Storage, "import", "all", dir), "Imported 26 users")
+
+	for _, externalID := range from.Column(t, `SELECT external_id FROM users WHERE external_id IS NOT NULL`) {
+		before, after := from.User(externalID), to.User(externalID)
+		require.JSONEq(t, before.Must(everythingAUserSees).Raw, after.Must(everythingAUserSees).Raw, externalID)
+		require.Equal(t, from.Oracle(t, before.ID), after.Scroll("cursor", 50), externalID)
+	}
+	const signIn = `mutation { it: signIn(handle: "native", password: "a long password") { token } }`
+	moved := to.WithToken(to.Anonymous().Must(signIn).Get("it.token").String())
+	assert.JSONEq(t, native.Must(everythingAUserSees).Raw, moved.Must(everythingAUserSees).Raw)
+	assert.Greater(t, apptest.Number(moved.Blog("New")), apptest.Number(doomed))
+	runTransfer(t, to.Storage, "check")
+
+	for _, again := range [][]string{{"import", "all", dir}, {"demo"}} {
+		status, output := to.Run(again...)
+		assert.Equal(t, 1, status)
+		assert.Contains(t, output, "already has users")
+	}
+}
+
+func TestTheDemoUserHasPlentyToSee(t *testing.T) {
+	t.Parallel()
+	s := apptest.Start(t)
+	runTransfer(t, s.Storage, "demo")
+	token := s.Anonymous().Must(`mutation($handle: String!, $password: String!) { signIn(handle: $handle, password: $password) { token } }`,
+		apptest.Vars{"handle": transfer.DemoHandle, "password": transfer.DemoPassword}).Get("signIn.token").String()
+	visitor := s.WithToken(token)
+	assert.Greater(t, len(visitor.Scroll("cursor", 20)), 60)
+	seen := visitor.Must(`{ viewer { followeeCount unreadNotificationCount } notifications { nodes { message } } }`)
+	assert.Less(t, int(seen.Get("viewer.followeeCount").Int()), s.Count(t, `users`)-5)
+	assert.EqualValues(t, 3, seen.Get("viewer.unreadNotificationCount").Int())
+	assert.Len(t, seen.Get("notifications.nodes").Array(), 3)
+}

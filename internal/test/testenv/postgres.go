@@ -1,0 +1,115 @@
+package testenv
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"sync/atomic"
+	"testing"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/feedline/feedline/internal/cli/localstack/daemon"
+)
+
+// Database returns the URL of a new, empty UTF8 database on a server that the package's tests share.
+func Database(t testing.TB) string {
+	t.Helper()
+	return CopyDatabase(t, "template1")
+}
+
+// CopyDatabase is Database with the content of another on that server, to which nobody may be connected.
+func CopyDatabase(t testing.TB, template string) string {
+	t.Helper()
+	cluster, err := shared.postgres.get(newCluster)
+	require.NoError(t, err)
+	name := fmt.Sprintf("test_%d", cluster.databases.Add(1))
+	require.NoError(t, cluster.exec("CREATE DATABASE "+name+" TEMPLATE "+template))
+	return daemon.PostgresURL(cluster.dir, name)
+}
+
+// Postgres is a server of one test's own, for tests that take it away.
+type Postgres struct {
+	// URL names an empty UTF8 database.
+	URL string
+
+	t      testing.TB
+	dir    string
+	server *daemon.Daemon
+}
+
+// NewPostgres starts a server that ends with the test.
+func NewPostgres(t testing.TB) *Postgres {
+	t.Helper()
+	cluster, err := newCluster()
+	require.NoError(t, err)
+	return own(t, cluster)
+}
+
+func own(t testing.TB, cluster *cluster) *Postgres {
+	t.Cleanup(func() {
+		assert.NoError(t, cluster.server.Stop())
+		assert.NoError(t, os.RemoveAll(cluster.dir))
+	})
+	return &Postgres{URL: daemon.PostgresURL(cluster.dir, daemon.Database), t: t, dir: cluster.dir, server: cluster.server}
+}
+
+// Stop cuts all connections and shuts the server down. Committed data stays.
+func (p *Postgres) Stop() {
+	p.t.Helper()
+	require.NoError(p.t, p.server.Stop())
+}
+
+// Start brings a stopped server back at the same URL.
+func (p *Postgres) Start() {
+	p.t.Helper()
+	require.NoError(p.t, p.server.Ensure(context.Background()))
+}
+
+// Standby starts a read-only copy of the server, which receives nothing further. It restarts the original.
+func (p *Postgres) Standby() *Postgres {
+	p.t.Helper()
+	dir := Dir(p.t)
+	p.Stop()
+	output, err := exec.Command("cp", "-a", p.dir+"/postgres", dir).CombinedOutput()
+	require.NoError(p.t, err, "%s", output)
+	p.Start()
+	require.NoError(p.t, os.WriteFile(dir+"/postgres/standby.signal", nil, 0o644))
+	standby, err := startCluster(dir)
+	require.NoError(p.t, err)
+	return own(p.t, standby)
+}
+
+type cluster struct {
+	dir       string
+	server    *daemon.Daemon
+	databases atomic.Int64
+}
+
+func newCluster() (*cluster, error) {
+	dir, err := newDir()
+	if err != nil {
+		return nil, err
+	}
+	return startCluster(dir)
+}
+
+func startCluster(dir string) (*cluster, error) {
+	server := daemon.Postgres(dir, "fsync=off", "full_page_writes=off", "max_connections=500",
+		"jit=off", "random_page_cost=1.1",
+		"shared_preload_libraries=pg_stat_statements", "pg_stat_statements.max=50000", "pg_stat_statements.track_utility=off")
+	return &cluster{dir: dir, server: server}, server.Ensure(context.Background())
+}
+
+func (c *cluster) exec(statement string) error {
+	ctx := context.Background()
+	conn, err := pgconn.Connect(ctx, daemon.PostgresURL(c.dir, daemon.Database))
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	return conn.Exec(ctx, statement).Close()
+}

@@ -1,0 +1,126 @@
+// Package gate is the one way from stored rows to a reply. Its User, Post and Topic cannot be made anywhere
+// else, so holding one proves that the viewer may see it.
+package gate
+
+import (
+	"context"
+
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres"
+)
+
+// Object is a *User, a *Post or a *Topic.
+type Object interface {
+	Ref() social.Ref
+	passed()
+}
+
+// Embedded under these names, the rows can be read but not set from outside.
+type (
+	userRow  = social.User
+	postRow  = social.Post
+	topicRow = social.Topic
+)
+
+// User is a user whom the viewer can see.
+type User struct{ *userRow }
+
+// Row returns the user as they are stored.
+func (u *User) Row() *social.User { return u.userRow }
+
+// Topic is a topic. Everyone can see them all.
+type Topic struct{ *topicRow }
+
+// Post is a post that the viewer can see.
+type Post struct {
+	*postRow
+	author User
+	repost *Repost
+}
+
+// Author returns the post's author.
+func (p *Post) Author() *User { return &p.author }
+
+// Row returns the post as it is stored.
+func (p *Post) Row() *social.Post { return p.postRow }
+
+func (*User) passed()  {}
+func (*Post) passed()  {}
+func (*Topic) passed() {}
+
+// Gate lets through what one viewer can see. Its methods keep the order of their arguments, and return
+// nil both for what the viewer cannot see and for what does not exist.
+type Gate struct {
+	store  *postgres.Store
+	policy social.Policy
+	viewer social.Caller
+	// follows reports which sources the viewer follows.
+	follows func(context.Context, []social.ID) (map[social.ID]bool, error)
+}
+
+// New returns the gate of a viewer, who may be nobody.
+func New(store *postgres.Store, policy social.Policy, viewer social.Caller) *Gate {
+	g := &Gate{store: store, policy: policy, viewer: viewer}
+	g.follows = func(ctx context.Context, ids []social.ID) (map[social.ID]bool, error) {
+		return g.related(ctx, social.Follows, ids, viewerFirst)
+	}
+	return g
+}
+
+// Viewer returns whose gate this is.
+func (g *Gate) Viewer() social.Caller { return g.viewer }
+
+// ShowsExternalID reports whether the viewer may read a user's external id.
+func (g *Gate) ShowsExternalID(user *User) bool { return g.policy.ShowsExternalID(g.viewer, user.ID) }
+
+// AdmitUsers applies the rule to rows that the caller already has.
+func (g *Gate) AdmitUsers(rows ...*social.User) []*User {
+	values, users := make([]User, len(rows)), make([]*User, len(rows))
+	for i, row := range rows {
+		if social.CanSeeUser(g.viewer, row) {
+			values[i].userRow, users[i] = row, &values[i]
+		}
+	}
+	return users
+}
+
+// AdmitPosts applies the rule to rows that the caller already has.
+func (g *Gate) AdmitPosts(ctx context.Context, rows ...*social.Post) ([]*Post, error) {
+	facts, err := g.facts(ctx, rows)
+	if err != nil {
+		return nil, err
+	}
+	values, posts := make([]Post, len(rows)), make([]*Post, len(rows))
+	for i, f := range facts {
+		if social.CanSeePost(g.viewer, f) { // Whoever sees a post sees its author.
+			values[i], posts[i] = Post{postRow: f.Post, author: User{f.Author}}, &values[i]
+		}
+	}
+	return posts, nil
+}
+
+// Posts loads posts by ids that have existed.
+func (g *Gate) Posts(ctx context.Context, ids []social.ID) ([]*Post, error) {
+	rows, err := g.store.Posts(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	return g.AdmitPosts(ctx, rows...)
+}
+
+// DeletedSources returns those that a filter has and some visible posts name, but that are gone.
+func (g *Gate) DeletedSources(ctx context.Context, filter *social.FeedFilter, posts []*Post) (deleted []social.ID, err error) {
+	var relevant []social.Ref
+	for _, post := range posts {
+		if post != nil {
+			relevant = append(relevant, filter.Relevant(post.Row())...)
+		}
+	}
+	objects, err := g.Load(ctx, relevant...)
+	for i, object := range objects {
+		if object == nil {
+			deleted = append(deleted, relevant[i].ID)
+		}
+	}
+	return deleted, err
+}

@@ -1,0 +1,158 @@
+// Package list reads pages of every list of users or posts but the feed: ids from a window or from
+// SQL, then their objects through the gate, until each page is full.
+package list
+
+import (
+	"context"
+	"time"
+
+	"github.com/feedline/feedline/internal/base/fallback"
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/storage/window"
+	"github.com/feedline/feedline/internal/view/gate"
+)
+
+// windowLifetime is how long a window other than an inbox stays after it was built.
+const windowLifetime = 24 * time.Hour
+
+// Reader reads lists.
+type Reader struct {
+	store    *postgres.Store
+	windows  *window.Cache
+	fallback fallback.Report
+}
+
+// NewReader returns a Reader.
+func NewReader(store *postgres.Store, windows *window.Cache, report fallback.Report) *Reader {
+	return &Reader{store: store, windows: windows, fallback: report}
+}
+
+type collector = social.Collector[gate.Object]
+
+// Pages returns the same page of each owner's list. Many owners cost as many statements as one.
+func (r *Reader) Pages(
+	ctx context.Context, g *gate.Gate, query social.ListQuery, req social.PageRequest, owners ...social.ID,
+) ([]social.Page[gate.Object], error) {
+	collectors := make([]*collector, len(owners))
+	for i := range owners {
+		collectors[i] = social.NewCollector[gate.Object](req.Span(query))
+	}
+	// A window saves SQL's reading of one list. For many, a single miss would undo that, and a page
+	// of strangers would have all their windows built. Asking whom a viewer has muted would undo it too.
+	if len(owners) == 1 && query.Name.HasWindow() && (!query.WithoutMuted || g.Viewer().UserID == 0) {
+		if err := r.fromWindow(ctx, g, query, owners[0], collectors[0]); err != nil {
+			return nil, err
+		}
+		if !collectors[0].Done() {
+			r.windows.CountFallback(query.Name)
+		}
+	}
+	if err := r.fromSQL(ctx, g, query, owners, collectors); err != nil {
+		return nil, err
+	}
+	pages := make([]social.Page[gate.Object], len(owners))
+	for i, c := range collectors {
+		pages[i] = social.NewPage(req, c.Items)
+	}
+	return pages, nil
+}
+
+// fromWindow collects as much as Redis can vouch for, which may be nothing.
+func (r *Reader) fromWindow(ctx context.Context, g *gate.Gate, query social.ListQuery, owner social.ID, page *collector) error {
+	if !r.windows.Up() {
+		return nil
+	}
+	list, err := r.store.ListVersion(ctx, social.List{Name: query.Name, Owner: owner})
+	if err != nil {
+		return err
+	}
+	for range window.MaxRounds {
+		span := page.Rest()
+		views, err := r.windows.Read(ctx, span, list)
+		if err != nil {
+			r.fallback(ctx, "read windows", err)
+			return nil
+		}
+		if !views[0].Found {
+			r.ScheduleRebuild(list.List)
+			return nil
+		}
+		objects, err := g.Load(ctx, wanted(query, views[0].Entries)...)
+		if err != nil {
+			return err
+		}
+		for i, object := range objects {
+			if object != nil && !query.Wants(object.Ref().Kind) { // a repost's post
+				objects[i] = nil
+			}
+		}
+		if page.Add(views[0].Stretch, objects); page.Done() || len(objects) < span.Limit {
+			break
+		}
+	}
+	return nil
+}
+
+// fromSQL finishes every page.
+func (r *Reader) fromSQL(ctx context.Context, g *gate.Gate, query social.ListQuery, owners []social.ID, pages []*collector) error {
+	// Whoever sees a post sees nearly all its comments, and without the rule an index alone has their ids.
+	// The gate drops the rest, and only then does SQL apply the rule.
+	viewer := g.Viewer()
+	if query.Name == social.Comments && !query.WithoutMuted {
+		viewer = social.Unrestricted()
+	}
+	for ; ; viewer = g.Viewer() {
+		var open []*collector
+		var spans []postgres.OwnerSpan
+		for i, page := range pages {
+			if !page.Done() {
+				open, spans = append(open, page), append(spans, postgres.OwnerSpan{Owner: owners[i], Span: page.Rest()})
+			}
+		}
+		if len(open) == 0 {
+			return nil
+		}
+		stretches, err := r.store.Lists(ctx, viewer, query, spans...)
+		if err != nil {
+			return err
+		}
+		var refs []social.Ref
+		for _, stretch := range stretches {
+			refs = append(refs, wanted(query, stretch.Entries)...)
+		}
+		objects, err := g.Load(ctx, refs...)
+		if err != nil {
+			return err
+		}
+		for i, stretch := range stretches {
+			open[i].Add(stretch, objects[:len(stretch.Entries)])
+			objects = objects[len(stretch.Entries):]
+		}
+	}
+}
+
+// wanted names each entry's object, or nothing for one of a kind that the query leaves out.
+func wanted(query social.ListQuery, entries []social.Entry) []social.Ref {
+	refs := make([]social.Ref, len(entries))
+	for i, entry := range entries {
+		if query.Wants(entry.Kind) {
+			refs[i] = entry.Ref()
+		}
+	}
+	return refs
+}
+
+// ScheduleRebuild has the window of a list other than an inbox built in the background. It is built at
+// the list's latest version, not at one that a read asked for: the next change applies to no other.
+func (r *Reader) ScheduleRebuild(list social.List) {
+	r.windows.ScheduleRebuild(list, func(ctx context.Context) error {
+		version, err := r.store.ListVersion(ctx, list)
+		if err != nil {
+			return err
+		}
+		return r.windows.Build(ctx, version, windowLifetime, func(span social.Span) (social.Stretch, error) {
+			return r.store.List(ctx, social.Unrestricted(), social.WholeList(list.Name), list.Owner, span)
+		})
+	})
+}
