@@ -5,30 +5,28 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 	"github.com/vektah/gqlparser/v2/formatter"
 
-	"github.com/feedline/feedline/internal/feature/account"
-	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/test/apptest"
 )
 
 var upgradeNewRelease = flag.String("record-release", "", "have TestUpgradeFromEachRelease store today's formats under this name")
 
+// The recorded queries. None selects the cursors of a feed, whose text a later release may change.
 const (
-	upgradeCentury = 100 * 365 * 24 * time.Hour
-
 	upgradeUserQuery = `{
 		viewer {
-			id externalId handle name avatarUrl bio createdAt followerCount followeeCount commentCount unreadNotificationCount
+			id externalId handle name avatarUrl bio createdAt followerCount followeeCount commentCount unreadNotificationCount unseenFeedCount
 			followers { edges { cursor followedAt node { id } } }
 			followees { edges { cursor followedAt node { id } } }
 			questions: followees(kind: QUESTION) { totalCount nodes { id } }
@@ -38,25 +36,48 @@ const (
 				... on Commentable { commentCount comments { nodes { id } } }
 			} }
 		}
-		feed { minTime offset edges { cursor node { id viewerHasLiked } } }
+		feed { minTime offset nodes { id viewerHasLiked } }
 		notifications { edges { cursor node { id kind isRead updatedAt subject { id } comment { id } actors { id } } } }
 		mutedUsers { nodes { id } } blockedUsers { nodes { id } }
 	}`
-	// It leaves out the ids and times of what the jobs make.
-	upgradeAfterJobsQuery = `{ viewer { followerCount unreadNotificationCount } feed { nodes { id likeCount } } }`
-	upgradeKeyedBlog      = `mutation { publishBlog(input: {title: "Über 世界", content: "two\nlines, 'quoted'", idempotencyKey: "once",
-		imageUrls: ["https://example.com/a.png"], metadata: {z: 1, a: [true, null]}}) { blog { id } } }`
+	// An export must answer this one too, so it leaves out notifications, and the counts that pending jobs change.
+	upgradePortableQuery = `{
+		viewer {
+			isPrivate unseenFeedCount topics: followees(kind: TOPIC) { nodes { id } } likedPosts { nodes { id } }
+			posts(includeReposts: true) { edges { repost { createdAt } node {
+				id isHidden repostCount mentions { id } ... on Comment { replyTo { id } replyCount replies { nodes { id } } }
+			} } }
+		}
+		feed(includeReposts: true, includeOwn: true) { edges { node { id } repost { by { id } createdAt } } }
+		followRequests { edges { cursor followedAt node { id } } }
+	}`
+	upgradeDiscoveryQuery = `{
+		suggestedUsers { user { id } followedByCount } searchUsers(text: "ada") { id } searchTopics(text: "kept") { id }
+		topic(externalId: "kept") { id name followerCount viewerIsFollowing posts { nodes { id externalId ... on Blog { topics { id } } } } }
+	}`
+	upgradeReportsQuery = `{ reports { nodes { id target { id } reporterCount createdAt complaints { reporter { id } reason createdAt } } } }`
+	upgradeDeletedKey   = `mutation {
+		upsertPost(input: {kind: BLOG, externalId: "unsynced", authorExternalId: "suggested", content: "again"}) { changed node { id } } }`
+	upgradeEventsQuery = `{ events(first: 100, after: %q) { nodes { kind createdAt byService actor { id } subject { id externalId } recipient { id } } } }`
+	// This one leaves out the ids and times of what the jobs make.
+	upgradeAfterJobsQuery = `{
+		viewer { followerCount unreadNotificationCount topics: followeeCount(kind: TOPIC) questions: followeeCount(kind: QUESTION) }
+		feed { nodes { id likeCount } }
+	}`
 )
 
 // upgradeWriteRelease stores today's schema, a generated database, its export, and today's answers from it.
 func upgradeWriteRelease(t *testing.T, dir string) {
-	server := apptest.Start(t, "--no-workers", "--fanout=pull")
-	users, refused := upgradePopulate(t, server)
-	ada := users[0]
+	backend := newReceiver(t)
+	backend.listen(nil)
+	server := apptest.Start(t, upgradeFlags(backend, "--no-workers", "--fanout=pull")...)
+	scene := newUpgradeScene(t, server)
+	ada, users := scene.ada, []*apptest.Client{scene.ada, scene.bo, scene.muted, scene.blocked, scene.private}
 	for _, table := range server.Column(t, `SELECT tablename::text FROM pg_tables WHERE schemaname = 'public' AND tablename !~ '^river_'`) {
-		require.NotZero(t, server.Count(t, table), "upgradePopulate must put a row into %s", table)
+		require.NotZero(t, server.Count(t, table), "the scene must put a row into %s", table)
 	}
-	require.Equal(t, []string{"clear_account", "deliver", "notify"}, server.Column(t, `SELECT DISTINCT kind FROM river_job ORDER BY 1`))
+	require.ElementsMatch(t, slices.Collect(maps.Keys(server.App.Handlers())), server.Column(t, `SELECT DISTINCT kind FROM river_job`),
+		"the scene must leave a job of each kind")
 	dump, err := exec.Command("pg_dump", "--inserts", "--no-owner", "--no-privileges", server.DatabaseURL).Output()
 	require.NoError(t, err)
 	// Out go psql's commands, comments, and a setting that PostgreSQL 14 does not have.
@@ -77,15 +98,22 @@ func upgradeWriteRelease(t *testing.T, dir string) {
 		fmt.Sprintf(`{ feed(after: %q) { nodes { id } } }`, page.Cursors[1]),
 		fmt.Sprintf(`{ feed(cursor: {minTime: %d, offset: %d}) { nodes { id } } }`, page.MinTime, page.Offset),
 		`mutation { signIn(handle: "ADA", password: "a generated password") { user { id } } }`,
+		fmt.Sprintf(`{ feed(last: 20, before: %q) { nodes { id } } }`, page.Cursors[1]),
 		upgradeKeyedBlog,
+		upgradeDiscoveryQuery,
 	} {
 		record.BeforeJobs = append(record.BeforeJobs, ask(ada, query, ""))
 	}
-	record.BeforeJobs = append(record.BeforeJobs, ask(refused, `{ viewer { id } }`, "UNAUTHENTICATED"))
+	record.BeforeJobs = append(record.BeforeJobs, ask(scene.deleted, `{ viewer { id } }`, "UNAUTHENTICATED"))
 	for _, user := range users {
-		record.BeforeJobs = append(record.BeforeJobs, ask(user, upgradeUserQuery, ""))
+		record.BeforeJobs = append(record.BeforeJobs, ask(user, upgradeUserQuery, ""), ask(user, upgradePortableQuery, ""), ask(user, scene.sightQuery(), ""))
+	}
+	eventCursor := scene.service.Must(`{ events(first: 3) { nextCursor } }`).Get("events.nextCursor").String()
+	for _, query := range []string{scene.sightQuery(), upgradeReportsQuery, upgradeDeletedKey, fmt.Sprintf(upgradeEventsQuery, eventCursor)} {
+		record.BeforeJobs = append(record.BeforeJobs, ask(scene.service, query, ""))
 	}
 	server.Work()
+	record.Webhooks = backend.accepted
 	for _, user := range users {
 		record.AfterJobs = append(record.AfterJobs, ask(user, upgradeAfterJobsQuery, ""))
 	}
@@ -101,51 +129,4 @@ func upgradeWriteRelease(t *testing.T, dir string) {
 	} {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), content, 0o644))
 	}
-}
-
-// upgradePopulate makes every kind of row and job. It gives the users, and one who has been deleted.
-func upgradePopulate(t *testing.T, server *apptest.Server) (users []*apptest.Client, deleted *apptest.Client) {
-	external := func(id string) *apptest.Client {
-		c := server.User(id)
-		var err error
-		c.Token, err = account.IssueToken(apptest.Secret, id, upgradeCentury)
-		require.NoError(t, err)
-		return c
-	}
-	signedUp := server.Anonymous().Must(`mutation { signUp(input: {handle: "ada", password: "a generated password"}) { token user { id } } }`)
-	ada := server.WithToken(signedUp.Get("signUp.token").String())
-	ada.ID = signedUp.Get("signUp.user.id").String()
-	server.Exec(t, `UPDATE sessions SET expires_ms = expires_ms + $1`, upgradeCentury.Milliseconds())
-	ada.Must(`mutation { updateProfile(input: {name: "Ada", bio: "Generated", avatarUrl: "https://example.com/ada.png"}) { user { id } } }`)
-	bo, muted, blocked, deleted := external("bo"), external("muted"), external("blocked"), external("deleted")
-
-	file := filepath.Join(t.TempDir(), "blogs.csv")
-	require.NoError(t, os.WriteFile(file, []byte("id,author,title,content,created_at\n1,bo,Imported,Text,2020-01-02T03:04:05Z\n"), 0o600))
-	status, output := server.Run("import", "blogs", file)
-	require.Zero(t, status, output)
-	blog, question := ada.Must(upgradeKeyedBlog).Get("publishBlog.blog.id").String(), bo.Question("Why?")
-	for _, target := range []string{bo.ID, muted.ID, deleted.ID, question} {
-		ada.Act("follow", target)
-	}
-	bo.Act("follow", ada.ID)
-	bo.Act("like", blog)
-	server.Work()
-	ada.Must(`mutation { markNotificationsRead { viewer { id } } }`)
-	ada.Act("mute", muted.ID)
-	ada.Act("block", blocked.ID)
-	muted.Blog("muted")
-	bo.Must(`mutation($id: ID!) { editPost(input: {id: $id, content: "edited"}) { post { id } } }`, apptest.Vars{"id": bo.Comment(blog, "first")})
-	deleted.Blog("deleted")
-	deleted.Act("follow", ada.ID)
-	deleted.Act("like", question)
-	server.Work()
-
-	// The jobs of these stay in the queue, the first as the rest of a large fan-out.
-	bo.Blog("half delivered")
-	server.Exec(t, `UPDATE river_job SET queue = 'bulk', args = args || jsonb_build_object('resume', $1::jsonb)`, social.Top())
-	ada.Comment(question, "undelivered")
-	ada.Act("like", question)
-	muted.Act("follow", bo.ID)
-	deleted.Must(`mutation { deleteAccount { deletedId } }`)
-	return []*apptest.Client{ada, bo, muted, blocked}, deleted
 }

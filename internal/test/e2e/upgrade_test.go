@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,6 +28,8 @@ type upgradeRecord struct {
 	Migrations map[string]string `json:"migrations"` // the SHA-256 of each
 	BeforeJobs []upgradeExchange `json:"beforeJobs"`
 	AfterJobs  []upgradeExchange `json:"afterJobs"`
+	// Webhooks holds the bodies that the pending jobs sent, by webhook id.
+	Webhooks map[string][]string `json:"webhooks,omitempty"`
 }
 
 type upgradeExchange struct {
@@ -59,11 +63,16 @@ func TestUpgradeFromEachRelease(t *testing.T) {
 		t.Run(release.Name()+"/database", func(t *testing.T) {
 			storage := apptest.NewStorage(t)
 			upgradeRestore(t, storage, read(t, "database.sql"))
-			server := storage.Start(t, "--no-workers")
+			backend := newReceiver(t)
+			backend.listen(nil)
+			server := storage.Start(t, upgradeFlags(backend, "--no-workers")...)
 			upgradeReplay(t, server, record.BeforeJobs)
 
-			storage.Start(t)
+			storage.Start(t, upgradeFlags(backend)...)
 			storage.AwaitJobs(t)
+			backend.mu.Lock()
+			assert.True(t, maps.EqualFunc(record.Webhooks, backend.accepted, slices.Equal), "the webhooks were %v", backend.accepted)
+			backend.mu.Unlock()
 			assert.Zero(t, storage.Count(t, `river_job WHERE state <> 'completed'`)+storage.Count(t, "undelivered")+storage.Count(t, "deleted_users"))
 			require.NoError(t, server.App.Store.SyncChanges(t.Context()))
 			upgradeReplay(t, server, record.AfterJobs)
@@ -77,12 +86,17 @@ func TestUpgradeFromEachRelease(t *testing.T) {
 	}
 }
 
+// upgradeFlags keeps the stored events from expiring, and sends the webhooks of reports to backend.
+func upgradeFlags(backend *receiver, more ...string) []string {
+	return append(backend.flags("--webhook-kinds=REPORTED", "--events-for="+upgradeCentury.String()), more...)
+}
+
 // upgradeCompareExport restores a release's export. It must answer as the release did, and as the
 // release's database does once migrated, which holds each default to what the migrations fill in.
 func upgradeCompareExport(t *testing.T, dir string, migrated *apptest.Server, record upgradeRecord) {
 	restored := apptest.Start(t)
 	runTransfer(t, restored.Storage, "import", "all", dir)
-	// An export has no sessions and no notifications.
+	// An export has no sessions, notifications or events.
 	session := restored.Anonymous().Must(`mutation { signIn(handle: "ada", password: "a generated password") { token } }`).Get("signIn.token").String()
 	tokenFor := func(e upgradeExchange) string {
 		if strings.HasPrefix(e.Token, "fl_") {
@@ -92,7 +106,7 @@ func upgradeCompareExport(t *testing.T, dir string, migrated *apptest.Server, re
 	}
 	var portable []upgradeExchange
 	for _, e := range record.BeforeJobs {
-		if !strings.Contains(e.Query, "notifications") {
+		if !strings.Contains(e.Query, "notifications") && !strings.Contains(e.Query, "events(") {
 			e.Token = tokenFor(e)
 			portable = append(portable, e)
 		}
