@@ -133,6 +133,24 @@ linters:
           deny:
             - { pkg: github.com/feedline/feedline/internal/storage/postgres, desc: api reaches the database through graph }
             - { pkg: github.com/feedline/feedline/internal/cli, desc: cli imports api }
+        # Inside api, imports point this way: httpapi > operation > limit > query.
+        operation:
+          list-mode: lax
+          files: ["**/internal/api/operation/**", "!$test"]
+          deny:
+            - { pkg: github.com/feedline/feedline/internal/api/httpapi, desc: an operation does not know its transport }
+        limit:
+          list-mode: lax
+          files: ["**/internal/api/limit/**", "!$test"]
+          allow:
+            - github.com/feedline/feedline/internal/api/query
+          deny:
+            - { pkg: github.com/feedline/feedline/internal/api, desc: "of the api packages, limit imports only query" }
+        query:
+          list-mode: lax
+          files: ["**/internal/api/query/**", "!$test"]
+          deny:
+            - { pkg: github.com/feedline/feedline/internal/api, desc: query imports no other api package }
         drivers:
           list-mode: lax
           files:

@@ -14,7 +14,8 @@ import (
 
 	"github.com/feedline/feedline/graph"
 	"github.com/feedline/feedline/internal/api/httpapi"
-	"github.com/feedline/feedline/internal/api/httpapi/ratelimit"
+	"github.com/feedline/feedline/internal/api/limit"
+	"github.com/feedline/feedline/internal/api/operation"
 	"github.com/feedline/feedline/internal/feature/account"
 	"github.com/feedline/feedline/internal/feature/transfer"
 	"github.com/feedline/feedline/internal/social"
@@ -47,7 +48,8 @@ type ServeSettings struct {
 	ServiceOnly       []social.WriteClass `name:"service-only" env:"FEEDLINE_SERVICE_ONLY" placeholder:"CLASS" group:"Backend" help:"Writes that users' tokens may not make, out of profiles, posts, comments, follows and likes."`
 	PublicExternalIDs string              `name:"public-external-ids" env:"FEEDLINE_PUBLIC_EXTERNAL_IDS" default:"off" enum:"on,off" group:"Backend" help:"Whether anyone may read and look up users' external ids: on or off."`
 
-	HTTP httpapi.Config `embed:"" group:"Endpoint"`
+	HTTP   httpapi.Config `embed:"" group:"Endpoint"`
+	Limits limit.Settings `embed:"" group:"Endpoint"`
 
 	// Extensions are added to gqlgen's executor. No flag sets them.
 	Extensions []graphql.HandlerExtension `kong:"-"`
@@ -147,13 +149,17 @@ func (a *App) Serve(ctx context.Context, s ServeSettings, ln net.Listener, ready
 	if err != nil {
 		return err
 	}
-	server, err := httpapi.New(s.HTTP, httpapi.Deps{
-		Schema:       graph.NewSchema(services),
-		Extensions:   s.Extensions,
+	limits, err := limit.New(s.Limits, limit.NewCounter(a.Redis, a.redisPrefix+"rate:", a.Fallback))
+	if err != nil {
+		return err
+	}
+	runner := operation.NewRunner(operation.Deps{
+		Schema: graph.NewSchema(services), Extensions: s.Extensions,
 		Authenticate: services.Accounts.Authenticate,
-		Ready:        a.ready,
-		Limiter:      ratelimit.New(a.Redis, a.redisPrefix+"rate:", a.Fallback),
-		Log:          a.log, Metrics: a.Metrics,
+		Limits:       limits, Log: a.log, Metrics: a.Metrics,
+	})
+	server, err := httpapi.New(s.HTTP, httpapi.Deps{
+		Runner: runner, Ready: a.ready, Log: a.log,
 		AllowLocalhost: s.private,
 		App:            pages.app, Playground: pages.playground,
 	})

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// proxies are the networks whose X-Forwarded-For is believed.
+// proxies are the networks whose X-Forwarded-For is trusted.
 type proxies []netip.Prefix
 
 func parseProxies(setting []string) (proxies, error) {
@@ -34,8 +34,8 @@ func (p proxies) contain(address netip.Addr) bool {
 	return slices.ContainsFunc(p, func(prefix netip.Prefix) bool { return prefix.Contains(address) })
 }
 
-// clientAddress follows X-Forwarded-For from the right for as long as a trusted proxy wrote it.
-// What stands further left came from the client.
+// clientAddress returns the last address in X-Forwarded-For that is not a trusted proxy's. The client may
+// have written anything further to the left.
 func (p proxies) clientAddress(r *http.Request) netip.Addr {
 	address := parseAddress(r.RemoteAddr)
 	if !p.contain(address) {
@@ -54,7 +54,7 @@ func (p proxies) clientAddress(r *http.Request) netip.Addr {
 	return address
 }
 
-// parseAddress reads an address with or without a port, and gives the zero Addr for anything else.
+// parseAddress reads an address with or without a port, and returns the zero Addr for anything else.
 func parseAddress(text string) netip.Addr {
 	withPort, err := netip.ParseAddrPort(text)
 	address := withPort.Addr()
@@ -62,12 +62,4 @@ func parseAddress(text string) netip.Addr {
 		address, _ = netip.ParseAddr(text)
 	}
 	return address.Unmap().WithZone("")
-}
-
-// network names an address for limits. One IPv6 subscriber has a whole /64.
-func network(address netip.Addr) string {
-	if address.Is6() {
-		return netip.PrefixFrom(address, 64).Masked().String()
-	}
-	return address.String()
 }

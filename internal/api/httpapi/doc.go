@@ -1,9 +1,7 @@
-// Package httpapi serves the GraphQL schema over HTTP, server-sent events and websockets, and guards
-// it with authentication, limits and load shedding.
+// Package httpapi serves the GraphQL schema over HTTP, server-sent events and websockets, and answers
+// health checks. It only reads requests and writes replies: package operation runs them.
 //
-// Every operation is made and run by gqlgen's executor, so its extensions work on every transport.
-// Package query says what is added to it. The transports are ours, because of what those of gqlgen
-// v0.17.98 lack:
+// The transports are our own, because those of gqlgen v0.17.98 fall short in these ways:
 //
 //   - POST and GET take no batch. They choose a status before the operation runs and from its codes
 //     alone, so there is no 429 or 503 with Retry-After, and a query that cannot run gets 422 where

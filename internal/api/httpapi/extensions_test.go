@@ -15,12 +15,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/feedline/feedline/graph/generated"
+	"github.com/feedline/feedline/internal/api/operation"
 )
 
 // newExtended serves the real schema without resolvers, so only introspection and extensions answer.
 func newExtended(t *testing.T, ext graphql.HandlerExtension, flags ...string) *faulty {
 	t.Parallel()
-	deps := Deps{Schema: generated.NewExecutableSchema(generated.Config{}), Extensions: []graphql.HandlerExtension{ext}}
+	deps := operation.Deps{Schema: generated.NewExecutableSchema(generated.Config{}), Extensions: []graphql.HandlerExtension{ext}}
 	return new(faulty).serve(t, deps, flags...)
 }
 

@@ -26,6 +26,8 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"go.uber.org/goleak"
 
+	"github.com/feedline/feedline/internal/api/limit"
+	"github.com/feedline/feedline/internal/api/operation"
 	"github.com/feedline/feedline/internal/social"
 )
 
@@ -51,13 +53,18 @@ func newFaulty(t *testing.T, flags ...string) *faulty {
 		input On { text: String, id: ID }
 		type Mutation { fine(id: ID): Int, held(id: ID, input: On): Int }
 		type Subscription { flood: String, dropped: Int, panics: Int }`})
-	return f.serve(t, Deps{Schema: &graphql.ExecutableSchemaMock{SchemaFunc: func() *ast.Schema { return schema }, ExecFunc: f.exec}}, flags...)
+	return f.serve(t, operation.Deps{Schema: &graphql.ExecutableSchemaMock{SchemaFunc: func() *ast.Schema { return schema }, ExecFunc: f.exec}}, flags...)
 }
 
-func (f *faulty) serve(t *testing.T, deps Deps, flags ...string) *faulty {
+func (f *faulty) serve(t *testing.T, deps operation.Deps, flags ...string) *faulty {
 	t.Helper()
-	var cfg Config
-	_, err := kong.Must(&cfg).Parse(flags)
+	var settings struct {
+		HTTP   Config         `embed:""`
+		Limits limit.Settings `embed:""`
+	}
+	_, err := kong.Must(&settings).Parse(append(flags, "--rate-limit=off"))
+	require.NoError(t, err)
+	deps.Limits, err = limit.New(settings.Limits, nil)
 	require.NoError(t, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
@@ -67,7 +74,7 @@ func (f *faulty) serve(t *testing.T, deps Deps, flags ...string) *faulty {
 		return social.Caller{UserID: social.ID(id)}, err
 	}
 	deps.Log, deps.Metrics = slog.New(slog.NewTextHandler(&f.log, nil)), prometheus.NewRegistry()
-	server, err := New(cfg, deps)
+	server, err := New(settings.HTTP, Deps{Runner: operation.NewRunner(deps), Log: deps.Log})
 	require.NoError(t, err)
 
 	ctx, cancel := context.WithCancel(t.Context())

@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/feedline/feedline/internal/api/limit"
 )
 
 func TestClientAddress(t *testing.T) {
@@ -27,7 +29,7 @@ func TestClientAddress(t *testing.T) {
 		{"[::1]:1", []string{"2001:db8:1:2:3:4:5:6"}, "2001:db8:1:2::/64"},
 	} {
 		r := &http.Request{RemoteAddr: c.remote, Header: http.Header{"X-Forwarded-For": c.forwarded}}
-		assert.Equal(t, c.want, network(trusted.clientAddress(r)), "%+v", c)
+		assert.Equal(t, c.want, limit.Client{Address: trusted.clientAddress(r)}.Network(), "%+v", c)
 	}
 	_, err = parseProxies([]string{"proxy.internal"})
 	assert.ErrorContains(t, err, "FEEDLINE_TRUSTED_PROXIES")

@@ -9,11 +9,11 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/feedline/feedline/internal/api/limit"
+	"github.com/feedline/feedline/internal/api/operation"
 	"github.com/feedline/feedline/internal/api/query"
 	"github.com/feedline/feedline/internal/social"
 )
-
-const maxBodyBytes = 1 << 20
 
 // envelope is the GraphQL requests in an HTTP request.
 type envelope struct {
@@ -23,13 +23,13 @@ type envelope struct {
 
 // serveGraphQL follows the GraphQL over HTTP specification, and adds Apollo's batches.
 func (s *Server) serveGraphQL(serving context.Context, w http.ResponseWriter, r *http.Request) {
-	c := s.newCall(s.peerOf(r), overHTTP)
-	defer c.reply.share.Release()
-	c.readOnly = r.Method == http.MethodGet
-	w.Header()[requestIDHeader] = []string{c.requestID}
-	if c.readOnly {
+	c := s.runner.NewCall(s.peerOf(r), overHTTP)
+	defer c.Release()
+	c.ReadOnly = r.Method == http.MethodGet
+	w.Header()[requestIDHeader] = []string{c.RequestID}
+	if c.ReadOnly {
 		if strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
-			s.serveWebsocket(serving, w, r, c.peer)
+			s.serveWebsocket(serving, w, r, c.Peer)
 			return
 		}
 		w.Header().Set("Cache-Control", "no-store")
@@ -39,31 +39,31 @@ func (s *Server) serveGraphQL(serving context.Context, w http.ResponseWriter, r 
 	media := cmp.Or(accept.json, mediaJSON)
 	e, status, err := readEnvelope(w, r, accept)
 	if err != nil {
-		malformed := result{status: status}
-		malformed.refuse(err)
-		s.record(r.Context(), c, nil, malformed.response.Errors)
-		c.writeResult(w, media, malformed)
+		writeResponse(w, c, media, status, s.runner.Refuse(r.Context(), c, err))
 		return
 	}
 	if e.isBatch {
-		c.writeBatch(w, media, s.answer(r.Context(), c, e.requests...))
+		writeBatch(w, c, media, s.runner.Answer(r.Context(), c, e.requests...))
 		return
 	}
 
-	c.canStream = accept.events
+	c.CanStream = accept.events
 	if accept.json == "" {
-		c.transport = overSSE
+		c.Transport = overSSE
 	}
-	answer := s.answer(r.Context(), c, e.requests...)[0]
-	if answer.response == nil || c.transport == overSSE && answer.status == 0 {
-		c.transport = overSSE
+	answer := s.runner.Answer(r.Context(), c, e.requests...)[0]
+	switch {
+	case answer.Response != nil && answer.Response.Errors.Is(operation.ErrReadOnly):
+		writeResponse(w, c, media, http.StatusMethodNotAllowed, answer.Response)
+	case answer.Response == nil || c.Transport == overSSE:
+		c.Transport = overSSE
 		s.serveEvents(serving, w, r, c, answer)
-		return
+	default:
+		writeResponse(w, c, media, statusOf(answer.Response, media), answer.Response)
 	}
-	c.writeResult(w, media, answer)
 }
 
-// readEnvelope fails with the HTTP status for a request that is not well formed.
+// readEnvelope reads the GraphQL requests. If it fails, it also returns the HTTP status to answer with.
 func readEnvelope(w http.ResponseWriter, r *http.Request, accept accepted) (envelope, int, error) {
 	switch {
 	case r.Method != http.MethodGet && r.Method != http.MethodPost:
@@ -77,11 +77,11 @@ func readEnvelope(w http.ResponseWriter, r *http.Request, accept accepted) (enve
 	case !isJSON(r.Header.Get("Content-Type")):
 		return envelope{}, http.StatusUnsupportedMediaType,
 			social.BadInput("Content-Type", "send the request in UTF-8 with Content-Type: %s", mediaJSON)
-	case r.ContentLength > maxBodyBytes:
+	case r.ContentLength > limit.MaxRequestBytes:
 		return envelope{}, http.StatusRequestEntityTooLarge, errTooLarge()
 	}
 
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit.MaxRequestBytes))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return envelope{}, http.StatusRequestEntityTooLarge, errTooLarge()
 	}
@@ -97,5 +97,5 @@ func readEnvelope(w http.ResponseWriter, r *http.Request, accept accepted) (enve
 }
 
 func errTooLarge() error {
-	return social.Errorf(social.CodeTooComplex, "the request is larger than %d MiB", maxBodyBytes>>20)
+	return social.Errorf(social.CodeTooComplex, "the request is larger than %d MiB", limit.MaxRequestBytes>>20)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/rs/cors"
 )
 
-const preflightSeconds = 7200 // the most that Chromium keeps one
+const preflightSeconds = 7200 // the longest that Chromium caches a preflight
 
 func newCORS(setting []string, allowLocalhost bool) (*cors.Cors, error) {
 	var origins []string
@@ -57,7 +57,8 @@ func isOriginPattern(pattern string) bool {
 	return err == nil && u.Host != "" && !strings.Contains(origin, "*") && strings.EqualFold(origin, u.Scheme+"://"+u.Host)
 }
 
-// withCORS costs nothing when no browser asks. No reply may be cached, so none needs a Vary.
+// withCORS adds CORS headers only if the request has an Origin. The other replies need no Vary header,
+// because no reply may be cached.
 func (s *Server) withCORS(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if len(r.Header["Origin"]) == 0 {
@@ -68,7 +69,7 @@ func (s *Server) withCORS(next http.HandlerFunc) http.HandlerFunc {
 	}
 }
 
-// mayOpenSocket applies the CORS origins to websockets, which browsers do not guard.
+// mayOpenSocket applies the CORS origins to websockets, for which browsers do not enforce CORS.
 func (s *Server) mayOpenSocket(r *http.Request) bool {
 	origin := r.Header.Get("Origin")
 	_, host, _ := strings.Cut(origin, "://")

@@ -9,7 +9,7 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 
-	"github.com/feedline/feedline/internal/api/httpapi/budget"
+	"github.com/feedline/feedline/internal/api/limit"
 )
 
 // output is what goes to a client, in parts, so that a large reply is never copied.
@@ -50,8 +50,8 @@ func (o output) size() (n int) {
 var smallOutputs = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // send writes to an HTTP response: a small output at once, and a large one under its share.
-func (o output) send(w http.ResponseWriter, share *budget.Share) error {
-	if o.size() <= budget.Small {
+func (o output) send(w http.ResponseWriter, share *limit.Share) error {
+	if o.size() <= limit.SmallReply {
 		joined := smallOutputs.Get().(*bytes.Buffer)
 		defer smallOutputs.Put(joined)
 		joined.Reset()

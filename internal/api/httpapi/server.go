@@ -7,84 +7,44 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"slices"
 	"sync"
 	"time"
 
-	"github.com/99designs/gqlgen/graphql"
-	"github.com/99designs/gqlgen/graphql/executor"
 	"github.com/rs/cors"
 
-	"github.com/feedline/feedline/graph/writer"
-	"github.com/feedline/feedline/internal/api/httpapi/budget"
-	"github.com/feedline/feedline/internal/api/httpapi/ratelimit"
-	"github.com/feedline/feedline/internal/api/query"
+	"github.com/feedline/feedline/internal/api/limit"
+	"github.com/feedline/feedline/internal/api/operation"
 )
 
 const (
-	maxHeaderBytes  = 64 << 10 // with the URL, which holds the query of a GET
+	maxHeaderBytes  = 64 << 10 // This includes the URL, which holds the query of a GET.
 	headerTimeout   = 10 * time.Second
-	transferTimeout = 30 * time.Second // to send a request, and again to take its reply
+	transferTimeout = 30 * time.Second // A client has this long to send a request, and again to read the reply.
 	idleTimeout     = 2 * time.Minute
-	drainMargin     = 5 * time.Second // beyond the request time-out
+	drainMargin     = 5 * time.Second // A stopping server waits this much longer than the request time-out.
 )
 
 // Server is the HTTP side of Feedline.
 type Server struct {
-	cfg      Config
-	deps     Deps
-	preparer *query.Preparer
-	executor *executor.Executor
-	writers  writer.Schema      // nil when an extension must see every field
-	limiter  *ratelimit.Limiter // nil when rate limits are off
-	cors     *cors.Cors
-	proxies  proxies
-	metrics  *metrics
+	deps    Deps
+	runner  *operation.Runner
+	limits  *limit.Limits
+	cors    *cors.Cors
+	proxies proxies
 
-	slots         *slots
-	replies       *budget.Budget
-	subscriptions quota
-	sockets       quota
-	hijacked      sync.WaitGroup // http.Server does not wait for websockets
+	hijacked sync.WaitGroup // counts open websockets, which http.Server does not wait for
 }
 
-// New checks the settings and makes a Server.
-func New(cfg Config, deps Deps) (*Server, error) {
-	if err := cfg.check(); err != nil {
-		return nil, err
-	}
-	s := &Server{
-		cfg:      cfg,
-		deps:     deps,
-		executor: executor.New(deps.Schema),
-		slots:    newSlots(cfg.MaxInFlight),
-		replies:  budget.New(replyBudget, max(1, cfg.MaxInFlight/4)),
-	}
-	if !slices.ContainsFunc(deps.Extensions, interceptsFields) {
-		s.writers, _ = deps.Schema.(writer.Schema)
-	}
-	s.preparer = query.NewPreparer(s.executor, deps.Extensions...)
-	s.executor.SetErrorPresenter(presentFieldError)
-	s.executor.SetRecoverFunc(recovered)
-	if cfg.RateLimit != "off" {
-		s.limiter = deps.Limiter
-	}
-	var err error
+// New checks the settings and returns a Server.
+func New(cfg Config, deps Deps) (_ *Server, err error) {
+	s := &Server{deps: deps, runner: deps.Runner, limits: deps.Runner.Limits}
 	if s.cors, err = newCORS(cfg.CORSOrigins, deps.AllowLocalhost); err != nil {
 		return nil, err
 	}
 	if s.proxies, err = parseProxies(cfg.TrustedProxies); err != nil {
 		return nil, err
 	}
-	if s.metrics, err = newMetrics(deps.Metrics, s.replies); err != nil {
-		return nil, err
-	}
 	return s, nil
-}
-
-func interceptsFields(extension graphql.HandlerExtension) bool {
-	_, ok := extension.(graphql.FieldInterceptor)
-	return ok
 }
 
 // Serve answers on ln until ctx ends. Then it lets running requests finish, ends subscriptions in a
@@ -98,7 +58,7 @@ func (s *Server) Serve(ctx context.Context, ln net.Listener) error {
 		MaxHeaderBytes:    maxHeaderBytes,
 		ReadHeaderTimeout: headerTimeout,
 		ReadTimeout:       transferTimeout,
-		WriteTimeout:      transferTimeout + s.cfg.RequestTimeout + transferTimeout,
+		WriteTimeout:      transferTimeout + s.limits.RequestTimeout + transferTimeout,
 		IdleTimeout:       idleTimeout,
 		ErrorLog:          slog.NewLogLogger(s.deps.Log.Handler(), slog.LevelWarn),
 		ConnState: func(conn net.Conn, state http.ConnState) {
@@ -128,7 +88,7 @@ func (s *Server) Serve(ctx context.Context, ln net.Listener) error {
 }
 
 func (s *Server) drain(ctx context.Context, server *http.Server) {
-	ctx, cancel := context.WithTimeout(ctx, s.cfg.RequestTimeout+drainMargin)
+	ctx, cancel := context.WithTimeout(ctx, s.limits.RequestTimeout+drainMargin)
 	defer cancel()
 	if err := server.Shutdown(ctx); err != nil {
 		s.deps.Log.WarnContext(ctx, "closing connections that did not finish in time", "error", err)
@@ -137,7 +97,7 @@ func (s *Server) drain(ctx context.Context, server *http.Server) {
 	s.hijacked.Wait()
 }
 
-// routes takes the context whose end tells subscriptions that the server is stopping.
+// routes returns the server's handler. serving ends when the server begins to stop, which ends subscriptions.
 func (s *Server) routes(serving context.Context) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/graphql", s.withCORS(func(w http.ResponseWriter, r *http.Request) { s.serveGraphQL(serving, w, r) }))

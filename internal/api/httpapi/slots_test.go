@@ -47,7 +47,7 @@ func TestWaitingMutationsHoldUpOnlyTheirOwnKind(t *testing.T) {
 func TestMutationsAreShedToo(t *testing.T) {
 	f := newFaulty(t, "--max-in-flight=1", "--request-timeout=1m")
 	var waiting sync.WaitGroup
-	for i := range placesPerSlot {
+	for i := range 16 {
 		waiting.Go(func() { f.post(mediaJSON, `mutation { held }`, i+1) })
 		<-f.entered
 	}

@@ -9,7 +9,8 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
-	"github.com/feedline/feedline/internal/api/httpapi/budget"
+	"github.com/feedline/feedline/internal/api/limit"
+	"github.com/feedline/feedline/internal/api/operation"
 )
 
 // eventStream writes graphql-sse's "distinct connections" mode.
@@ -21,14 +22,14 @@ type eventStream struct {
 
 // serveEvents sends a finished answer, or runs a subscription. A stream that ends without
 // "complete" makes the client reconnect.
-func (s *Server) serveEvents(serving context.Context, w http.ResponseWriter, r *http.Request, c *call, answer result) {
+func (s *Server) serveEvents(serving context.Context, w http.ResponseWriter, r *http.Request, c *operation.Call, answer operation.Result) {
 	w.Header().Set("Content-Type", mediaEvents+"; charset=utf-8")
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Accel-Buffering", "no") // or nginx holds events back
-	stream := &eventStream{w: w, timeout: s.cfg.RequestTimeout}
+	stream := &eventStream{w: w, timeout: s.limits.RequestTimeout}
 	defer stream.extendDeadline() // for the end of the body, which net/http writes
-	if answer.response != nil {
-		stream.finish(answer.response, c.reply.share)
+	if answer.Response != nil {
+		stream.finish(answer.Response, c.Share())
 		return
 	}
 
@@ -39,19 +40,19 @@ func (s *Server) serveEvents(serving context.Context, w http.ResponseWriter, r *
 			end(nil)
 		}
 	}
-	waitForWatch := s.watch(ctx, watched{authorization: c.authorization, expiresAt: c.caller.ExpiresAt, heartbeat: heartbeat, end: end})
+	waitForWatch := s.watch(ctx, watched{authorization: c.Authorization, expiresAt: c.Caller.ExpiresAt, heartbeat: heartbeat, end: end})
 	ended := make(chan gqlerror.List, 1)
-	s.subscribe(ctx, c, answer.op, subscription{started: heartbeat, send: stream.next, ended: func(errs gqlerror.List) { ended <- errs }})
+	s.runner.Subscribe(ctx, c, answer.Operation, operation.Subscriber{Started: heartbeat, Send: stream.next, Ended: func(errs gqlerror.List) { ended <- errs }})
 	errs := <-ended
 	end(nil)
 	waitForWatch()
 	if errs != nil {
-		stream.finish(&graphql.Response{Errors: errs}, c.reply.share)
+		stream.finish(&graphql.Response{Errors: errs}, c.Share())
 	}
 }
 
-func (e *eventStream) next(response *graphql.Response, share *budget.Share) error {
-	// A line break would end the field. In JSON it is only ever white space, here from stored metadata.
+func (e *eventStream) next(response *graphql.Response, share *limit.Share) error {
+	// A line break would end the field. In JSON it can only be white space, which stored metadata may have.
 	for i, c := range response.Data {
 		if c == '\n' || c == '\r' {
 			response.Data[i] = ' '
@@ -60,14 +61,14 @@ func (e *eventStream) next(response *graphql.Response, share *budget.Share) erro
 	return e.write(output{}.text("event: next\ndata: ").response(response).text("\n\n"), share)
 }
 
-func (e *eventStream) finish(last *graphql.Response, share *budget.Share) {
+func (e *eventStream) finish(last *graphql.Response, share *limit.Share) {
 	if e.next(last, share) == nil {
 		_ = e.write(output{}.text("event: complete\ndata:\n\n"), nil)
 	}
 }
 
 // write needs a share only for an event that may be large.
-func (e *eventStream) write(event output, share *budget.Share) error {
+func (e *eventStream) write(event output, share *limit.Share) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.extendDeadline()

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/feedline/feedline/internal/api/operation"
 	"github.com/feedline/feedline/internal/social"
 )
 
@@ -14,7 +15,7 @@ const (
 	heartbeatEvery  = 15 * time.Second // well within the idle time-out of common proxies
 )
 
-// watched is an open connection's side of watch.
+// watched is an open websocket or event stream.
 type watched struct {
 	authorization string
 	expiresAt     time.Time
@@ -22,8 +23,9 @@ type watched struct {
 	end           context.CancelCauseFunc // is told why the token's access has ended
 }
 
-// watch looks after an open connection, on a timer, until ctx ends. Call wait after that: once it has
-// returned, the connection is left alone.
+// watch checks a connection's token every second and sends its heartbeats, until ctx ends. It uses a timer,
+// so an idle connection costs no goroutine. Call wait after ctx has ended: once wait returns, watch no
+// longer uses the connection.
 func (s *Server) watch(ctx context.Context, conn watched) (wait func()) {
 	var (
 		mu       sync.Mutex
@@ -53,33 +55,15 @@ func (s *Server) watch(ctx context.Context, conn watched) (wait func()) {
 	}
 }
 
-// checkAccess fails if a token's access has ended. One that cannot be checked for now stays good
-// until it expires.
+// checkAccess fails if a token's access has ended. A token that cannot be checked, because a server
+// is down, is accepted until it expires.
 func (s *Server) checkAccess(ctx context.Context, authorization string, expiresAt time.Time) error {
 	if !expiresAt.IsZero() && time.Now().After(expiresAt) {
 		return social.Errorf(social.CodeUnauthenticated, "the token has expired; connect again with a new one")
 	}
-	caller, err := s.authenticateConnection(ctx, authorization)
-	if err = cmp.Or(err, caller.CheckNotSuspended()); endsAccess(err) {
+	caller, err := s.runner.Identify(ctx, authorization)
+	if err = cmp.Or(err, caller.CheckNotSuspended()); operation.EndsAccess(err) {
 		return err
 	}
 	return nil
-}
-
-// endsAccess reports whether an error says that a token has expired or been revoked, or its user suspended.
-func endsAccess(err error) bool {
-	return err != nil && (social.CodeOf(err) == social.CodeUnauthenticated || social.CodeOf(err) == social.CodeForbidden)
-}
-
-// authenticateConnection is authenticate outside a request, whose time-out and recovery it replaces.
-func (s *Server) authenticateConnection(ctx context.Context, authorization string) (caller social.Caller, err error) {
-	defer func() {
-		if value := recover(); value != nil {
-			err = recovered(ctx, value)
-			s.deps.Log.ErrorContext(ctx, "check a token", "error", err)
-		}
-	}()
-	ctx, cancel := context.WithTimeout(ctx, s.cfg.RequestTimeout)
-	defer cancel()
-	return s.authenticate(ctx, authorization)
 }

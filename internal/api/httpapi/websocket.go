@@ -12,6 +12,8 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/feedline/feedline/internal/api/limit"
+	"github.com/feedline/feedline/internal/api/operation"
 	"github.com/feedline/feedline/internal/social"
 )
 
@@ -36,12 +38,14 @@ type socket struct {
 	server *Server
 	conn   *websocket.Conn
 	raw    net.Conn // under conn
-	peer   peer
+	peer   operation.Peer
 	end    context.CancelCauseFunc // starts the closing; the cause chooses the code
 
-	reading      sync.WaitGroup // outlasts the start of the closing, to receive the client's half of the handshake
-	initTimer    *time.Timer
-	uninitialise func() // nil until connection_init has been accepted; peer then stays as it is
+	reading   sync.WaitGroup // outlasts the start of the closing, to receive the client's half of the handshake
+	initTimer *time.Timer
+	// uninitialise undoes what initialise has set up. It is nil until connection_init has been accepted.
+	// From then on, peer does not change.
+	uninitialise func()
 
 	slots      chan struct{}
 	running    sync.WaitGroup
@@ -54,7 +58,7 @@ func closeWith(code websocket.StatusCode, reason string) error {
 }
 
 // serveWebsocket returns once the socket is open, so that net/http lets go of its goroutine and request.
-func (s *Server) serveWebsocket(serving context.Context, w http.ResponseWriter, r *http.Request, p peer) {
+func (s *Server) serveWebsocket(serving context.Context, w http.ResponseWriter, r *http.Request, p operation.Peer) {
 	if !s.mayOpenSocket(r) {
 		http.Error(w, "this origin is not in FEEDLINE_CORS_ORIGINS", http.StatusForbidden)
 		return
@@ -63,20 +67,20 @@ func (s *Server) serveWebsocket(serving context.Context, w http.ResponseWriter, 
 	taken := &hijacker{ResponseWriter: w}
 	conn, err := websocket.Accept(taken, r, &websocket.AcceptOptions{
 		Subprotocols:       []string{socketProtocol},
-		InsecureSkipVerify: true, // of the origin, which is checked above
+		InsecureSkipVerify: true, // This skips only the check of the origin, which is done above.
 	})
 	if err != nil {
 		s.hijacked.Done()
 		return // Accept has told the client why
 	}
-	conn.SetReadLimit(-1) // read applies the limit, to name it in the closing
+	conn.SetReadLimit(-1) // readMessage applies the limit, so that the close reason can name it.
 
 	ctx, end := context.WithCancelCause(context.WithoutCancel(r.Context()))
 	forgetServer := context.AfterFunc(serving, func() { end(closeWith(websocket.StatusGoingAway, "the server is stopping")) })
 	k := &socket{
 		server: s, conn: conn, raw: taken.conn, peer: p, end: end,
 		initTimer:  time.AfterFunc(initTimeout, func() { end(closeWith(closeInitTimeout, "Connection initialisation timeout")) }),
-		slots:      make(chan struct{}, s.cfg.MaxSubscriptions+spareSocketSlots),
+		slots:      make(chan struct{}, s.limits.MaxSubscriptions+spareSocketSlots),
 		operations: map[string]*socketOperation{},
 	}
 	if conn.Subprotocol() != socketProtocol {
@@ -90,7 +94,7 @@ func (s *Server) serveWebsocket(serving context.Context, w http.ResponseWriter, 
 	})
 }
 
-// close lets running operations reply first.
+// close waits for the running operations to reply, and then closes the socket.
 func (k *socket) close(cause error) {
 	k.initTimer.Stop()
 	k.mu.Lock()
@@ -99,15 +103,16 @@ func (k *socket) close(cause error) {
 	k.running.Wait()
 
 	defer time.AfterFunc(closeTimeout, func() { _ = k.raw.Close() }).Stop()
-	_ = k.conn.Close(closing(cause))
+	_ = k.conn.Close(closeFrame(cause))
 	k.reading.Wait()
 	if k.uninitialise != nil {
 		k.uninitialise()
 	}
 }
 
-// closing gives codes after which graphql-ws reconnects, unless the client has broken the protocol.
-func closing(cause error) (code websocket.StatusCode, reason string) {
+// closeFrame returns the code and reason with which to close a socket. graphql-ws reconnects after each
+// of the codes, except those that say that the client broke the protocol.
+func closeFrame(cause error) (code websocket.StatusCode, reason string) {
 	if closed, ok := errors.AsType[websocket.CloseError](cause); ok {
 		code, reason = closed.Code, closed.Reason
 	} else if known, ok := errors.AsType[*social.Error](cause); ok {
@@ -124,7 +129,8 @@ func closing(cause error) (code websocket.StatusCode, reason string) {
 	return code, strings.ToValidUTF8(reason[:min(len(reason), maxCloseReason)], "")
 }
 
-// read handles one message, and leaves the next to a new goroutine, whose stack has not grown.
+// read handles one message, and starts a new goroutine to wait for the next. Handling a message grows
+// the stack, which an idle socket would otherwise keep.
 func (k *socket) read(ctx context.Context) {
 	data, err := k.readMessage(context.WithoutCancel(ctx))
 	if err != nil {
@@ -144,8 +150,8 @@ func (k *socket) readMessage(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := io.ReadAll(io.LimitReader(message, maxBodyBytes+1))
-	if len(data) > maxBodyBytes {
+	data, err := io.ReadAll(io.LimitReader(message, limit.MaxRequestBytes+1))
+	if len(data) > limit.MaxRequestBytes {
 		k.end(errTooLarge())
 		_, err = io.Copy(io.Discard, message)
 	}

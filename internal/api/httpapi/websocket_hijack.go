@@ -8,7 +8,8 @@ import (
 	"net/http"
 )
 
-// A socket keeps its buffers for life. What does not fit costs one more system call.
+// The buffers are small because a socket keeps them while it is idle. A message that does not fit only
+// costs one more system call.
 const (
 	socketReadBuffer  = 256
 	socketWriteBuffer = 1024

@@ -9,7 +9,8 @@ import (
 	"github.com/coder/websocket"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
-	"github.com/feedline/feedline/internal/api/httpapi/budget"
+	"github.com/feedline/feedline/internal/api/limit"
+	"github.com/feedline/feedline/internal/api/operation"
 	"github.com/feedline/feedline/internal/api/query"
 )
 
@@ -66,25 +67,25 @@ func (k *socket) initialise(ctx context.Context, payload json.RawMessage) error 
 	if len(payload) > 0 && json.Unmarshal(payload, &params) != nil {
 		return closeWith(closeBadMessage, `the connection parameters must be like {"Authorization": "Bearer <token>"}`)
 	}
-	k.peer.authorization = cmp.Or(params.Authorization, params.Headers.Authorization, k.peer.authorization)
-	caller, _ := k.server.authenticateConnection(ctx, k.peer.authorization)
-	key := clientKey(caller, k.peer.address)
-	if err := k.server.sockets.take(key, k.server.cfg.MaxSubscriptions, "websockets"); err != nil {
+	k.peer.Authorization = cmp.Or(params.Authorization, params.Headers.Authorization, k.peer.Authorization)
+	caller, _ := k.server.runner.Identify(ctx, k.peer.Authorization)
+	client := limit.Client{Caller: caller, Address: k.peer.Address}
+	if err := k.server.limits.Websockets.Take(client); err != nil {
 		return err
 	}
 	k.initTimer.Stop()
 	waitForWatch := k.server.watch(ctx, watched{
-		authorization: k.peer.authorization, expiresAt: caller.ExpiresAt, end: k.end,
+		authorization: k.peer.Authorization, expiresAt: caller.ExpiresAt, end: k.end,
 		heartbeat: func() { k.server.hijacked.Go(func() { k.ping(ctx) }) },
 	})
 	k.uninitialise = func() {
 		waitForWatch()
-		k.server.sockets.release(key)
+		k.server.limits.Websockets.Release(client)
 	}
 	return k.write(ctx, output{}.text(`{"type":"connection_ack"}`), nil)
 }
 
-// start waits, and so reads no further, while the socket has its fill of operations.
+// start begins an operation. While the socket has as many as it may, start waits, and no message is read.
 func (k *socket) start(ctx context.Context, m message) error {
 	if !k.isInitialised() {
 		return closeWith(closeUnauthorized, "Unauthorized")
@@ -139,31 +140,30 @@ func (k *socket) finish(op *socketOperation) bool {
 
 // run calls done when the operation has ended, which for a subscription is after run has returned.
 func (k *socket) run(ctx context.Context, op *socketOperation, payload []byte, done func()) {
-	c := k.server.newCall(k.peer, overWebsocket)
-	c.canStream = true
+	c := k.server.runner.NewCall(k.peer, overWebsocket)
+	c.CanStream = true
 	end := func(last *graphql.Response) {
 		defer done()
-		defer c.reply.share.Release()
+		defer c.Release()
 		if k.finish(op) {
-			k.writeLast(ctx, op, last, c.reply.share)
+			k.writeLast(ctx, op, last, c.Share())
 		}
 	}
 
-	var answer result
-	if request, err := query.Decode(payload); err != nil {
-		answer.refuse(err)
-		k.server.record(ctx, c, nil, answer.response.Errors)
-	} else {
-		answer = k.server.answer(context.WithoutCancel(ctx), c, request)[0] // a closing socket waits for the reply
-	}
-	if answer.response != nil {
-		end(answer.response)
+	request, err := query.Decode(payload)
+	if err != nil {
+		end(k.server.runner.Refuse(ctx, c, err))
 		return
 	}
-	k.server.subscribe(ctx, c, answer.op, subscription{
-		started: func() {},
-		send:    func(event *graphql.Response, share *budget.Share) error { return k.writeNext(ctx, op, event, share) },
-		ended:   func(errs gqlerror.List) { end(&graphql.Response{Errors: errs}) },
+	answer := k.server.runner.Answer(context.WithoutCancel(ctx), c, request)[0] // A closing socket waits for the reply.
+	if answer.Response != nil {
+		end(answer.Response)
+		return
+	}
+	k.server.runner.Subscribe(ctx, c, answer.Operation, operation.Subscriber{
+		Started: func() {},
+		Send:    func(event *graphql.Response, share *limit.Share) error { return k.writeNext(ctx, op, event, share) },
+		Ended:   func(errs gqlerror.List) { end(&graphql.Response{Errors: errs}) },
 	})
 }
 
@@ -172,11 +172,11 @@ func (op *socketOperation) head(kind string) output {
 	return output{}.text(`{"id":`).json(op.id).text(`,"type":"` + kind + `"`)
 }
 
-func (k *socket) writeNext(ctx context.Context, op *socketOperation, response *graphql.Response, share *budget.Share) error {
+func (k *socket) writeNext(ctx context.Context, op *socketOperation, response *graphql.Response, share *limit.Share) error {
 	return k.write(ctx, op.head("next").text(`,"payload":`).response(response).text("}"), share)
 }
 
-func (k *socket) writeLast(ctx context.Context, op *socketOperation, last *graphql.Response, share *budget.Share) {
+func (k *socket) writeLast(ctx context.Context, op *socketOperation, last *graphql.Response, share *limit.Share) {
 	switch {
 	case last.Data != nil:
 		if k.writeNext(ctx, op, last, share) == nil {

@@ -8,20 +8,20 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/feedline/feedline/internal/api/httpapi/budget"
+	"github.com/feedline/feedline/internal/api/limit"
 )
 
 // write drops the connection if the client does not take the message in time. It needs a share only
 // for a message that may be large.
-func (k *socket) write(ctx context.Context, message output, share *budget.Share) (err error) {
-	ctx, drop := context.WithTimeout(context.WithoutCancel(ctx), k.server.cfg.RequestTimeout)
+func (k *socket) write(ctx context.Context, message output, share *limit.Share) (err error) {
+	ctx, drop := context.WithTimeout(context.WithoutCancel(ctx), k.server.limits.RequestTimeout)
 	defer drop()
 	defer func() {
 		if err != nil {
 			k.end(nil)
 		}
 	}()
-	if message.size() <= budget.Small {
+	if message.size() <= limit.SmallReply {
 		return k.conn.Write(ctx, websocket.MessageText, bytes.Join(message, nil))
 	}
 	frames := &frameWriter{open: sync.OnceValues(func() (io.WriteCloser, error) { return k.conn.Writer(ctx, websocket.MessageText) })}

@@ -1,8 +1,4 @@
-// Package budget bounds the memory of the replies that are being built or sent.
-//
-// A large reply takes a share of the budget before it is written out, and holds it until its client
-// has it. When a reply finds no room, clients that have stopped reading lose theirs.
-package budget
+package limit
 
 import (
 	"context"
@@ -12,17 +8,20 @@ import (
 )
 
 const (
-	// Small is the size up to which a reply needs no share, so that it never waits for large ones.
-	Small = 64 << 10
+	// SmallReply is the size up to which a reply needs no share, so that it never waits for large ones.
+	SmallReply = 64 << 10
 
-	stalledAfter = time.Second // without taking a chunk
-	lookEvery    = stalledAfter / 10
+	stalledAfter      = time.Second // A client has stalled if it reads no chunk for this long.
+	checkStalledEvery = stalledAfter / 10
 )
 
 // ErrFull means that a reply found no room in time.
 var ErrFull = errors.New("the budget for replies is used up")
 
-// Budget is a number of bytes that replies share.
+// Budget bounds the memory of the replies that are being built or sent.
+//
+// A large reply takes a Share of the budget before it is written out, and holds it until its client
+// has received it. When a reply finds no room, clients that have stopped reading are disconnected.
 type Budget struct {
 	size       int64
 	maxWaiting int
@@ -34,8 +33,8 @@ type Budget struct {
 	freed   chan struct{}     // closed, and replaced, when a share is released
 }
 
-// New returns a budget of size bytes, for which at most maxWaiting requests may wait.
-func New(size int64, maxWaiting int) *Budget {
+// newBudget returns a budget of size bytes, for which at most maxWaiting requests may wait.
+func newBudget(size int64, maxWaiting int) *Budget {
 	return &Budget{size: size, maxWaiting: maxWaiting, sending: map[*Share]func(){}, freed: make(chan struct{})}
 }
 
@@ -46,8 +45,9 @@ func (b *Budget) Used() int64 {
 	return b.used
 }
 
-// ForRequest returns an empty share for a request, which keeps others from running while it waits.
-func (b *Budget) ForRequest() *Share { return &Share{budget: b, waitsAs: 1} }
+// ForRequest returns an empty share for a request. Only a few requests may wait for room, because each
+// keeps its slot meanwhile.
+func (b *Budget) ForRequest() *Share { return &Share{budget: b, waitCount: 1} }
 
 // ForEvent returns an empty share for a subscription's event. Any number of these may wait.
 func (b *Budget) ForEvent() *Share { return &Share{budget: b} }
@@ -60,7 +60,7 @@ func (b *Budget) wait(ctx context.Context, count int) {
 	select {
 	case <-freed:
 	case <-ctx.Done():
-	case <-time.After(lookEvery):
+	case <-time.After(checkStalledEvery):
 	}
 	b.mu.Lock()
 	b.waiting -= count

@@ -1,4 +1,4 @@
-package httpapi
+package limit
 
 import (
 	"github.com/vektah/gqlparser/v2/ast"
@@ -6,23 +6,24 @@ import (
 	"github.com/feedline/feedline/internal/api/query"
 )
 
-const bytesPerPlace = maxBodyBytes / placesPerSlot
+const bytesPerPlace = MaxRequestBytes / placesPerSlot
 
-// workload sums up the operations of a call.
-type workload struct {
-	cost   int64
+// Workload sums up the operations of one request or batch.
+type Workload struct {
+	Cost   int64
+	Writes bool // whether one of them is a mutation
 	bytes  int
-	writes bool
 	object string // the first id that a mutation names, whose row it may have to wait for
 }
 
-func (w *workload) add(op *query.Operation) {
-	w.cost += op.Cost
+// Add counts one more operation.
+func (w *Workload) Add(op *query.Operation) {
+	w.Cost += op.Cost
 	w.bytes += len(op.RawQuery) + len(op.SentVariables)
 	if op.Type != ast.Mutation {
 		return
 	}
-	w.writes = true
+	w.Writes = true
 	for _, root := range op.RootFields {
 		for _, argument := range root.Arguments {
 			if w.object == "" {
@@ -32,9 +33,9 @@ func (w *workload) add(op *query.Operation) {
 	}
 }
 
-// places returns the weight of a call with a mutation, by the memory and the reading that it takes.
-func (w workload) places() int64 {
-	return min(1+int64(w.bytes/bytesPerPlace)+w.cost/costPerOperation, placesPerSlot)
+// places returns how many places a request with a mutation takes. Large and costly requests take more.
+func (w Workload) places() int64 {
+	return min(1+int64(w.bytes/bytesPerPlace)+w.Cost/costPerOperation, placesPerSlot)
 }
 
 // firstID returns an argument that is an ID, or the first ID among the fields of one that is an input.

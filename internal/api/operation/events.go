@@ -1,4 +1,4 @@
-package httpapi
+package operation
 
 import (
 	"context"
@@ -7,13 +7,13 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 
-	"github.com/feedline/feedline/internal/api/httpapi/budget"
+	"github.com/feedline/feedline/internal/api/limit"
 	"github.com/feedline/feedline/internal/api/query"
 )
 
 // eventSource is a subscription that the executor has started.
 type eventSource struct {
-	server  *Server
+	runner  *Runner
 	op      *query.Operation
 	opened  context.Context // what the executor was given
 	channel any             // what the subscription's resolver returned
@@ -23,14 +23,14 @@ type eventSource struct {
 }
 
 // openEvents runs the subscription's resolver.
-func (s *Server) openEvents(ctx context.Context, op *query.Operation) *eventSource {
-	e := &eventSource{server: s, op: op, opened: ctx}
+func (r *Runner) openEvents(ctx context.Context, op *query.Operation) *eventSource {
+	e := &eventSource{runner: r, op: op, opened: ctx}
 	e.dispatch()
 	return e
 }
 
-// dispatch starts the operation. From the second time on it keeps the resolver's channel, so no event
-// is lost.
+// dispatch starts the operation. When it is called again it reuses the channel that the resolver
+// returned the first time, so no event is lost.
 func (e *eventSource) dispatch() {
 	inner := e.op.ResolverMiddleware
 	defer func() { e.op.ResolverMiddleware = inner }()
@@ -40,15 +40,15 @@ func (e *eventSource) dispatch() {
 		}
 		return e.channel, err
 	}
-	e.next, e.ctx = e.server.executor.DispatchOperation(e.opened, e.op.OperationContext)
+	e.next, e.ctx = e.runner.executor.DispatchOperation(e.opened, e.op.OperationContext)
 }
 
 // resolve waits for the next event, and builds it within a request's limits on size and time. It
 // returns nil when the subscription has ended.
-func (e *eventSource) resolve(share *budget.Share, timeout time.Duration) *graphql.Response {
-	m := e.server.newMeter(e.ctx, e.op, &replySize{share: share})
+func (e *eventSource) resolve(share *limit.Share, timeout time.Duration) *graphql.Response {
+	m := e.runner.newMeter(e.ctx, e.op, &replySize{share: share})
 	defer m.stop(nil)
-	// The clock starts when the event has come, which its first field shows.
+	// The time-out must not include the wait for the event, so it starts when the first field is resolved.
 	startClock := sync.OnceValue(func() *time.Timer {
 		return time.AfterFunc(timeout, func() { m.stop(context.DeadlineExceeded) })
 	})
@@ -58,12 +58,13 @@ func (e *eventSource) resolve(share *budget.Share, timeout time.Duration) *graph
 		return m.resolveField(ctx, next)
 	}
 	event := e.next(m.ctx)
-	e.op.ResolverMiddleware = m.inner
+	e.op.ResolverMiddleware = m.extensions
 	if event == nil || e.ctx.Err() != nil {
 		return nil
 	}
-	// gqlgen writes all of a subscription's events into one buffer, which never shrinks.
-	if cap(event.Data) > budget.Small && e.channel != nil {
+	// gqlgen writes all of a subscription's events into one buffer, which never shrinks. Starting the
+	// operation again lets go of a buffer that has grown large.
+	if cap(event.Data) > limit.SmallReply && e.channel != nil {
 		e.dispatch()
 	}
 	startClock()

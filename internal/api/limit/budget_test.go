@@ -1,4 +1,4 @@
-package budget
+package limit
 
 import (
 	"context"
@@ -42,7 +42,7 @@ func TestWhoKeepsTheirShare(t *testing.T) {
 		"a stalled client that is in no one's way": {2 * stalledAfter, false, false},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			b := New(mebibyte, 1)
+			b := newBudget(mebibyte, 1)
 			sent := sendTo(t, b, c.pause)
 			if c.wanted {
 				next := b.ForRequest()
@@ -59,7 +59,7 @@ func TestWhoKeepsTheirShare(t *testing.T) {
 
 func TestWhoWaits(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		b := New(2*mebibyte, 1)
+		b := newBudget(2*mebibyte, 1)
 		first, second := b.ForRequest(), b.ForRequest()
 		require.NoError(t, first.Grow(t.Context(), 3*mebibyte), "a reply larger than the budget has it alone")
 		first.Release()
@@ -72,7 +72,7 @@ func TestWhoWaits(t *testing.T) {
 		go func() { waited <- b.ForEvent().Grow(ctx, mebibyte) }()
 		synctest.Wait()
 		assert.Empty(t, waited)
-		assert.NoError(t, b.ForRequest().Grow(ctx, Small))
+		assert.NoError(t, b.ForRequest().Grow(ctx, SmallReply))
 		assert.ErrorIs(t, b.ForRequest().Grow(ctx, mebibyte), ErrFull, "too many wait")
 		cancel()
 		assert.ErrorIs(t, <-waited, ErrFull)

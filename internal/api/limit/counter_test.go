@@ -1,4 +1,4 @@
-package ratelimit
+package limit
 
 import (
 	"context"
@@ -39,13 +39,13 @@ func unverified(t *testing.T, url string) *countingClient {
 
 func ignore(context.Context, string, error) {}
 
-func limiterOn(t *testing.T, r *testenv.Redis) *Limiter {
+func limiterOn(t *testing.T, r *testenv.Redis) *Counter {
 	client := unverified(t, r.URL)
 	require.NoError(t, client.Verify(t.Context()))
-	return New(client, "rate:", ignore)
+	return NewCounter(client, "rate:", ignore)
 }
 
-func allowed(t *testing.T, l *Limiter, tries int, limit int64) (n int64) {
+func allowed(t *testing.T, l *Counter, tries int, limit int64) (n int64) {
 	for range tries {
 		if l.Take(t.Context(), "key", 1, limit) == 0 {
 			n++
@@ -70,9 +70,9 @@ func TestProcessesTogetherKeepToTheLimit(t *testing.T) {
 	assert.EqualValues(t, limit, total.Load())
 
 	wait := limiterOn(t, r).Take(t.Context(), "key", 1, limit)
-	assert.True(t, wait > 0 && wait <= Window, "a new process waits %v", wait)
+	assert.True(t, wait > 0 && wait <= ratePeriod, "a new process waits %v", wait)
 	assert.Zero(t, limiterOn(t, r).Take(t.Context(), "other", 1, limit))
-	assert.InDelta(t, Window/2, r.Client.PTTL(t.Context(), "rate:key").Val(), float64(Window/2), "the key expires")
+	assert.InDelta(t, ratePeriod/2, r.Client.PTTL(t.Context(), "rate:key").Val(), float64(ratePeriod/2), "the key expires")
 }
 
 func TestBusyKeyRarelyAsksRedis(t *testing.T) {
@@ -99,7 +99,7 @@ func TestCountGoesOnWithoutRedis(t *testing.T) {
 }
 
 func TestWindowEnds(t *testing.T) {
-	l := New(unverified(t, "unix:///never-dialled"), "", ignore)
+	l := NewCounter(unverified(t, "unix:///never-dialled"), "", ignore)
 	synctest.Test(t, func(t *testing.T) {
 		require.Zero(t, l.Take(t.Context(), "key", 8, 10))
 		time.Sleep(20 * time.Second)

@@ -1,4 +1,4 @@
-package httpapi
+package operation
 
 import (
 	"bytes"
@@ -8,10 +8,11 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 
 	"github.com/feedline/feedline/graph/scalar"
+	"github.com/feedline/feedline/internal/api/limit"
 )
 
 // textSize returns the bytes that a field's value takes in a reply if it is text, and otherwise 0.
-// The JSON scalar is written as it is, so for that it errs on the high side.
+// The JSON scalar is written as it is, so for that it is an overestimate.
 func textSize(value any) (size int) {
 	switch value := value.(type) {
 	case string:
@@ -59,15 +60,15 @@ type largeReplyText struct {
 
 func (t largeReplyText) MarshalGQL(w io.Writer) {
 	t.makeRoom.Do(func() {
-		size := t.text.Load() + min(t.cost*bytesPerValue, maxReplyText)
-		if !t.cut.Load() {
+		size := t.text.Load() + min(t.cost*bytesPerValue, limit.MaxReplyText)
+		if !t.incomplete.Load() {
 			t.reserve(size)
 		}
-		if buffer, ok := w.(*bytes.Buffer); ok && !t.cut.Load() {
+		if buffer, ok := w.(*bytes.Buffer); ok && !t.incomplete.Load() {
 			buffer.Grow(int(size)) // or it doubles its way there
 		}
 	})
-	if t.cut.Load() {
+	if t.incomplete.Load() {
 		graphql.Null.MarshalGQL(w)
 		return
 	}

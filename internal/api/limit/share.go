@@ -1,4 +1,4 @@
-package budget
+package limit
 
 import (
 	"context"
@@ -12,15 +12,15 @@ const chunkBytes = 64 << 10
 // Share is one reply's part of a budget. One goroutine uses it at a time.
 type Share struct {
 	budget     *Budget
-	waitsAs    int // what it counts towards maxWaiting
+	waitCount  int // 1 if it counts towards the budget's maxWaiting, and otherwise 0
 	held       int64
 	progressed time.Time // when the client last took a chunk; guarded by budget.mu
 }
 
 // Grow makes the share cover a reply of size bytes, or returns ErrFull. It waits for room until ctx
-// ends, unless the share holds some already: two such could wait for each other.
+// ends. A share that already holds some room does not wait, because two of those could wait for each other.
 func (s *Share) Grow(ctx context.Context, size int64) error {
-	if size <= s.held+Small {
+	if size <= s.held+SmallReply {
 		return nil
 	}
 	b := s.budget
@@ -28,10 +28,10 @@ func (s *Share) Grow(ctx context.Context, size int64) error {
 	defer b.mu.Unlock()
 	for others := b.used - s.held; others > 0 && others+size > b.size; others = b.used - s.held {
 		b.dropStalled()
-		if s.held > 0 || s.waitsAs > b.maxWaiting-b.waiting || ctx.Err() != nil {
+		if s.held > 0 || s.waitCount > b.maxWaiting-b.waiting || ctx.Err() != nil {
 			return ErrFull
 		}
-		b.wait(ctx, s.waitsAs)
+		b.wait(ctx, s.waitCount)
 	}
 	b.used, s.held = b.used-s.held+size, size
 	return nil

@@ -1,4 +1,4 @@
-package httpapi
+package operation
 
 import (
 	"context"
@@ -31,7 +31,7 @@ func present(err error) *gqlerror.Error {
 		extensions["field"] = known.Field
 	}
 	if known.Code == social.CodeRateLimited {
-		extensions["retryAfterMs"] = roundUp(known.RetryAfter, time.Millisecond)
+		extensions["retryAfterMs"] = (known.RetryAfter + time.Millisecond - 1).Milliseconds() // rounded up
 	}
 	return &gqlerror.Error{Err: err, Message: known.Message, Extensions: extensions}
 }
@@ -50,12 +50,12 @@ func presentFieldError(ctx context.Context, err error) *gqlerror.Error {
 	if !ok {
 		return present(err)
 	}
-	if codeOf(placed) != "" { // a refusal, on its way through the extensions
+	if CodeOf(placed) != "" { // It has been presented already, and is now passing through the extensions.
 		return placed
 	}
 	path := placed.Path
 	if field := graphql.GetFieldContext(ctx); field != nil && field.Field.Field != nil {
-		// A path that goes on past the field leads into its arguments.
+		// If the path is longer than the field's own, the error is about one of its arguments.
 		if own := field.Path(); len(path) > len(own) {
 			path, err = own, badArgument(path, placed)
 		}
@@ -84,14 +84,13 @@ func badArgument(path ast.Path, err *gqlerror.Error) error {
 	return social.BadInput(name, "%s is not valid: %s", name, err.Message)
 }
 
-// recovered must be called while the panicking goroutine's stack still stands.
-func recovered(_ context.Context, value any) error {
+// panicError describes a recovered panic. Call it in the deferred function, where the stack still shows the cause.
+func panicError(_ context.Context, value any) error {
 	return fmt.Errorf("panic: %v\n%s", value, debug.Stack())
 }
 
-func codeOf(shown *gqlerror.Error) social.Code {
+// CodeOf returns the code of an error in a response.
+func CodeOf(shown *gqlerror.Error) social.Code {
 	code, _ := shown.Extensions["code"].(social.Code)
 	return code
 }
-
-func roundUp(d, unit time.Duration) int64 { return int64((d + unit - 1) / unit) }

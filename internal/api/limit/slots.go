@@ -1,4 +1,4 @@
-package httpapi
+package limit
 
 import (
 	"context"
@@ -13,17 +13,21 @@ import (
 const (
 	maxQueueWait = time.Second
 
-	// A mutation may wait long for a row, and costs little meanwhile, so there are many more places for
-	// mutations than slots for queries. The heaviest mutation takes a whole slot's worth of them.
+	// A mutation may wait long for a row, and uses little while it waits. So a process has many more
+	// places for mutations than slots for queries. The heaviest mutation takes placesPerSlot places.
 	placesPerSlot = 16
-	laneFraction  = 4 // of the places, for the mutations of one client or on one object
+	// A lane holds one in laneFraction of all the places.
+	laneFraction = 4
 )
 
-// slots sheds load: a request that finds no room soon is refused, not queued without end. Every request
-// starts in a slot. One with a mutation then gives it up for a place, so that waiting writes never hold
-// up reads, and also enters the lanes of its client and its object, so that they never hold up
-// strangers' writes.
-type slots struct {
+// Slots limits how many requests run at once. A request that finds no room within maxQueueWait is
+// refused with UNAVAILABLE.
+//
+// Every request starts in a slot. If it has a mutation, it then exchanges the slot for a place, so that
+// writes that wait never hold up reads. A mutation also enters two lanes: that of its client, and that
+// of the object that it changes. A lane has only some of the places, so that neither one client nor one
+// locked row can hold up other people's writes.
+type Slots struct {
 	requests  chan struct{}
 	mutations *semaphore.Weighted
 	laneSize  int64
@@ -34,12 +38,12 @@ type slots struct {
 
 type lane struct {
 	places *semaphore.Weighted
-	users  int // inside or waiting
+	users  int // requests that are in the lane or wait for it
 }
 
-func newSlots(n int) *slots {
+func newSlots(n int) *Slots {
 	places := int64(n) * placesPerSlot
-	return &slots{
+	return &Slots{
 		requests:  make(chan struct{}, n),
 		mutations: semaphore.NewWeighted(places),
 		laneSize:  places / laneFraction,
@@ -47,7 +51,8 @@ func newSlots(n int) *slots {
 	}
 }
 
-func (s *slots) enter(ctx context.Context) (leave func(), err error) {
+// Enter takes a slot, which leave gives back.
+func (s *Slots) Enter(ctx context.Context) (leave func(), err error) {
 	leave = func() { <-s.requests }
 	select {
 	case s.requests <- struct{}{}:
@@ -64,22 +69,22 @@ func (s *slots) enter(ctx context.Context) (leave func(), err error) {
 	}
 }
 
-// enterToWrite returns a leave that must be called even if it fails.
-func (s *slots) enterToWrite(ctx context.Context, c *call, load workload) (leave func(), err error) {
+// EnterToWrite takes the places for a request with a mutation. leave must be called even after an error.
+func (s *Slots) EnterToWrite(ctx context.Context, client Client, load Workload) (leave func(), err error) {
 	var keys []string // always in this order, so that no two requests wait for each other
-	if !c.caller.Service {
-		keys = append(keys, clientKey(c.caller, c.address))
+	if !client.Caller.Service {
+		keys = append(keys, client.key())
 	}
 	if load.object != "" {
 		keys = append(keys, "object:"+load.object)
 	}
-	wanted, n := append(s.join(keys), s.mutations), min(load.places(), s.laneSize)
+	wanted, n := append(s.joinLanes(keys), s.mutations), min(load.places(), s.laneSize)
 	taken := 0
 	leave = func() {
 		for _, places := range wanted[:taken] {
 			places.Release(n)
 		}
-		s.part(keys)
+		s.leaveLanes(keys)
 	}
 	ctx, cancel := context.WithTimeout(ctx, maxQueueWait)
 	defer cancel()
@@ -91,8 +96,8 @@ func (s *slots) enterToWrite(ctx context.Context, c *call, load workload) (leave
 	return leave, nil
 }
 
-// join returns the places of the lanes with these keys, which last until part.
-func (s *slots) join(keys []string) (places []*semaphore.Weighted) {
+// joinLanes returns the places of the lanes with these keys. The lanes exist at least until leaveLanes.
+func (s *Slots) joinLanes(keys []string) (places []*semaphore.Weighted) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, key := range keys {
@@ -105,7 +110,7 @@ func (s *slots) join(keys []string) (places []*semaphore.Weighted) {
 	return places
 }
 
-func (s *slots) part(keys []string) {
+func (s *Slots) leaveLanes(keys []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, key := range keys {

@@ -1,0 +1,77 @@
+// Package limit keeps one client from using up a process. It bounds how many requests run at once,
+// how many a client may send in a minute, how many subscriptions it may keep open, and how much
+// memory large replies may take. The limits on the size of a single query are in package query.
+package limit
+
+import (
+	"fmt"
+	"time"
+)
+
+const (
+	// MaxRequestBytes is the size of the largest request body or websocket message.
+	MaxRequestBytes = 1 << 20
+	// MaxReplyText is the most text that one reply may hold, in bytes after escaping. The cost limit
+	// bounds the rest of a reply.
+	MaxReplyText = 64 << 20
+)
+
+// Settings are the limits that an operator can change. The tags make them flags, and hold their defaults.
+type Settings struct {
+	RequestTimeout   time.Duration `name:"request-timeout" env:"FEEDLINE_REQUEST_TIMEOUT" default:"10s" help:"How long a request may run, and how long a subscriber may take to accept an event."`
+	MaxCost          int64         `name:"max-cost" env:"FEEDLINE_MAX_COST" default:"50000" help:"The highest cost of a request: about the number of values that it can return."`
+	MaxInFlight      int           `name:"max-in-flight" env:"FEEDLINE_MAX_IN_FLIGHT" default:"256" help:"Queries that one process runs at once; it runs 16 times as many mutations. Others wait up to a second, then get UNAVAILABLE."`
+	MaxSubscriptions int           `name:"max-subscriptions" env:"FEEDLINE_MAX_SUBSCRIPTIONS" default:"100" help:"Subscriptions, and websockets, that one user may have open on one process."`
+
+	RateLimit          string `name:"rate-limit" env:"FEEDLINE_RATE_LIMIT" default:"on" enum:"on,off" help:"Whether rate limits apply: on or off."`
+	RateLimitUser      int64  `name:"rate-limit-user" env:"FEEDLINE_RATE_LIMIT_USER" default:"3000" help:"Operations a minute for one signed-in user."`
+	RateLimitAddress   int64  `name:"rate-limit-address" env:"FEEDLINE_RATE_LIMIT_ADDRESS" default:"3000" help:"Operations a minute from one address without a valid token."`
+	RateLimitPasswords int64  `name:"rate-limit-passwords" env:"FEEDLINE_RATE_LIMIT_PASSWORDS" default:"300" help:"Calls a minute of signUp, signIn and changePassword from one address."`
+	RateLimitGuesses   int64  `name:"rate-limit-guesses" env:"FEEDLINE_RATE_LIMIT_GUESSES" default:"20" help:"Calls a minute of signIn for one handle from one address, and of changePassword by one user."`
+}
+
+// Limits is the state of all the limits of one process.
+type Limits struct {
+	Settings
+	Slots         *Slots
+	Rates         *Rates
+	Replies       *Budget
+	Subscriptions *Quota
+	Websockets    *Quota
+}
+
+// New checks the settings and returns their limits. counter is not used if rate limits are off.
+func New(settings Settings, counter *Counter) (*Limits, error) {
+	if err := settings.check(); err != nil {
+		return nil, err
+	}
+	return &Limits{
+		Settings:      settings,
+		Slots:         newSlots(settings.MaxInFlight),
+		Rates:         &Rates{settings: settings, counter: counter},
+		Replies:       newBudget(2*MaxReplyText, max(1, settings.MaxInFlight/4)),
+		Subscriptions: newQuota(settings.MaxSubscriptions, "subscriptions"),
+		Websockets:    newQuota(settings.MaxSubscriptions, "websockets"),
+	}, nil
+}
+
+func (s Settings) check() error {
+	for _, setting := range []struct {
+		name  string
+		value int64
+	}{
+		{"FEEDLINE_REQUEST_TIMEOUT", int64(s.RequestTimeout)},
+		{"FEEDLINE_MAX_COST", s.MaxCost},
+		{"FEEDLINE_MAX_IN_FLIGHT", int64(s.MaxInFlight)},
+		{"FEEDLINE_MAX_SUBSCRIPTIONS", int64(s.MaxSubscriptions)},
+		{"FEEDLINE_RATE_LIMIT_USER", s.RateLimitUser},
+		{"FEEDLINE_RATE_LIMIT_ADDRESS", s.RateLimitAddress},
+		{"FEEDLINE_RATE_LIMIT_PASSWORDS", s.RateLimitPasswords},
+		{"FEEDLINE_RATE_LIMIT_GUESSES", s.RateLimitGuesses},
+	} {
+		if setting.value <= 0 {
+			return fmt.Errorf("%s must be more than zero", setting.name)
+		}
+	}
+	return nil
+}

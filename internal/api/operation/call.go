@@ -1,0 +1,46 @@
+package operation
+
+import (
+	"net/http"
+	"net/netip"
+	"time"
+
+	"github.com/feedline/feedline/internal/api/limit"
+	"github.com/feedline/feedline/internal/social"
+)
+
+// Peer is what a connection says about its client.
+type Peer struct {
+	RequestID     string
+	Address       netip.Addr
+	Authorization string // the value of the header, or empty
+	Headers       http.Header
+}
+
+// Call is one HTTP request, which may be a batch, or one operation on a websocket.
+type Call struct {
+	Peer
+	Transport string // its name in the metrics and the log
+	ReadOnly  bool   // whether mutations are refused, as they are in a GET
+	CanStream bool   // whether the transport can carry a subscription
+
+	// Caller is set by Runner.Answer.
+	Caller  social.Caller
+	authErr error // set if the token is bad, or could not be checked
+
+	started time.Time
+	reply   replySize
+}
+
+// NewCall starts a call. The transport must call Release once it has sent the reply.
+func (r *Runner) NewCall(peer Peer, transport string) *Call {
+	return &Call{Peer: peer, Transport: transport, started: time.Now(), reply: replySize{share: r.Limits.Replies.ForRequest()}}
+}
+
+// Share returns the memory that the call's reply holds. A large reply must be sent through it.
+func (c *Call) Share() *limit.Share { return c.reply.share }
+
+// Release gives back the memory that the call holds.
+func (c *Call) Release() { c.reply.share.Release() }
+
+func (c *Call) client() limit.Client { return limit.Client{Caller: c.Caller, Address: c.Address} }

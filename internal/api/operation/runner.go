@@ -1,0 +1,62 @@
+// Package operation runs GraphQL operations, whichever transport brought them. It authenticates the
+// caller, applies the limits, has gqlgen's executor do the work, decides what a client sees of an
+// error, and records the outcome in the log and the metrics.
+//
+// A transport starts a Call, passes its requests to Runner.Answer, and sends the results. If a result
+// is a subscription, the transport goes on with Runner.Subscribe.
+package operation
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/99designs/gqlgen/graphql/executor"
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/feedline/feedline/graph/writer"
+	"github.com/feedline/feedline/internal/api/limit"
+	"github.com/feedline/feedline/internal/api/query"
+	"github.com/feedline/feedline/internal/social"
+)
+
+// Deps is what a Runner needs from the rest of the program.
+type Deps struct {
+	Schema graphql.ExecutableSchema
+	// Extensions are added to gqlgen's executor. An extension that intercepts fields turns the schema's
+	// writers off, because it would not see the fields that they write.
+	Extensions []graphql.HandlerExtension
+	// Authenticate runs for each request, and every second for each open connection. It fails with
+	// UNAUTHENTICATED or UNAVAILABLE.
+	Authenticate func(ctx context.Context, token string) (social.Caller, error)
+	Limits       *limit.Limits
+	Log          *slog.Logger
+	Metrics      prometheus.Registerer
+}
+
+// Runner runs the operations of one schema. It is safe for concurrent use.
+type Runner struct {
+	Deps
+	preparer *query.Preparer
+	executor *executor.Executor
+	writers  writer.Schema // nil when an extension must see every field
+	metrics  *metrics
+}
+
+// NewRunner returns a Runner, and registers its metrics.
+func NewRunner(deps Deps) *Runner {
+	r := &Runner{Deps: deps, executor: executor.New(deps.Schema), metrics: newMetrics(deps.Metrics, deps.Limits)}
+	if !slices.ContainsFunc(deps.Extensions, interceptsFields) {
+		r.writers, _ = deps.Schema.(writer.Schema)
+	}
+	r.preparer = query.NewPreparer(r.executor, deps.Extensions...)
+	r.executor.SetErrorPresenter(presentFieldError)
+	r.executor.SetRecoverFunc(panicError)
+	return r
+}
+
+func interceptsFields(extension graphql.HandlerExtension) bool {
+	_, ok := extension.(graphql.FieldInterceptor)
+	return ok
+}
