@@ -61,7 +61,7 @@ check-generated: ## Regenerate the Go code, and fail if that changed it
 
 generate: ## Regenerate the Go code from schema.graphqls
 	go run ./graph/writergen
-	cd bench/textbook && go tool gqlgen generate
+	cd bench/batched && go tool gqlgen generate
 
 soak: servers ## Run the slow fault and load tests
 	go test -tags soak -run Soak -count 1 -timeout 60m $(ARGS) ./internal/test/e2e/

@@ -9,10 +9,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/feedline/feedline/bench/load"
-	"github.com/feedline/feedline/bench/stats"
 )
 
-// actKind is liking or following. In its SQL, $1 is a user and $2 their target, unless said otherwise.
+// actKind describes one kind of act, which is a like or a follow. In its SQL, $1 is a user and $2 their target, unless said otherwise.
 type actKind struct {
 	name, target string
 	mutation     string
@@ -61,7 +60,7 @@ type act struct {
 	target actTarget
 }
 
-// acts deals out likes or follows in waves, in which each reader acts once. None is dealt twice.
+// acts hands out likes or follows in waves. In one wave, each reader acts once. No act is handed out twice.
 type acts struct {
 	*site
 	kind    actKind
@@ -134,21 +133,20 @@ func (a *acts) checkStored(ctx context.Context) error {
 	return fmt.Errorf("there are %d rows and counts of %d, but should be %d and %d", rows, counted, a.rows, a.counted)
 }
 
-// enterFeedline enters a warmed-up Feedline. atReply gains the rate of each turn without the wait for its jobs.
-func (a *acts) enterFeedline(ctx context.Context, name string, srv *server, w wave) (_ entrant, atReply *stats.Rounds, err error) {
+// enterFeedline warms Feedline up and enters it. A turn lasts until the notifications have been made.
+func (a *acts) enterFeedline(ctx context.Context, name string, w wave) (*entrant, error) {
 	var loads []*load.Load
 	for range 1 + a.Rounds {
 		dealt, err := a.deal(ctx, w, a.Seconds)
 		if err != nil {
-			return entrant{}, nil, err
+			return nil, err
 		}
-		l := &load.Load{Addr: srv.addr, Clients: writers}
+		l := &load.Load{Addr: a.feedline.addr, Clients: writers}
 		for _, act := range dealt {
 			l.Requests = append(l.Requests, a.request(act.user, a.kind.mutation, map[string]any{"id": act.target.PublicID}))
 		}
 		loads = append(loads, l)
 	}
-	atReply = new(stats.Rounds)
 	turn := func(ctx context.Context) (load.Result, error) {
 		var notified int
 		if err := a.db.QueryRow(ctx, `SELECT count(*) FROM notification_acts`).Scan(&notified); err != nil {
@@ -159,7 +157,7 @@ func (a *acts) enterFeedline(ctx context.Context, name string, srv *server, w wa
 		if err != nil {
 			return result, err
 		}
-		loads, *atReply = loads[1:], append(*atReply, float64(result.Count)/result.Elapsed.Seconds())
+		loads = loads[1:]
 		err = waitFor(ctx, "the notifications", func() (done bool, err error) {
 			err = a.db.QueryRow(ctx, `
 				SELECT CASE WHEN EXISTS (SELECT FROM river_job WHERE state = 'available') THEN false
@@ -169,7 +167,6 @@ func (a *acts) enterFeedline(ctx context.Context, name string, srv *server, w wa
 		result.Elapsed = time.Since(start)
 		return result, err
 	}
-	_, err = turn(ctx) // to warm up
-	*atReply = nil
-	return entrant{name, srv, 0, turn}, atReply, err
+	_, err := turn(ctx) // to warm up
+	return a.enter(name, a.feedline, turn), err
 }

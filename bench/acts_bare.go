@@ -19,41 +19,37 @@ const barePlans = "&plan_cache_mode=force_generic_plan&enable_seqscan=off&jit=of
 
 // enterBare enters the least that a like or a follow can be: a transaction that inserts the row and
 // raises a count, sent by the benchmark itself. It gets the fastest of several pools.
-func (a *acts) enterBare(ctx context.Context) (_ entrant, closePool func(), err error) {
+func (a *acts) enterBare(ctx context.Context) (_ *entrant, err error) {
 	var best *pgxpool.Pool
 	var bestRate float64
-	defer func() {
-		if err != nil && best != nil {
-			best.Close()
-		}
-	}()
 	for size := 4; size <= writers; size *= 2 {
 		pool, err := pgxpool.New(ctx, fmt.Sprint(a.url, barePlans, "&pool_max_conns=", size))
 		if err != nil {
-			return entrant{}, nil, err
+			return nil, err
 		}
+		a.onClose(pool.Close)
 		rate, err := a.tryPool(ctx, pool)
+		if err != nil {
+			return nil, err
+		}
 		if rate > bestRate {
 			best, pool, bestRate = pool, best, rate
 		}
 		if pool != nil {
 			pool.Close()
 		}
-		if err != nil {
-			return entrant{}, nil, err
-		}
 	}
 	turns := make([][]act, a.Rounds)
 	for i := range turns {
 		if turns[i], err = a.deal(ctx, a.spread, a.Seconds); err != nil {
-			return entrant{}, nil, err
+			return nil, err
 		}
 	}
-	return entrant{fmt.Sprintf("Bare, %d connections", best.Config().MaxConns), nil, 0, func(ctx context.Context) (load.Result, error) {
+	return a.enter(fmt.Sprintf("Bare, %d connections", best.Config().MaxConns), nil, func(ctx context.Context) (load.Result, error) {
 		dealt := turns[0]
 		turns = turns[1:]
 		return a.runBare(ctx, best, dealt)
-	}}, best.Close, nil
+	}), nil
 }
 
 // tryPool returns the rate of a wave, after one that opens the connections.

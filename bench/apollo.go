@@ -10,22 +10,6 @@ import (
 	"github.com/feedline/feedline/bench/load"
 )
 
-// apolloQuery has the fields of flagsQuery, in the fragments that an application's components would own.
-const apolloQuery = `
-	query Feed($kinds: [PostKind!], $first: Int = 20, $cursor: FeedCursor) {
-		feed(first: $first, cursor: $cursor, kinds: $kinds) {
-			minTime offset edges { cursor node { ...PostCard } } pageInfo { ...Paging }
-		}
-	}
-	fragment PostCard on Post {
-		...LikeState content createdAt author { ...Avatar ...FollowState }
-		... on Blog { title commentCount } ... on Question { commentCount }
-	}
-	fragment LikeState on Post { id likeCount viewerHasLiked }
-	fragment Avatar on User { id name avatarUrl }
-	fragment FollowState on Followable { id followerCount viewerIsFollowing }
-	fragment Paging on PageInfo { hasNextPage endCursor }`
-
 // homeQuery is a copy of the one in web/app/pages/HomePage.tsx, with its fragments.
 const homeQuery = `
 	query Feed($kinds: [PostKind!], $first: Int = 20, $cursor: FeedCursor) {

@@ -8,8 +8,8 @@ import (
 	"github.com/feedline/feedline/bench/load"
 )
 
-// addAuthor makes a user whom the users that a query selects follow. It goes behind Feedline's
-// back, so it must come before Feedline starts.
+// addAuthor adds a user who is followed by the users that a query selects. It writes straight to the
+// database, so it must be called before Feedline starts.
 func (s *site) addAuthor(ctx context.Context, followersSQL string, args ...any) (author int64, err error) {
 	err = s.db.QueryRow(ctx, `
 		WITH author AS (SELECT nextval('ids') AS id), followers (id) AS (`+followersSQL+`),
@@ -25,7 +25,7 @@ func (s *site) addAuthor(ctx context.Context, followersSQL string, args ...any) 
 	return author, err
 }
 
-// publishAs publishes a blog, and gives its id and how long the request took.
+// publishAs publishes a blog, and returns its id and how long the request took.
 func (b *bench) publishAs(client *load.Client, author int64) (id string, took time.Duration, err error) {
 	body, took, err := client.Do(b.request(author, publishQuery, nil))
 	if err != nil {

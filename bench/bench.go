@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"sync"
 	"syscall"
 
@@ -23,7 +24,9 @@ import (
 // programDir keeps the programs between runs, so that go build links only what has changed.
 const programDir = "bin/bench/"
 
-// bench is one run.
+const compiledFeedline = programDir + "feedline"
+
+// bench is one run of the benchmark.
 type bench struct {
 	options
 	stack  *localstack.Stack
@@ -31,13 +34,22 @@ type bench struct {
 	redis  *redis.Client
 	report report.Report
 	tokens sync.Map // by user
+	builds []*build
 
-	openSites int
+	sitesOpened int
+}
+
+// build is a Feedline binary that is measured.
+type build struct {
+	name, binary string
+	// isOther is true of the binary that --against names. It only takes its turns: a case enters no
+	// rivals or baselines for it, and its figures are shown only in comparison with the first build's.
+	isOther bool
 }
 
 func run(ctx context.Context, opts options) (err error) {
 	b := &bench{options: opts}
-	if err := b.build(ctx); err != nil {
+	if err := b.compile(ctx); err != nil {
 		return err
 	}
 	dir := b.Keep
@@ -65,88 +77,81 @@ func run(ctx context.Context, opts options) (err error) {
 	if err != nil {
 		return err
 	}
-	redisOptions.ReadTimeout, redisOptions.WriteTimeout = patience, patience
+	redisOptions.ReadTimeout, redisOptions.WriteTimeout = waitTimeout, waitTimeout
 	b.redis = redis.NewClient(redisOptions)
 	defer b.redis.Close()
 
 	// What was measured before a failure is still worth having.
-	if err = b.runCases(ctx); len(b.report.Targets) > 0 {
-		b.report.Markdown(os.Stdout)
-	}
-	return err
-}
-
-func (b *bench) build(ctx context.Context) error {
-	if _, err := os.Stat(postgraphileDir); err != nil {
-		return errors.New("run the benchmark from the repository's root")
-	}
-	for _, dir := range []string{b.Profile, filepath.Dir(b.Chart)} {
-		if err := os.MkdirAll(filepath.Clean(dir), 0o755); err != nil {
-			return err
-		}
-	}
-	log.Print("building the servers")
-	args := []string{"build", "-buildvcs=false", "-o", programDir, "./bench/textbook", "./bench/floor"}
-	if b.Binary == "" {
-		b.Binary, args = programDir+"feedline", append(args, ".")
-	}
-	if err := runTool(exec.CommandContext(ctx, "go", args...)); err != nil {
-		return err
-	}
-	if b.runs("warm") && b.contends("postgraphile") {
-		return b.installPostGraphile(ctx)
-	}
-	return nil
-}
-
-func (b *bench) runCases(ctx context.Context) error {
-	seed, err := b.seed(ctx, b.Scale)
-	if err != nil {
-		return err
-	}
-	// The cases that only read share the loaded database, and one Feedline with its inboxes.
-	if err := b.withSite(ctx, seed, func(s *site) error {
-		if err := b.describe(ctx, s); err != nil {
-			return err
-		}
-		return b.runEach(ctx, s, []benchCase{
-			{"warm", b.warm}, {"cold", b.cold}, {"scroll", b.scroll}, {"large", b.large},
-			{"discover", b.discover}, {"discover-large", b.discoverLarge},
-			{"memory", b.memory}, // It stops that Feedline.
-		})
-	}); err != nil {
-		return err
-	}
-	// A case that writes gets a copy.
-	for _, c := range []benchCase{
-		{"flags", b.flags},
-		{"private", b.private}, {"mix", b.mix}, {"fanout", b.fanout}, {"publish", b.publish}, {"likes", b.likes}, {"sync", b.sync},
-		{"live", b.live}, {"precision", b.precision},
-	} {
-		if !b.runs(c.name) {
-			continue
-		}
-		if err := b.withCopy(ctx, seed, c.name, func(s *site) error { return b.runEach(ctx, s, []benchCase{c}) }); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-type benchCase struct {
-	name string
-	run  func(context.Context, *site) error
-}
-
-func (b *bench) runEach(ctx context.Context, s *site, cases []benchCase) error {
+	defer b.report.Markdown(os.Stdout)
 	for _, c := range cases {
-		if b.runs(c.name) {
-			log.Print("case ", c.name)
-			if err := c.run(ctx, s); err != nil {
+		if slices.Contains(b.Cases, c.name) {
+			if err := b.runCase(ctx, c); err != nil {
 				return fmt.Errorf("case %s: %w", c.name, err)
 			}
 		}
 	}
+	return nil
+}
+
+func (b *bench) compile(ctx context.Context) error {
+	if _, err := os.Stat(postgraphileDir); err != nil {
+		return errors.New("run the benchmark from the repository's root")
+	}
+	log.Print("building the servers")
+	args := []string{"build", "-buildvcs=false", "-o", programDir, "./bench/batched", "./bench/floor"}
+	if b.Binary == "" {
+		b.Binary, args = compiledFeedline, append(args, ".")
+	}
+	b.builds = []*build{{name: "this", binary: b.Binary}}
+	if b.Against != "" {
+		b.builds = append(b.builds, &build{name: "other", binary: b.Against, isOther: true})
+	}
+	return runTool(exec.CommandContext(ctx, "go", args...))
+}
+
+// runCase prepares a case for each build, runs its turns, and adds its results to the report.
+func (b *bench) runCase(ctx context.Context, c benchCase) error {
+	if err := b.redis.FlushAll(ctx).Err(); err != nil {
+		return err
+	}
+	var trials []*trial
+	for _, build := range b.builds {
+		log.Printf("preparing the case %s (%s)", c.name, build.name)
+		t := &trial{bench: b, build: build}
+		defer t.close()
+		s, err := t.openSite(ctx, b.Scale)
+		if err != nil {
+			return err
+		}
+		if b.report.Setup == nil {
+			if err := s.describe(ctx); err != nil {
+				return err
+			}
+		}
+		if err := c.prepare(ctx, s); err != nil {
+			return err
+		}
+		trials = append(trials, t)
+	}
+	if err := b.takeTurns(ctx, c.name, trials); err != nil {
+		return err
+	}
+
+	result := report.Case{Name: c.name, Question: c.question}
+	for _, t := range trials {
+		for _, check := range t.checks {
+			if err := check(ctx); err != nil {
+				return err
+			}
+		}
+		for _, e := range t.entrants {
+			result.Series = append(result.Series, e.Series)
+		}
+	}
+	for _, f := range trials[0].figures {
+		result.Figures = append(result.Figures, []string{f.label, f.text()})
+	}
+	b.report.Cases = append(b.report.Cases, result)
 	return nil
 }
 

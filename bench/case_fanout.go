@@ -14,19 +14,18 @@ import (
 // burst is how many posts are published before waiting for their delivery.
 const burst = 100
 
-// fanout is the rate at which posts reach inboxes, against bare ZADDs.
-func (b *bench) fanout(ctx context.Context, s *site) error {
+// prepareFanout times how fast posts reach inboxes, against bare ZADDs. An operation is one post added to one inbox.
+func prepareFanout(ctx context.Context, s *site) error {
 	author, err := s.addAuthor(ctx, `SELECT unnest($1::bigint[])`, s.readers)
 	if err != nil {
 		return err
 	}
-	feedline, err := s.warmFeedline(ctx)
-	if err != nil {
+	if err := s.startWarmFeedline(ctx); err != nil {
 		return err
 	}
-	publishes := &load.Load{Addr: feedline.addr, Clients: 4}
+	publishes := &load.Load{Addr: s.feedline.addr, Clients: 4}
 	for range burst {
-		publishes.Requests = append(publishes.Requests, b.request(author, publishQuery, nil))
+		publishes.Requests = append(publishes.Requests, s.request(author, publishQuery, nil))
 	}
 	deliver := func(ctx context.Context) (load.Result, error) {
 		start := time.Now()
@@ -42,17 +41,22 @@ func (b *bench) fanout(ctx context.Context, s *site) error {
 			return err
 		}
 	}
-	raw, err := s.copyInboxes(ctx)
+	feedline := s.enter("Feedline", s.feedline, s.repeated(deliver))
+	s.afterTurns(s.checkPushed)
+	if s.build.isOther {
+		return nil
+	}
+	copies, err := s.copyInboxes(ctx)
 	if err != nil {
 		return err
 	}
+	raw := s.enter("Raw ZADD", nil, s.repeated(copies.add))
+	s.showRateRatio("Rate against raw pipelined ZADD", feedline, raw)
+	return nil
+}
 
-	series, err := b.compete(ctx, "Fan-out",
-		entrant{name: feedline.name, server: feedline, turn: b.repeated(deliver)},
-		entrant{name: "Raw ZADD", turn: b.repeated(raw.add)})
-	if err != nil {
-		return err
-	}
+// checkPushed fails unless every post was pushed to the inboxes, and the pages are still right.
+func (s *site) checkPushed(ctx context.Context) error {
 	var skipped bool
 	if err := s.db.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pulled)`).Scan(&skipped); err != nil {
 		return err
@@ -60,11 +64,7 @@ func (b *bench) fanout(ctx context.Context, s *site) error {
 	if skipped {
 		return errors.New("some posts were pulled, not pushed, so there is no rate to report")
 	}
-	b.report.AtLeast("Fan-out, rate against raw pipelined ZADD", series[0].Rate.Over(series[1].Rate), 0.25, " ×")
-	b.report.Note("Fan-out", "An operation is one post added to one inbox. An author whom all %s readers follow publishes %d posts at a time, "+
-		"timed from the first request until none is undelivered. Raw ZADD sends one pipeline for each post to copies of those inboxes; "+
-		"trimming them is left out of its rate, but not of its CPU time.", number(len(s.readers)), burst)
-	_, err = s.checkPages(ctx, feedline, pageQuery)
+	_, err := s.checkReplies(ctx, s.feedline, load.Operation{Query: pageQuery}, s.checkEntries)
 	return err
 }
 
@@ -76,12 +76,9 @@ type rawSets struct {
 }
 
 func (s *site) copyInboxes(ctx context.Context) (*rawSets, error) {
-	inboxes, err := s.redis.Keys(ctx, "feedline:*:inbox:*").Result()
+	inboxes, err := s.inboxKeys(ctx)
 	if err != nil {
 		return nil, err
-	}
-	if len(inboxes) != len(s.readers) {
-		return nil, fmt.Errorf("found %d inboxes in Redis for %d readers", len(inboxes), len(s.readers))
 	}
 	sets, pipe := &rawSets{redis: s.redis}, s.redis.Pipeline()
 	for _, inbox := range inboxes {

@@ -19,8 +19,8 @@ const (
 	liveGap      = 20 * time.Millisecond
 )
 
-// audience is the first users, each with an open subscription.
-type audience struct {
+// subscribers are the first users, each with an open subscription.
+type subscribers struct {
 	*site
 	size          int64
 	events        chan event
@@ -28,29 +28,30 @@ type audience struct {
 	due, received int
 }
 
-// live is the cost of open subscriptions, and the delay from a publish to its events.
-func (b *bench) live(ctx context.Context, s *site) error {
-	a := &audience{site: s, size: min(maxSubscribers, s.users), events: make(chan event, maxSubscribers)}
+// prepareLive measures the memory of open subscriptions, and the delay from a publish to its events.
+func prepareLive(ctx context.Context, s *site) error {
+	a := &subscribers{site: s, size: min(maxSubscribers, s.users), events: make(chan event, maxSubscribers)}
 	everyone, err := s.addAuthor(ctx, `SELECT generate_series(1, $1::bigint)`, a.size)
 	if err != nil {
 		return err
 	}
-	feedline, err := s.feedline(ctx)
-	if err != nil {
+	if err := s.startFeedline(ctx); err != nil {
 		return err
 	}
-	residentBefore, heldBefore, err := feedline.settledMemory(ctx)
+	idle, err := s.feedline.settledMemory(ctx)
 	if err != nil {
 		return err
 	}
 
 	var listeners sync.WaitGroup
-	defer listeners.Wait()
 	ctx, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
+	s.onClose(func() {
+		fail(nil)
+		listeners.Wait()
+	})
 	log.Printf("opening %d subscriptions", a.size)
 	for _, user := range firstUsers(a.size) {
-		conn, err := b.subscribe(ctx, feedline, user)
+		conn, err := s.subscribe(ctx, s.feedline, user)
 		if err != nil {
 			return fmt.Errorf("subscriber %d: %w", user, err)
 		}
@@ -63,39 +64,31 @@ func (b *bench) live(ctx context.Context, s *site) error {
 	}); err != nil {
 		return err
 	}
-	resident, held, err := feedline.settledMemory(ctx)
+	opened, err := s.feedline.settledMemory(ctx)
 	if err != nil {
 		return err
 	}
 
 	a.due, a.received = 0, 0
-	series, err := b.compete(ctx, "Live",
-		entrant{name: "Usual authors", server: feedline, turn: a.turnOf(func() int64 { a.author++; return 1 + a.author%s.users })},
-		entrant{name: "Author followed by all", server: feedline, turn: a.turnOf(func() int64 { return everyone })})
-	if err != nil {
+	usual := s.enter("Usual authors", s.feedline, a.turnOf(ctx, func() int64 { a.author++; return 1 + a.author%s.users }))
+	s.enter("Author followed by all", s.feedline, a.turnOf(ctx, func() int64 { return everyone }))
+	var used float64
+	s.afterTurns(func(ctx context.Context) (err error) {
+		used, err = s.feedline.settledMemory(ctx)
 		return err
-	}
-	residentAfter, _, err := feedline.settledMemory(ctx)
-	if err != nil {
-		return err
-	}
-	title, kilobytes := number(a.size)+" subscriptions, ", 1000*float64(a.size)
-	if resident > 0 {
-		b.report.AtMost(title+"RSS for each", stats.Rounds{(resident - residentBefore) / kilobytes}, 50, " kB").Headline()
-		b.report.AtMost(title+"RSS for each, after all the events", stats.Rounds{(residentAfter - residentBefore) / kilobytes}, 50, " kB")
-	}
-	b.report.State(title+"heap and stacks in use for each", stats.Rounds{(held - heldBefore) / kilobytes}, " kB")
-	b.report.State(title+"publish to event, p50", series[0].P50, " ms")
-	b.report.State(title+"publish to event, p99", series[0].P99, " ms")
-	b.report.All(title+"events that arrived", a.received, a.due)
-	b.report.Note("Live", "Each subscription is `feedEntryAdded` for a different user, on a websocket of its own. Memory is the growth "+
-		"from an idle server, after a garbage collection, once a first post has reached them all. "+
-		"An operation is one event, timed from just before its publish is sent; one post is under way at a time.")
+	})
+	kilobytesEach := func(resident float64) stats.Rounds { return stats.Rounds{(resident - idle) / 1000 / float64(a.size)} }
+	s.show("Memory for each of "+number(a.size)+" subscriptions", " kB", func() stats.Rounds { return kilobytesEach(opened) })
+	s.show("The same, after all the events", " kB", func() stats.Rounds { return kilobytesEach(used) })
+	s.show("From a publish to its event, median", " ms", func() stats.Rounds { return usual.P50 })
+	s.show("From a publish to its event, 99th percentile", " ms", func() stats.Rounds { return usual.P99 })
+	s.showCount("Events that arrived", &a.received, &a.due)
 	return nil
 }
 
-func (a *audience) turnOf(nextAuthor func() int64) func(context.Context) (load.Result, error) {
-	return a.repeated(func(ctx context.Context) (load.Result, error) {
+// turnOf returns a turn in which authors publish one post at a time. ctx ends when a subscription fails.
+func (a *subscribers) turnOf(ctx context.Context, nextAuthor func() int64) turnFunc {
+	return a.repeated(func(context.Context) (load.Result, error) {
 		delays, err := a.announce(ctx, nextAuthor())
 		if err == nil {
 			err = pause(ctx, liveGap)
@@ -104,14 +97,14 @@ func (a *audience) turnOf(nextAuthor func() int64) func(context.Context) (load.R
 	})
 }
 
-// announce publishes a post, and gives its delay to each subscriber that it reached.
-func (a *audience) announce(ctx context.Context, author int64) (delays []time.Duration, err error) {
+// announce publishes a post, and returns its delay to each subscriber that it reached.
+func (a *subscribers) announce(ctx context.Context, author int64) (delays []time.Duration, err error) {
 	var due int
 	if err := a.db.QueryRow(ctx, `SELECT count(*) FROM follows WHERE target_id = $1 AND follower_id <= $2
 		AND follower_id NOT IN (SELECT user_id FROM mutes WHERE target_id = $1)`, author, a.size).Scan(&due); err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
-	client, err := load.Dial(a.own.addr)
+	client, err := load.Dial(a.feedline.addr)
 	if err != nil {
 		return nil, err
 	}
@@ -138,12 +131,9 @@ func (a *audience) announce(ctx context.Context, author int64) (delays []time.Du
 	return delays, nil
 }
 
-// settledMemory collects Feedline's garbage, and gives its resident bytes and those that Go has in use.
-func (s *server) settledMemory(ctx context.Context) (resident, held float64, err error) {
-	if _, err := get(ctx, s.metricsAddr, "/debug/pprof/heap?gc=1"); err != nil {
-		return 0, 0, err
-	}
-	held, err = s.metric(ctx, "go_memstats_heap_inuse_bytes", "go_memstats_stack_inuse_bytes")
-	resident, _, _ = s.resident()
-	return resident, held, err
+// settledMemory makes Feedline collect its garbage, and returns its resident memory in bytes.
+func (s *server) settledMemory(ctx context.Context) (float64, error) {
+	_, err := get(ctx, s.metricsAddr, "/debug/pprof/heap?gc=1")
+	resident, _ := s.resident()
+	return resident, err
 }

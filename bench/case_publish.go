@@ -15,31 +15,30 @@ const (
 	publishGap     = 5 * time.Millisecond
 )
 
-// publish is the latency of publishing to a million followers, against that of publishing to a few.
-func (b *bench) publish(ctx context.Context, s *site) error {
+// preparePublish times a publish to a million followers, against a publish to a few.
+func preparePublish(ctx context.Context, s *site) error {
 	s.readers = s.sample(smallFollowing)
-	followers := int(fansAtScaleOne * min(b.Scale, 1))
+	followers := int(fansAtScaleOne * min(s.Scale, 1))
 	log.Printf("adding an author with %s followers", number(followers))
 	small, famous, err := s.addSmallAndFamous(ctx, followers)
 	if err != nil {
 		return err
 	}
-	feedline, err := s.warmFeedline(ctx)
-	if err != nil {
+	if err := s.startWarmFeedline(ctx); err != nil {
 		return err
 	}
 
 	var published, seen int
-	enter := func(author int64, followers int) entrant {
-		return entrant{number(followers) + " followers", feedline, 1, func(ctx context.Context) (load.Result, error) {
-			client, err := load.Dial(feedline.addr)
+	enter := func(author int64, followers int) *entrant {
+		return s.enter(number(followers)+" followers", s.feedline, func(ctx context.Context) (load.Result, error) {
+			client, err := load.Dial(s.feedline.addr)
 			if err != nil {
 				return load.Result{}, err
 			}
 			defer client.Close()
-			return b.oneByOne(ctx, math.MaxInt, publishGap, func(n int) (time.Duration, error) {
-				read := b.request(s.readers[n%len(s.readers)], pageQuery, nil)
-				id, took, err := b.publishAs(client, author)
+			return s.oneByOne(ctx, math.MaxInt, publishGap, func(n int) (time.Duration, error) {
+				read := s.request(s.readers[n%len(s.readers)], pageQuery, nil)
+				id, took, err := s.publishAs(client, author)
 				if err != nil {
 					return 0, err
 				}
@@ -56,16 +55,11 @@ func (b *bench) publish(ctx context.Context, s *site) error {
 				}
 				return took, s.awaitDelivery(ctx)
 			})
-		}}
+		})
 	}
-	series, err := b.compete(ctx, "Publish", enter(small, len(s.readers)), enter(famous, followers))
-	if err != nil {
-		return err
-	}
-	b.report.AtMost("Publish to "+series[1].Name+", p50 against "+series[0].Name, series[1].P50.Over(series[0].P50), 1.2, " ×")
-	b.report.All("Posts in a follower's feed straight after the reply", seen, published)
-	b.report.Note("Publish", "One publish at a time, timed to its reply. A follower then reads their feed at once, and the next publish waits "+
-		"until delivery has ended; CPU time includes both. A tenth of the famous author's followers count as active.")
+	few, many := enter(small, len(s.readers)), enter(famous, followers)
+	s.showLatencyRatio("Publish to "+many.Name+", median time against "+few.Name, many, few)
+	s.showCount("Posts in a follower's feed straight after the reply", &seen, &published)
 	return nil
 }
 

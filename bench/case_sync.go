@@ -23,13 +23,12 @@ const (
 	syncTopics  = 100
 )
 
-// sync is the rate of upsertPost in batches, for new posts and for unchanged ones, against that of publishBlog.
-func (b *bench) sync(ctx context.Context, s *site) error {
-	feedline, err := s.warmFeedline(ctx)
-	if err != nil {
+// prepareSync times upsertPost in batches, for new posts and for unchanged ones, and publishBlog beside them.
+func prepareSync(ctx context.Context, s *site) error {
+	if err := s.startWarmFeedline(ctx); err != nil {
 		return err
 	}
-	service, err := account.IssueToken(b.stack.JWTSecret, "", 24*time.Hour)
+	service, err := account.IssueToken(s.stack.JWTSecret, "", 24*time.Hour)
 	if err != nil {
 		return err
 	}
@@ -43,33 +42,25 @@ func (b *bench) sync(ctx context.Context, s *site) error {
 		}
 		return took, err
 	}
-	enter := func(name string, posts int, send func(*load.Client) (time.Duration, error)) entrant {
-		return entrant{name, feedline, 0, func(ctx context.Context) (load.Result, error) {
-			return s.postForATurn(ctx, feedline, posts, send)
-		}}
-	}
-	publishes := b.asEach(feedline, s.readers, publishQuery).Requests
-	series, err := b.compete(ctx, "Sync",
-		enter("upsertPost, new", syncBatch, func(client *load.Client) (time.Duration, error) {
-			return upsert(client, made.Add(1)-1, true)
-		}),
-		enter("upsertPost, repeated", syncBatch, func(client *load.Client) (time.Duration, error) {
-			return upsert(client, repeated.Add(1)%made.Load(), false)
-		}),
-		enter("publishBlog", 1, func(client *load.Client) (time.Duration, error) {
-			_, took, err := client.Do(publishes[published.Add(1)%int64(len(publishes))])
-			return took, err
-		}))
-	if err != nil {
-		return err
-	}
-	b.report.State("Sync, new posts", series[0].Rate, " a second")
-	b.report.State("Sync, repeated posts", series[1].Rate, " a second")
-	b.report.State("Sync, new posts against publishBlog", series[0].Rate.Over(series[2].Rate), " ×")
-	b.report.Note("Sync", "%d clients. Rates and CPU time count posts, and latencies requests: one has %d aliases of upsertPost, or one "+
-		"publishBlog. The readers are the authors. A synced post has no title, and one of %d topics, which nobody follows. The time runs "+
-		"until fan-out has ended.", syncClients, syncBatch, syncTopics)
+	fresh := s.enterPosting("upsertPost, new", syncBatch, func(client *load.Client) (time.Duration, error) {
+		return upsert(client, made.Add(1)-1, true)
+	})
+	unchanged := s.enterPosting("upsertPost, repeated", syncBatch, func(client *load.Client) (time.Duration, error) {
+		return upsert(client, repeated.Add(1)%made.Load(), false)
+	})
+	publishes := s.asEach(s.readers, load.Operation{Query: publishQuery})
+	s.enterPosting("publishBlog", 1, func(client *load.Client) (time.Duration, error) {
+		_, took, err := client.Do(publishes[published.Add(1)%int64(len(publishes))])
+		return took, err
+	})
+	s.showRate("New posts a second", fresh)
+	s.showRate("Repeated posts a second", unchanged)
 	return nil
+}
+
+// enterPosting enters clients that keep calling send, which stores so many posts.
+func (s *site) enterPosting(name string, posts int, send func(*load.Client) (time.Duration, error)) *entrant {
+	return s.enter(name, s.feedline, func(ctx context.Context) (load.Result, error) { return s.postForATurn(ctx, posts, send) })
 }
 
 // upsertBatch returns the same request whenever it is given the same batch.
@@ -90,7 +81,7 @@ func (s *site) upsertBatch(token string, batch int) load.Request {
 }
 
 // postForATurn has the clients send requests of so many posts each, and then waits for their fan-out.
-func (s *site) postForATurn(ctx context.Context, srv *server, posts int, send func(*load.Client) (time.Duration, error)) (load.Result, error) {
+func (s *site) postForATurn(ctx context.Context, posts int, send func(*load.Client) (time.Duration, error)) (load.Result, error) {
 	var (
 		result  load.Result
 		mu      sync.Mutex
@@ -99,7 +90,7 @@ func (s *site) postForATurn(ctx context.Context, srv *server, posts int, send fu
 	start := time.Now()
 	for range syncClients {
 		clients.Go(func() error {
-			client, err := load.Dial(srv.addr)
+			client, err := load.Dial(s.feedline.addr)
 			if err != nil {
 				return err
 			}

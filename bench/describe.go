@@ -14,12 +14,12 @@ import (
 )
 
 // describe records the machine, the versions, the data and the settings.
-func (b *bench) describe(ctx context.Context, s *site) error {
+func (s *site) describe(ctx context.Context) error {
 	var postgres string
 	if err := s.db.QueryRow(ctx, `SELECT split_part(current_setting('server_version'), ' ', 1)`).Scan(&postgres); err != nil {
 		return err
 	}
-	redis := b.redis.InfoMap(ctx, "server")
+	redis := s.redis.InfoMap(ctx, "server")
 	if redis.Err() != nil {
 		return redis.Err()
 	}
@@ -27,12 +27,12 @@ func (b *bench) describe(ctx context.Context, s *site) error {
 	if err != nil {
 		return err
 	}
-	b.report.Setup = []string{
+	s.report.Setup = []string{
 		"Machine: " + machine() + ", shared by the servers, PostgreSQL, Redis and the load generator.",
 		fmt.Sprintf("Versions: %s, PostgreSQL %s, Redis %s.", runtime.Version(), postgres, redis.Item("Server", "redis_version")),
 		"Data: " + data + ".",
-		fmt.Sprintf("Load: %s different signed-in readers, %d keep-alive clients, and for each contender in turn %d × %d s.",
-			number(len(s.readers)), b.Clients, b.Rounds, b.Seconds),
+		fmt.Sprintf("Load: %s different signed-in readers, %d keep-alive clients, and for each entrant in turn %d × %d s.",
+			number(len(s.readers)), s.Clients, s.Rounds, s.Seconds),
 		"Feedline's settings: the defaults, but `" + strings.Join(settings(), " ") + "`.",
 	}
 	return nil
@@ -72,14 +72,10 @@ func (s *site) describeData(ctx context.Context) (string, error) {
 			(SELECT count(*) FROM posts), (SELECT count(*) FROM likes), count(*) FILTER (WHERE is_private), (SELECT count(*) FROM topics),
 			(SELECT count(*) FROM reposts), (SELECT count(*) FROM mutes), (SELECT count(*) FROM blocks)
 		FROM users`).Scan(&follows, &median, &most, &posts, &likes, &private, &topics, &reposts, &mutes, &blocks)
-	origin := "generated from a fixed seed"
-	if s.Graph != "" {
-		origin = "follows among users from an edge list, the rest " + origin
-	}
 	return fmt.Sprintf("%s users (%s private), %s follows (the median user follows %s, the most followed has %s followers), "+
-		"%s posts, %s topics, %s reposts, %s likes, %s mutes and %s blocks; %s",
+		"%s posts, %s topics, %s reposts, %s likes, %s mutes and %s blocks; generated from a fixed seed",
 		number(s.users), number(private), number(follows), number(median), number(most),
-		number(posts), number(topics), number(reposts), number(likes), number(mutes), number(blocks), origin), err
+		number(posts), number(topics), number(reposts), number(likes), number(mutes), number(blocks)), err
 }
 
 func number[T int | int64 | float64](n T) string { return report.Number(float64(n)) }

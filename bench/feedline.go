@@ -12,56 +12,44 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/feedline/feedline/bench/load"
 )
 
 // startFeedline runs the real binary, with this process's environment and then env.
-func (s *site) startFeedline(ctx context.Context, env ...string) (*server, error) {
+func (s *site) startFeedline(ctx context.Context, env ...string) error {
 	addrs, err := freeAddrs(2)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	cmd := exec.Command(s.Binary, "serve")
+	cmd := exec.Command(s.build.binary, "serve")
 	cmd.Env = slices.Concat([]string{"FEEDLINE_RATE_LIMIT=off"}, os.Environ(), env, []string{
 		"FEEDLINE_ADDR=" + addrs[0], "FEEDLINE_METRICS_ADDR=" + addrs[1], "FEEDLINE_JWT_SECRET=" + s.stack.JWTSecret,
 		"DATABASE_URL=" + s.url, "REDIS_URL=" + s.stack.RedisURL,
 	})
-	srv, err := s.start(ctx, &server{name: "Feedline", addr: addrs[0], metricsAddr: addrs[1], cmd: cmd})
-	if err != nil {
-		return nil, err
+	if s.feedline, err = s.start(ctx, &server{name: "Feedline", addr: addrs[0], metricsAddr: addrs[1], cmd: cmd}); err != nil {
+		return err
 	}
-	_, err = get(ctx, srv.addr, "/readyz")
-	return srv, err
+	_, err = get(ctx, s.feedline.addr, "/readyz")
+	return err
 }
 
-// feedline gives the site's Feedline.
-func (s *site) feedline(ctx context.Context) (_ *server, err error) {
-	if s.own == nil {
-		s.own, err = s.startFeedline(ctx)
+// startWarmFeedline starts Feedline, and returns once every reader has an inbox.
+func (s *site) startWarmFeedline(ctx context.Context) error {
+	if err := s.startFeedline(ctx); err != nil {
+		return err
 	}
-	return s.own, err
-}
-
-// warmFeedline gives the site's Feedline, once every reader has an inbox.
-func (s *site) warmFeedline(ctx context.Context) (*server, error) {
-	srv, err := s.feedline(ctx)
-	if err != nil || s.warmed {
-		return srv, err
-	}
-	s.warmed = true
-	return srv, s.buildInboxes(ctx, srv, s.readers)
-}
-
-func (s *site) buildInboxes(ctx context.Context, srv *server, readers []int64) error {
-	log.Printf("building %d inboxes", len(readers))
+	log.Printf("building %d inboxes", len(s.readers))
 	// An empty page needs the inbox too, and costs least.
-	return s.buildWindows(ctx, srv, readers, `{ feed(first: 0) { offset } }`)
+	return s.buildWindows(ctx, `{ feed(first: 0) { offset } }`)
 }
 
-// buildWindows reads as each reader until nobody's page falls back to SQL. Feedline builds windows in
-// the background and queues only so many, so the readers come in groups.
-func (s *site) buildWindows(ctx context.Context, srv *server, readers []int64, query string) error {
-	for group := range slices.Chunk(readers, 500) {
-		reads := s.asEach(srv, group, query)
+// buildWindows sends a query as each reader until nobody's page falls back to SQL. Feedline builds windows
+// (its lists in Redis) in the background and queues only so many, so the readers come in groups.
+func (s *site) buildWindows(ctx context.Context, query string) error {
+	srv := s.feedline
+	for group := range slices.Chunk(s.readers, 500) {
+		reads := &load.Load{Addr: srv.addr, Clients: s.Clients, Requests: s.asEach(group, load.Operation{Query: query})}
 		if err := waitFor(ctx, "the windows", func() (bool, error) {
 			before, err := srv.metric(ctx, fallbacksMetric)
 			if err != nil {
@@ -96,29 +84,33 @@ func (s *server) awaitRebuilds(ctx context.Context) error {
 	}
 }
 
-// backlog counts the posts whose fan-out has not ended.
-func (s *site) backlog(ctx context.Context) (posts int, err error) {
-	err = s.db.QueryRow(ctx, `SELECT count(DISTINCT post_id) FROM undelivered`).Scan(&posts)
-	return posts, err
+// inboxKeys returns the key of every reader's inbox. It must be called before a second Feedline starts.
+func (s *site) inboxKeys(ctx context.Context) ([]string, error) {
+	keys, err := s.redis.Keys(ctx, "feedline:*:inbox:*").Result()
+	if err == nil && len(keys) != len(s.readers) {
+		err = fmt.Errorf("found %d inboxes in Redis for %d readers", len(keys), len(s.readers))
+	}
+	return keys, err
 }
 
+// awaitDelivery returns once the fan-out of every post has ended.
 func (s *site) awaitDelivery(ctx context.Context) error {
-	return waitFor(ctx, "fan-out to end", func() (bool, error) {
-		posts, err := s.backlog(ctx)
-		return posts == 0, err
+	return waitFor(ctx, "fan-out to end", func() (done bool, err error) {
+		err = s.db.QueryRow(ctx, `SELECT NOT EXISTS (SELECT FROM undelivered)`).Scan(&done)
+		return done, err
 	})
 }
 
 const fallbacksMetric = "feedline_sql_fallbacks_total"
 
-// metric sums Prometheus metrics over all their labels.
-func (s *server) metric(ctx context.Context, names ...string) (sum float64, err error) {
+// metric returns the sum of a Prometheus metric over all its labels.
+func (s *server) metric(ctx context.Context, name string) (sum float64, err error) {
 	text, err := get(ctx, s.metricsAddr, "/metrics")
 	if err != nil {
 		return 0, err
 	}
 	for line := range strings.Lines(string(text)) {
-		if end := strings.IndexAny(line, "{ "); end > 0 && slices.Contains(names, line[:end]) {
+		if end := strings.IndexAny(line, "{ "); end > 0 && line[:end] == name {
 			value, err := strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndexByte(line, ' '):]), 64)
 			if err != nil {
 				return 0, err

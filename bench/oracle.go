@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strconv"
 	"time"
 
@@ -13,8 +12,8 @@ import (
 	"github.com/feedline/feedline/bench/load"
 )
 
-// oracleSQL is the feed of reader $1, with the posts and their authors. It says what inFeedSQL does, in
-// two steps: the first needs only an index, which halves the time that the cold page is compared with.
+// oracleSQL is the oracle: the plain SQL answer to the feed of reader $1, with the posts and their authors.
+// It has two steps: the first needs only an index, which halves the time that the cold page is compared with.
 // OFFSET 0 holds the planner to that on data of any size.
 const oracleSQL = `
 	SELECT p.kind::text, p.id, p.created_ms, p.title, p.content, u.id, u.name, u.avatar_url
@@ -30,10 +29,10 @@ type entry struct {
 	Author             struct{ ID, Name, AvatarURL string }
 }
 
-// oracle gives the first n entries of a feed.
-func (s *site) oracle(ctx context.Context, reader int64, n int) ([]entry, error) {
+// oracle returns the first page of a feed.
+func (s *site) oracle(ctx context.Context, reader int64) ([]entry, error) {
 	// A literal limit lets PostgreSQL keep one plan for the prepared statement.
-	rows, _ := s.db.Query(ctx, oracleSQL+` LIMIT `+strconv.Itoa(n), reader)
+	rows, _ := s.db.Query(ctx, oracleSQL+` LIMIT `+strconv.Itoa(pageSize), reader)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (e entry, err error) {
 		var kind string
 		var id, created, author int64
@@ -48,24 +47,13 @@ func (s *site) oracle(ctx context.Context, reader int64, n int) ([]entry, error)
 
 func userID(user int64) string { return "user_" + strconv.FormatInt(user, 10) }
 
-// parsePage reads the entries in a reply: of a feed, by nodes or by edges, or of a user's posts.
+// parsePage returns the entries in a reply to pageQuery.
 func parsePage(body []byte) ([]entry, error) {
-	type connection struct {
-		Nodes []entry
-		Edges []struct{ Node entry }
-	}
 	var reply struct {
-		Data struct {
-			Feed connection
-			User struct{ Posts connection }
-		}
+		Data struct{ Feed struct{ Nodes []entry } }
 	}
 	err := json.Unmarshal(body, &reply)
-	entries := slices.Concat(reply.Data.Feed.Nodes, reply.Data.User.Posts.Nodes)
-	for _, edge := range reply.Data.Feed.Edges {
-		entries = append(entries, edge.Node)
-	}
-	return entries, err
+	return reply.Data.Feed.Nodes, err
 }
 
 // expectPage fails unless a reply holds exactly these entries.
@@ -98,12 +86,12 @@ func (s *server) ask(request load.Request) ([]byte, error) {
 
 const checkedReaders = 100
 
-// checkPages compares some readers' first pages with the oracle's, and gives the replies.
-func (s *site) checkPages(ctx context.Context, srv *server, query string) ([][]byte, error) {
-	return s.checkReplies(ctx, srv, load.Operation{Query: query}, s.checkEntries)
-}
-
+// checkReplies checks some readers' replies, and returns them. It leaves out the other build, because the
+// oracle states this tree's rules in this tree's schema.
 func (s *site) checkReplies(ctx context.Context, srv *server, operation load.Operation, check pageCheck) (bodies [][]byte, err error) {
+	if s.build.isOther {
+		return nil, nil
+	}
 	for _, reader := range s.sample(checkedReaders) {
 		body, err := srv.ask(operation.Request("/graphql", s.token(reader)))
 		if err == nil {

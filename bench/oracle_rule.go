@@ -26,9 +26,6 @@ const (
 		AND (` + rootAuthorSQL + ` NOT IN (` + silencedSQL + `) OR p.subject_id IN (` + followedSQL + `'question'))
 		AND ` + visibleSQL
 
-	// inFeedSQL: the post is in the feed as it is without options.
-	inFeedSQL = `p.author_id <> $1 AND ` + reachesSQL + ` AND ` + keptSQL
-
 	// The rest is the feed with includeOwn and includeReposts.
 	repostersSQL = followedSQL + `'user' AND target_id NOT IN (` + silencedSQL + `) UNION ALL SELECT $1`
 	weekSQL      = `7 * 24 * 3600000`

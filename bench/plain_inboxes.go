@@ -14,18 +14,9 @@ const plainInboxSize = 800
 
 func plainInboxKey(reader int64) string { return "inbox:" + strconv.FormatInt(reader, 10) }
 
-// needPlainInboxes fills the inboxes that Textbook, Batched and Floor read, once.
-func (s *site) needPlainInboxes(ctx context.Context) error {
-	if s.filled {
-		return nil
-	}
-	s.filled = true
-	return s.fillPlainInboxes(ctx, plainInboxSize)
-}
-
-// fillPlainInboxes gives each reader the sorted set that fan-out on write would have left them. Mutes,
-// blocks and privacy are applied here, so a read has little left to check.
-func (s *site) fillPlainInboxes(ctx context.Context, size int) error {
+// fillPlainInboxes gives each reader the sorted set that Batched and Floor read, as fan-out on write would
+// have left it. Mutes, blocks and privacy are applied here, so a read has little left to check.
+func (s *site) fillPlainInboxes(ctx context.Context) error {
 	log.Print("filling plain inboxes")
 	followers, err := s.readersBy(ctx, `SELECT target_id, follower_id FROM follows WHERE follower_id = ANY ($1) ORDER BY 2`)
 	if err != nil {
@@ -59,7 +50,7 @@ func (s *site) fillPlainInboxes(ctx context.Context, size int) error {
 		for _, source := range append(topics, author, subject) {
 			for _, reader := range followers[source] {
 				inbox := inboxes[reader]
-				if n := len(inbox); n < size && (n == 0 || inbox[n-1] != post) && admits(reader) {
+				if n := len(inbox); n < plainInboxSize && (n == 0 || inbox[n-1] != post) && admits(reader) {
 					inboxes[reader] = append(inbox, post)
 				}
 			}

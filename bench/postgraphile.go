@@ -23,7 +23,7 @@ const (
 // installPostGraphile finds Node.js, and fetches the locked packages unless they are there.
 func (b *bench) installPostGraphile(ctx context.Context) (err error) {
 	if b.Node, err = findNode(ctx, b.Node); err != nil {
-		return fmt.Errorf("PostGraphile needs Node.js %d or later: %w; set NODE to one, or leave PostGraphile out with --contenders batched,textbook,floor", minNode, err)
+		return fmt.Errorf("PostGraphile needs Node.js %d or later: %w; set NODE to one, or leave PostGraphile out with --rivals batched,floor", minNode, err)
 	}
 	if b.Node, err = filepath.Abs(b.Node); err != nil {
 		return err
@@ -79,13 +79,16 @@ func checkNode(ctx context.Context, node string) (string, error) {
 	return exec.LookPath(node)
 }
 
-// toolOutput gives what a program prints, or nothing if it fails.
+// toolOutput returns what a program prints, or nothing if it fails.
 func toolOutput(ctx context.Context, program string, args ...string) string {
 	output, _ := exec.CommandContext(ctx, program, args...).Output()
 	return strings.TrimSpace(string(output))
 }
 
 func (s *site) startPostGraphile(ctx context.Context) (*server, error) {
+	if err := s.installPostGraphile(ctx); err != nil {
+		return nil, err
+	}
 	api, err := os.ReadFile(filepath.Join(postgraphileDir, "api.sql"))
 	if err != nil {
 		return nil, err
@@ -105,16 +108,15 @@ func (s *site) startPostGraphile(ctx context.Context) (*server, error) {
 	if err := json.Unmarshal(manifest, &installed); err != nil {
 		return nil, err
 	}
-	s.report.Note("PostGraphile", "Version %s on Node.js %s: one process for each of %d cores, production mode, JWT auth. "+
-		"Its feed is `%s` in %s/api.sql, the faster of two formulations on this data.",
-		installed.Version, toolOutput(ctx, s.Node, "--version"), runtime.NumCPU(), best, postgraphileDir)
+	s.report.Setup = append(s.report.Setup, fmt.Sprintf("PostGraphile: version %s on Node.js %s, with `%s` as its feed.",
+		installed.Version, toolOutput(ctx, s.Node, "--version"), best))
 	return s.startRival(ctx, "PostGraphile", exec.Command(s.Node, filepath.Join(postgraphileDir, "server.js")),
 		"NODE_ENV=production", "GRAPHILE_ENV=production", fmt.Sprint("WORKERS=", runtime.NumCPU()))
 }
 
 // chooseFeedFunction makes the faster of api.sql's formulations the one that the feed calls.
 func (s *site) chooseFeedFunction(ctx context.Context) (best string, err error) {
-	fastest := patience
+	fastest := waitTimeout
 	// Each is tried twice, so that neither pays for cold buffers.
 	for _, function := range []string{"api.scan", "api.merge", "api.scan", "api.merge"} {
 		start := time.Now()

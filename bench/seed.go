@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -18,42 +17,40 @@ import (
 	"github.com/feedline/feedline/migrations"
 )
 
-// seed gives the name of a database that holds the data set, and loads it unless it was kept.
-func (b *bench) seed(ctx context.Context, scale float64) (name string, err error) {
-	var edges []byte
-	var graph [][]int32
-	if b.Graph != "" {
-		if edges, err = os.ReadFile(b.Graph); err != nil {
-			return "", err
-		}
-		if graph, err = dataset.ReadGraph(bytes.NewReader(edges)); err != nil {
-			return "", fmt.Errorf("cannot use %s as a graph: %w", b.Graph, err)
-		}
-	}
-	if name, err = seedName(scale, edges); err != nil {
+// seed returns the name of a database that holds the data set in the schema of the trial's build. It loads
+// the data unless an earlier case or run has left it there.
+func (t *trial) seed(ctx context.Context, scale float64) (string, error) {
+	name, err := t.build.seedName(scale)
+	if err != nil {
 		return "", err
 	}
 	var kept bool
-	if err := b.admin.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_database WHERE datname = $1)`, name).Scan(&kept); err != nil || kept {
+	if err := t.admin.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_database WHERE datname = $1)`, name).Scan(&kept); err != nil || kept {
 		return name, err
 	}
 
 	log.Printf("loading the data set at scale %g", scale)
 	defer debug.FreeOSMemory()
-	// It gets its name only once it is whole.
-	if err := execAll(ctx, b.admin, `DROP DATABASE IF EXISTS loading (FORCE)`, `CREATE DATABASE loading`); err != nil {
+	// The database gets its name only once it is fully loaded.
+	if err := execAll(ctx, t.admin, `DROP DATABASE IF EXISTS loading (FORCE)`, `CREATE DATABASE loading`); err != nil {
 		return "", err
 	}
-	if err := b.load(ctx, b.databaseURL("loading"), dataset.Generate(scale, graph)); err != nil {
+	if err := t.load(ctx, t.databaseURL("loading"), dataset.Generate(scale)); err != nil {
 		return "", err
 	}
-	return name, execAll(ctx, b.admin, `ALTER DATABASE loading RENAME TO `+name, `CHECKPOINT`)
+	return name, execAll(ctx, t.admin, `ALTER DATABASE loading RENAME TO `+name, `CHECKPOINT`)
 }
 
-// seedName changes with anything that would load differently.
-func seedName(scale float64, edges []byte) (string, error) {
+// seedName returns a name that changes with anything that would load differently. For this tree's Feedline
+// that is its migrations, so that --keep outlasts a change to the code. For any other it is the whole binary.
+func (b *build) seedName(scale float64) (string, error) {
 	hash := sha256.New()
-	fmt.Fprintln(hash, dataset.Version, scale, sha256.Sum256(edges))
+	fmt.Fprintln(hash, dataset.Version, scale, b.name)
+	if b.binary != compiledFeedline || b.isOther {
+		program, err := os.ReadFile(b.binary)
+		hash.Write(program)
+		return fmt.Sprintf("seed_%.6x", hash.Sum(nil)), err
+	}
 	err := fs.WalkDir(migrations.Files, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -65,10 +62,10 @@ func seedName(scale float64, edges []byte) (string, error) {
 	return fmt.Sprintf("seed_%.6x", hash.Sum(nil)), err
 }
 
-func (b *bench) load(ctx context.Context, url string, data *dataset.Data) error {
+func (t *trial) load(ctx context.Context, url string, data *dataset.Data) error {
 	migrate := func() error {
-		cmd := exec.CommandContext(ctx, b.Binary, "migrate")
-		cmd.Env = []string{"DATABASE_URL=" + url, "REDIS_URL=" + b.stack.RedisURL}
+		cmd := exec.CommandContext(ctx, t.build.binary, "migrate")
+		cmd.Env = []string{"DATABASE_URL=" + url, "REDIS_URL=" + t.stack.RedisURL}
 		return runTool(cmd)
 	}
 	if err := migrate(); err != nil {
@@ -85,7 +82,7 @@ func (b *bench) load(ctx context.Context, url string, data *dataset.Data) error 
 	if err := migrate(); err != nil { // It indexes the names for search.
 		return err
 	}
-	return execAll(ctx, db, `VACUUM ANALYZE`)
+	return execAll(ctx, db, `TRUNCATE changes`, `VACUUM ANALYZE`)
 }
 
 func (b *bench) databaseURL(name string) string {

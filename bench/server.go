@@ -11,10 +11,10 @@ import (
 	"time"
 )
 
-// patience bounds every wait.
-const patience = 2 * time.Minute
+// waitTimeout bounds every wait.
+const waitTimeout = 2 * time.Minute
 
-// server is a contender's process.
+// server is a running Feedline or rival.
 type server struct {
 	name, addr  string
 	metricsAddr string // Feedline only
@@ -24,7 +24,7 @@ type server struct {
 
 func (s *server) isFeedline() bool { return s != nil && s.metricsAddr != "" }
 
-// startRival starts a contender that reads its address from ADDR.
+// startRival starts a server that reads its address from ADDR.
 func (s *site) startRival(ctx context.Context, name string, cmd *exec.Cmd, env ...string) (*server, error) {
 	addrs, err := freeAddrs(1)
 	if err != nil {
@@ -36,13 +36,13 @@ func (s *site) startRival(ctx context.Context, name string, cmd *exec.Cmd, env .
 	return s.start(ctx, &server{name: name, addr: addrs[0], cmd: cmd})
 }
 
-// start returns once the server listens. It runs until the site closes, unless it is stopped before.
+// start returns once the server listens. The server runs until the case ends.
 func (s *site) start(ctx context.Context, srv *server) (*server, error) {
 	srv.cmd.Stderr, srv.exited = os.Stderr, make(chan struct{})
 	if err := srv.cmd.Start(); err != nil {
 		return nil, err
 	}
-	s.servers = append(s.servers, srv)
+	s.onClose(srv.stop)
 	go func() {
 		_ = srv.cmd.Wait()
 		close(srv.exited)
@@ -81,7 +81,7 @@ func freeAddrs(n int) (addrs []string, err error) {
 }
 
 func waitFor(ctx context.Context, what string, done func() (bool, error)) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, waitTimeout)
 	defer cancel()
 	for {
 		ok, err := done()

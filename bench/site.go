@@ -2,7 +2,8 @@ package main
 
 import (
 	"context"
-	"errors"
+	"fmt"
+	"log"
 	"strconv"
 	"time"
 
@@ -12,64 +13,44 @@ import (
 	"github.com/feedline/feedline/internal/feature/account"
 )
 
-// site is a database with the data set, and the servers on it.
+// site is a private copy of the data set, and the servers that run on it.
 type site struct {
-	*bench
-	seedName string // of the database that it is, or is a copy of
+	*trial
 	url      string
 	db       *pgxpool.Pool
 	users    int64
-	readers  []int64 // the first users; the rest have never been seen
-
-	servers []*server
-	own     *server // Feedline, once started
-	warmed  bool
-	filled  bool // whether Redis has the plain inboxes
+	readers  []int64 // the first users; Feedline has never seen the rest
+	feedline *server // nil until it is started
 }
 
-// withSite calls fn on a database that no reader has read from yet.
-func (b *bench) withSite(ctx context.Context, database string, fn func(*site) error) (err error) {
-	s := &site{bench: b, seedName: database, url: b.databaseURL(database)}
-	if s.db, err = pgxpool.New(ctx, s.url); err != nil {
-		return err
+// openSite copies the data set of some scale into a new database, which lasts until the case ends.
+func (t *trial) openSite(ctx context.Context, scale float64) (*site, error) {
+	seed, err := t.seed(ctx, scale)
+	if err != nil {
+		return nil, err
 	}
-	defer s.db.Close()
-	b.openSites++
-	defer func() {
-		for _, server := range s.servers {
-			server.stop()
-		}
-		// A site around this one still needs its inboxes.
-		if b.openSites--; b.openSites == 0 {
-			err = errors.Join(err, b.redis.FlushAll(context.WithoutCancel(ctx)).Err())
-		}
-	}()
-	if err := execAll(ctx, s.db, `TRUNCATE readers, changes`); err != nil {
-		return err
-	}
-	if err := s.db.QueryRow(ctx, `SELECT count(*) FROM users`).Scan(&s.users); err != nil {
-		return err
-	}
-	s.readers = firstUsers(min(int64(b.Readers), s.users/2))
-	return fn(s)
-}
-
-// withCopy calls fn on a copy of a seed database, and drops the copy.
-func (b *bench) withCopy(ctx context.Context, seed, name string, fn func(*site) error) (err error) {
+	t.sitesOpened++
+	name := fmt.Sprint("site_", t.sitesOpened)
 	drop := `DROP DATABASE IF EXISTS ` + name + ` (FORCE)`
 	// The checkpoint keeps the copy's writes out of the measurements.
-	if err := execAll(ctx, b.admin, drop, `CREATE DATABASE `+name+` TEMPLATE `+seed, `CHECKPOINT`); err != nil {
-		return err
+	if err := execAll(ctx, t.admin, drop, `CREATE DATABASE `+name+` TEMPLATE `+seed, `CHECKPOINT`); err != nil {
+		return nil, err
 	}
-	defer func() { err = errors.Join(err, execAll(context.WithoutCancel(ctx), b.admin, drop)) }()
-	return b.withSite(ctx, name, func(s *site) error {
-		s.seedName = seed
-		// With an instance of its own, the copy's Feedline shares no key in Redis.
-		if _, err := s.db.Exec(ctx, `UPDATE generation SET instance = DEFAULT`); err != nil {
-			return err
+	t.onClose(func() {
+		if err := execAll(context.WithoutCancel(ctx), t.admin, drop); err != nil {
+			log.Printf("cannot drop the database %s: %v", name, err)
 		}
-		return fn(s)
 	})
+	s := &site{trial: t, url: t.databaseURL(name)}
+	if s.db, err = pgxpool.New(ctx, s.url); err != nil {
+		return nil, err
+	}
+	t.onClose(s.db.Close)
+	if err := s.db.QueryRow(ctx, `SELECT count(*) FROM users`).Scan(&s.users); err != nil {
+		return nil, err
+	}
+	s.readers = firstUsers(min(int64(t.Readers), s.users/2))
+	return s, nil
 }
 
 func firstUsers(n int64) []int64 {
@@ -97,15 +78,11 @@ func (b *bench) request(user int64, query string, variables map[string]any) load
 	return load.NewRequest("/graphql", b.token(user), query, variables)
 }
 
-// asEach gives the load of several users who all send one query.
-func (b *bench) asEach(server *server, users []int64, query string) *load.Load {
-	return b.operationAsEach(server, users, load.Operation{Query: query})
-}
-
-func (b *bench) operationAsEach(server *server, users []int64, operation load.Operation) *load.Load {
-	l := &load.Load{Addr: server.addr, Clients: b.Clients}
+// asEach returns a request for each of some users, all with the same operation.
+func (b *bench) asEach(users []int64, operation load.Operation) []load.Request {
+	var requests []load.Request
 	for _, user := range users {
-		l.Requests = append(l.Requests, operation.Request("/graphql", b.token(user)))
+		requests = append(requests, operation.Request("/graphql", b.token(user)))
 	}
-	return l
+	return requests
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/coder/websocket/wsjson"
 )
 
-// message is one of graphql-transport-ws.
+// message is a message of the graphql-transport-ws protocol.
 type message struct {
 	Type    string         `json:"type"`
 	ID      string         `json:"id,omitempty"`
@@ -26,7 +26,7 @@ const subscriptionQuery = `subscription { feedEntryAdded { edge { cursor node { 
 
 // subscribe opens a websocket with a subscription to a user's feed.
 func (b *bench) subscribe(ctx context.Context, srv *server, user int64) (_ *websocket.Conn, err error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, waitTimeout)
 	defer cancel()
 	//nolint:bodyclose // The library owns the body.
 	conn, _, err := websocket.Dial(ctx, "ws://"+srv.addr+"/graphql", &websocket.DialOptions{Subprotocols: []string{"graphql-transport-ws"}})

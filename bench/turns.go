@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"log"
 	"time"
 
 	"github.com/feedline/feedline/bench/load"
@@ -10,31 +11,45 @@ import (
 // warmUp is how long a load runs before it is measured: enough for caches, pools and V8's compiler.
 const warmUp = 3 * time.Second
 
-// pagesUnder enters a load that reads pages. Before its first turn it must be warmed up.
-func (b *bench) pagesUnder(name string, srv *server, l *load.Load) entrant {
-	return entrant{name, srv, 1, func(ctx context.Context) (load.Result, error) { return l.For(ctx, b.turn()) }}
+// enterLoad enters clients that keep sending some requests to a server. It first warms the server up with
+// them. Each is sent at least once, because V8 compiles code by how often it has run.
+func (s *site) enterLoad(ctx context.Context, name string, srv *server, requests []load.Request) (*entrant, error) {
+	log.Print("warming up: ", name)
+	l := &load.Load{Addr: srv.addr, Clients: s.Clients, Requests: requests}
+	result, err := l.For(ctx, min(warmUp, s.turn()))
+	if err == nil && result.Count < len(requests) {
+		_, err = l.Once(ctx)
+	}
+	if err == nil && srv.isFeedline() {
+		err = srv.awaitRebuilds(ctx)
+	}
+	return s.enter(name, srv, func(ctx context.Context) (load.Result, error) { return l.For(ctx, s.turn()) }), err
 }
 
-// warmLoad runs a load for a while. The server gets every request at least once, because V8 compiles by
-// the count and not the time. Feedline builds the windows that they ask for.
-func (b *bench) warmLoad(ctx context.Context, srv *server, l *load.Load) error {
-	result, err := l.For(ctx, min(warmUp, b.turn()))
+// enterRequests is enterLoad for the site's Feedline, which must have been started.
+func (s *site) enterRequests(ctx context.Context, name string, requests ...load.Request) (*entrant, error) {
+	return s.enterLoad(ctx, name, s.feedline, requests)
+}
+
+// enterPage checks a server's replies to an operation, and then enters it for all the readers. It also
+// returns the replies that it checked.
+func (s *site) enterPage(ctx context.Context, name string, srv *server, operation load.Operation, check pageCheck) (*entrant, [][]byte, error) {
+	bodies, err := s.checkReplies(ctx, srv, operation, check)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	if result.Count < len(l.Requests) {
-		if _, err := l.Once(ctx); err != nil {
-			return err
-		}
-	}
-	if !srv.isFeedline() {
-		return nil
-	}
-	return srv.awaitRebuilds(ctx)
+	e, err := s.enterLoad(ctx, name, srv, s.asEach(s.readers, operation))
+	return e, bodies, err
 }
 
-// repeated makes a turn of as many steps as fit.
-func (b *bench) repeated(step func(context.Context) (load.Result, error)) func(context.Context) (load.Result, error) {
+// enterWarmPage enters the plain first page of the feed, which other reads are compared with.
+func (s *site) enterWarmPage(ctx context.Context, name string) (*entrant, error) {
+	e, _, err := s.enterPage(ctx, name, s.feedline, load.Operation{Query: pageQuery}, s.checkEntries)
+	return e, err
+}
+
+// repeated returns a turn that does as many steps as fit in its time.
+func (b *bench) repeated(step turnFunc) turnFunc {
 	return func(ctx context.Context) (total load.Result, err error) {
 		for end := time.Now().Add(b.turn()); err == nil && time.Now().Before(end); {
 			var result load.Result

@@ -29,7 +29,7 @@ func (b *bench) cpuTimes(srv *server) (times cpuTimes, ok bool) {
 		used := time.Duration(stat.UTime+stat.STime) * tick
 		switch {
 		case stat.PID == postmaster || stat.PPID == postmaster:
-			// The time of a backend that has ended is among its parent's children's.
+			// The time of a backend that has ended is counted in its parent's CUTime and CSTime.
 			times.postgres += used + time.Duration(stat.CUTime+stat.CSTime)*tick
 		case stat.PID == redis:
 			times.redis = used
@@ -53,16 +53,16 @@ func (s *server) owns(process procfs.ProcStat) bool {
 	return process.PID == s.cmd.Process.Pid || process.PPID == s.cmd.Process.Pid
 }
 
-// resident gives the resident memory of the server's processes in bytes, now and at their highest, if /proc tells.
-func (s *server) resident() (now, peak float64, ok bool) {
+// resident returns the resident memory of the server's processes in bytes, now and at its highest. Without /proc both are zero.
+func (s *server) resident() (now, peak float64) {
 	processes, _ := procfs.AllProcs()
 	for _, process := range processes {
 		if stat, err := process.Stat(); err != nil || !s.owns(stat) {
 			continue
 		}
 		if status, err := process.NewStatus(); err == nil {
-			now, peak, ok = now+float64(status.VmRSS), peak+float64(status.VmHWM), true
+			now, peak = now+float64(status.VmRSS), peak+float64(status.VmHWM)
 		}
 	}
-	return now, peak, ok
+	return now, peak
 }

@@ -48,13 +48,10 @@ type post struct {
 	topics                              []int32
 }
 
-// Generate makes a community of scale times the standard size. A graph from ReadGraph, unless it is
-// nil, stands in for the generated users and their follows.
-func Generate(scale float64, graph [][]int32) *Data {
+// Generate makes a community of scale times the standard size.
+func Generate(scale float64) *Data {
 	rng := seeded(1)
-	if graph == nil {
-		graph = generateGraph(rng, int(scale*baseUsers)-1)
-	}
+	graph := generateGraph(rng, int(scale*baseUsers)-1)
 	others := len(graph)
 	graph = append(slices.Clip(graph), distinct(min(wideFollows, others), func() int32 { return 1 + rng.Int32N(int32(others)) }))
 

@@ -5,7 +5,6 @@ import (
 	"log/slog"
 	"os"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -23,7 +22,7 @@ func TestTheSameRowsEveryTime(t *testing.T) {
 	t.Parallel()
 	digest := func() []byte {
 		hash := sha256.New()
-		for _, table := range Generate(0.02, nil).tables() {
+		for _, table := range Generate(0.02).tables() {
 			table.write(hash)
 		}
 		return hash.Sum(nil)
@@ -34,7 +33,7 @@ func TestTheSameRowsEveryTime(t *testing.T) {
 
 func TestFollowsHaveAHeavyTail(t *testing.T) {
 	t.Parallel()
-	d := Generate(0.3, nil)
+	d := Generate(0.3)
 	require.Len(t, d.users, 3000)
 	require.Len(t, d.posts, 90_000)
 	var followers []int32
@@ -67,7 +66,7 @@ func TestLoadKeepsIndexesAndCounters(t *testing.T) {
 	const indexes = `SELECT string_agg(indexdef, ';' ORDER BY indexname) FROM pg_indexes WHERE schemaname = 'public'`
 	before := ask(indexes)
 
-	require.NoError(t, Generate(0.01, nil).Load(ctx, db))
+	require.NoError(t, Generate(0.01).Load(ctx, db))
 
 	assert.Equal(t, before, ask(indexes))
 	assert.Equal(t, "100 3000", ask(`SELECT concat_ws(' ', (SELECT count(*) FROM users), (SELECT count(*) FROM posts))`))
@@ -80,21 +79,4 @@ func TestLoadKeepsIndexesAndCounters(t *testing.T) {
 	miscounts, err := store.Miscounts(ctx)
 	require.NoError(t, err)
 	assert.Empty(t, miscounts)
-}
-
-func TestReadGraph(t *testing.T) {
-	t.Parallel()
-	graph, err := ReadGraph(strings.NewReader("from,to\n# a star\n70,8\r\n8 70\n70\t9\n9,9\n"))
-	require.NoError(t, err)
-	require.Len(t, graph, 3)
-	hub := slices.IndexFunc(graph, func(follows []int32) bool { return len(follows) == 2 })
-	require.NotEqual(t, -1, hub)
-	for _, id := range graph[hub] {
-		assert.Equal(t, []int32{int32(hub + 1)}, graph[id-1])
-	}
-
-	_, err = ReadGraph(strings.NewReader("1,2\n3,x\n"))
-	assert.ErrorContains(t, err, "line 2")
-	_, err = ReadGraph(strings.NewReader("from,to\n"))
-	assert.ErrorContains(t, err, "no edges")
 }

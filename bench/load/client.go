@@ -59,7 +59,7 @@ func Dial(addr string) (*Client, error) {
 // Close ends the connection.
 func (c *Client) Close() { _ = c.conn.Close() }
 
-// Do gives the reply's body, which is good until the next call, and how long it took. A reply fails
+// Do returns the reply's body, which is good until the next call, and how long it took. A reply fails
 // unless it has status 200, data and no errors.
 func (c *Client) Do(request Request) ([]byte, time.Duration, error) {
 	start := time.Now()

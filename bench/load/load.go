@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// Result is one spell of work.
+// Result says how much work was done in one run, and how long it took.
 type Result struct {
 	Count     int
 	Elapsed   time.Duration // zero if the work was paced, and so has no rate
@@ -22,7 +22,7 @@ func (r *Result) Add(latency time.Duration) {
 	r.Latencies = append(r.Latencies, latency)
 }
 
-// Load is clients that share a ring of requests. Each sends its next as soon as it has a reply.
+// Load is some clients that go round one list of requests. Each sends the next request as soon as it has a reply.
 type Load struct {
 	Addr     string
 	Clients  int

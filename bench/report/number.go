@@ -30,8 +30,12 @@ func median(r stats.Rounds) string {
 	return Number(r.Median())
 }
 
-func spread(r stats.Rounds, unit string) string {
-	if len(r) < 2 {
+// Spread writes the median of some rounds, and then their lowest and highest.
+func Spread(r stats.Rounds, unit string) string {
+	if len(r) == 0 {
+		return none
+	}
+	if len(r) == 1 {
 		return median(r) + unit
 	}
 	return median(r) + unit + " (" + Number(slices.Min(r)) + "–" + Number(slices.Max(r)) + ")"

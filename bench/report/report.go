@@ -1,4 +1,4 @@
-// Package report holds the benchmark's figures, and writes them as Markdown and as a chart.
+// Package report writes the benchmark's figures as Markdown.
 package report
 
 import (
@@ -10,109 +10,54 @@ import (
 	"github.com/feedline/feedline/bench/stats"
 )
 
-// Report is one run.
+// Report holds the results of one run.
 type Report struct {
-	Setup   []string
-	Targets []*Target
-	Series  []*Series
-	Notes   []string
+	Setup []string // the machine, the versions, the data and the settings
+	Cases []Case
 }
 
-// Series is one contender's rounds in one case. A figure that does not apply, or that the system
-// does not tell, is nil.
+// Case holds the results of one case.
+type Case struct {
+	Name, Question string
+	Figures        [][]string // rows of a label and a result
+	Series         []Series   // those of the first build come first
+}
+
+// Series holds what was measured in the turns of one entrant. A figure that does not apply is nil.
 type Series struct {
-	Case, Name string
-	Rate       stats.Rounds // operations a second
-	P50, P99   stats.Rounds // milliseconds
-	// CPU time for each operation, in microseconds.
+	Name, Build string
+	Rate        stats.Rounds // operations a second
+	P50, P99    stats.Rounds // milliseconds
+	Megabytes   stats.Rounds // the server's resident memory
+
+	// These are the CPU time for each operation, in microseconds.
 	Server, Postgres, Redis, Generator stats.Rounds
-
-	Megabytes        stats.Rounds // the server's resident memory
-	Pages, Fallbacks int          // in all rounds; Fallbacks went on in SQL
 }
 
-// Target is a result, and what it should be.
-type Target struct {
-	Measure, Result, Goal, Verdict string
-	IsHeadline                     bool
-}
-
-// Headline moves a measure to the table that opens the report. That is for the ten, at most, that a
-// user cares about most.
-func (t *Target) Headline() { t.IsHeadline = true }
-
-// AtLeast records a figure whose median should reach a limit.
-func (r *Report) AtLeast(measure string, figure stats.Rounds, limit float64, unit string) *Target {
-	return r.add(measure, spread(figure, unit), "at least "+Number(limit)+unit, verdict(figure.Median() >= limit))
-}
-
-// AtMost records a figure whose median should not pass a limit.
-func (r *Report) AtMost(measure string, figure stats.Rounds, limit float64, unit string) *Target {
-	return r.add(measure, spread(figure, unit), "at most "+Number(limit)+unit, verdict(figure.Median() <= limit))
-}
-
-// All records how many of some trials went well, which should be all of them.
-func (r *Report) All(measure string, good, trials int) *Target {
-	return r.add(measure, Number(float64(good))+" of "+Number(float64(trials)), "all", verdict(good == trials))
-}
-
-// State records a figure that has no target.
-func (r *Report) State(measure string, figure stats.Rounds, unit string) *Target {
-	return r.add(measure, spread(figure, unit), none, none)
-}
-
-func (r *Report) add(measure, result, goal, verdict string) *Target {
-	t := &Target{Measure: measure, Result: result, Goal: goal, Verdict: verdict}
-	r.Targets = append(r.Targets, t)
-	return t
-}
-
-func verdict(met bool) string {
-	if met {
-		return "pass"
-	}
-	return "**miss**"
-}
-
-// Note says how a case was measured.
-func (r *Report) Note(name, format string, args ...any) {
-	r.Notes = append(r.Notes, "**"+name+".** "+fmt.Sprintf(format, args...))
-}
-
-// Markdown writes the report: the headlines, the other measures, the costs and the method.
+// Markdown writes a table for each question and then the setup, as docs/performance.md has them.
+// After those come the costs of every entrant, and the comparison of two builds if there were two.
 func (r *Report) Markdown(w io.Writer) {
-	var headlines, others, costs [][]string
-	for _, t := range r.Targets {
-		if row := []string{t.Measure, t.Result, t.Goal, t.Verdict}; t.IsHeadline {
-			headlines = append(headlines, row)
-		} else {
-			others = append(others, row)
+	var costs, comparisons [][]string
+	for _, c := range r.Cases {
+		table(w, c.Question, []string{"Measure", "Result"}, c.Figures)
+		for i, s := range c.Series {
+			costs = append(costs, []string{
+				c.Name, s.Name, s.Build, Spread(s.Rate, ""), median(s.P50), median(s.P99),
+				median(s.Server), median(s.Postgres), median(s.Redis), median(s.Generator), median(s.Megabytes),
+			})
+			for _, other := range c.Series[i+1:] {
+				if other.Name == s.Name {
+					rate, latency := s.Rate.Over(other.Rate), s.P50.Over(other.P50)
+					comparisons = append(comparisons, []string{c.Name, s.Name, Spread(rate, " ×"), Spread(latency, " ×")})
+				}
+			}
 		}
 	}
-	for _, s := range r.Series {
-		fallback := none
-		if s.Pages > 0 {
-			fallback = fmt.Sprintf("%.1f%%", 100*float64(s.Fallbacks)/float64(s.Pages))
-		}
-		costs = append(costs, []string{
-			s.Case, s.Name, spread(s.Rate, ""), median(s.P50), median(s.P99),
-			median(s.Server), median(s.Postgres), median(s.Redis), median(s.Generator), median(s.Megabytes), fallback,
-		})
-	}
-	measures := []string{"Measure", "Median (lowest–highest round)", "Target", "Verdict"}
-	table(w, "Headlines", measures, headlines)
-	table(w, "Other measures", measures, others)
-	table(w, "Costs", []string{
-		"Case", "Contender", "Per second", "p50 ms", "p99 ms", "Server µs", "PostgreSQL µs", "Redis µs", "Generator µs", "RSS MB", "SQL fallback",
+	fmt.Fprintf(w, "## Setup\n\n- %s\n\n", strings.Join(r.Setup, "\n- "))
+	table(w, "Costs, with the CPU time for each operation", []string{
+		"Case", "Entrant", "Build", "A second", "p50 ms", "p99 ms", "Server µs", "PostgreSQL µs", "Redis µs", "Generator µs", "RSS MB",
 	}, costs)
-	if len(costs) > 0 {
-		fmt.Fprint(w, "The µs columns are CPU time for each operation, background work included. "+
-			"RSS is the server's resident memory. SQL fallback is the share of pages that Redis could not give in full.\n\n")
-	}
-	fmt.Fprint(w, "## Method\n\n")
-	for _, item := range slices.Concat(r.Setup, r.Notes) {
-		fmt.Fprintln(w, "- "+item)
-	}
+	table(w, "This build against the other", []string{"Case", "Entrant", "Rate", "Median latency"}, comparisons)
 }
 
 // table writes a section, unless it has no rows.

@@ -17,25 +17,27 @@ func TestNumber(t *testing.T) {
 	}
 }
 
-func TestTheMedianDecidesTheVerdict(t *testing.T) {
-	var r Report
-	r.AtLeast("rate", stats.Rounds{7, 20, 7.9}, 8, " ×")
-	r.AtMost("time", stats.Rounds{1, 2, 9}, 2, " ×")
-	r.All("events", 1999, 2000)
-	assert.Equal(t, []*Target{
-		{"rate", "7.9 × (7–20)", "at least 8 ×", "**miss**", false},
-		{"time", "2 × (1–9)", "at most 2 ×", "pass", false},
-		{"events", "1,999 of 2,000", "all", "**miss**", false},
-	}, r.Targets)
+func TestSpread(t *testing.T) {
+	assert.Equal(t, "7.9 × (7–20)", Spread(stats.Rounds{7, 20, 7.9}, " ×"))
+	assert.Equal(t, "1 ms", Spread(stats.Rounds{1}, " ms"))
+	assert.Equal(t, "–", Spread(nil, " ms"))
 }
 
-func TestHeadlinesOpenTheReport(t *testing.T) {
-	r := Report{Setup: []string{"A machine."}}
-	r.State("detail", stats.Rounds{1}, " ms")
-	r.AtLeast("rate", stats.Rounds{9}, 8, " ×").Headline()
+func TestEachQuestionGetsATable(t *testing.T) {
+	r := Report{Setup: []string{"A machine."}, Cases: []Case{{Question: "How fast?", Figures: [][]string{{"Pages", "9"}}}}}
 	var text strings.Builder
 	r.Markdown(&text)
-	const head = "| Measure | Median (lowest–highest round) | Target | Verdict |\n| --- | --- | --- | --- |\n"
-	assert.Equal(t, "## Headlines\n\n"+head+"| rate | 9 × | at least 8 × | pass |\n\n"+
-		"## Other measures\n\n"+head+"| detail | 1 ms | – | – |\n\n## Method\n\n- A machine.\n", text.String())
+	assert.Equal(t, "## How fast?\n\n| Measure | Result |\n| --- | --- |\n| Pages | 9 |\n\n## Setup\n\n- A machine.\n\n", text.String())
+}
+
+func TestBuildsAreComparedRoundByRound(t *testing.T) {
+	r := Report{Cases: []Case{{Name: "warm", Series: []Series{
+		{Name: "Feedline", Build: "this", Rate: stats.Rounds{10, 60}},
+		{Name: "Floor", Build: "this", Rate: stats.Rounds{100, 100}},
+		{Name: "Feedline", Build: "other", Rate: stats.Rounds{10, 20}},
+	}}}}
+	var text strings.Builder
+	r.Markdown(&text)
+	_, comparison, _ := strings.Cut(text.String(), "| Median latency |\n| --- | --- | --- | --- |\n")
+	assert.Equal(t, "| warm | Feedline | 2 × (1–3) | – |\n\n", comparison)
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// Percentile gives the smallest value that at least p percent of values do not exceed, or zero if there are none.
+// Percentile returns the smallest value that at least p percent of values do not exceed, or zero if there are none.
 func Percentile[T cmp.Ordered](values []T, p float64) (value T) {
 	if len(values) == 0 {
 		return value
@@ -16,10 +16,10 @@ func Percentile[T cmp.Ordered](values []T, p float64) (value T) {
 	return slices.Sorted(slices.Values(values))[max(rank, 1)-1]
 }
 
-// Rounds is one figure, measured once in each round. It is never empty.
+// Rounds is one figure, measured once in each round.
 type Rounds []float64
 
-// Median is the middle figure, or the mean of the middle two.
+// Median returns the middle figure, or the mean of the middle two. There must be at least one.
 func (r Rounds) Median() float64 {
 	sorted := slices.Sorted(slices.Values(r))
 	return (sorted[(len(r)-1)/2] + sorted[len(r)/2]) / 2

@@ -7,7 +7,7 @@ import (
 	"github.com/graph-gophers/dataloader/v7"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/feedline/feedline/bench/textbook/model"
+	"github.com/feedline/feedline/bench/batched/model"
 )
 
 // Of waits from 0.1 to 16 ms and batches of 20 to 1,000, none gave clearly more pages a second than these.

@@ -1,10 +1,9 @@
-// Textbook is a feed server as tutorials build it: plain gqlgen, a sorted set for each inbox, and
-// fan-out on write. With -batched it is the same server, tuned. The benchmark runs both.
+// Batched is a feed server as a careful team would build it with gqlgen: a sorted set for each inbox,
+// prepared statements, and a tuned dataloader for the authors. The benchmark compares Feedline with it.
 package main
 
 import (
 	"context"
-	"flag"
 	"log"
 	"net/http"
 	"os"
@@ -21,12 +20,10 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/vektah/gqlparser/v2/ast"
 
-	"github.com/feedline/feedline/bench/textbook/generated"
+	"github.com/feedline/feedline/bench/batched/generated"
 )
 
 func main() {
-	batched := flag.Bool("batched", false, "load authors in batches, and collect garbage less often")
-	flag.Parse()
 	// As many connections as Feedline's two pools have. pgx prepares each statement once on each.
 	db, err := pgxpool.New(context.Background(), os.Getenv("DATABASE_URL")+"&pool_max_conns=20")
 	if err != nil {
@@ -39,10 +36,8 @@ func main() {
 	options.PoolSize = 32
 
 	root := &resolver{db: db, inboxes: redis.NewClient(options)}
-	if *batched {
-		root.authors = root.newUserLoader()
-		debug.SetGCPercent(1000) // Its heap is small, so the process still takes only about 100 MB.
-	}
+	root.authors = root.newUserLoader()
+	debug.SetGCPercent(1000) // Its heap is small, so the process still takes only about 100 MB.
 
 	server := handler.New(generated.NewExecutableSchema(generated.Config{Resolvers: root}))
 	server.AddTransport(transport.Options{})

@@ -1,4 +1,4 @@
-// Package model holds the textbook server's objects.
+// Package model holds the batched server's objects.
 package model
 
 // User is an author.

@@ -8,7 +8,7 @@ model:
   package: generated
   filename: generated/models.go
 
-autobind: [github.com/feedline/feedline/bench/textbook/model]
+autobind: [github.com/feedline/feedline/bench/batched/model]
 
 omit_complexity: true
 omit_root_models: true

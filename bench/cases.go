@@ -1,0 +1,43 @@
+package main
+
+import "context"
+
+// benchCase answers one question that a user of Feedline has, with one table in the report.
+//
+// To add a case, write its prepare function and list it below. The function gets a fresh copy of the data
+// set. It changes the data if it needs to, starts Feedline, enters what is to be timed, and says which
+// figures to show. The benchmark then runs the turns. This is a large case against its small case:
+//
+//	small, err := s.enterRequests(ctx, "Small thread", s.request(reader, threadQuery, smallThread))
+//	large, err := s.enterRequests(ctx, "Large thread", s.request(reader, threadQuery, largeThread))
+//	s.showTimeRatio("A thread of 100,000 comments, time against one of 10", large, small)
+//
+// Use site.enter for work that is more than repeating some requests. With --against, prepare is called once
+// for each build, and entrants with the same name are compared.
+type benchCase struct {
+	name     string // for --cases
+	question string // the heading of its table
+	prepare  func(context.Context, *site) error
+}
+
+var cases = []benchCase{
+	{"warm", "How many feed pages does it serve?", prepareWarm},
+	{"home", "What does a real app's home page cost?", prepareHome},
+	{"cold", "How long does a reader's first page take?", prepareCold},
+	{"publish", "Does publishing slow down with many followers?", preparePublish},
+	{"fanout", "How fast do posts reach inboxes?", prepareFanout},
+	{"likes", "How many likes does it take?", prepareLikes},
+	{"follows", "How many follows does it take?", prepareFollows},
+	{"sync", "How fast can a backend send posts?", prepareSync},
+	{"live", "What do live updates cost?", prepareLive},
+	{"discover", "What do ranking, suggestions and search cost?", prepareDiscover},
+	{"large", "What changes with ten times the data?", prepareLarge},
+}
+
+func caseNames() []string {
+	var names []string
+	for _, c := range cases {
+		names = append(names, c.name)
+	}
+	return names
+}

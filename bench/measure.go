@@ -1,0 +1,94 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/feedline/feedline/bench/stats"
+)
+
+// takeTurns gives every entrant one turn in each round. Entrants with the same name, which differ only in
+// their build, follow each other, so that a slow spell of the machine affects both.
+func (b *bench) takeTurns(ctx context.Context, caseName string, trials []*trial) error {
+	var names []string
+	var entrants []*entrant
+	for _, t := range trials {
+		for _, e := range t.entrants {
+			e.Build = t.build.name
+			names, entrants = append(names, e.Name), append(entrants, e)
+		}
+	}
+	slices.SortStableFunc(entrants, func(x, y *entrant) int { return slices.Index(names, x.Name) - slices.Index(names, y.Name) })
+
+	for round := 1; round <= b.Rounds; round++ {
+		for _, e := range entrants {
+			log.Printf("round %d: %s (%s)", round, e.Name, e.Build)
+			var profiler errgroup.Group
+			if b.Profile != "" && round == b.Rounds && e.server.isFeedline() {
+				profiler.Go(func() error { return b.saveProfile(ctx, e.server, caseName+" "+e.Name+" "+e.Build) })
+			}
+			if err := errors.Join(b.measure(ctx, e), profiler.Wait()); err != nil {
+				return fmt.Errorf("%s (%s): %w", e.Name, e.Build, err)
+			}
+		}
+	}
+	return nil
+}
+
+// measure runs one turn, and adds its figures to the entrant's.
+func (b *bench) measure(ctx context.Context, e *entrant) error {
+	before, _ := b.cpuTimes(e.server)
+	result, err := e.turn(ctx)
+	if err != nil {
+		return err
+	}
+	if result.Count == 0 {
+		return errors.New("nothing was done in a whole turn")
+	}
+	after, hasCPU := b.cpuTimes(e.server)
+
+	count := float64(result.Count)
+	if result.Elapsed > 0 {
+		e.Rate = append(e.Rate, count/result.Elapsed.Seconds())
+	}
+	if len(result.Latencies) > 0 {
+		e.P50 = append(e.P50, millis(stats.Percentile(result.Latencies, 50)))
+		e.P99 = append(e.P99, millis(stats.Percentile(result.Latencies, 99)))
+	}
+	microsEach := func(used time.Duration) float64 { return 1000 * millis(used) / count }
+	if hasCPU {
+		e.Postgres = append(e.Postgres, microsEach(after.postgres-before.postgres))
+		e.Redis = append(e.Redis, microsEach(after.redis-before.redis))
+		e.Generator = append(e.Generator, microsEach(after.generator-before.generator))
+	}
+	if hasCPU && e.server != nil {
+		resident, _ := e.server.resident()
+		e.Server = append(e.Server, microsEach(after.server-before.server))
+		e.Megabytes = append(e.Megabytes, resident/1e6)
+	}
+	return nil
+}
+
+func millis(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
+
+func (b *bench) saveProfile(ctx context.Context, srv *server, title string) error {
+	profile, err := get(ctx, srv.metricsAddr, fmt.Sprint("/debug/pprof/profile?seconds=", b.Seconds))
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(b.Profile, 0o755); err != nil {
+		return err
+	}
+	words := strings.FieldsFunc(strings.ToLower(title), func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) })
+	return os.WriteFile(filepath.Join(b.Profile, strings.Join(words, "-")+".pprof"), profile, 0o644)
+}
