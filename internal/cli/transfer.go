@@ -26,7 +26,7 @@ type importCmd struct {
 	Separator      string            `enum:",comma,semicolon,tab,pipe,space" default:"" placeholder:"NAME" help:"What separates the columns, where the file does not show it: comma, semicolon, tab, pipe, or space for an edge list."`
 	Escapes        string            `enum:",postgres,none" default:"" placeholder:"postgres|none" help:"Whether backslashes between tabs are the escapes of PostgreSQL's text format."`
 	DecimalIDs     string            `name:"decimal-ids" enum:",whole,keep" default:"" placeholder:"whole|keep" help:"Whether an id such as 7.0 means 7, or is kept as it is."`
-	Encoding       string            `placeholder:"NAME" help:"The file's encoding if it is not UTF-8 or UTF-16, such as windows-1252 or gbk."`
+	Encoding       string            `placeholder:"NAME" help:"The file's encoding if it is not UTF-8 and has no byte-order mark, such as windows-1252, gbk or utf-16le."`
 	Timezone       string            `placeholder:"ZONE" help:"The zone of times that name none, such as Europe/Paris or +08:00. Default: UTC."`
 	DateOrder      string            `enum:",dmy,mdy,ymd" default:"" placeholder:"ORDER" help:"How to read a date such as 01/02/2024: dmy, mdy or ymd."`
 	SubjectKind    string            `enum:",blog,question" default:"" placeholder:"KIND" help:"What comments are on, where a blog and a question share an id: blog or question."`

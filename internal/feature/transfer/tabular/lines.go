@@ -34,18 +34,18 @@ func IsSpreadsheetError(text string) bool {
 
 // lines reads valid UTF-8 line by line, and never holds much more than limit bytes of one.
 type lines struct {
-	scanner *bufio.Scanner
-	limit   int
-	legacy  string // see decode
-	count   int
-	ahead   []line // read by peek, and still to be given by next
+	scanner  *bufio.Scanner
+	limit    int
+	encoding string // what --encoding said, if anything
+	count    int
+	ahead    []line // read by peek, and still to be given by next
 }
 
-func newLines(text io.Reader, legacy string, limit int) *lines {
+func newLines(text io.Reader, encoding string, limit int) *lines {
 	scanner := bufio.NewScanner(text)
 	scanner.Buffer(make([]byte, headBytes), limit+len("\r\n"))
 	scanner.Split(splitLine)
-	return &lines{scanner: scanner, limit: limit, legacy: legacy}
+	return &lines{scanner: scanner, limit: limit, encoding: encoding}
 }
 
 // splitLine gives lines with their ends.
@@ -112,9 +112,9 @@ func (s *lines) scan() (line, error) {
 	case len(text) > s.limit:
 		return line{}, s.tooLong(s.count)
 	case !utf8.ValidString(text):
-		return line{}, fmt.Errorf("line %d is not UTF-8; name the file's encoding, as in --encoding windows-1252 or --encoding gbk", s.count)
-	case s.legacy != "" && strings.ContainsRune(text, utf8.RuneError):
-		return line{}, fmt.Errorf("line %d is not %s; name another --encoding", s.count, s.legacy)
+		return line{}, notUTF8(s.count)
+	case s.encoding != "" && strings.ContainsRune(text, utf8.RuneError): // A decoder writes this for bytes that it cannot read.
+		return line{}, fmt.Errorf("line %d is not %s; name another --encoding", s.count, s.encoding)
 	}
 	return line{s.count, text, whole[len(text):]}, nil
 }

@@ -84,6 +84,9 @@ func Open(r io.Reader, format Format) (*Reader, error) {
 	if first < 0 {
 		return nil, errEmpty
 	}
+	if strings.ContainsRune(head[first].text, 0) { // UTF-16 can be valid UTF-8, but it is full of zero bytes.
+		return nil, notUTF8(head[first].number)
+	}
 	reader := &Reader{format: format, values: make([]string, len(format.Columns))}
 	switch {
 	case isArray:
@@ -97,7 +100,7 @@ func Open(r io.Reader, format Format) (*Reader, error) {
 
 // openText returns a file's lines or, for a JSON array, its items. It refuses other formats.
 func openText(r io.Reader, encoding string) (in *lines, isArray bool, err error) {
-	decoded, legacy, err := decode(r, encoding)
+	decoded, err := decode(r, encoding)
 	if err != nil {
 		return nil, false, err
 	}
@@ -108,9 +111,9 @@ func openText(r io.Reader, encoding string) (in *lines, isArray bool, err error)
 	}
 	if start := findJSONArray(head); start >= 0 {
 		_, err := text.Discard(start)
-		return newLines(newArrayLines(text), legacy, MaxRowBytes), true, err
+		return newLines(newArrayLines(text), encoding, MaxRowBytes), true, err
 	}
-	return newLines(text, legacy, MaxRowBytes), false, refuseForeignText(head)
+	return newLines(text, encoding, MaxRowBytes), false, refuseForeignText(head)
 }
 
 // Undirected reports whether each edge goes both ways, by the user's word or the file's.

@@ -90,7 +90,6 @@ func TestTheSameTableHoweverItWasSaved(t *testing.T) {
 		"no last line end": strings.TrimSuffix(plain, "\n"),
 		"BOM":              "\ufeff" + plain,
 		"UTF-16":           encoded(t, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), plain),
-		"UTF-16, no BOM":   encoded(t, unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), plain),
 		"gzip":             gzipped(t, "\ufeff"+plain),
 		"title":            "Notes by \"author, text and date\n\n# author,text\n,,\n" + plain,
 		"long comment":     strings.Repeat("# licence\n", 500) + plain,
@@ -120,13 +119,17 @@ func TestOtherEncodingsMustBeNamed(t *testing.T) {
 	t.Parallel()
 	western := encoded(t, charmap.Windows1252, "author,text\n1,café €\n")
 	chinese := encoded(t, simplifiedchinese.GBK, "author,text\n1,你好世界\n")
+	unmarked := encoded(t, unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), "author,text\n1,tea\n")
 	for _, c := range []struct{ file, encoding, want, wantErr string }{
 		{western, "windows-1252", "1|café €|", ""},
 		{chinese, "GBK", "1|你好世界|", ""},
 		{western, "", "", "line 2 is not UTF-8; name the file's encoding, as in --encoding"},
 		{chinese, "", "", "--encoding"},
 		{western, "gbk", "", "line 2 is not gbk"},
-		{plain, "windows-1252", "", "the file is UTF-8"},
+		{unmarked, "", "", "line 1 is not UTF-8; name the file's encoding, as in --encoding"},
+		{unmarked, "utf-16be", "1|tea|", ""},
+		{"\ufeffauthor,text\n1,café\n", "windows-1252", "1|café|", ""},
+		{"\ufeff" + western, "", "", "line 2 is not UTF-8"},
 		{plain, "klingon", "", "--encoding klingon is not known"},
 	} {
 		format := notes()

@@ -18,7 +18,7 @@ func Strict(r io.Reader, maxRowBytes int) iter.Seq2[Row, error] {
 }
 
 func readStrict(r io.Reader, maxRowBytes int, yield func(Row, error) bool) error {
-	text, _, err := decode(r, "")
+	text, err := decode(r, "")
 	if err != nil {
 		return err
 	}
