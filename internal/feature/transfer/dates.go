@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/feedline/feedline/internal/feature/transfer/tabular"
@@ -26,11 +25,12 @@ type datedRow struct {
 // datedRows reads the time of each row. At a date such as 01/02/2024 it looks ahead for one that
 // settles the order, and keeps the rows between in a temporary file, since a pipe cannot be reread.
 type datedRows struct {
-	reader *tabular.Reader
-	times  *tabular.Times
-	edited int // the place of the column editedAt, or -1
-	spool  *os.File
-	replay *gob.Decoder // while the spool has rows left
+	reader  *tabular.Reader
+	nextRow func() (tabular.Row, error)
+	times   *tabular.Times
+	edited  int // the place of the column editedAt, or -1
+	spool   *os.File
+	replay  *gob.Decoder // while the spool has rows left
 }
 
 type spooledRow struct {
@@ -38,10 +38,10 @@ type spooledRow struct {
 	Bad *tabular.RowError
 }
 
-func newDatedRows(reader *tabular.Reader, format tabular.Format, options Options) *datedRows {
+func newDatedRows(i *Import) *datedRows {
 	return &datedRows{
-		reader: reader, times: tabular.NewTimes(cmp.Or(options.Zone, time.UTC), options.DateOrder),
-		edited: slices.IndexFunc(format.Columns, func(c tabular.Column) bool { return c.Name == editedAt }),
+		reader: i.reader, nextRow: i.nextChosenRow, edited: i.kind.format.Index(editedAt),
+		times: tabular.NewTimes(cmp.Or(i.options.Zone, time.UTC), i.options.DateOrder),
 	}
 }
 
@@ -96,13 +96,13 @@ func (d *datedRows) parse(text string) (*social.Millis, error) {
 
 func (d *datedRows) read() (tabular.Row, error) {
 	if d.replay == nil {
-		return d.reader.Next()
+		return d.nextRow()
 	}
 	var spooled spooledRow
 	switch err := d.replay.Decode(&spooled); {
 	case errors.Is(err, io.EOF):
 		d.replay = nil
-		return d.reader.Next()
+		return d.nextRow()
 	case spooled.Bad != nil:
 		return spooled.Row, spooled.Bad
 	default:
@@ -127,7 +127,7 @@ func (d *datedRows) settleOrder(first tabular.Row, column, text string) (err err
 		if _, _ = d.times.Parse(timeText(spooled.Row)); d.times.Settled() {
 			break
 		}
-		spooled.Row, err = d.reader.Next()
+		spooled.Row, err = d.nextRow()
 		if spooled.Bad, _ = errors.AsType[*tabular.RowError](err); errors.Is(err, io.EOF) {
 			return unsettled
 		} else if err != nil && spooled.Bad == nil {

@@ -16,6 +16,7 @@ const (
 func createdColumn(moreAliases string) tabular.Column {
 	return tabular.Column{Name: createdAt, Aliases: moreAliases + ` create_time created_time created created_on created_date create_date
 		creation_time creation_date date_created created_utc created_ms gmt_create inserted_at published_at posted_at published
+		pub_date publish_date published_date publication_date date_published post_date posted_on published_on
 		followed_at joined_at date_joined registered_at timestamp datetime date time ts since`}
 }
 
@@ -24,7 +25,7 @@ func metadataColumn() tabular.Column { return tabular.Column{Name: "metadata", A
 func userFormat() tabular.Format {
 	return tabular.Format{Columns: []tabular.Column{
 		{Name: "id", Required: true, Key: true, Aliases: "external_id user_id account_id uid"},
-		{Name: "handle", Aliases: "username screen_name login"},
+		{Name: "handle", Word: true, Aliases: "username screen_name login"},
 		{Name: "name", Text: true, Aliases: "display_name full_name nickname"},
 		{Name: "avatar_url", Aliases: "avatar profile_image_url photo_url picture"},
 		{Name: "bio", Text: true, Aliases: "biography about about_me description"},
@@ -106,7 +107,8 @@ func reactionFormat(doer, done, object string) tabular.Format {
 func silenceFormat(doer, done string) tabular.Format {
 	return tabular.Format{Edges: true, Columns: []tabular.Column{
 		{Name: doer, Required: true, Aliases: spellings(doer) + done + "_by from_user_id source_user_id user_id account_id source source_id from from_id user uid"},
-		{Name: done, Required: true, Aliases: spellings(done) + "target target_id target_user_id target_account_id to to_id to_user_id user_id user uid"},
+		{Name: done, Required: true, Aliases: spellings(done) + `target target_id target_user_id target_account_id
+			to to_id to_user_id account_address user_id user uid`},
 		createdColumn(done + "_at"),
 	}}
 }

@@ -26,15 +26,12 @@ func isIDColumn(format tabular.Format, c int) bool {
 
 func (i *Import) settleIDs(row *datedRow) (err error) {
 	for c, column := range i.kind.format.Columns {
-		if !isIDColumn(i.kind.format, c) {
+		if !isIDColumn(i.kind.format, c) || (c == 0 && i.options.User != "") {
 			continue
 		}
 		if row.Values[c], err = i.plainID(*row, column.Name, row.Values[c]); err != nil {
 			return err
 		}
-	}
-	if i.options.Follower != "" {
-		row.Values[0] = i.options.Follower
 	}
 	return nil
 }

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/feedline/feedline/internal/feature/transfer/tabular"
@@ -16,27 +15,6 @@ import (
 	"github.com/feedline/feedline/internal/storage/postgres"
 	"github.com/feedline/feedline/internal/storage/postgres/bulk"
 )
-
-// Options are the flags of an import.
-type Options struct {
-	Kind        Kind
-	Columns     map[string]string
-	Encoding    string
-	Separator   byte
-	Header      tabular.Header
-	Escapes     tabular.Escapes
-	DecimalIDs  DecimalIDs
-	Follower    string         // of every row, in a file that lists whom one user follows
-	Zone        *time.Location // for times that name none; nil is UTC
-	DateOrder   tabular.DateOrder
-	Undirected  bool
-	SubjectKind social.Kind // of the posts that comments are on; empty for either
-	TargetKind  social.Kind // of what is followed, liked or reposted; empty for the usual
-
-	RestoreDeleted bool
-	SkipBad        bool
-	DryRun         bool
-}
 
 // Import is a file whose layout is known, ready to be loaded.
 type Import struct {
@@ -47,6 +25,7 @@ type Import struct {
 	kind    kindOfFile
 	began   time.Time
 	summary Summary
+	survey  survey
 	// targetKind is the kind of what a row names, unless the row says.
 	targetKind social.Kind
 }
@@ -57,19 +36,10 @@ func NewImport(source *Source, options Options, console *Console) (*Import, erro
 	if !ok {
 		return nil, fmt.Errorf("%q is not a kind of file", options.Kind)
 	}
-	if options.TargetKind != "" && len(kind.targets) < 2 {
-		return nil, fmt.Errorf("--target-kind is not for %s", options.Kind)
-	} else if options.TargetKind != "" && !slices.Contains(kind.targets, options.TargetKind) {
-		return nil, fmt.Errorf("for %s, --target-kind must be %s", options.Kind, anyOf(kind.targets))
+	if err := options.check(kind); err != nil {
+		return nil, err
 	}
-	format := kind.format
-	format.Chosen, format.Encoding, format.Undirected = options.Columns, options.Encoding, options.Undirected
-	format.Separator, format.Header, format.Escapes = options.Separator, options.Header, options.Escapes
-	open := tabular.Open
-	if options.Kind == Follows {
-		open = options.openFollows
-	}
-	reader, err := open(source, format)
+	reader, err := options.open(source, kind.format)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", source.name, err)
 	}
@@ -77,6 +47,7 @@ func NewImport(source *Source, options Options, console *Console) (*Import, erro
 	i := &Import{
 		source: source, options: options, console: console, reader: reader, kind: kind, began: time.Now(),
 		summary: Summary{Kind: options.Kind, Source: source.name, DryRun: options.DryRun},
+		survey:  survey{kind: options.Kind, format: kind.format, byKey: map[string]*surveyedColumn{}},
 	}
 	i.targetKind = i.usualTargetKind()
 	return i, nil
@@ -128,16 +99,13 @@ func (i *Import) Run(ctx context.Context, store *postgres.Store) (Summary, error
 
 // stage hands the good rows to the database, and counts them.
 func (i *Import) stage(ctx context.Context, load *bulk.Import) (staged int64, err error) {
-	rows := newDatedRows(i.reader, i.kind.format, i.options)
+	rows := newDatedRows(i)
 	defer rows.close()
 	err = load.Stage(ctx, func() (bulk.ImportRow, error) {
 		for {
 			row, err := rows.next()
 			if errors.Is(err, io.EOF) {
 				return nil, nil
-			}
-			if i.summary.Rows++; i.summary.Rows%1024 == 0 {
-				i.console.Progress("Reading", i.source.done, i.source.size)
 			}
 			var converted bulk.ImportRow
 			if err == nil {
@@ -170,11 +138,16 @@ func (i *Import) convert(row *datedRow) (converted bulk.ImportRow, err error) {
 	if err = cmp.Or(i.settleIDs(row), i.settleTime(createdAt, &row.createdAt, nil), i.settleTime(editedAt, &row.editedAt, &now)); err == nil {
 		converted, err = i.kind.convert(i, *row)
 	}
+	return converted, i.asRowError(row.Line, err)
+}
+
+// asRowError turns a broken rule into a *tabular.RowError, and returns any other error as it is.
+func (i *Import) asRowError(line int, err error) error {
 	if broken, ok := errors.AsType[*social.Error](err); ok {
 		column := cmp.Or(map[string]string{"imageUrls": "image_urls", "imageUrl": "image_url"}[broken.Field], broken.Field) // the API's names
-		return nil, &tabular.RowError{Line: row.Line, Column: i.reader.Label(column), Cause: broken.Message}
+		return &tabular.RowError{Line: line, Column: i.reader.Label(column), Cause: broken.Message}
 	}
-	return converted, err
+	return err
 }
 
 // settleTime takes a time that has not come yet as now, since a post dated so would stay on top of

@@ -1,8 +1,6 @@
 package transfer
 
 import (
-	"bytes"
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -62,16 +60,4 @@ func readList(column, text string, split func(string) []string) ([]string, error
 		items[i] = strings.TrimSpace(item)
 	}
 	return slices.DeleteFunc(items, func(item string) bool { return item == "" }), nil
-}
-
-// readMetadata returns a JSON object as the API would store it.
-func readMetadata(text string) (string, error) {
-	if withoutNull(text) == "" {
-		return "", nil
-	}
-	var compact bytes.Buffer
-	if json.Compact(&compact, []byte(text)) != nil || text[0] != '{' {
-		return "", social.BadInput("metadata", "metadata must be a JSON object, not %.40q", text)
-	}
-	return compact.String(), nil
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/feedline/feedline/internal/feature/transfer/tabular"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/bulk"
 )
@@ -15,7 +14,7 @@ var errSelfPair = errors.New("both ends are the same user")
 
 // value returns a row's text in a column, or nothing if this kind of file has no such column.
 func (i *Import) value(row datedRow, column string) string {
-	if c := slices.IndexFunc(i.kind.format.Columns, func(c tabular.Column) bool { return c.Name == column }); c >= 0 {
+	if c := i.kind.format.Index(column); c >= 0 {
 		return row.Values[c]
 	}
 	return ""
@@ -110,11 +109,11 @@ func kindNamedIn(name string, kinds []social.Kind) social.Kind {
 
 // readFlag leaves flag nil for an empty value.
 func readFlag(column, text string, flag **bool) error {
-	switch strings.ToLower(withoutNull(text)) {
+	switch plainValue(text) {
 	case "":
-	case "true", "t", "yes", "y", "1", "1.0":
+	case "true":
 		*flag = new(true)
-	case "false", "f", "no", "n", "0", "0.0":
+	case "false":
 		*flag = new(false)
 	default:
 		return social.BadInput(column, "%s must be true or false, yes or no, or 1 or 0, not %.40q", column, text)

@@ -20,6 +20,7 @@ type Summary struct {
 	Rows       int64
 	Duplicates int64 // of an earlier row, or of what was in the database
 	SelfPairs  int64 // rows whose two ends are the same user
+	NotChosen  int64 // rows that --where left out
 	Bad        int64
 	Future     int64 // rows whose time had not come yet
 }
@@ -49,6 +50,9 @@ func (s Summary) String() string {
 		if reason.n > 0 {
 			skipped = append(skipped, counted(reason.n, reason.noun))
 		}
+	}
+	if s.NotChosen > 0 {
+		skipped = append(skipped, counted(s.NotChosen, "row")+" that --where leaves out")
 	}
 	if s.NotPublic > 0 {
 		skipped = append(skipped, counted(s.NotPublic, "row")+" naming a post that is not public")

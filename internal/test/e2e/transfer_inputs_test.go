@@ -83,9 +83,9 @@ func TestImportAdviceWorks(t *testing.T) {
 		{"follows", "1;2;0,5\n1;2;0,6\n", readings{"--separator semicolon": "1>2", "--separator comma": "1;2;0>5 1;2;0>6"}},
 		{"follows", "source,target\n1,2\n3,4.0\n", readings{"--decimal-ids whole": "1>2 3>4", "--decimal-ids keep": "1>2 3>4.0"}},
 		{"blogs", `{"id":1,"author":3.0,"title":"2.0","text":""}`, readings{"--decimal-ids whole": "1|3|2.0|", "--decimal-ids keep": "1|3.0|2.0|"}},
-		{"follows", "Account address,Show boosts\nnewt@pond.example,true\n", readings{"--follower ID": "ID>newt@pond.example"}},
-		{"follows", "5\n6\n", readings{"--follower ID --columns followee=1": "ID>5 ID>6"}},
-		{"follows", "target,note\nnewt,x\n", readings{"--follower ID": "ID>newt", "--columns follower=note": "x>newt"}},
+		{"follows", "Account address,Show boosts\nnewt@pond.example,true\n", readings{"--user ID": "ID>newt@pond.example"}},
+		{"follows", "5\n6\n", readings{"--user ID": "ID>5 ID>6"}},
+		{"follows", "target,note\nnewt,x\n", readings{"--user ID": "ID>newt", "--columns follower=note": "x>newt"}},
 		{"follows", "Person.id|Person.id\n5|6\n", readings{"--columns follower=2,followee=1": "6>5"}},
 		{"follows --columns follower=p,followee=p", "p|p\n5|6\n", readings{"--columns follower=1,followee=2": "5>6"}},
 		{"blogs", "author,title,text,text\n3,Tea,a,b\n", readings{"--columns content=3": "3|Tea|a"}},
@@ -134,7 +134,7 @@ func TestImportStopsAtOtherFormatsEvenWithSkipBad(t *testing.T) {
 	_, output = importText(t, s, "follows --decimal-ids whole", "source,target\n9007199254740994.0,5\n")
 	assert.Contains(t, output, "too long for a decimal")
 	_, output = importText(t, s, "follows --follower 5", "follower,followee\n1,2\n")
-	assert.Contains(t, output, "leave out --follower")
+	assert.Contains(t, output, "leave out --user")
 	assert.Empty(t, importedRows(t, s))
 }
 

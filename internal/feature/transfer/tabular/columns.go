@@ -15,20 +15,30 @@ type Column struct {
 	Required bool
 	Text     bool // spaces round the value belong to it
 	AnyJSON  bool // in JSON it may be a list, an object or a boolean, which is given as its text
+	Word     bool // any single word is a valid value, as for a handle
+	Alone    bool // it is what a file with only one column holds
 	Key      bool // it identifies the row, so it is read also from a field that --columns makes a Text column
 }
 
-// names gives the column's name and aliases as nameKey writes them.
+// names gives the column's name and aliases as NameKey writes them.
 func (c Column) names() []string {
 	names := strings.Fields(c.Name + " " + c.Aliases)
 	for i, name := range names {
-		names[i] = nameKey(name)
+		names[i] = NameKey(name)
 	}
 	return names
 }
 
-// nameKey makes "Created At", "created_at" and "createdAt" the same.
-func nameKey(name string) string {
+// IsCalled reports whether a header is the column's name or one of its aliases.
+func (c Column) IsCalled(header string) bool { return slices.Contains(c.names(), NameKey(header)) }
+
+// Index returns the place of a column in the format and in each row's values, or -1.
+func (f Format) Index(column string) int {
+	return slices.IndexFunc(f.Columns, func(c Column) bool { return c.Name == column })
+}
+
+// NameKey makes "Created At", "created_at" and "createdAt" the same.
+func NameKey(name string) string {
 	return strings.Map(func(r rune) rune {
 		if strings.ContainsRune(" \u00a0_-.`", r) {
 			return -1
@@ -49,12 +59,12 @@ type mapping struct {
 func (f Format) mapColumns(header []string) mapping {
 	keys := make([]string, len(header))
 	for i, name := range header {
-		keys[i] = nameKey(name)
+		keys[i] = NameKey(name)
 	}
 	m := mapping{fields: slices.Repeat([]int{unmapped}, len(f.Columns))}
 	for c, column := range f.Columns {
 		chosen := f.Chosen[column.Name]
-		if i := slices.Index(keys, nameKey(chosen)); chosen != "" && !isDigits(chosen) && i >= 0 {
+		if i := slices.Index(keys, NameKey(chosen)); chosen != "" && !isDigits(chosen) && i >= 0 {
 			m.fields[c] = i
 			m.byName++
 		} else if n, err := strconv.Atoi(chosen); err == nil && n >= 1 && n <= len(header) {
@@ -76,6 +86,9 @@ func (f Format) mapColumns(header []string) mapping {
 				break
 			}
 		}
+	}
+	if alone := slices.IndexFunc(f.Columns, func(c Column) bool { return c.Alone }); alone >= 0 && len(header) == 1 && !slices.Contains(m.fields, 0) {
+		m.fields[alone] = 0
 	}
 	return m
 }
@@ -139,7 +152,7 @@ func (f Format) checkMapping(header []string, m mapping) error {
 			continue
 		}
 		for twin, name := range header {
-			if nameKey(name) == nameKey(header[i]) && !slices.Contains(m.fields, twin) {
+			if NameKey(name) == NameKey(header[i]) && !slices.Contains(m.fields, twin) {
 				return fmt.Errorf("two columns are called %q; choose one by its position, as in --columns %s=%d", header[i], f.Columns[c].Name, i+1)
 			}
 		}
@@ -152,24 +165,18 @@ func (f Format) describe(names []string, m mapping) string {
 	var used, ignored []string
 	for c, i := range m.fields {
 		if i != unmapped {
-			used = append(used, f.Columns[c].Name+"="+printable(names[i]))
+			used = append(used, f.Columns[c].Name+"="+Printable(names[i]))
 		}
 	}
 	for i, name := range names {
-		if name != "" && !slices.Contains(m.fields, i) {
-			ignored = append(ignored, printable(name))
+		if name != "" && !slices.Contains(m.fields, i) && !f.wants(NameKey(name)) {
+			ignored = append(ignored, Printable(name))
 		}
 	}
 	if len(ignored) == 0 {
 		return "columns " + strings.Join(used, ",")
 	}
 	return "columns " + strings.Join(used, ",") + "; ignoring " + strings.Join(ignored, ", ")
-}
-
-// printable keeps control characters in a file away from the terminal.
-func printable(text string) string {
-	quoted := fmt.Sprintf("%.60q", text)
-	return quoted[1 : len(quoted)-1]
 }
 
 func isDigits(text string) bool {

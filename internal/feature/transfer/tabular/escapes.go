@@ -1,7 +1,6 @@
 package tabular
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,7 +13,9 @@ type Escapes string
 const (
 	// PostgresEscapes is the text format of COPY: \n is a line break, and a quote is only a quote.
 	PostgresEscapes Escapes = "postgres"
-	NoEscapes       Escapes = "none"
+	// MySQLEscapes is the format of INTO OUTFILE: a backslash stands before each line break or tab in a value.
+	MySQLEscapes Escapes = "mysql"
+	NoEscapes    Escapes = "none"
 )
 
 const (
@@ -27,10 +28,12 @@ func (f Format) escapesOf(l layout, head []line) (Escapes, error) {
 	hasTab := func(l line) bool { return !l.isComment() && strings.Contains(l.text, "\t") }
 	byTabs := l.separator == '\t' || (l.separator == blanks && slices.ContainsFunc(head, hasTab))
 	switch {
-	case !byTabs && f.Escapes == PostgresEscapes:
-		return "", errors.New("--escapes postgres is only for a file that is separated by tabs")
+	case !byTabs && f.Escapes != "" && f.Escapes != NoEscapes:
+		return "", fmt.Errorf("--escapes %s is only for a file that is separated by tabs", f.Escapes)
 	case !byTabs:
 		return NoEscapes, nil
+	case f.Escapes == MySQLEscapes:
+		return PostgresEscapes, nil // fromMySQL has rewritten the file.
 	case f.Escapes != "":
 		return f.Escapes, nil
 	default:

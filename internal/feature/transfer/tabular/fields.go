@@ -18,6 +18,7 @@ type splitter struct {
 	usesCR    bool // the file's rows end in CR or CRLF, so the same inside a field is a plain line break
 	noQuotes  bool // a quote is text like any other
 	fields    []string
+	quoted    []int // the places of the fields that were in quotes
 }
 
 // strayQuote is a quoted field with more text after its closing quote.
@@ -38,6 +39,7 @@ func splitOne(text string, separator byte) []string {
 // split reads the row that starts at first, taking lines from rest while a quote is open. The
 // result is good until the next call.
 func (s *splitter) split(first line, rest *lines) ([]string, error) {
+	s.quoted = s.quoted[:0]
 	if s.separator == blanks {
 		return s.splitAtBlanks(first.text), nil
 	}
@@ -47,7 +49,7 @@ func (s *splitter) split(first line, rest *lines) ([]string, error) {
 	for more := true; more; {
 		var field string
 		if opened, quoted := strings.CutPrefix(strings.TrimLeft(row.text, " "), `"`); quoted && !s.noQuotes {
-			row.text = opened
+			row.text, s.quoted = opened, append(s.quoted, len(s.fields))
 			var err error
 			if field, err = row.readQuoted(); err != nil {
 				return s.fields, err
@@ -84,6 +86,7 @@ func (s *splitter) splitAtBlanks(text string) []string {
 	}
 	for field := range strings.SplitSeq(text, separator) {
 		if field = strings.TrimSpace(field); len(field) >= 2 && field[0] == '"' && field[len(field)-1] == '"' {
+			s.quoted = append(s.quoted, len(s.fields))
 			s.fields = append(s.fields, field[1:len(field)-1])
 		} else if field != "" {
 			s.fields = append(s.fields, field)

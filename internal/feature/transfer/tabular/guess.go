@@ -133,7 +133,7 @@ func (f Format) withoutTitles(rows []sampleRow, width int) []sampleRow {
 func (f Format) mapEitherWay(l *layout) {
 	var left []int
 	for i, name := range l.names {
-		if key := nameKey(name); key != "" && (key != "id" || len(l.names) == 2) && !slices.Contains(l.fields[2:], i) {
+		if key := NameKey(name); key != "" && (key != "id" || len(l.names) == 2) && !slices.Contains(l.fields[2:], i) {
 			left = append(left, i)
 		}
 	}

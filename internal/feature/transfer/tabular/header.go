@@ -13,13 +13,18 @@ func (f Format) evidentHeader(rows []sampleRow, separator byte) Header {
 	switch {
 	case isWordy(first) && allNumeric(below), f.soundsLikeHeader(first) && !resembles && (len(below) > 0 || separator != blanks):
 		return HasHeader
-	case resembles, slices.ContainsFunc(first.fields, func(field string) bool { return isDigits(field) || looksLikeTime(field) }):
+	case resembles, slices.ContainsFunc(first.fields, isNeverAHeader):
 		return NoHeader
 	case separator == blanks && len(f.Chosen) == 0 && (!isCapitalized(first) || len(below) == 0 || slices.ContainsFunc(below, isCapitalized)):
 		return NoHeader // edge lists have none, and nothing sets this row apart
 	default:
 		return ""
 	}
+}
+
+// isNeverAHeader reports whether a field is a number, a time, an address such as ada@example.com, or a URL.
+func isNeverAHeader(field string) bool {
+	return isDigits(field) || looksLikeTime(field) || strings.LastIndex(field, "@") > 0 || strings.Contains(field, "://")
 }
 
 func isCapitalized(r sampleRow) bool {

@@ -28,7 +28,7 @@ func isJSON(head []line) bool {
 type jsonLines struct {
 	*Reader
 	in      *lines
-	columns map[string]int // by nameKey
+	columns map[string]int // by NameKey
 }
 
 func (r *Reader) startJSON(in *lines, head []line, kind string) error {
@@ -36,7 +36,7 @@ func (r *Reader) startJSON(in *lines, head []line, kind string) error {
 	for _, l := range head {
 		if object, ok := parseObject(l.text); ok {
 			for key, value := range object.ForEach {
-				if _, ok := scalar(value); (ok || r.format.takesAnyJSON(key.Str)) && !slices.ContainsFunc(keys, func(k string) bool { return nameKey(k) == nameKey(key.Str) }) {
+				if _, ok := scalar(value); (ok || r.format.takesAnyJSON(key.Str)) && !slices.ContainsFunc(keys, func(k string) bool { return NameKey(k) == NameKey(key.Str) }) {
 					keys = append(keys, key.Str)
 				}
 			}
@@ -61,7 +61,7 @@ func (r *Reader) startJSON(in *lines, head []line, kind string) error {
 // takesAnyJSON reports whether a key is that of a column which may hold a list, an object or a boolean.
 func (f Format) takesAnyJSON(key string) bool {
 	return slices.ContainsFunc(f.Columns, func(c Column) bool {
-		return c.AnyJSON && (slices.Contains(c.names(), nameKey(key)) || nameKey(f.Chosen[c.Name]) == nameKey(key))
+		return c.AnyJSON && (c.IsCalled(key) || NameKey(f.Chosen[c.Name]) == NameKey(key))
 	})
 }
 
@@ -77,7 +77,7 @@ func (r *Reader) columnsByKey(keys []string) map[string]int {
 	}
 	for _, key := range keys {
 		if c := slices.Index(r.sources, key); c >= 0 {
-			columns[nameKey(key)] = c
+			columns[NameKey(key)] = c
 		}
 	}
 	return columns
@@ -102,8 +102,13 @@ func (j *jsonLines) readRow() (int, error) {
 	}
 	present := make([]bool, len(j.values))
 	for key, value := range object.ForEach {
-		c, wanted := j.columns[nameKey(key.Str)]
-		if !wanted {
+		field := jsonField(key.Str, value)
+		j.sawColumn(field.Key)
+		c, used := j.columns[field.Key]
+		if used {
+			field.Column = j.format.Columns[c].Name
+		}
+		if j.rowFields = append(j.rowFields, field); !used {
 			continue
 		}
 		if j.values[c], present[c] = scalar(value); !present[c] && j.format.Columns[c].AnyJSON {
@@ -118,6 +123,15 @@ func (j *jsonLines) readRow() (int, error) {
 		}
 	}
 	return l.number, nil
+}
+
+func jsonField(name string, value gjson.Result) Field {
+	field := Field{Name: name, Key: NameKey(name)}
+	text, isScalar := scalar(value)
+	if field.Text = text; !isScalar || value.Type == gjson.Number {
+		field.Text, field.JSON = value.Raw, value.Raw
+	}
+	return field
 }
 
 // scalar returns the text of a string, a number or a null, also inside the wrappers of MongoDB's Extended JSON.

@@ -71,7 +71,10 @@ func (f Format) likeliestHeader(head []line, separators []byte) layout {
 				continue // an edge between two users with unlucky ids
 			}
 			if missing == 0 && candidate.byName > 1 && !l.isComment() {
-				return candidate // what follows is data, whatever it says
+				return candidate // What follows is data, whatever it says.
+			}
+			if i > 0 && !l.isComment() && isRowOf(candidate, head[i-1]) {
+				continue // The table has begun further up, and a value here happens to be a column's name.
 			}
 			rank := []int{-missing, count(!l.isComment()), candidate.byName, count(fits)}
 			if bestRank == nil || slices.Compare(rank, bestRank) > 0 {
@@ -89,6 +92,18 @@ func (f Format) headerAt(number int, text string, separator byte) layout {
 		separator: separator, headerLine: number, firstLine: number + 1, names: names, mapping: f.mapColumns(names),
 		padded: len(names) > 1 && strings.Count(text, pad) >= len(names)-1,
 	}
+}
+
+// isRowOf reports whether a line has the shape of a row of a table, and not that of a title.
+func isRowOf(table layout, l line) bool {
+	fields := splitOne(l.text, table.separator)
+	if l.isComment() || len(fields) != len(table.names) {
+		return false
+	}
+	if len(fields) == 1 {
+		return fields[0] != "" && !strings.Contains(fields[0], " ")
+	}
+	return !allBlank(fields[1:])
 }
 
 func fitsNextRow(header layout, below []line) bool {

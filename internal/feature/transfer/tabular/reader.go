@@ -27,6 +27,8 @@ type Format struct {
 	Separator  byte              // --separator; zero if not given, and a space for an edge list's blanks
 	Header     Header            // --header
 	Escapes    Escapes           // --escapes
+	NullWords  []string          // --null: the bare words that stand for no value
+	Wanted     []string          // further columns, by the file's own names, that the caller takes from Fields
 }
 
 // Header is whether a table's first row names its columns. It is empty if the user has not said.
@@ -64,7 +66,9 @@ type Reader struct {
 	description string
 	sources     []string // for each column, what the file calls it
 	values      []string
-	read        func() (line int, err error) // fills values
+	rowFields   []Field
+	unseen      []string                     // the wanted columns that the file has not shown yet
+	read        func() (line int, err error) // fills values and rowFields
 }
 
 // Open works out the layout of a file from its first lines.
@@ -72,7 +76,7 @@ func Open(r io.Reader, format Format) (*Reader, error) {
 	if err := format.checkChosen(); err != nil {
 		return nil, err
 	}
-	in, isArray, err := openText(r, format.Encoding)
+	in, isArray, err := openText(r, format)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +91,7 @@ func Open(r io.Reader, format Format) (*Reader, error) {
 	if strings.ContainsRune(head[first].text, 0) { // UTF-16 can be valid UTF-8, but it is full of zero bytes.
 		return nil, notUTF8(head[first].number)
 	}
-	reader := &Reader{format: format, values: make([]string, len(format.Columns))}
+	reader := &Reader{format: format, values: make([]string, len(format.Columns)), unseen: slices.Clone(format.Wanted)}
 	switch {
 	case isArray:
 		return reader, reader.startJSON(in, head, "a JSON array, whose items are numbered as lines")
@@ -99,10 +103,14 @@ func Open(r io.Reader, format Format) (*Reader, error) {
 }
 
 // openText returns a file's lines or, for a JSON array, its items. It refuses other formats.
-func openText(r io.Reader, encoding string) (in *lines, isArray bool, err error) {
+func openText(r io.Reader, format Format) (in *lines, isArray bool, err error) {
+	encoding := format.Encoding
 	decoded, err := decode(r, encoding)
 	if err != nil {
 		return nil, false, err
+	}
+	if format.Escapes == MySQLEscapes {
+		decoded = fromMySQL(decoded)
 	}
 	text := bufio.NewReaderSize(decoded, headBytes)
 	head, err := text.Peek(headBytes)
@@ -122,6 +130,7 @@ func (r *Reader) Undirected() bool { return r.format.Undirected }
 // Next gives the next row, a *RowError, or io.EOF.
 func (r *Reader) Next() (Row, error) {
 	clear(r.values)
+	r.rowFields = r.rowFields[:0]
 	line, err := r.read()
 	for c, column := range r.format.Columns {
 		if !column.Text {
@@ -136,7 +145,7 @@ func (r *Reader) String() string { return r.description }
 
 // Source gives the file's name for a column, or nothing if the file lacks it.
 func (r *Reader) Source(column string) string {
-	if c := slices.IndexFunc(r.format.Columns, func(c Column) bool { return c.Name == column }); c >= 0 {
+	if c := r.format.Index(column); c >= 0 {
 		return r.sources[c]
 	}
 	return ""
@@ -144,8 +153,8 @@ func (r *Reader) Source(column string) string {
 
 // Label names a column in a message: as the file does and, where that differs, as the format does.
 func (r *Reader) Label(column string) string {
-	if source := r.Source(column); source != "" && nameKey(source) != nameKey(column) {
-		return printable(source) + " (" + column + ")"
+	if source := r.Source(column); source != "" && NameKey(source) != NameKey(column) {
+		return Printable(source) + " (" + column + ")"
 	}
 	return column
 }

@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -16,11 +17,17 @@ type separated struct {
 	splitter splitter
 	escapes  Escapes
 	width    int            // the header's, without empty names at its end
+	shortest int            // the fewest fields that a whole row has
+	blank    []Field        // a Field with no text for each of the file's columns
+	wanted   []bool         // for each of them, whether the caller uses its values
 	ornament *regexp.Regexp // the rule, the row count and the end mark that psql and Markdown put round a table
 }
 
 func (r *Reader) startSeparated(in *lines, head []line) error {
 	l, err := r.format.findLayout(head)
+	if err != nil || l.separator == '\t' { // MySQL's broken lines may be why no layout was found.
+		err = cmp.Or(r.format.refuseMySQLEscapes(head...), err)
+	}
 	if err != nil {
 		return err
 	}
@@ -37,8 +44,14 @@ func (r *Reader) startSeparated(in *lines, head []line) error {
 	for s.width > slices.Max(l.fields)+1 && l.names[s.width-1] == "" {
 		s.width--
 	}
+	if s.shortest = s.width; r.format.Edges && l.headerLine == 0 {
+		s.shortest = slices.Max(l.fields) + 1 // In an edge list, further columns such as labels are optional.
+	}
+	s.nameFields()
 	kind := l.String()
-	if escapes == PostgresEscapes {
+	if r.format.Escapes == MySQLEscapes {
+		kind += ", with MySQL's escapes and rows numbered as lines"
+	} else if escapes == PostgresEscapes {
 		kind += ", with PostgreSQL's escapes"
 	}
 	if r.format.Edges && saysUndirected(head) {
@@ -47,7 +60,22 @@ func (r *Reader) startSeparated(in *lines, head []line) error {
 	}
 	r.setMapping(kind, l.names, l.mapping)
 	r.read = s.readRow
-	return nil
+	return r.CheckWanted()
+}
+
+// nameFields prepares the Field of each column. One with no header, or a repeated one, is named by its position.
+func (s *separated) nameFields() {
+	for i, name := range s.names[:s.width] {
+		if name == "" || slices.ContainsFunc(s.blank, func(f Field) bool { return f.Key == NameKey(name) }) {
+			name = fmt.Sprint(i + 1)
+		}
+		field := Field{Name: name, Key: NameKey(name)}
+		if c := slices.Index(s.fields, i); c >= 0 {
+			field.Column = s.format.Columns[c].Name
+		}
+		s.sawColumn(field.Key)
+		s.blank, s.wanted = append(s.blank, field), append(s.wanted, field.Column != "" || s.format.wants(field.Key))
+	}
 }
 
 // saysUndirected reports whether a file's opening comments say that each edge is listed one way
@@ -70,6 +98,11 @@ func (s *separated) readRow() (int, error) {
 		}
 		if s.isNoRow(l) {
 			continue
+		}
+		if s.separator == '\t' {
+			if err := s.format.refuseMySQLEscapes(l); err != nil {
+				return 0, err
+			}
 		}
 		fields, err := s.splitter.split(l, s.in)
 		if stray, ok := errors.AsType[strayQuote](err); ok {
@@ -109,17 +142,40 @@ func (s *separated) fill(line int, fields []string) (err error) {
 		return &RowError{line, fmt.Sprint(s.width + 1), fmt.Sprintf(
 			"the row has %d fields and the table %d; put quotes round a value that holds the separator", len(fields), s.width)}
 	}
-	for c, i := range s.fields {
-		switch column := s.format.Columns[c]; {
-		case i >= len(fields) && column.Required:
-			return &RowError{line, s.Label(column.Name), fmt.Sprintf("it is missing: the row has only %d of %d fields", len(fields), s.width)}
-		case i != unmapped && i < len(fields) && fields[i] != null:
-			if s.values[c], err = s.escapes.read(line, fields[i]); err != nil {
+	if len(fields) < s.shortest {
+		return &RowError{line, s.labelAt(len(fields)), fmt.Sprintf("it is missing: the row has only %d of %d fields", len(fields), s.width)}
+	}
+	for i, text := range fields[:min(len(fields), s.width)] {
+		field := s.blank[i]
+		switch {
+		case text == null, s.format.isNull(text) && !slices.Contains(s.splitter.quoted, i):
+		case s.wanted[i]:
+			if field.Text, err = s.escapes.read(line, text); err != nil {
 				return err
 			}
+		default:
+			field.Text = text
+		}
+		s.rowFields = append(s.rowFields, field)
+	}
+	for c, i := range s.fields {
+		if i == unmapped {
+			continue
+		}
+		s.values[c] = s.rowFields[i].Text
+		if err := s.refuseUnclearNull(line, s.format.Columns[c], fields[i]); err != nil && !slices.Contains(s.splitter.quoted, i) {
+			return err
 		}
 	}
 	return nil
+}
+
+// labelAt names the file's column at a place, for a message.
+func (s *separated) labelAt(i int) string {
+	if c := slices.Index(s.fields, i); c >= 0 {
+		return s.Label(s.format.Columns[c].Name)
+	}
+	return Printable(s.blank[i].Name)
 }
 
 func (s *separated) strayQuoteError(line int, stray strayQuote) error {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -27,9 +28,10 @@ var errNoTime = errors.New("is not a time; write it as 2024-05-31T09:30:00Z, as 
 
 // Compiled patterns are constants in all but name.
 var (
-	unixPattern  = regexp.MustCompile(`^(-?\d{1,13})(?:\.(\d+))?$`)
-	datePattern  = regexp.MustCompile(`^(\d{1,4})[-/.年] ?(\d{1,2})[-/.月] ?(\d{1,4})日?(?:(?:T|,? +)(.+))?$`)
-	clockPattern = regexp.MustCompile(`^(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?([AP]M)? ?(Z|UTC|GMT)?(?:([-+])(\d\d):?(\d\d)?(?: [A-Z]{3,4})?)?$`)
+	unixPattern    = regexp.MustCompile(`^(-?\d{1,13})(?:\.(\d+))?$`)
+	versionPattern = regexp.MustCompile(`^\d\.\d+\.\d\d?$`) // such as 1.2.3
+	datePattern    = regexp.MustCompile(`^(\d{1,4})[-/.年] ?(\d{1,2})[-/.月] ?(\d{1,4})日?(?:(?:T|,? +)(.+))?$`)
+	clockPattern   = regexp.MustCompile(`^(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?([AP]M)? ?(Z|UTC|GMT)?(?:([-+])(\d\d):?(\d\d)?(?: [A-Z]{3,4})?)?$`)
 )
 
 // Times reads the times of one file, and learns from them how the file writes its dates.
@@ -177,6 +179,14 @@ func (t *Times) at(year, month, day int, clock string) (time.Time, error) {
 		zone = time.FixedZone("", number(m[7]+"1")*(number(m[8])*3600+number(m[9])*60))
 	}
 	return time.Date(year, time.Month(month), day, hour, minute, second, nanoseconds(m[4]), zone), nil
+}
+
+// IsDate reports whether text is a time under any order of day, month and year.
+func IsDate(text string) bool {
+	return slices.ContainsFunc([]DateOrder{DayFirst, MonthFirst, YearFirst}, func(order DateOrder) bool {
+		_, err := NewTimes(time.UTC, order).Parse(text)
+		return err == nil && !versionPattern.MatchString(text)
+	})
 }
 
 // looksLikeTime tells a time from a weight or a label.
