@@ -7,7 +7,7 @@ type User struct {
 	ExternalID string `bun:",nullzero"` // empty for a user who signed up with a password
 	Profile
 	CreatedAt       Millis `bun:"created_ms,nullzero"`
-	TokensValidFrom Millis `bun:"tokens_valid_from_ms"` // a JWT must have been issued after this; zero accepts any
+	TokensValidFrom Millis `bun:"tokens_valid_after_ms"` // a JWT must have been issued after this; zero accepts any
 	IsSuspended     bool
 
 	SentRequestCount, ReceivedRequestCount int // waiting follow requests

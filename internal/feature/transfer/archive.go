@@ -20,7 +20,7 @@ func archiveTables(passwordHashes bool) []archiveTable {
 		field("avatar_url", optional(text)).orElse(""),
 		field("bio", optional(text)).orElse(""),
 		created,
-		field("tokens_valid_from", at).storedAs("tokens_valid_from_ms"),
+		field("tokens_valid_from", at).storedAs("tokens_valid_after_ms"),
 		field("is_private", flag).orElse("false"),
 		field("is_suspended", flag).orElse("false"),
 	}}

@@ -24,7 +24,7 @@ func awkwardCommunity(t *testing.T) *database {
 	_, err := transfer.LoadDemo(t.Context(), d.store, "secret-hash")
 	require.NoError(t, err)
 	d.exec(`
-		INSERT INTO users (id, handle, handle_key, name, bio, tokens_valid_from_ms) VALUES (1000, '-1', '-1', '@sum', '', 5);
+		INSERT INTO users (id, handle, handle_key, name, bio, tokens_valid_after_ms) VALUES (1000, '-1', '-1', '@sum', '', 5);
 		INSERT INTO posts (id, kind, author_id, title, content, image_urls, metadata, edited_ms, idempotency_key, created_ms) VALUES
 			(1001, 'blog', 1000, '=1+1', E'''quoted''\r\n"x";=2\ry\n', '{"https://example.com/a?b=1&c=,"}', '{"z": 1e400, "a":"\u0000"}', 7, '+key', -1),
 			(1002, 'blog', 1000, ' =A1', E'\tx', '{}', NULL, NULL, NULL, 0), (1003, 'blog', 1000, '''', '\N', '{}', NULL, NULL, NULL, 0);
@@ -152,7 +152,7 @@ func TestAnExportWithFewerColumnsAndFilesGetsDefaults(t *testing.T) {
 	require.NoError(t, restore())
 	assert.Contains(t, notes.String(), "users.csv has no name, avatar_url, bio, is_private, is_suspended; using the default")
 	for _, query := range []string{
-		`SELECT (id, external_id, handle, handle_key, created_ms, tokens_valid_from_ms, follower_count) FROM users ORDER BY id`,
+		`SELECT (id, external_id, handle, handle_key, created_ms, tokens_valid_after_ms, follower_count) FROM users ORDER BY id`,
 		`SELECT (id, kind, author_id, subject_id, title, created_ms, like_count) FROM posts ORDER BY id`,
 		`SELECT (subject_kind, subject_author_id) FROM posts WHERE id <> 1004 ORDER BY id`, // its subject is gone
 	} {

@@ -130,7 +130,7 @@ func TestUsersAreCreatedOrFilledIn(t *testing.T) {
 		assert.Contains(t, notes, want)
 	}
 	assert.Equal(t, []string{"1 Zoë Zoë Z hi 0", "2 generated  22", "3 generated Three 33"}, d.texts(`
-		SELECT concat_ws(' ', external_id, regexp_replace(handle, '^user-[0-9a-z]{12}$', 'generated'), name, bio, tokens_valid_from_ms)
+		SELECT concat_ws(' ', external_id, regexp_replace(handle, '^user-[0-9a-z]{12}$', 'generated'), name, bio, tokens_valid_after_ms)
 		FROM users WHERE external_id IS NOT NULL ORDER BY id`))
 
 	summary, _, err = d.try(options, file)

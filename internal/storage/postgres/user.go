@@ -139,8 +139,8 @@ func (t *Tx) CreateUser(profile social.Profile, passwordHash, externalID string)
 		return onlyIf(created, &row.User), err
 	}
 	// A statement of its own, because the insert may have waited for this identity's deletion to commit.
-	_, err = t.scan(t.bun.NewUpdate().Model(&row).Table("deleted_identities").Set("tokens_valid_from_ms = deleted_ms").
-		WherePK().Where("external_id_hash = " + ExternalIDHashSQL).Returning("tokens_valid_from_ms"))
+	_, err = t.scan(t.bun.NewUpdate().Model(&row).Table("deleted_identities").Set("tokens_valid_after_ms = deleted_ms").
+		WherePK().Where("external_id_hash = " + ExternalIDHashSQL).Returning("tokens_valid_after_ms"))
 	return &row.User, err
 }
 
@@ -163,5 +163,5 @@ func (t *Tx) UpdateProfile(id social.ID, profile social.Profile) error {
 func (t *Tx) SetPasswordHash(id social.ID, hash string) error {
 	return t.run(
 		t.deleteSessions(id),
-		t.bun.NewUpdate().Model((*accountRow)(nil)).Set("password_hash = ?, tokens_valid_from_ms = now_ms()", hash).Where("id = ?", id))
+		t.bun.NewUpdate().Model((*accountRow)(nil)).Set("password_hash = ?, tokens_valid_after_ms = now_ms()", hash).Where("id = ?", id))
 }

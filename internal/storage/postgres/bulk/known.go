@@ -69,7 +69,7 @@ func (r *importRun) createUnknown(ctx context.Context, names string) error {
 	}{
 		{social.KindUser, "users", `
 			WITH p AS (SELECT external_id, ` + generatedHandleSQL + ` AS handle FROM unknown_users WHERE n BETWEEN $1 AND $2 ORDER BY n)
-			INSERT INTO users (external_id, handle, handle_key, tokens_valid_from_ms)
+			INSERT INTO users (external_id, handle, handle_key, tokens_valid_after_ms)
 			SELECT external_id, handle, handle, ` + tokensValidFromSQL + ` FROM p`, &r.counts.NewUsers},
 		{social.KindTopic, "topics", `
 			INSERT INTO topics (external_id) SELECT external_id FROM unknown_topics WHERE n BETWEEN $1 AND $2 ORDER BY n`, &r.counts.NewTopics},

@@ -36,7 +36,7 @@ func Users() ImportKind {
 		differs: `(` + merged + `) IS DISTINCT FROM (u.handle, u.handle_key, u.name, u.avatar_url, u.bio, u.is_private, u.created_ms)`,
 		insert: `
 			WITH p AS (SELECT *, ` + generatedHandleSQL + ` AS generated FROM ` + inBatchSQL + ` ORDER BY n)
-			INSERT INTO users AS u (external_id, handle, handle_key, name, avatar_url, bio, is_private, created_ms, tokens_valid_from_ms)
+			INSERT INTO users AS u (external_id, handle, handle_key, name, avatar_url, bio, is_private, created_ms, tokens_valid_after_ms)
 			SELECT external_id, coalesce(handle, generated), coalesce(handle_key, generated), coalesce(name, ''), avatar_url, bio, coalesce(is_private, false),
 				coalesce(created_ms, base_ms + n), ` + tokensValidFromSQL + `
 			FROM p`,

@@ -77,7 +77,7 @@ func (l *ChangeLog) RowChanges() *Clock { return &l.rows }
 
 const pollSQL = `
 	SELECT concat(extract(epoch FROM pg_postmaster_start_time()), (SELECT marker FROM crash_marker)),
-		pg_current_snapshot()::text, coalesce(array_agg(topic), '{}'), coalesce(array_agg(id), '{}') FROM changes_since($1::pg_snapshot)`
+		pg_current_snapshot()::text, coalesce(array_agg(topic), '{}'), coalesce(array_agg(id), '{}') FROM changes_after($1::pg_snapshot)`
 
 func (l *ChangeLog) poll(ctx context.Context) error {
 	l.mu.Lock()

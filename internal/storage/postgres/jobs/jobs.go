@@ -4,6 +4,7 @@ package jobs
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"encoding/json"
 	"errors"
@@ -104,6 +105,7 @@ func (q *queue) Add(ctx context.Context, tx *sql.Tx, jobs ...Job) error {
 
 func (q *queue) Work(ctx context.Context, handlers Handlers, others ...string) error {
 	config := q.config()
+	config.ID = "feedline:" + rand.Text() // The database lets only workers with this prefix take jobs.
 	config.Workers = river.NewWorkers()
 	config.Queues = map[string]river.QueueConfig{}
 	for _, name := range append([]string{Quick, Bulk}, others...) {
