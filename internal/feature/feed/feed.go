@@ -43,7 +43,7 @@ type Service struct {
 	filters memory.Cache[social.ID, cachedFilter]
 }
 
-// An import changes follows without raising inbox versions, so a filter holds for one generation.
+// A large import changes follows without raising inbox versions, so a filter holds for one generation.
 type cachedFilter struct {
 	*social.FeedFilter
 	generation string

@@ -26,10 +26,9 @@ func TestFollowsAreCountedSkippedAndNotAddedTwice(t *testing.T) {
 	assert.Equal(t, "Dry run: would import 3 follows from 5 rows of standard input in 0.0 s; create 3 users; skip 1 duplicate, 1 self-follow.", summaryLine(dry))
 	assert.Empty(t, d.texts(`SELECT id FROM users`))
 
-	before := d.texts(`SELECT generation FROM generation`)
 	assert.Equal(t, "Imported 3 follows from 5 rows of standard input in 0.0 s; created 3 users; skipped 1 duplicate, 1 self-follow.",
 		summaryLine(d.load(transfer.Follows, file)))
-	assert.NotEqual(t, before, d.texts(`SELECT generation FROM generation`))
+	assert.Len(t, d.texts(`SELECT user_id FROM readers`), 3, "each follower's inbox is discarded")
 	assert.Equal(t, []string{"007>7", "7>007", "b>7"}, d.follows())
 	assert.Len(t, d.texts(`SELECT DISTINCT created_ms FROM follows WHERE created_ms <= now_ms()`), 3)
 

@@ -33,6 +33,7 @@ func (r *importRun) plan(ctx context.Context, table, query string, args ...any) 
 type importBatch struct {
 	pgx.Tx
 	first, last             int64 // a writer that stops early lowers last
+	total                   int64 // of the whole plan
 	added, blocked, deleted int64
 	// nextSize is set by a writer that stops as soon as it is in the way, and so may take longer.
 	nextSize int64
@@ -46,7 +47,7 @@ func (r *importRun) inBatches(ctx context.Context, table string, total int64, ad
 	for done, size := int64(0), int64(5*smallest); done < total; {
 		r.Progress("Writing "+table, done, total)
 		start := time.Now()
-		b, err := r.commitBatch(ctx, done+1, min(done+size, total), write)
+		b, err := r.commitBatch(ctx, done+1, min(done+size, total), total, write)
 		if err != nil {
 			return err
 		}
@@ -66,10 +67,10 @@ func (r *importRun) inBatches(ctx context.Context, table string, total int64, ad
 
 // commitBatch tries again after a clash with the server. Only one over a unique key, or between two
 // random handles, can be there to stay.
-func (r *importRun) commitBatch(ctx context.Context, first, last int64, write func(*importBatch) error) (b importBatch, err error) {
+func (r *importRun) commitBatch(ctx context.Context, first, last, total int64, write func(*importBatch) error) (b importBatch, err error) {
 	for clashes := 0; clashes < db.Attempts; {
 		err = pgx.BeginTxFunc(ctx, r.conn, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
-			b = importBatch{Tx: tx, first: first, last: last, gone: []int64{}}
+			b = importBatch{Tx: tx, first: first, last: last, total: total, gone: []int64{}}
 			return write(&b)
 		})
 		if db.HasCode(err, db.CodeUniqueViolation) {

@@ -8,8 +8,17 @@ import (
 
 // Blocks is the kind of import whose rows are an ImportedPair of two users. A block ends the follows and requests between them.
 func Blocks() ImportKind {
-	return pairImport{table: "blocks", user: "user_id", target: "target_id", finish: endFollows}
+	return pairImport{
+		table: "blocks", user: "user_id", target: "target_id", finish: endFollows,
+		stale: staleLists{
+			lists:   followListsSQL(`SELECT *, 'user' FROM (` + batchEitherWaySQL + `) pairs`),
+			readers: `SELECT user_id FROM (` + batchEitherWaySQL + `) pairs`,
+		},
+	}
 }
+
+// batchEitherWaySQL gives each pair of users in a batch twice, once in each order.
+const batchEitherWaySQL = `SELECT user_id, target_id FROM ` + inBatchSQL + ` UNION ALL SELECT target_id, user_id FROM ` + inBatchSQL
 
 const blocksEitherWaySQL = `SELECT user_id, target_id FROM blocks UNION ALL SELECT target_id, user_id FROM blocks`
 
@@ -20,9 +29,8 @@ func blockedSQL(a, b string) string {
 
 // endFollows removes the follows and the requests between the users of a batch.
 func endFollows(ctx context.Context, b *importBatch) error {
-	const pairs = `SELECT user_id, target_id FROM ` + inBatchSQL + ` UNION ALL SELECT target_id, user_id FROM ` + inBatchSQL
-	if err := b.takeBack(ctx, "follows", social.ActivityFollow, pairs); err != nil {
+	if err := b.takeBack(ctx, "follows", social.ActivityFollow, batchEitherWaySQL); err != nil {
 		return err
 	}
-	return b.takeBack(ctx, "follow_requests", social.ActivityFollowRequest, pairs)
+	return b.takeBack(ctx, "follow_requests", social.ActivityFollowRequest, batchEitherWaySQL)
 }

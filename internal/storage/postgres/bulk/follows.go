@@ -12,6 +12,7 @@ func Follows() ImportKind {
 	return pairImport{
 		table: "follows", user: "follower_id", target: "target_id", more: ", target_kind", label: "followee",
 		stoppedByBlock: true, checkMore: checkFollowLimit, finish: finishFollows,
+		stale: staleLists{lists: followListsSQL(`SELECT user_id, target_id, target_kind FROM ` + inBatchSQL), readers: batchUsersSQL},
 	}
 }
 

@@ -2,6 +2,7 @@
 package bulk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -140,5 +141,8 @@ func (i *Import) Check(ctx context.Context, report func(ImportFault)) error {
 // Apply writes the staged rows that are not there yet. A dry run counts them and writes nothing.
 func (i *Import) Apply(ctx context.Context) (ImportCounts, error) {
 	err := i.kind.apply(ctx, &i.run)
+	if !i.run.DryRun {
+		err = cmp.Or(err, i.run.settlePulled(ctx), i.run.awaitServers(ctx))
+	}
 	return i.run.counts, db.Translate(err)
 }

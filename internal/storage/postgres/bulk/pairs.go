@@ -24,6 +24,7 @@ type pairImport struct {
 	more                string // further columns, as planned names them, each with a comma before it
 	label               string // what a file calls the target
 	stoppedByBlock      bool   // between the user and the target or its author
+	stale               staleLists
 	// The hooks may be nil. One fills the table faults, and the other ends a batch whose rows are counted.
 	checkMore func(context.Context, *importRun) error
 	finish    func(context.Context, *importBatch) error
@@ -35,7 +36,9 @@ func Likes() ImportKind {
 }
 
 // Mutes is the kind of import whose rows are an ImportedPair of two users.
-func Mutes() ImportKind { return pairImport{table: "mutes", user: "user_id", target: "target_id"} }
+func Mutes() ImportKind {
+	return pairImport{table: "mutes", user: "user_id", target: "target_id", stale: staleLists{readers: batchUsersSQL}}
+}
 
 func (pairImport) staging() string {
 	return `line bigint, actor text, target text, asked text, created_ms bigint`
@@ -47,6 +50,8 @@ const (
 	pairEndsSQL = `staged s JOIN known a ON (a.asked, a.external_id) = ('user', s.actor) JOIN known b ON (b.asked, b.external_id) = (s.asked, s.target)`
 	// inBatchSQL chooses the planned rows of a batch.
 	inBatchSQL = `planned WHERE n BETWEEN $1 AND $2`
+	// batchUsersSQL gives the user who acts in each of them.
+	batchUsersSQL = `SELECT user_id FROM ` + inBatchSQL
 )
 
 func (k pairImport) check(ctx context.Context, run *importRun) error {
@@ -99,7 +104,7 @@ func (k pairImport) apply(ctx context.Context, run *importRun) error {
 		return err
 	}
 	return run.inBatches(ctx, k.table, total, &run.counts.Added, func(b *importBatch) error {
-		undisturbed, err := k.insert(ctx, b, func(done int64) { run.Progress("Writing "+k.table, done, total) })
+		undisturbed, err := k.insert(ctx, run, b)
 		// Locking and counting take longer than inserting unless a batch has many rows for each end, so
 		// batches grow while nobody waits. Those two steps cannot stop half-way, hence the bound.
 		const mostEnds = 200_000

@@ -1,13 +1,9 @@
 package bulk
 
-import (
-	"context"
-
-	"github.com/feedline/feedline/internal/storage/postgres"
-)
+import "context"
 
 // insert cuts the batch short if a writer starts to wait for one of its locks.
-func (k pairImport) insert(ctx context.Context, b *importBatch, progress func(done int64)) (undisturbed bool, err error) {
+func (k pairImport) insert(ctx context.Context, run *importRun, b *importBatch) (undisturbed bool, err error) {
 	if err := k.lockAndRecheck(ctx, b); err != nil {
 		return false, err
 	}
@@ -22,7 +18,7 @@ func (k pairImport) insert(ctx context.Context, b *importBatch, progress func(do
 			return false, err
 		}
 		done, b.added = next, b.added+inserted.RowsAffected()
-		progress(done)
+		run.Progress("Writing "+k.table, done, b.total)
 		if inTheWay, err = b.isInTheWay(ctx); err != nil {
 			return false, err
 		}
@@ -36,8 +32,7 @@ func (k pairImport) insert(ctx context.Context, b *importBatch, progress func(do
 			return false, err
 		}
 	}
-	_, err = b.Exec(ctx, postgres.NewGenerationSQL)
-	return !inTheWay, err
+	return !inTheWay, run.markStale(ctx, b, k.stale)
 }
 
 // lockAndRecheck takes out of the batch what is forbidden, and what the server has since deleted or made a duplicate.
@@ -46,7 +41,7 @@ func (k pairImport) lockAndRecheck(ctx context.Context, b *importBatch) error {
 	err := b.lock(ctx, locks{
 		posts:  targets + ` AND author_id IS NOT NULL`,
 		topics: targets + ` AND target_kind = 'topic'`,
-		users:  `SELECT user_id FROM ` + inBatchSQL + ` UNION ALL ` + targets + ` AND target_kind = 'user'`,
+		users:  batchUsersSQL + ` UNION ALL ` + targets + ` AND target_kind = 'user'`,
 	})
 	if err != nil {
 		return err

@@ -1,10 +1,6 @@
 package bulk
 
-import (
-	"context"
-
-	"github.com/feedline/feedline/internal/storage/postgres"
-)
+import "context"
 
 func (k postImport) apply(ctx context.Context, run *importRun) error {
 	const freshRows = `fresh JOIN staged s USING (line)`
@@ -80,6 +76,11 @@ func (k postImport) insert(ctx context.Context, run *importRun, b *importBatch) 
 	if err := b.count(ctx, "posts", `(SELECT * FROM posts WHERE id = ANY ($1::bigint[]))`, true, added); err != nil {
 		return err
 	}
-	_, err = b.Exec(ctx, postgres.NewGenerationSQL)
-	return err
+	return run.markStale(ctx, b, staleLists{sources: postSourcesSQL})
 }
+
+// postSourcesSQL gives the sources of the posts of a batch, as social.Post.Sources does for one post.
+const postSourcesSQL = `
+	SELECT author_id FROM ` + inBatchSQL + `
+	UNION ALL SELECT id FROM topics WHERE id = ANY (ARRAY(SELECT unnest(topic_ids) FROM ` + inBatchSQL + `))
+	UNION ALL SELECT id FROM posts WHERE kind = 'question' AND id = ANY (ARRAY(SELECT subject_id FROM ` + inBatchSQL + `))`
