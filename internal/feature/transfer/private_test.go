@@ -16,9 +16,11 @@ func TestUsersMayBePrivate(t *testing.T) {
 	const private = `SELECT external_id FROM users WHERE is_private ORDER BY 1`
 	d.load(transfer.Users, "id,is_private\na,t\nb,YES\nc,0\nd,\n")
 	assert.Equal(t, []string{"a", "b"}, d.texts(private))
-	assert.Equal(t, "Imported 0 users from 3 rows; updated 2 users; skipped 1 duplicate.",
+	assert.Equal(t, "Imported 0 users from 3 rows; updated 1 user; skipped 2 duplicates; 1 private account not made public.",
 		d.loadAsPromised(users, `[{"id": "a", "private": null}, {"id": "b", "private": false}, {"id": "c", "private": true}]`))
-	assert.Equal(t, []string{"a", "c"}, d.texts(private))
+	assert.Equal(t, []string{"a", "b", "c"}, d.texts(private))
+	assert.EqualValues(t, 1, d.load(transfer.Users, "id,name,private\nb,Renamed,no\n").Updated)
+	assert.Equal(t, []string{"a", "b", "c"}, d.texts(private), "a row that changes something else does not open the account either")
 	assert.Contains(t, d.refuse(users, "id,private\na,friends\n"), "line 2, column private: private must be true or false")
 }
 

@@ -63,6 +63,9 @@ func (s Summary) String() string {
 	if len(skipped) > 0 {
 		parts = append(parts, verbs[3]+" "+strings.Join(skipped, ", "))
 	}
+	if s.KeptPrivate > 0 {
+		parts = append(parts, counted(s.KeptPrivate, "private account")+" not made public")
+	}
 	if s.Future > 0 {
 		parts = append(parts, counted(s.Future, "future time")+" taken as now")
 	}

@@ -53,13 +53,14 @@ type ImportFault struct {
 
 // ImportCounts says what Apply did, also when it failed part-way.
 type ImportCounts struct {
-	Added     int64 // of the kind that the file holds
-	Updated   int64 // users or topics whose details changed
-	NewUsers  int64 // made for ids that another kind of file named
-	NewTopics int64
-	Blocked   int64 // rows left out because of a block
-	NotPublic int64 // reposts left out because not everyone can see their post
-	Deleted   int64 // rows left out because they name something deleted
+	Added       int64 // of the kind that the file holds
+	Updated     int64 // users or topics whose details changed
+	NewUsers    int64 // made for ids that another kind of file named
+	NewTopics   int64
+	Blocked     int64 // rows left out because of a block
+	NotPublic   int64 // reposts left out because not everyone can see their post
+	KeptPrivate int64 // private accounts that the file calls public
+	Deleted     int64 // rows left out because they name something deleted
 }
 
 // BeginImport takes a connection for one import, until Close.

@@ -10,6 +10,7 @@ import (
 )
 
 // ImportedUser is a row of a users file. An empty field leaves an existing user's as it is.
+// A private account stays private whatever the row says, because the file may be older than the user's choice.
 type ImportedUser struct {
 	Line                         int
 	ExternalID                   string
@@ -28,7 +29,7 @@ func (u ImportedUser) staged() []any {
 // Users is the kind of import whose rows are an ImportedUser.
 func Users() ImportKind {
 	const merged = `coalesce(p.handle, u.handle), coalesce(p.handle_key, u.handle_key), coalesce(p.name, u.name),
-		coalesce(p.avatar_url, u.avatar_url), coalesce(p.bio, u.bio), coalesce(p.is_private, u.is_private), coalesce(p.created_ms, u.created_ms)`
+		coalesce(p.avatar_url, u.avatar_url), coalesce(p.bio, u.bio), u.is_private OR coalesce(p.is_private, false), coalesce(p.created_ms, u.created_ms)`
 	return userImport{records{
 		kind: social.KindUser, table: "users", isLive: `NOT u.deleted`,
 		columns: `handle, handle_key, name, avatar_url, bio, is_private, created_ms`,
@@ -54,7 +55,11 @@ func (k userImport) check(ctx context.Context, run *importRun) error {
 	if err := k.records.check(ctx, run); err != nil {
 		return err
 	}
-	_, err := run.conn.Exec(ctx, `
+	err := run.conn.QueryRow(ctx, `SELECT count(*) FROM staged s JOIN users u USING (external_id) WHERE u.is_private AND NOT s.is_private`).Scan(&run.counts.KeptPrivate)
+	if err != nil {
+		return err
+	}
+	_, err = run.conn.Exec(ctx, `
 		INSERT INTO faults
 		SELECT line, 'handle', format('the handle %s belongs to another user', s.handle)
 		FROM staged s JOIN users u USING (handle_key) WHERE u.external_id IS DISTINCT FROM s.external_id;
