@@ -134,20 +134,20 @@ func parseZone(name string) (*time.Location, error) {
 }
 
 type exportCmd struct {
-	Dir            string  `arg:"" help:"A new or empty folder."`
-	PasswordHashes bool    `xor:"scope" help:"Include password hashes, so that users can sign in again after import all."`
+	Dir            string  `arg:"" help:"A new or empty folder. Only its owner will be able to read it."`
+	PasswordHashes *bool   `xor:"scope" negatable:"" help:"Password hashes and sessions are included by default. Without them, users who have a password cannot sign in after import all."`
 	User           *string `xor:"scope" placeholder:"ID" help:"Write only one user's own data, for a data-access request. ID is Feedline's id, or else an external id."`
 }
 
 func (c *exportCmd) Run(ctx context.Context, e *env) error {
-	options, note := transfer.ExportOptions{PasswordHashes: c.PasswordHashes}, ", without password hashes (see --password-hashes)"
+	options, note := transfer.ExportOptions{}, ", with password hashes"
 	switch {
 	case c.User != nil && *c.User == "": // An unset variable in a script must not hand over everyone's data.
 		return errors.New("--user is empty; give Feedline's id of a user, or an external id")
 	case c.User != nil:
 		options.User, note = *c.User, ""
-	case c.PasswordHashes:
-		note = ", with password hashes"
+	case c.PasswordHashes != nil && !*c.PasswordHashes:
+		options.NoPasswordHashes, note = true, ", without password hashes or sessions"
 	}
 	return e.withStore(ctx, func(store *postgres.Store) error {
 		start := time.Now()

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/feedline/feedline/internal/social"
@@ -28,7 +29,7 @@ func archiveTables(passwordHashes bool) []archiveTable {
 		users.fields = append(users.fields, field("password_hash", optional(text)))
 	}
 	pair := []archiveField{field("user_id", id), field("target_id", id), created}
-	return []archiveTable{
+	tables := []archiveTable{
 		users,
 		{name: "deleted_identities", fields: []archiveField{
 			field("external_id_sha256", hashCell()).storedAs("external_id_hash"),
@@ -89,6 +90,10 @@ func archiveTables(passwordHashes bool) []archiveTable {
 		{name: "dismissals", fields: pair},
 		{name: "feed_marks", fields: []archiveField{field("user_id", id), field("entry_at", at).storedAs("entry_ms"), field("entry_id", id)}},
 	}
+	if passwordHashes {
+		tables = append(tables, sessionsTable())
+	}
+	return append(tables, activityTables()...)
 }
 
 // userTables lists the files of one user's export.
@@ -104,14 +109,17 @@ func userTables() (tables []archiveTable) {
 
 // archiveTable is one file of an export.
 type archiveTable struct {
-	name   string
-	fields []archiveField
+	name     string
+	fileName string // without .csv, if it differs from the table's name
+	fields   []archiveField
+	// replacesRows says that even a database with no users can have rows in the table, which a restore deletes.
+	replacesRows bool
 	// complete checks a row that has been read, and sets its derived columns.
 	complete func(archiveRow) error
 	derived  []string
 }
 
-func (t archiveTable) file() string { return t.name + ".csv" }
+func (t archiveTable) file() string { return cmp.Or(t.fileName, t.name) + ".csv" }
 
 func (t archiveTable) headers() (headers []string) {
 	for _, f := range t.fields {

@@ -15,12 +15,12 @@ import (
 // ends in _count needs no entry: a restore works it out, which TestEveryRowComesBackUnchanged checks.
 func leftOut() map[string]string {
 	return map[string]string{
-		"triggers rebuild it from what is exported": `topic_posts post_tiers search_entries search_keys`,
-		"deleted accounts are not exported":         `users.deleted`,
-		"users sign in again after a move":          `sessions`,
-		"news, which a move does not repeat":        `notifications notification_acts events unnumbered_events event_log`,
-		"the state of Redis and of caches":          `generation crash_marker list_versions readers undelivered pulled changes`,
-		"the schema's own history":                  `feedline_migrations`,
+		"triggers rebuild it from what is exported":     `topic_posts post_tiers search_entries search_keys`,
+		"deleted accounts are not exported":             `users.deleted`,
+		"triggers work it out from the acts":            `notifications.latest_actor_id notifications.latest_comment_id notification_acts.superseded`,
+		"it only orders the rows, or keeps them to one": `unnumbered_events.position event_log.one_row`,
+		"the state of Redis and of caches":              `generation crash_marker list_versions readers undelivered pulled changes`,
+		"the schema's own history":                      `feedline_migrations`,
 	}
 }
 
@@ -46,6 +46,7 @@ func TestEveryColumnIsExportedOrLeftOutForAReason(t *testing.T) {
 	}
 	for table := range exported {
 		isOfDeleted := slices.Contains([]string{"deleted_identities", "deleted_keys", "closed_authors"}, table)
-		assert.Equal(t, !isOfDeleted, bulk.HoldsUserData(table), "whether export --user holds %s", table)
+		isOfTheService := slices.Contains(strings.Fields(`sessions notifications notification_acts events unnumbered_events event_log river_job`), table)
+		assert.Equal(t, !isOfDeleted && !isOfTheService, bulk.HoldsUserData(table), "whether export --user holds %s", table)
 	}
 }

@@ -150,3 +150,23 @@ func hashCell() cell {
 		return hex.DecodeString(text)
 	}}
 }
+
+func numberCell() cell {
+	return cell{func(value any) string { return fmt.Sprint(value) }, func(text string) (any, error) {
+		n, err := strconv.ParseUint(text, 10, 63)
+		if err != nil {
+			return nil, fmt.Errorf("%.40q is not a whole number", text)
+		}
+		return int64(n), nil
+	}}
+}
+
+func uuidCell() cell {
+	return cell{func(value any) string { return fmt.Sprintf("%x", value) }, func(text string) (any, error) {
+		id, err := hex.DecodeString(text)
+		if err != nil || len(id) != 16 {
+			return nil, fmt.Errorf("%.40q is not 32 hexadecimal digits", text)
+		}
+		return [16]byte(id), nil
+	}}
+}

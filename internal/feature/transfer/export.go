@@ -18,7 +18,8 @@ import (
 
 // ExportOptions are the flags of an export.
 type ExportOptions struct {
-	PasswordHashes bool
+	// NoPasswordHashes leaves out the hashes of passwords, and the sessions that were opened with them.
+	NoPasswordHashes bool
 	// User is Feedline's id, or else the external id, of the one user whose data is wanted. It is empty for everything.
 	User string
 }
@@ -27,11 +28,12 @@ type ExportOptions struct {
 func Export(ctx context.Context, store *postgres.Store, dir string, options ExportOptions, console *Console) (Manifest, error) {
 	defer console.EndProgress()
 	manifest := Manifest{
-		Version: archiveVersion, ExportedAt: time.Now().UTC().Format(timeLayout), PasswordHashes: options.PasswordHashes, Rows: map[string]int64{},
+		Version: archiveVersion, ExportedAt: time.Now().UTC().Format(timeLayout), Rows: map[string]int64{},
+		PasswordHashes: !options.NoPasswordHashes && options.User == "",
 	}
 	out := &exportDir{path: dir}
 	err := bulk.WithSnapshot(ctx, store, func(snapshot *bulk.Snapshot) (err error) {
-		name, tables, user := manifestName, archiveTables(options.PasswordHashes), social.ID(0)
+		name, tables, user := manifestName, archiveTables(manifest.PasswordHashes), social.ID(0)
 		if options.User == "" {
 			manifest.LastID, err = snapshot.LastID(ctx)
 		} else {
@@ -77,6 +79,7 @@ func findUser(ctx context.Context, snapshot *bulk.Snapshot, text string) (social
 	return id, err
 }
 
+// makeEmptyDir makes sure that dir exists, is empty, and can be read only by its owner.
 func makeEmptyDir(dir string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
@@ -84,8 +87,13 @@ func makeEmptyDir(dir string) error {
 	entries, err := os.ReadDir(dir)
 	if len(entries) > 0 {
 		return fmt.Errorf("%s is not empty; export into a new folder", dir)
+	} else if err != nil {
+		return err
 	}
-	return err
+	if err := os.Chmod(dir, 0o700); err != nil {
+		return fmt.Errorf("cannot close the folder to other users (%w); export into a new folder inside it", err)
+	}
+	return nil
 }
 
 func writeTable(ctx context.Context, snapshot *bulk.Snapshot, table archiveTable, user social.ID, w *bufio.Writer) (rows int64, err error) {

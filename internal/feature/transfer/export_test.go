@@ -42,14 +42,21 @@ func awkwardCommunity(t *testing.T) *database {
 		UPDATE users SET is_private = true, is_suspended = true, received_request_count = 1 WHERE id = 1000;
 		INSERT INTO reports VALUES (1008, 1002, 'blog', 7, 2), (1009, (SELECT min(id) FROM posts WHERE author_id = 2), 'comment', 8, 1);
 		INSERT INTO complaints VALUES (2, 1008, 7, '=spam'), (3, 1008, 8, ''), (3, 1009, 8, 'Rude');
-		INSERT INTO former_mentions VALUES (1001, 2), (1001, 3); INSERT INTO dismissals VALUES (1000, 3, 9); INSERT INTO feed_marks VALUES (1000, 9, 1001)`)
+		INSERT INTO former_mentions VALUES (1001, 2), (1001, 3); INSERT INTO dismissals VALUES (1000, 3, 9); INSERT INTO feed_marks VALUES (1000, 9, 1001);
+		INSERT INTO sessions VALUES (1010, 1000, sha256('session'), 10);
+		INSERT INTO notifications (id, recipient_id, kind, subject_id, subject_kind, read_ms) VALUES (1011, 1000, 'like', 1001, 'blog', 11);
+		INSERT INTO notification_acts (notification_id, actor_id, acted_ms) VALUES (1011, 2, 1), (1011, 3, 2);
+		INSERT INTO unnumbered_events (by_service, kind, subject, subject_external_id) VALUES (true, 'user.deleted', 'user_9', '=gone');
+		INSERT INTO events (number, id, created_ms, by_service, kind, actor, subject) VALUES (8, gen_random_uuid(), 1, false, 'like.added', 'user_2', 'blog_1001');
+		UPDATE event_log SET expired_number = 7, queued_number = 8;
+		INSERT INTO river_job (kind, queue, args, max_attempts) VALUES ('webhook', 'webhook', '{"id": "1", "body": "{}"}', 9)`)
 	return d
 }
 
 func (d *database) export(passwordHashes bool) string {
 	d.t.Helper()
 	dir := filepath.Join(d.t.TempDir(), "out")
-	_, err := transfer.Export(d.t.Context(), d.store, dir, transfer.ExportOptions{PasswordHashes: passwordHashes}, transfer.NewConsole(io.Discard))
+	_, err := transfer.Export(d.t.Context(), d.store, dir, transfer.ExportOptions{NoPasswordHashes: !passwordHashes}, transfer.NewConsole(io.Discard))
 	require.NoError(d.t, err)
 	return dir
 }
@@ -68,9 +75,13 @@ func TestEveryRowComesBackUnchanged(t *testing.T) {
 	dir := from.export(true)
 	require.NoError(t, to.restore(dir, true))
 	assert.Empty(t, to.texts(`SELECT id FROM users`))
+	to.exec(`ALTER TABLE unnumbered_events ALTER position RESTART`) // The dry run has used a position.
 	require.NoError(t, to.restore(dir, false))
 	for _, table := range append(slices.Collect(maps.Keys(transfer.ExportedColumns())), "topic_posts", "post_tiers") {
 		query := `SELECT t::text FROM ` + table + ` t ORDER BY 1`
+		if table == "river_job" { // Its other columns say how far the job had come.
+			query = `SELECT (kind, queue, args, max_attempts, state) FROM river_job`
+		}
 		assert.NotEmpty(t, from.texts(query), table)
 		assert.Equal(t, from.texts(query), to.texts(query), table)
 	}
@@ -95,6 +106,7 @@ func TestAnExportHasNoFormulasAndNoHashes(t *testing.T) {
 		}
 		assert.True(t, transfer.IsPartOfExport(filepath.Join(dir, name)))
 	}
+	assert.NoFileExists(t, filepath.Join(dir, "sessions.csv"))
 	_, err := transfer.Export(t.Context(), d.store, dir, transfer.ExportOptions{}, transfer.NewConsole(io.Discard))
 	require.ErrorContains(t, err, "is not empty")
 	require.NoError(t, newDatabase(t).restore(dir, false))
@@ -177,7 +189,7 @@ func TestADamagedExportLoadsNothing(t *testing.T) {
 		{"users.csv", "external_id,", "", "users.csv, line 1: the column external_id is missing, and has no default"},
 		{"feedline-export.json", `"likes.csv"`, `"polls.csv"`, `lists the unknown file "polls.csv"`},
 		{"feedline-export.json", `"mutes.csv": 1,`, "", "mutes.csv has 1 row, but feedline-export.json says 0"},
-		{"feedline-export.json", `"version": 2`, `"version": 3`, "upgrade"},
+		{"feedline-export.json", `"version": 3`, `"version": 4`, "upgrade"},
 	} {
 		path := filepath.Join(dir, damage.file)
 		whole, err := os.ReadFile(path)

@@ -18,9 +18,9 @@ const (
 	manifestName = "feedline-export.json"
 	// userManifestName is that of one user's data. Its other name keeps every release from restoring the folder.
 	userManifestName = "feedline-user-export.json"
-	// archiveVersion rises when an earlier release would misread an export. Those that write version 1
-	// pass over files that they do not know; later ones refuse them, so a new column or file needs no new version.
-	archiveVersion = 2
+	// archiveVersion rises once with each release that changes the format, so that an earlier release
+	// refuses the export with a clear message. Every earlier version must still be restored.
+	archiveVersion = 3
 	// maxArchiveRow has room for a post at every limit.
 	maxArchiveRow = 4 << 20
 )

@@ -82,6 +82,11 @@ func restoreTable(ctx context.Context, restore *bulk.Restore, table archiveTable
 	if len(reader.lacking) > 0 {
 		console.Printf("%s has no %s; using the default", path, strings.Join(reader.lacking, ", "))
 	}
+	if table.replacesRows {
+		if err := restore.DeleteRows(ctx, table.name); err != nil {
+			return err
+		}
+	}
 	got, err := restore.Copy(ctx, table.name, reader.columns, func() ([]any, error) {
 		row, err, more := next()
 		if !more || err != nil {

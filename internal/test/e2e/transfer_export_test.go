@@ -45,7 +45,7 @@ func TestExportThenImportAllGivesTheSameCommunity(t *testing.T) {
 	from.AwaitJobs(t)
 
 	dir := filepath.Join(t.TempDir(), "export")
-	assert.Contains(t, runTransfer(t, from.Storage, "export", dir, "--password-hashes"), "Exported 26 users")
+	assert.Contains(t, runTransfer(t, from.Storage, "export", dir), "Exported 26 users")
 	assert.Contains(t, runTransfer(t, to.Storage, "import", "all", dir), "Imported 26 users")
 
 	for _, externalID := range from.Column(t, `SELECT external_id FROM users WHERE external_id IS NOT NULL`) {

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres"
 )
 
 // exportedRows says which rows t of a table an export holds. It leaves out deleted users and all that is theirs.
@@ -55,6 +56,16 @@ func exportedTables() map[string]exportedRows {
 
 		"dismissals": pairs,
 		"feed_marks": {where: live("user_id"), order: `user_id`, own: `user_id = %[1]d`},
+
+		"sessions":      {where: live("user_id"), order: `id`},
+		"notifications": {where: live("recipient_id"), order: `id`},
+		"notification_acts": {order: `notification_id, acted_ms, actor_id`, where: `EXISTS (SELECT FROM users WHERE id = actor_id AND NOT deleted)
+			AND EXISTS (SELECT FROM notifications WHERE id = notification_id AND ` + live("recipient_id") + `) AND ` + livePost("comment_id")},
+		"event_log":         {order: `one_row`},
+		"events":            {order: `number`},
+		"unnumbered_events": {order: `position`},
+		// Deliveries are left out, because a restored database builds every inbox anew.
+		"river_job": {where: `finalized_at IS NULL AND kind <> '` + postgres.DeliverJob + `'`, order: `id`},
 	}
 }
 
@@ -76,8 +87,8 @@ func exportSQL(table string, columns []string, user social.ID) string {
 
 func exportedValueSQL(column string) string {
 	switch column {
-	case "metadata":
-		return `metadata::text` // pgx would parse it
+	case "metadata", "args":
+		return column + `::text` // pgx would parse the JSON.
 	case "topic_ids":
 		return `nullif(ARRAY(SELECT item FROM unnest(topic_ids) item WHERE (SELECT true FROM topics WHERE id = item)), '{}')`
 	case "mention_ids":

@@ -58,6 +58,12 @@ func (r *Restore) Copy(ctx context.Context, table string, columns []string, next
 	return copyRows(ctx, r.tx.Conn(), table, columns, next)
 }
 
+// DeleteRows empties a table.
+func (r *Restore) DeleteRows(ctx context.Context, table string) error {
+	_, err := r.tx.Exec(ctx, `DELETE FROM `+pgx.Identifier{table}.Sanitize())
+	return db.Translate(err)
+}
+
 // Check refuses rows that refer to nothing, since most tables have no foreign keys to do so.
 func (r *Restore) Check(ctx context.Context) error {
 	if _, err := r.tx.Exec(ctx, `ANALYZE users, topics, posts, follows, likes, mutes, blocks, follow_requests, reports, complaints, reposts`); err != nil {
@@ -91,6 +97,9 @@ func (r *Restore) Check(ctx context.Context) error {
 		{"dismissals", "user_id", "true", users},
 		{"dismissals", "target_id", "true", users},
 		{"feed_marks", "user_id", "true", users},
+		{"sessions", "user_id", "true", users},
+		{"notifications", "recipient_id", "true", users},
+		{"notification_acts", "actor_id", "true", users},
 	} {
 		var id *int64
 		err := r.tx.QueryRow(ctx, `
@@ -117,7 +126,7 @@ func (r *Restore) Commit(ctx context.Context, lastID social.ID) error {
 	_, err := r.tx.Exec(ctx, `
 		SELECT setval('ids', greatest($1::bigint, (SELECT last_value FROM ids), (SELECT max(id) FROM users), (SELECT max(id) FROM topics),
 			(SELECT max(id) FROM closed_authors), (SELECT max(id) FROM reports), (SELECT max(id) FROM reposts),
-			(SELECT max(greatest(id, subject_id)) FROM posts), (SELECT max(id) FROM notifications)))`, int64(lastID))
+			(SELECT max(greatest(id, subject_id)) FROM posts), (SELECT max(id) FROM notifications), (SELECT max(id) FROM sessions)))`, int64(lastID))
 	if err != nil {
 		return db.Translate(err)
 	}
