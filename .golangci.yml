@@ -75,8 +75,9 @@ linters:
         leaves:
           list-mode: lax
           files: ["**/internal/{social,base}/**", "!$test"]
+          allow: [github.com/feedline/feedline/internal/base/collect]
           deny:
-            - { pkg: github.com/feedline/feedline, desc: social and base import no other package of ours }
+            - { pkg: github.com/feedline/feedline, desc: social and base import nothing above them }
         storage:
           list-mode: lax
           files: ["**/internal/storage/**", "!$test"]

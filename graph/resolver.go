@@ -8,6 +8,7 @@ import (
 
 	"github.com/feedline/feedline/graph/generated"
 	"github.com/feedline/feedline/graph/writer"
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/base/fallback"
 	"github.com/feedline/feedline/internal/feature/account"
 	"github.com/feedline/feedline/internal/feature/discover"
@@ -81,13 +82,7 @@ func (s *Services) requireWriter(ctx context.Context, class social.WriteClass) (
 }
 
 // refs reads a list of ids.
-func refs(ids []*social.Ref) []social.Ref {
-	values := make([]social.Ref, len(ids))
-	for i, id := range ids {
-		values[i] = *id
-	}
-	return values
-}
+func refs(ids []*social.Ref) []social.Ref { return collect.Map(ids, orZero) }
 
 func refsChange(o graphql.Omittable[[]*social.Ref]) social.Change[[]social.Ref] {
 	return social.Change[[]social.Ref]{Set: o.IsSet(), Value: refs(o.Value())}

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/storage/postgres/repair"
 	"github.com/feedline/feedline/internal/test/testenv"
 )
 
@@ -76,7 +77,7 @@ func TestLoadKeepsIndexesAndCounters(t *testing.T) {
 	}
 	assert.Equal(t, "0", ask(`SELECT count(*)::text FROM blocks b, follows f
 		WHERE (f.follower_id, f.target_id) IN ((b.user_id, b.target_id), (b.target_id, b.user_id))`), "a block ends follows")
-	miscounts, err := store.Miscounts(ctx)
+	miscounts, err := repair.New(store.DB(), store.Discovery).Miscounts(ctx)
 	require.NoError(t, err)
 	assert.Empty(t, miscounts)
 }

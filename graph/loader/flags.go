@@ -7,16 +7,16 @@ import (
 	"github.com/feedline/feedline/internal/view/gate"
 )
 
-// Flag reports whether a flag is set for one of the siblings.
-func (s *Siblings) Flag(flag gate.Flag, id social.ID) (bool, error) {
+// Flag reports whether the viewer stands in a relation to one of the siblings.
+func (s *Siblings) Flag(relation social.Relation, id social.ID) (bool, error) {
 	if s.Gate.Viewer().UserID == 0 {
 		return false, nil
 	}
-	set, err := s.flags.get(s, flag)
+	set, err := s.flags.get(s, relation)
 	return set[id], err
 }
 
-func (l *Loaders) loadFlags(flag gate.Flag, groups []*Siblings) ([]map[social.ID]bool, error) {
-	set, err := l.Gate.Flags(l.ctx, flag, ids(groups, flag.AppliesTo))
+func (l *Loaders) loadFlags(relation social.Relation, groups []*Siblings) ([]map[social.ID]bool, error) {
+	set, err := l.Gate.Related(l.ctx, relation, ids(groups, gate.ObjectsOf(relation)))
 	return slices.Repeat([]map[social.ID]bool{set}, len(groups)), err
 }

@@ -26,7 +26,7 @@ type Loaders struct {
 	ctx   context.Context
 	lists *list.Reader
 
-	flags loader[gate.Flag, map[social.ID]bool]
+	flags loader[social.Relation, map[social.ID]bool]
 	links loader[Link, linked]
 	pages loader[pageRequest, map[social.ID]Page]
 	once  sync.Map

@@ -35,13 +35,13 @@ func newPost(passed *gate.Post, siblings *loader.Siblings) (Node, error) {
 func (p *post) ID() social.Ref                { return p.Ref() }
 func (p *post) Siblings() *loader.Siblings    { return p.siblings }
 func (p *post) Author() *User                 { return &User{User: p.Post.Author(), siblings: p.siblings} }
-func (p *post) ViewerHasLiked() (bool, error) { return p.siblings.Flag(gate.Liked, p.Post.ID) }
+func (p *post) ViewerHasLiked() (bool, error) { return p.siblings.Flag(social.Likes, p.Post.ID) }
 func (p *post) Metadata() *string             { return unlessEmpty(p.Post.Metadata) }
 func (p *post) ExternalID() *string           { return unlessEmpty(p.Post.ExternalID()) }
 func (p *post) Topics() ([]*Topic, error)     { return linked[*Topic](p, loader.Topics) }
 
 func (p *post) Mentions() ([]*User, error)       { return linked[*User](p, loader.Mentions) }
-func (p *post) ViewerHasReposted() (bool, error) { return p.siblings.Flag(gate.Reposted, p.Post.ID) }
+func (p *post) ViewerHasReposted() (bool, error) { return p.siblings.Flag(social.Reposts, p.Post.ID) }
 
 // Repost is a user's passing on of a post.
 type Repost struct {
@@ -72,7 +72,7 @@ func (p *post) Excerpt(length *int) (string, error) {
 }
 
 func (q *Question) ViewerIsFollowing() (bool, error) {
-	return q.siblings.Flag(gate.Following, q.Post.ID)
+	return q.siblings.Flag(social.Follows, q.Post.ID)
 }
 
 func (c *Comment) Subject() (Commentable, error) {

@@ -16,4 +16,4 @@ func (t *Topic) ID() social.Ref                   { return t.Ref() }
 func (t *Topic) Name() string                     { return t.DisplayName() }
 func (t *Topic) Metadata() *string                { return unlessEmpty(t.Topic.Metadata) }
 func (t *Topic) Siblings() *loader.Siblings       { return t.siblings }
-func (t *Topic) ViewerIsFollowing() (bool, error) { return t.siblings.Flag(gate.Following, t.Topic.ID) }
+func (t *Topic) ViewerIsFollowing() (bool, error) { return t.siblings.Flag(social.Follows, t.Topic.ID) }

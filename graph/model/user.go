@@ -46,9 +46,11 @@ func (u *User) ViewerCanSeePosts() (bool, error) {
 }
 
 func (u *User) ViewerHasRequestedFollow() (bool, error) {
-	return u.siblings.Flag(gate.Requested, u.User.ID)
+	return u.siblings.Flag(social.Requests, u.User.ID)
 }
-func (u *User) ViewerIsFollowing() (bool, error) { return u.siblings.Flag(gate.Following, u.User.ID) }
-func (u *User) IsFollowingViewer() (bool, error) { return u.siblings.Flag(gate.FollowedBy, u.User.ID) }
-func (u *User) ViewerHasMuted() (bool, error)    { return u.siblings.Flag(gate.Muted, u.User.ID) }
-func (u *User) ViewerHasBlocked() (bool, error)  { return u.siblings.Flag(gate.Blocked, u.User.ID) }
+func (u *User) ViewerIsFollowing() (bool, error) { return u.siblings.Flag(social.Follows, u.User.ID) }
+func (u *User) IsFollowingViewer() (bool, error) {
+	return u.siblings.Flag(social.FollowedBy, u.User.ID)
+}
+func (u *User) ViewerHasMuted() (bool, error)   { return u.siblings.Flag(social.Mutes, u.User.ID) }
+func (u *User) ViewerHasBlocked() (bool, error) { return u.siblings.Flag(social.Blocks, u.User.ID) }

@@ -22,6 +22,7 @@ import (
 	"github.com/feedline/feedline/internal/feature/topic"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/storage/postgres/eventlog"
 	"github.com/feedline/feedline/internal/storage/postgres/jobs"
 	"github.com/feedline/feedline/internal/storage/redisdb"
 	"github.com/feedline/feedline/internal/storage/window"
@@ -86,7 +87,7 @@ func OpenApp(ctx context.Context, settings Settings, opts postgres.Options) (_ *
 		Follows:    follow.New(app.Store),
 		Posting:    post.New(app.Store),
 		Notices:    notify.New(app.Store, hub.Announce),
-		EventLog:   events.New(app.Store, events.Options{KeepFor: settings.EventsFor, Endpoint: app.webhooks, Fallback: opts.Fallback, Metrics: app.Metrics}),
+		EventLog:   events.New(app.Store.Events, events.Options{KeepFor: settings.EventsFor, Endpoint: app.webhooks, Fallback: opts.Fallback, Metrics: app.Metrics}),
 		Live:       hub,
 		Fallback:   opts.Fallback,
 		Feeds: feed.New(app.Store, app.Windows, lists, feed.Options{
@@ -111,8 +112,7 @@ func (a *App) Handlers() jobs.Handlers {
 	return jobs.Handlers{
 		postgres.DeliverJob:       jobs.Handle(a.Feeds.Deliver),
 		postgres.NotifyJob:        jobs.Handle(a.Notices.Handle),
-		postgres.NotifyManyJob:    jobs.Handle(a.Notices.HandleMany),
-		postgres.WebhookJob:       jobs.Handle(a.EventLog.Post),
+		eventlog.WebhookJob:       jobs.Handle(a.EventLog.Post),
 		postgres.ClearAccountJob:  jobs.Handle(a.Accounts.Clear),
 		postgres.ClearTopicJob:    jobs.Handle(a.Topics.Clear),
 		postgres.DropFollowersJob: jobs.Handle(a.Posting.DropFollowers),

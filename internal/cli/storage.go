@@ -74,7 +74,7 @@ func openStore(ctx context.Context, settings Settings, opts postgres.Options) (*
 
 // indexSearch makes searchable the names that a migration or an import has brought. If it fails, a worker does that.
 func indexSearch(ctx context.Context, store *postgres.Store, log *slog.Logger) {
-	fallback.New(log, nil)(ctx, "index names", store.IndexSearch(ctx))
+	fallback.New(log, nil)(ctx, "index names", store.Discovery.IndexSearch(ctx))
 }
 
 func (s Settings) cacheBytes() uint64  { return s.CacheMB << 20 }

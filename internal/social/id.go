@@ -1,4 +1,4 @@
-// Package social holds Feedline's nouns, rules and error codes. It imports no other package of ours.
+// Package social holds Feedline's nouns, rules and error codes. It is below every other layer.
 package social
 
 import (
@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/feedline/feedline/internal/base/collect"
 )
 
 // ID names an object of any kind, or a session. They share one sequence, so no two collide.
@@ -87,6 +89,11 @@ type Ref struct {
 // UserRef names a user.
 func UserRef(id ID) Ref { return Ref{Kind: KindUser, ID: id} }
 
+// Refs names objects of one kind.
+func Refs(kind Kind, ids []ID) []Ref {
+	return collect.Map(ids, func(id ID) Ref { return Ref{Kind: kind, ID: id} })
+}
+
 func (r Ref) String() string { return string(r.Append(nil)) }
 
 // Append appends the public id to b.
@@ -111,10 +118,7 @@ func describe(kinds []Kind) string {
 	if slices.Equal(kinds, PostKinds()) {
 		return "post"
 	}
-	words := make([]string, len(kinds))
-	for i, kind := range kinds {
-		words[i] = string(kind)
-	}
+	words := collect.Map(kinds, func(kind Kind) string { return string(kind) })
 	if last := len(words) - 1; last > 0 {
 		return strings.Join(words[:last], ", ") + " or " + words[last]
 	}

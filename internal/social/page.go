@@ -1,5 +1,7 @@
 package social
 
+import "github.com/feedline/feedline/internal/base/collect"
+
 // Span asks for up to Limit entries that lie strictly between two positions.
 type Span struct {
 	Newer, Older Position
@@ -132,9 +134,5 @@ func NewPage[T any](req PageRequest, items []Item[T]) Page[T] {
 
 // Values returns the page's objects.
 func (p Page[T]) Values() []T {
-	values := make([]T, len(p.Items))
-	for i, item := range p.Items {
-		values[i] = item.Value
-	}
-	return values
+	return collect.Map(p.Items, func(item Item[T]) T { return item.Value })
 }

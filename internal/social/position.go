@@ -5,6 +5,8 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"time"
+
+	"github.com/feedline/feedline/internal/base/collect"
 )
 
 // Millis is an instant in milliseconds since the Unix epoch.
@@ -74,19 +76,7 @@ type Entry struct {
 func (e Entry) Ref() Ref { return Ref{e.Kind, e.ID} }
 
 // EntryIDs returns the ids of entries.
-func EntryIDs(entries []Entry) []ID {
-	ids := make([]ID, len(entries))
-	for i, e := range entries {
-		ids[i] = e.ID
-	}
-	return ids
-}
+func EntryIDs(entries []Entry) []ID { return collect.Map(entries, func(e Entry) ID { return e.ID }) }
 
 // EntryRefs names the objects of entries.
-func EntryRefs(entries []Entry) []Ref {
-	refs := make([]Ref, len(entries))
-	for i, e := range entries {
-		refs[i] = e.Ref()
-	}
-	return refs
-}
+func EntryRefs(entries []Entry) []Ref { return collect.Map(entries, Entry.Ref) }

@@ -47,18 +47,10 @@ func (p *Post) Subject() Ref { return Ref{p.SubjectKind, p.SubjectID} }
 func (p *Post) ReplyTo() Ref { return Ref{KindComment, p.ReplyToID} }
 
 // Topics names the post's topics, deleted ones too.
-func (p *Post) Topics() []Ref { return refsOf(KindTopic, p.TopicIDs) }
+func (p *Post) Topics() []Ref { return Refs(KindTopic, p.TopicIDs) }
 
 // Mentions names the users whom the post mentions, deleted ones too.
-func (p *Post) Mentions() []Ref { return refsOf(KindUser, p.MentionIDs) }
-
-func refsOf(kind Kind, ids []ID) []Ref {
-	refs := make([]Ref, len(ids))
-	for i, id := range ids {
-		refs[i] = Ref{Kind: kind, ID: id}
-	}
-	return refs
-}
+func (p *Post) Mentions() []Ref { return Refs(KindUser, p.MentionIDs) }
 
 // Sources returns all whose followers the post reaches: its author first, and the others in the order
 // of their ids, which is that in which writes must lock their lists.

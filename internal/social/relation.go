@@ -1,17 +1,30 @@
 package social
 
-// Relation is a way in which a user stands to a user or a post.
+// Relation is a way in which a user stands to an object, such as following or liking it.
 type Relation string
 
-// The relations.
+// The relations. Package tables says where each is stored.
 const (
-	Follows  Relation = "follows"
-	Requests Relation = "requests" // to follow
-	Likes    Relation = "likes"
-	Reposts  Relation = "reposts"
-	Mutes    Relation = "mutes"
-	Blocks   Relation = "blocks"
+	Follows    Relation = "follows"
+	FollowedBy Relation = "followed by" // Follows, seen from the user who is followed
+	Requests   Relation = "requests"    // has asked to follow
+	Likes      Relation = "likes"
+	Reposts    Relation = "reposts"
+	Mutes      Relation = "mutes"
+	Blocks     Relation = "blocks"
+	BlockedBy  Relation = "blocked by" // Blocks, seen from the user who is blocked
+	Dismisses  Relation = "dismisses"  // does not want the object suggested
+	Complains  Relation = "complains"  // is one of a report's reporters
 )
 
-// Pair is a user and the object of a relation.
+// Pair is the two ends of a relation.
 type Pair struct{ User, Object ID }
+
+// UserTarget is a user and the object that they act on.
+type UserTarget struct {
+	User   ID
+	Target Ref
+}
+
+// Pair returns the two ids.
+func (u UserTarget) Pair() Pair { return Pair{User: u.User, Object: u.Target.ID} }

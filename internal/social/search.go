@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/feedline/feedline/internal/base/collect"
 )
 
 // MaxSearchText is the most characters that can be searched for.
@@ -115,10 +117,4 @@ func (s Search) Matches(words SearchWords) bool {
 }
 
 // KeyPrefixes returns, for each term, how one of the Keys of every match starts.
-func (s Search) KeyPrefixes() []string {
-	prefixes := make([]string, len(s.Terms))
-	for i, term := range s.Terms {
-		prefixes[i] = searchKey(term)
-	}
-	return prefixes
-}
+func (s Search) KeyPrefixes() []string { return collect.Map(s.Terms, searchKey) }

@@ -11,6 +11,7 @@ import (
 	"github.com/feedline/feedline/internal/feature/feed"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/storage/postgres/repair"
 	"github.com/feedline/feedline/internal/storage/redisdb"
 	"github.com/feedline/feedline/internal/storage/window"
 	"github.com/feedline/feedline/internal/view/gate"
@@ -37,14 +38,14 @@ type Result struct{ Windows, Differences int }
 
 // Run checks every count, index and window.
 func (c Checker) Run(ctx context.Context) (Result, error) {
-	miscounts, err := c.Store.Miscounts(ctx)
+	miscounts, err := c.repairs().Miscounts(ctx)
 	if err != nil {
 		return Result{}, err
 	}
 	for _, m := range miscounts {
-		c.Report(fmt.Sprintf("%s of %s is %d, but should be %d", m.Counter(), m.Owner, m.Stored, m.Actual))
+		c.Report(fmt.Sprintf("%s of %s is %d, but should be %d", m.Column, m.Ref, m.Stored, m.Actual))
 		if c.Repair {
-			if err := c.Store.Write(ctx, func(tx *postgres.Tx) error { return tx.Recount(m) }); err != nil {
+			if err := c.repairs().Recount(ctx, m); err != nil {
 				return Result{}, err
 			}
 		}
@@ -164,6 +165,8 @@ func (c Checker) read(ctx context.Context, list social.ListVersion) (view window
 	}
 	return views[0], "", nil
 }
+
+func (c Checker) repairs() *repair.Store { return repair.New(c.Store.DB(), c.Store.Discovery) }
 
 func (c Checker) gate() *gate.Gate { return gate.New(c.Store, social.Policy{}, social.Unrestricted()) }
 

@@ -9,13 +9,14 @@ import (
 
 // indexes checks the tables that triggers keep for search and for ranks.
 func (c Checker) indexes(ctx context.Context) (differences int, err error) {
+	repairs := c.repairs()
 	for _, index := range []struct {
 		name    string
 		wrong   func(context.Context) ([]social.ID, error)
 		rebuild func(context.Context, []social.ID) error
 	}{
-		{name: "search", wrong: c.Store.WrongSearchEntries, rebuild: c.Store.RebuildSearchEntries},
-		{name: "rank", wrong: c.Store.WrongTiers, rebuild: c.Store.RebuildTiers},
+		{name: "search", wrong: repairs.WrongSearchEntries, rebuild: repairs.RebuildSearchEntries},
+		{name: "rank", wrong: repairs.WrongTiers, rebuild: repairs.RebuildTiers},
 	} {
 		ids, err := index.wrong(ctx)
 		if err != nil {

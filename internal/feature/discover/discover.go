@@ -50,7 +50,7 @@ func (s *Service) Run(ctx context.Context) {
 	for {
 		select {
 		case <-ticker.C:
-			s.opts.Fallback(ctx, "index names", s.store.IndexSearch(ctx))
+			s.opts.Fallback(ctx, "index names", s.store.Discovery.IndexSearch(ctx))
 		case <-ctx.Done():
 			return
 		}

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/feedline/feedline/internal/social"
-	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/storage/postgres/discovery"
 	"github.com/feedline/feedline/internal/view/gate"
 )
 
@@ -29,7 +29,7 @@ type rankingKey struct {
 
 // ranking leaves out the posts past its SettledID, which are looked up for each request.
 type ranking struct {
-	postgres.Ranking
+	discovery.Ranking
 	whole  bool // it has all that there are
 	madeAt time.Time
 }
@@ -74,7 +74,7 @@ func (s *Service) fromRanking(ctx context.Context, v view, key rankingKey) (post
 func (s *Service) currentRanking(ctx context.Context, key rankingKey) (r ranking, added []social.ID, err error) {
 	r, ok := s.rankings.Get(key)
 	if ok && time.Since(r.madeAt) < rankingLifetime {
-		if added, err = s.store.SubjectsSince(ctx, r.SettledID, maxNewPosts); err != nil || len(added) < maxNewPosts {
+		if added, err = s.store.Discovery.SubjectsSince(ctx, r.SettledID, maxNewPosts); err != nil || len(added) < maxNewPosts {
 			return r, added, err
 		}
 	}
@@ -84,14 +84,14 @@ func (s *Service) currentRanking(ctx context.Context, key rankingKey) (r ranking
 		return r, nil, err
 	}
 	r, _ = made.(ranking)
-	added, err = s.store.SubjectsSince(ctx, r.SettledID, maxNewPosts)
+	added, err = s.store.Discovery.SubjectsSince(ctx, r.SettledID, maxNewPosts)
 	return r, added, err
 }
 
 func (s *Service) makeRanking(ctx context.Context, key rankingKey) (r ranking, err error) {
 	r.madeAt = time.Now()
 	viewer := social.Caller{UserID: key.user, Service: key.service}
-	if r.Ranking, err = s.store.BestPosts(ctx, viewer, key.topic, s.opts.HalfLife, rankingLength); err != nil {
+	if r.Ranking, err = s.store.Discovery.BestPosts(ctx, viewer, key.topic, s.opts.HalfLife, rankingLength); err != nil {
 		return r, err
 	}
 	r.whole = len(r.IDs) < rankingLength

@@ -6,8 +6,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
-	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/storage/postgres/discovery"
 	"github.com/feedline/feedline/internal/view/gate"
 )
 
@@ -23,7 +24,7 @@ type nominee struct {
 // followedNearby returns the users to suggest who are most followed by the viewer's followees and followers.
 // An equal score goes to the most followed.
 func (s *Service) followedNearby(ctx context.Context, g *gate.Gate, first int) ([]gate.Object, error) {
-	neighbours, err := s.store.Neighbours(ctx, g.Viewer())
+	neighbours, err := s.store.Discovery.Neighbours(ctx, g.Viewer())
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +32,7 @@ func (s *Service) followedNearby(ctx context.Context, g *gate.Gate, first int) (
 	if err != nil {
 		return nil, err
 	}
-	users, err := g.Load(ctx, refsOf(social.KindUser, idsOf(best))...)
+	users, err := g.Load(ctx, social.Refs(social.KindUser, idsOf(best))...)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +56,7 @@ func (s *Service) followedNearby(ctx context.Context, g *gate.Gate, first int) (
 
 // tally returns those whom the neighbours follow, best first. Each follow is one vote. Among equal
 // votes, those of neighbours who follow fewer weigh more, as in the Adamic-Adar index.
-func tally(neighbours []postgres.Neighbour) []nominee {
+func tally(neighbours []discovery.Neighbour) []nominee {
 	const vote = 1 << 32 // more than all weights together
 	follows := 0
 	for _, n := range neighbours {
@@ -89,7 +90,7 @@ func (s *Service) bestSuggestible(ctx context.Context, viewer social.Caller, res
 	// The viewer follows many of the best already.
 	for size := 4 * first; len(rest) > 0 && wanted(rest[0]); size *= 4 {
 		next := rest[:min(size, len(rest))]
-		suggestible, err := s.store.Suggestible(ctx, viewer, idsOf(next))
+		suggestible, err := s.store.Discovery.Suggestible(ctx, viewer, idsOf(next))
 		if err != nil {
 			return nil, err
 		}
@@ -104,9 +105,5 @@ func (s *Service) bestSuggestible(ctx context.Context, viewer social.Caller, res
 }
 
 func idsOf(nominees []nominee) []social.ID {
-	ids := make([]social.ID, len(nominees))
-	for i, n := range nominees {
-		ids[i] = n.id
-	}
-	return ids
+	return collect.Map(nominees, func(n nominee) social.ID { return n.id })
 }

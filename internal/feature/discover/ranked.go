@@ -147,7 +147,7 @@ func (s *Service) candidates(ctx context.Context, g *gate.Gate, scope Scope, top
 }
 
 func (s *Service) feedOfTopic(ctx context.Context, v view, topic social.ID) ([]*gate.Post, error) {
-	ids, err := s.store.FeedOfTopic(ctx, v.gate.Viewer(), topic, social.MaxRanked)
+	ids, err := s.store.Discovery.FeedOfTopic(ctx, v.gate.Viewer(), topic, social.MaxRanked)
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/feedline/feedline/internal/social"
-	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/storage/postgres/discovery"
 	"github.com/feedline/feedline/internal/view/gate"
 )
 
@@ -36,7 +36,7 @@ func (s *Service) Search(ctx context.Context, g *gate.Gate, kind social.Kind, te
 		ids = append(ids, filter.Followed...)
 	}
 	slices.Sort(ids)
-	loaded, err := g.Load(ctx, refsOf(kind, slices.Compact(ids))...) // An id of another kind gives nil.
+	loaded, err := g.Load(ctx, social.Refs(kind, slices.Compact(ids))...) // An id of another kind gives nil.
 	if err != nil {
 		return nil, nil, err
 	}
@@ -55,28 +55,28 @@ func (s *Service) Search(ctx context.Context, g *gate.Gate, kind social.Kind, te
 // may be more. Nearly always those are the best of all, which are cheaper to find.
 func (s *Service) propose(
 	ctx context.Context, v view, kind social.Kind, search social.Search, first int,
-) (found postgres.SearchResult, more bool, err error) {
+) (found discovery.SearchResult, more bool, err error) {
 	if found, err = s.askIndex(ctx, kind, search, first); err != nil || len(found.Matches) < first {
 		return found, false, err
 	}
-	loaded, err := v.gate.Load(ctx, refsOf(kind, found.Matches)...)
+	loaded, err := v.gate.Load(ctx, social.Refs(kind, found.Matches)...)
 	// An entry that waits for the index may match only by its old name, and must not take the place of another.
 	waits := func(id social.ID) bool { return slices.Contains(found.Unindexed, id) }
 	if err != nil || (len(inOrder(loaded, 0, v.filter)) == first && !slices.ContainsFunc(found.Matches, waits)) {
 		return found, true, err
 	}
 	limit := first + len(found.Unindexed)
-	found, err = s.store.SearchFor(ctx, v.gate.Viewer(), kind, search, limit)
+	found, err = s.store.Discovery.SearchFor(ctx, v.gate.Viewer(), kind, search, limit)
 	return found, len(found.Matches) == limit, err
 }
 
-func (s *Service) askIndex(ctx context.Context, kind social.Kind, search social.Search, limit int) (postgres.SearchResult, error) {
+func (s *Service) askIndex(ctx context.Context, kind social.Kind, search social.Search, limit int) (discovery.SearchResult, error) {
 	for batches := 0; ; batches++ {
-		found, err := s.store.Search(ctx, kind, search, limit)
-		if err != nil || len(found.Unindexed) <= postgres.MaxUnindexed || batches == maxCatchUp {
+		found, err := s.store.Discovery.Search(ctx, kind, search, limit)
+		if err != nil || len(found.Unindexed) <= discovery.MaxUnindexed || batches == maxCatchUp {
 			return found, err
 		}
-		if err := s.store.IndexSomeSearch(ctx); err != nil {
+		if err := s.store.Discovery.IndexSomeSearch(ctx); err != nil {
 			return found, err
 		}
 	}
@@ -126,12 +126,4 @@ func trueFirst(a, b bool) int {
 	default:
 		return 1
 	}
-}
-
-func refsOf(kind social.Kind, ids []social.ID) []social.Ref {
-	refs := make([]social.Ref, len(ids))
-	for i, id := range ids {
-		refs[i] = social.Ref{Kind: kind, ID: id}
-	}
-	return refs
 }

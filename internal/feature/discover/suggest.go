@@ -4,8 +4,11 @@ import (
 	"context"
 	"slices"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/storage/postgres/discovery"
+	"github.com/feedline/feedline/internal/storage/postgres/tables"
 	"github.com/feedline/feedline/internal/view/gate"
 )
 
@@ -20,30 +23,27 @@ func (s *Service) Suggest(ctx context.Context, g *gate.Gate, first int) (users [
 			return users, err
 		}
 	}
-	ids, err := s.store.MostFollowed(ctx, g.Viewer(), first)
+	ids, err := s.store.Discovery.MostFollowed(ctx, g.Viewer(), first)
 	if err != nil {
 		return nil, err
 	}
 	ids = slices.DeleteFunc(ids, func(id social.ID) bool {
 		return slices.ContainsFunc(users, func(user gate.Object) bool { return user.Ref().ID == id })
 	})
-	popular, err := g.Load(ctx, refsOf(social.KindUser, ids[:min(first-len(users), len(ids))])...)
+	popular, err := g.Load(ctx, social.Refs(social.KindUser, ids[:min(first-len(users), len(ids))])...)
 	return append(users, slices.DeleteFunc(popular, func(user gate.Object) bool { return user == nil })...), err
 }
 
 // FollowedBy is which of the viewer's followees follow a user.
-type FollowedBy = postgres.FollowedBy
+type FollowedBy = discovery.FollowedBy
 
-// FollowedBy returns that for each of some users.
+// FollowedBy returns, for each user, which of the viewer's followees follow them.
 func (s *Service) FollowedBy(ctx context.Context, g *gate.Gate, users []gate.Object) (map[social.ID]FollowedBy, error) {
 	if g.Viewer().UserID == 0 {
 		return nil, nil
 	}
-	ids := make([]social.ID, len(users))
-	for i, user := range users {
-		ids[i] = user.Ref().ID
-	}
-	return s.store.FollowedBy(ctx, g.Viewer(), ids)
+	ids := collect.Map(users, func(user gate.Object) social.ID { return user.Ref().ID })
+	return s.store.Discovery.FollowedBy(ctx, g.Viewer(), ids)
 }
 
 // Dismiss keeps a user out of the viewer's suggestions for good.
@@ -58,7 +58,7 @@ func (s *Service) Dismiss(ctx context.Context, viewer social.ID, user social.Ref
 		if _, _, err := tx.LockPair(social.Caller{UserID: viewer}, viewer, user.ID); err != nil {
 			return err
 		}
-		changed, err = tx.Dismiss(viewer, user.ID)
+		changed, err = tx.SetPair(tables.Dismissals, social.Pair{User: viewer, Object: user.ID}, true)
 		return err
 	})
 	return changed, err

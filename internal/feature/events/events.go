@@ -11,7 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/feedline/feedline/internal/base/fallback"
-	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/storage/postgres/eventlog"
 )
 
 const (
@@ -31,13 +31,13 @@ type Options struct {
 
 // Service numbers, lists, posts and expires events.
 type Service struct {
-	store   *postgres.Store
+	store   *eventlog.Log
 	opts    Options
 	metrics *metrics
 }
 
 // New returns a Service.
-func New(store *postgres.Store, opts Options) *Service {
+func New(store *eventlog.Log, opts Options) *Service {
 	s := &Service{store: store, opts: opts, metrics: newMetrics(store)}
 	if opts.Endpoint != nil {
 		opts.Metrics.MustRegister(s.metrics)
@@ -73,16 +73,16 @@ func (s *Service) tend(ctx context.Context) (behind bool, err error) {
 
 // numberedLog numbers a batch of the events that have committed, and returns how the log stands then.
 // Its Unnumbered says only whether that batch left any of them.
-func (s *Service) numberedLog(ctx context.Context) (postgres.EventLog, error) {
-	before, err := s.store.EventLog(ctx)
+func (s *Service) numberedLog(ctx context.Context) (eventlog.State, error) {
+	before, err := s.store.State(ctx)
 	if err != nil || !before.Unnumbered {
 		return before, err
 	}
 	if err := s.store.NumberEvents(ctx); err != nil {
 		return before, err
 	}
-	log, err := s.store.EventLog(ctx)
-	log.Unnumbered = log.Unnumbered && log.Last-before.Last >= postgres.EventBatch
+	log, err := s.store.State(ctx)
+	log.Unnumbered = log.Unnumbered && log.Last-before.Last >= eventlog.EventBatch
 	return log, err
 }
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/storage/postgres/eventlog"
 )
 
 // The results of an attempt to post a webhook.
@@ -17,12 +17,12 @@ const (
 
 // metrics are those of webhooks. The backlog is read afresh at each scrape.
 type metrics struct {
-	store                   *postgres.Store
+	store                   *eventlog.Log
 	attempts                *prometheus.CounterVec
 	waiting, lag, abandoned *prometheus.Desc
 }
 
-func newMetrics(store *postgres.Store) *metrics {
+func newMetrics(store *eventlog.Log) *metrics {
 	m := &metrics{
 		store: store,
 		attempts: prometheus.NewCounterVec(prometheus.CounterOpts{

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/feedline/feedline/internal/social"
-	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/storage/postgres/eventlog"
 )
 
 // maxScanned bounds what a page costs when its kinds are rare.
@@ -43,12 +43,12 @@ func (s *Service) read(ctx context.Context, req Request) (Page, error) {
 	if err != nil {
 		return Page{}, err
 	}
-	after := log.Start
+	after := log.EventCursor
 	if req.After != nil {
 		after = *req.After
 	}
 	upTo := min(after.Number+maxScanned, max(log.Last, after.Number))
-	events, err := s.store.Events(ctx, postgres.EventSpan{After: after.Number, UpTo: upTo, Kinds: req.Kinds, Limit: req.First + 1})
+	events, err := s.store.Events(ctx, eventlog.EventSpan{After: after.Number, UpTo: upTo, Kinds: req.Kinds, Limit: req.First + 1})
 	if err != nil {
 		return Page{}, err
 	}

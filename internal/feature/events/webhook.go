@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/feedline/feedline/internal/social"
-	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/storage/postgres/eventlog"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 
 // queueWebhooks queues a batch of webhooks, and reports whether more events are waiting. The place in
 // the log moves only here, so a process without an endpoint passes over nothing.
-func (s *Service) queueWebhooks(ctx context.Context, log postgres.EventLog) (behind bool, err error) {
+func (s *Service) queueWebhooks(ctx context.Context, log eventlog.State) (behind bool, err error) {
 	if log.Queued == nil {
 		return true, s.store.BeginWebhooks(ctx, firstLookBack)
 	}
@@ -30,18 +30,18 @@ func (s *Service) queueWebhooks(ctx context.Context, log postgres.EventLog) (beh
 	if after >= log.Last {
 		return false, nil
 	}
-	upTo := min(max(after, log.Start.Number)+webhookBatch, log.Last)
-	events, err := s.store.Events(ctx, postgres.EventSpan{After: after, UpTo: upTo, Kinds: s.opts.Endpoint.kinds, Limit: webhookBatch})
+	upTo := min(max(after, log.EventCursor.Number)+webhookBatch, log.Last)
+	events, err := s.store.Events(ctx, eventlog.EventSpan{After: after, UpTo: upTo, Kinds: s.opts.Endpoint.kinds, Limit: webhookBatch})
 	if err != nil {
 		return false, err
 	}
-	webhooks := make([]postgres.WebhookArgs, len(events))
+	webhooks := make([]eventlog.WebhookArgs, len(events))
 	for i, event := range events {
 		body, err := json.Marshal(payload(event))
 		if err != nil {
 			return false, err
 		}
-		webhooks[i] = postgres.WebhookArgs{ID: event.ID(), Body: string(body)}
+		webhooks[i] = eventlog.WebhookArgs{ID: event.ID(), Body: string(body)}
 	}
 	return upTo < log.Last, s.store.QueueWebhooks(ctx, after, upTo, webhooks)
 }
@@ -62,7 +62,7 @@ func payload(e *social.LoggedEvent) map[string]any {
 }
 
 // Post is the job that posts one webhook.
-func (s *Service) Post(ctx context.Context, job postgres.WebhookArgs) error {
+func (s *Service) Post(ctx context.Context, job eventlog.WebhookArgs) error {
 	if s.opts.Endpoint == nil {
 		return errors.New("this process has no FEEDLINE_WEBHOOK_URL")
 	}

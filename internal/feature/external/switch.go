@@ -15,8 +15,8 @@ type Switch struct {
 // Notifies reports whether notifications must hear of it. Turning off only ever takes one back.
 func (s Switch) Notifies() bool { return !s.Quiet || !s.On }
 
-// Settled checks the time that the application gave, and takes one just ahead as now.
-func (s Switch) Settled(tx *postgres.Tx) (Switch, error) {
+// ClampCreatedAt checks the time that the application gave, and takes one just ahead as now.
+func (s Switch) ClampCreatedAt(tx *postgres.Tx) (Switch, error) {
 	if s.CreatedAt == nil {
 		return s, nil
 	}

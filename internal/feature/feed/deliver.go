@@ -29,18 +29,18 @@ func (s *Service) Deliver(ctx context.Context, d social.Delivery) error {
 	if s.opts.Mode == Pull {
 		return s.store.MarkPulled(ctx, d)
 	}
-	audience, err := s.store.Audience(ctx, d.Source, social.Top(), ChunkSize)
+	followers, err := s.store.ActiveFollowers(ctx, d.Source, social.Top(), ChunkSize)
 	if err != nil {
 		return err
 	}
-	if s.opts.Mode == Hybrid && len(audience.Readers) > s.opts.PullThreshold {
+	if s.opts.Mode == Hybrid && len(followers.Readers) > s.opts.PullThreshold {
 		return s.store.MarkPulled(ctx, d)
 	}
-	if audience.Next != nil {
+	if followers.Next != nil {
 		d.Resume = new(social.Top())
 		return s.store.ContinueDelivery(ctx, d)
 	}
-	if !s.push(ctx, d, audience) {
+	if !s.push(ctx, d, followers) {
 		return s.store.MarkPulled(ctx, d)
 	}
 	return s.store.MarkPushed(ctx, d)
@@ -52,23 +52,23 @@ func (s *Service) deliverLarge(ctx context.Context, d social.Delivery) error {
 		return s.store.MarkPulled(ctx, d)
 	}
 	for end := time.Now().Add(turn); time.Now().Before(end); {
-		audience, err := s.store.Audience(ctx, d.Source, *d.Resume, ChunkSize)
+		followers, err := s.store.ActiveFollowers(ctx, d.Source, *d.Resume, ChunkSize)
 		if err != nil {
 			return err
 		}
-		if !s.push(ctx, d, audience) {
+		if !s.push(ctx, d, followers) {
 			return s.store.MarkPulled(ctx, d)
 		}
-		if d.Resume = audience.Next; d.Resume == nil {
+		if d.Resume = followers.Next; d.Resume == nil {
 			return s.store.MarkPushed(ctx, d)
 		}
 	}
 	return s.store.ContinueDelivery(ctx, d)
 }
 
-// push reports whether the post has reached the inboxes of an audience.
-func (s *Service) push(ctx context.Context, d social.Delivery, audience postgres.Audience) bool {
-	err := s.windows.Deliver(ctx, audience.Generation, audience.Readers, d.Post.Entry)
+// push reports whether the post has reached the inboxes of some followers.
+func (s *Service) push(ctx context.Context, d social.Delivery, followers postgres.ActiveFollowers) bool {
+	err := s.windows.Deliver(ctx, followers.Generation, followers.Readers, d.Post.Entry)
 	s.opts.Fallback(ctx, "push to inboxes", err)
 	return err == nil
 }

@@ -13,14 +13,14 @@ import (
 type inboxHealth int
 
 const (
-	healthy inboxHealth = iota
-	missing             // Redis has no window at its version
-	outworn             // the reader has come back, their time is running out, or they have too many outboxes to merge
+	healthy      inboxHealth = iota
+	missing                  // Redis has no window at its version
+	needsRenewal             // the reader has come back, their time is running out, or they have too many outboxes to merge
 )
 
 func (s *Service) inboxHealth(state postgres.FeedState) inboxHealth {
 	if state.ActiveFor < s.opts.ActiveFor || len(state.Pulled) > postgres.MaxPulled {
-		return outworn
+		return needsRenewal
 	}
 	return healthy
 }
@@ -31,7 +31,7 @@ func (s *Service) renewInbox(state postgres.FeedState, health inboxHealth) {
 	case healthy:
 	case missing:
 		s.windows.ScheduleRebuild(state.Inbox.List, func(ctx context.Context) error { return s.buildInbox(ctx, state.Inbox, state.ActiveFor) })
-	case outworn:
+	case needsRenewal:
 		s.windows.ScheduleRebuild(state.Inbox.List, func(ctx context.Context) error { return s.activate(ctx, state.Inbox) })
 	}
 }

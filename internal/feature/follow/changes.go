@@ -6,71 +6,75 @@ import (
 	"github.com/feedline/feedline/internal/feature/external"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
-// changes collects what a write has decided about locked ties, so that a few statements can store it all.
+// changes collects what a write has decided about locked follows, so that a few statements can store it all.
 type changes struct {
-	follows                    []postgres.FollowChange
-	newRequests, endedRequests []social.Pair
-	readers                    []social.ID // whose feeds change
-	activities                 []social.Activity
-	events                     []social.Event
+	follows       []postgres.FollowChange
+	newRequests   []postgres.NewPair
+	endedRequests []social.Pair
+	readers       []social.ID // whose feeds change
+	activities    []social.Activity
+	events        []social.Event
 }
 
 // follow returns the follow's time.
-func (c *changes) follow(tie postgres.Tie, to external.Switch) social.Millis {
-	since := *cmp.Or(to.CreatedAt, &tie.ReadAt)
-	c.changeFollow(tie.Aim, since, to, social.EventFollowed)
+func (c *changes) follow(state postgres.FollowState, to external.Switch) social.Millis {
+	since := *cmp.Or(to.CreatedAt, &state.ReadAt)
+	c.changeFollow(state.UserTarget, since, to, social.EventFollowed)
 	return since
 }
 
 // unfollow reports whether there was a follow to end.
-func (c *changes) unfollow(tie postgres.Tie) bool {
-	if tie.FollowedAt != nil {
-		c.changeFollow(tie.Aim, *tie.FollowedAt, external.Switch{On: false}, social.EventUnfollowed)
+func (c *changes) unfollow(state postgres.FollowState) bool {
+	if state.FollowedAt != nil {
+		c.changeFollow(state.UserTarget, *state.FollowedAt, external.Switch{On: false}, social.EventUnfollowed)
 	}
-	return tie.FollowedAt != nil
+	return state.FollowedAt != nil
 }
 
 // changeFollow also takes a follow, or its end, to the follower's feed, the owner's notifications and the events.
-func (c *changes) changeFollow(aim postgres.Aim, since social.Millis, to external.Switch, kind social.EventKind) {
-	c.follows = append(c.follows, postgres.FollowChange{Aim: aim, CreatedAt: since, Added: to.On})
-	c.readers = append(c.readers, aim.User)
-	if to.Notifies() && aim.Target.Kind != social.KindTopic { // A topic has no owner.
-		c.notify(social.ActivityFollow, aim)
+func (c *changes) changeFollow(pair social.UserTarget, since social.Millis, to external.Switch, kind social.EventKind) {
+	c.follows = append(c.follows, postgres.FollowChange{UserTarget: pair, CreatedAt: since, Added: to.On})
+	c.readers = append(c.readers, pair.User)
+	if to.Notifies() && pair.Target.Kind != social.KindTopic { // A topic has no owner.
+		c.notify(social.ActivityFollow, pair)
 	}
-	c.record(kind, aim)
+	c.record(kind, pair)
 }
 
 // request asks a private user for a follow.
-func (c *changes) request(tie postgres.Tie) {
-	c.newRequests = append(c.newRequests, tie.Pair())
-	c.notify(social.ActivityFollowRequest, tie.Aim)
-	c.record(social.EventFollowRequested, tie.Aim)
+func (c *changes) request(state postgres.FollowState) {
+	c.newRequests = append(c.newRequests, postgres.NewPair{Pair: state.Pair()})
+	c.notify(social.ActivityFollowRequest, state.UserTarget)
+	c.record(social.EventFollowRequested, state.UserTarget)
 }
 
 // endRequest reports whether there was a request to end.
-func (c *changes) endRequest(tie postgres.Tie) bool {
-	if tie.Requested {
-		c.endedRequests = append(c.endedRequests, tie.Pair())
-		c.notify(social.ActivityFollowRequest, tie.Aim)
+func (c *changes) endRequest(state postgres.FollowState) bool {
+	if state.Requested {
+		c.endedRequests = append(c.endedRequests, state.Pair())
+		c.notify(social.ActivityFollowRequest, state.UserTarget)
 	}
-	return tie.Requested
+	return state.Requested
 }
 
 // leave ends a follow, or a request for one, and reports whether there was either.
-func (c *changes) leave(tie postgres.Tie) bool { return c.unfollow(tie) || c.endRequest(tie) }
-
-func (c *changes) notify(kind social.ActivityKind, aim postgres.Aim) {
-	c.activities = append(c.activities, social.Activity{Kind: kind, Actor: aim.User, Subject: aim.Target})
+func (c *changes) leave(state postgres.FollowState) bool {
+	return c.unfollow(state) || c.endRequest(state)
 }
 
-func (c *changes) record(kind social.EventKind, aim postgres.Aim) {
-	c.events = append(c.events, social.Event{Kind: kind, Actor: social.UserRef(aim.User), Subject: aim.Target})
+func (c *changes) notify(kind social.ActivityKind, pair social.UserTarget) {
+	c.activities = append(c.activities, social.Activity{Kind: kind, Actor: pair.User, Subject: pair.Target})
+}
+
+func (c *changes) record(kind social.EventKind, pair social.UserTarget) {
+	c.events = append(c.events, social.Event{Kind: kind, Actor: social.UserRef(pair.User), Subject: pair.Target})
 }
 
 func (c *changes) store(tx *postgres.Tx) error {
-	if err := tx.ChangeRequests(c.newRequests, c.endedRequests); err != nil {
+	if _, err := tx.SetPairs(tables.FollowRequests, c.newRequests, c.endedRequests); err != nil {
 		return err
 	}
 	if err := tx.ChangeFollows(c.follows); err != nil {

@@ -26,7 +26,7 @@ func New(store *postgres.Store) *Service {
 
 // act follows the source that is its target, or stops.
 type act struct {
-	postgres.Aim
+	social.UserTarget
 	external.Switch
 	field string // the argument that named the target
 }
@@ -47,7 +47,7 @@ type Result struct {
 
 // Set follows a source, or stops. For a private user it makes or withdraws a request.
 func (s *Service) Set(ctx context.Context, viewer social.ID, target social.Ref, on bool) (Result, error) {
-	a := act{Aim: postgres.Aim{User: viewer, Target: target}, Switch: external.Switch{On: on}, field: "targetId"}
+	a := act{UserTarget: social.UserTarget{User: viewer, Target: target}, Switch: external.Switch{On: on}, field: "targetId"}
 	if err := a.check(); err != nil {
 		return Result{}, err
 	}
@@ -57,7 +57,7 @@ func (s *Service) Set(ctx context.Context, viewer social.ID, target social.Ref, 
 // Sync lets a service make a user follow a source, or stop.
 func (s *Service) Sync(ctx context.Context, caller social.Caller, userExternalID string, target social.Reference, follow external.Switch) (bool, error) {
 	return external.Write(ctx, s.store, caller, func(tx *postgres.Tx) (bool, error) {
-		follow, err := follow.Settled(tx)
+		follow, err := follow.ClampCreatedAt(tx)
 		if err != nil {
 			return false, err
 		}
@@ -75,7 +75,7 @@ func (s *Service) Sync(ctx context.Context, caller social.Caller, userExternalID
 		if err != nil {
 			return false, err
 		}
-		a := act{Aim: postgres.Aim{User: user, Target: ref}, Switch: follow, field: "target"}
+		a := act{UserTarget: social.UserTarget{User: user, Target: ref}, Switch: follow, field: "target"}
 		if err := a.check(); err != nil {
 			return false, err
 		}
@@ -102,23 +102,23 @@ func setAll(tx *postgres.Tx, acts []act, byService bool) ([]postgres.Outcome[Res
 
 // set decides an act.
 func (c *changes) set(a act, ends ends) (Result, error) {
-	switch tie := ends.tie; {
+	switch state := ends.state; {
 	case !a.On:
-		return Result{Changed: c.leave(tie)}, nil
-	case tie.FollowedAt != nil:
-		return Result{Since: tie.FollowedAt}, nil
+		return Result{Changed: c.leave(state)}, nil
+	case state.FollowedAt != nil:
+		return Result{Since: state.FollowedAt}, nil
 	case ends.blocked:
 		return Result{}, postgres.ErrBlocked()
-	case tie.Requested && ends.needsApproval:
+	case state.Requested && ends.needsApproval:
 		return Result{Requested: true}, nil
-	case tie.Requested: // The follow takes the request's place, also in the count.
-		c.endRequest(tie)
+	case state.Requested: // The follow takes the request's place, also in the count.
+		c.endRequest(state)
 	case ends.follower.FollowCount() >= social.MaxFollows:
 		return Result{}, social.BadInput(a.field,
 			"you follow or have asked to follow %d users, questions and topics, which is the most allowed; unfollow one first", social.MaxFollows)
 	case ends.needsApproval:
-		c.request(tie)
+		c.request(state)
 		return Result{Changed: true, Requested: true}, nil
 	}
-	return Result{Changed: true, Since: new(c.follow(ends.tie, a.Switch))}, nil
+	return Result{Changed: true, Since: new(c.follow(ends.state, a.Switch))}, nil
 }

@@ -9,7 +9,7 @@ import (
 type ends struct {
 	missing       error // set if either end is gone or out of sight
 	follower      *social.User
-	tie           postgres.Tie
+	state         postgres.FollowState
 	blocked       bool // between the follower and the target, or its author
 	needsApproval bool // the target is private, and the caller is no service
 }
@@ -20,31 +20,31 @@ func lockEnds(tx *postgres.Tx, acts []act, byService bool) ([]ends, error) {
 	if err != nil {
 		return nil, err
 	}
-	all, owners, aims := make([]ends, len(acts)), make([]social.Pair, len(acts)), make([]postgres.Aim, len(acts))
+	all, owners, targets := make([]ends, len(acts)), make([]social.Pair, len(acts)), make([]social.UserTarget, len(acts))
 	for i, a := range acts {
-		aims[i], owners[i].User = a.Aim, a.User
-		all[i], owners[i].Object = rows.endsOf(a.Aim, byService)
+		targets[i], owners[i].User = a.UserTarget, a.User
+		all[i], owners[i].Object = rows.endsOf(a.UserTarget, byService)
 	}
-	ties, err := tx.Ties(aims...)
+	states, err := tx.FollowStates(targets...)
 	if err != nil {
 		return nil, err
 	}
 	blocked, err := tx.Blocked(owners)
 	for i := range all {
-		all[i].tie, all[i].blocked = ties[i], blocked[owners[i]]
+		all[i].state, all[i].blocked = states[i], blocked[owners[i]]
 	}
 	return all, err
 }
 
 // lockedRows are the rows that some acts have got.
 type lockedRows struct {
-	questionAuthors map[postgres.Aim]social.ID
+	questionAuthors map[social.UserTarget]social.ID
 	topics          map[social.ID]bool
 	users           map[social.ID]*social.User
 }
 
 func lockRows(tx *postgres.Tx, acts []act, byService bool) (rows lockedRows, err error) {
-	var questions []postgres.Aim
+	var questions []social.UserTarget
 	var topics, users []social.ID
 	for _, a := range acts {
 		users = append(users, a.User)
@@ -52,7 +52,7 @@ func lockRows(tx *postgres.Tx, acts []act, byService bool) (rows lockedRows, err
 		case social.KindUser:
 			users = append(users, a.Target.ID)
 		case social.KindQuestion:
-			questions = append(questions, a.Aim)
+			questions = append(questions, a.UserTarget)
 		case social.KindTopic:
 			topics = append(topics, a.Target.ID)
 		case social.KindBlog, social.KindComment, social.KindNotification, social.KindReport, social.KindRepost:
@@ -69,10 +69,10 @@ func lockRows(tx *postgres.Tx, acts []act, byService bool) (rows lockedRows, err
 }
 
 // endsOf also returns the target's owner: the target, its author, or zero for a topic.
-func (r lockedRows) endsOf(aim postgres.Aim, byService bool) (_ ends, owner social.ID) {
-	follower, target, isUser := r.users[aim.User], r.users[aim.Target.ID], aim.Target.Kind == social.KindUser
-	owner = r.questionAuthors[aim]
-	isTopic := aim.Target.Kind == social.KindTopic && r.topics[aim.Target.ID]
+func (r lockedRows) endsOf(pair social.UserTarget, byService bool) (_ ends, owner social.ID) {
+	follower, target, isUser := r.users[pair.User], r.users[pair.Target.ID], pair.Target.Kind == social.KindUser
+	owner = r.questionAuthors[pair]
+	isTopic := pair.Target.Kind == social.KindTopic && r.topics[pair.Target.ID]
 	switch {
 	case !isUser && !isTopic && owner == 0:
 		return ends{missing: social.NotFound(social.SourceKinds()...)}, 0
@@ -80,7 +80,7 @@ func (r lockedRows) endsOf(aim postgres.Aim, byService bool) (_ ends, owner soci
 		return ends{missing: postgres.ErrActorDeleted()}, 0
 	case !isUser:
 		return ends{follower: follower}, owner
-	case !social.CanSeeUser(social.Caller{UserID: aim.User, Service: byService}, target):
+	case !social.CanSeeUser(social.Caller{UserID: pair.User, Service: byService}, target):
 		return ends{missing: social.NotFound(social.KindUser)}, 0
 	default:
 		return ends{follower: follower, needsApproval: target.IsPrivate && !byService}, target.ID

@@ -14,14 +14,14 @@ func (s *Service) Answer(ctx context.Context, viewer social.ID, user social.Ref,
 		if err := lockUsers(tx, viewer, user, "answer"); err != nil {
 			return err
 		}
-		ties, err := tx.Ties(postgres.Aim{User: user.ID, Target: social.UserRef(viewer)})
+		states, err := tx.FollowStates(social.UserTarget{User: user.ID, Target: social.UserRef(viewer)})
 		if err != nil {
 			return err
 		}
 		var c changes
-		if changed = c.endRequest(ties[0]); changed && accept {
+		if changed = c.endRequest(states[0]); changed && accept {
 			// The viewer needs no news of a follow that they have just allowed.
-			c.follow(ties[0], external.Switch{On: true, Quiet: true})
+			c.follow(states[0], external.Switch{On: true, Quiet: true})
 			c.activities = append(c.activities, social.Activity{Kind: social.ActivityFollowAccepted, Actor: viewer, Subject: user})
 		}
 		return c.store(tx)
@@ -35,12 +35,12 @@ func (s *Service) RemoveFollower(ctx context.Context, viewer social.ID, user soc
 		if err := lockUsers(tx, viewer, user, "remove"); err != nil {
 			return err
 		}
-		ties, err := tx.Ties(postgres.Aim{User: user.ID, Target: social.UserRef(viewer)})
+		states, err := tx.FollowStates(social.UserTarget{User: user.ID, Target: social.UserRef(viewer)})
 		if err != nil {
 			return err
 		}
 		var c changes
-		changed = c.unfollow(ties[0])
+		changed = c.unfollow(states[0])
 		return c.store(tx)
 	})
 	return changed, err

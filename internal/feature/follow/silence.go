@@ -5,6 +5,7 @@ import (
 
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
 // SetMute mutes or unmutes a user.
@@ -13,7 +14,7 @@ func (s *Service) SetMute(ctx context.Context, viewer social.ID, user social.Ref
 		if err := lockUsers(tx, viewer, user, "mute"); err != nil {
 			return err
 		}
-		if changed, err = tx.SetMute(viewer, user.ID, on); !changed {
+		if changed, err = tx.SetPair(tables.Mutes, social.Pair{User: viewer, Object: user.ID}, on); !changed {
 			return err
 		}
 		return tx.DiscardInboxes(viewer)
@@ -27,16 +28,16 @@ func (s *Service) SetBlock(ctx context.Context, viewer social.ID, user social.Re
 		if err := lockUsers(tx, viewer, user, "block"); err != nil {
 			return err
 		}
-		if changed, err = tx.SetBlock(viewer, user.ID, on); !changed {
+		if changed, err = tx.SetPair(tables.Blocks, social.Pair{User: viewer, Object: user.ID}, on); !changed {
 			return err
 		}
-		ties, err := tx.Ties(postgres.Aim{User: viewer, Target: user}, postgres.Aim{User: user.ID, Target: social.UserRef(viewer)})
+		states, err := tx.FollowStates(social.UserTarget{User: viewer, Target: user}, social.UserTarget{User: user.ID, Target: social.UserRef(viewer)})
 		if err != nil {
 			return err
 		}
 		c := changes{readers: []social.ID{viewer, user.ID}}
-		for _, tie := range ties {
-			c.leave(tie) // After an unblock there is no follow to end.
+		for _, state := range states {
+			c.leave(state) // After an unblock there is no follow to end.
 		}
 		return c.store(tx)
 	})

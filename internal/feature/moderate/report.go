@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
 	"github.com/feedline/feedline/internal/view/gate"
@@ -104,9 +105,5 @@ func (s *Service) Complaints(ctx context.Context, reports []*OpenReport, n int) 
 	if err := social.CheckPageSize("first", n); err != nil {
 		return nil, err
 	}
-	ids := make([]social.ID, len(reports))
-	for i, report := range reports {
-		ids[i] = report.ID
-	}
-	return s.store.Complaints(ctx, ids, n)
+	return s.store.Complaints(ctx, collect.Map(reports, func(report *OpenReport) social.ID { return report.ID }), n)
 }

@@ -12,7 +12,7 @@ import (
 // Service makes, lists and marks notifications.
 type Service struct {
 	store    *postgres.Store
-	updates  *postgres.Batcher[postgres.NotifyArgs, *social.NotificationEvent]
+	updates  *postgres.Batcher[task, *social.NotificationEvent]
 	announce func(context.Context, social.LiveEvent)
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
 )
@@ -14,30 +15,29 @@ import (
 // quietFor is how long after its owner read about it a follow or like does not notify again.
 const quietFor = 7 * 24 * time.Hour
 
+// task is one activity of a job.
+type task struct {
+	Activity  social.Activity
+	ByService bool
+}
+
 // outcome has what to announce of an activity, if anything.
 type outcome = postgres.Outcome[*social.NotificationEvent]
 
-func newUpdateBatcher(store *postgres.Store) *postgres.Batcher[postgres.NotifyArgs, *social.NotificationEvent] {
-	return postgres.NewBatcher(store, postgres.BatchedWrite[postgres.NotifyArgs, *social.NotificationEvent]{
+func newUpdateBatcher(store *postgres.Store) *postgres.Batcher[task, *social.NotificationEvent] {
+	return postgres.NewBatcher(store, postgres.BatchedWrite[task, *social.NotificationEvent]{
 		Apply:  update,
-		Target: func(job postgres.NotifyArgs) social.ID { return job.Activity.Subject.ID },
-		Key:    func(job postgres.NotifyArgs) any { return job.Activity },
+		Target: func(t task) social.ID { return t.Activity.Subject.ID },
+		Key:    func(t task) any { return t.Activity },
 	})
 }
 
-// Handle is the job for an activity or its undoing. It makes the notifications agree with how the
-// activity stands now, so jobs may run late, twice or out of order.
+// Handle is the job for some activities or their undoing. It makes the notifications agree with how each
+// activity stands now, so jobs may run late, twice or out of order. An activity that waits or fails does
+// not keep the others from being done.
 func (s *Service) Handle(ctx context.Context, job postgres.NotifyArgs) error {
-	return s.HandleMany(ctx, postgres.NotifyManyArgs{Activities: []social.Activity{job.Activity}, ByService: job.ByService})
-}
-
-// HandleMany is Handle for several activities. One that waits or fails does not keep the others from being done.
-func (s *Service) HandleMany(ctx context.Context, job postgres.NotifyManyArgs) error {
-	each := make([]postgres.NotifyArgs, len(job.Activities))
-	for i, activity := range job.Activities {
-		each[i] = postgres.NotifyArgs{Activity: activity, ByService: job.ByService}
-	}
-	bySubject := map[social.Ref][]*postgres.Pending[postgres.NotifyArgs, *social.NotificationEvent]{}
+	each := collect.Map(job.Activities, func(activity social.Activity) task { return task{Activity: activity, ByService: job.ByService} })
+	bySubject := map[social.Ref][]*postgres.Pending[task, *social.NotificationEvent]{}
 	for i, pending := range s.updates.Submit(ctx, each...) {
 		subject := job.Activities[i].Subject
 		bySubject[subject] = append(bySubject[subject], pending)
@@ -60,9 +60,9 @@ func (s *Service) HandleMany(ctx context.Context, job postgres.NotifyManyArgs) e
 }
 
 // update brings notifications into step with activities. One whose subject, comment or users are gone is NOT_FOUND.
-func update(tx *postgres.Tx, jobs []postgres.NotifyArgs) ([]outcome, error) {
-	outcomes := make([]outcome, len(jobs))
-	activities, locked, err := lock(tx, jobs)
+func update(tx *postgres.Tx, tasks []task) ([]outcome, error) {
+	outcomes := make([]outcome, len(tasks))
+	activities, locked, err := lock(tx, tasks)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func update(tx *postgres.Tx, jobs []postgres.NotifyArgs) ([]outcome, error) {
 		return nil, err
 	}
 	var done []postgres.DoneActivity
-	var places []int // of done, among jobs
+	var places []int // of done, among tasks
 	var undone []social.Activity
 	for i, activity := range activities {
 		switch state, found := states[activity]; {
@@ -95,7 +95,7 @@ func update(tx *postgres.Tx, jobs []postgres.NotifyArgs) ([]outcome, error) {
 		if !announced[id] {
 			announced[id], outcomes[i].Value = true, &social.NotificationEvent{ID: id, Recipient: activity.Recipient}
 		}
-		events[jobs[i].ByService] = append(events[jobs[i].ByService], social.Event{
+		events[tasks[i].ByService] = append(events[tasks[i].ByService], social.Event{
 			Kind: social.EventNotified, Actor: social.UserRef(activity.Actor),
 			Subject: social.Ref{Kind: social.KindNotification, ID: id}, Recipient: social.UserRef(activity.Recipient),
 		})
@@ -108,12 +108,10 @@ func update(tx *postgres.Tx, jobs []postgres.NotifyArgs) ([]outcome, error) {
 	return outcomes, tx.RemoveActivities(undone)
 }
 
-// lock returns each job's activity with its recipient, who is zero if its posts are gone, and those of
+// lock returns each task's activity with its recipient, who is zero if its posts are gone, and those of
 // them that it has locked. Nobody is told of their own activity, so that needs no lock.
-func lock(tx *postgres.Tx, jobs []postgres.NotifyArgs) (activities, locked []social.Activity, err error) {
-	for _, job := range jobs {
-		activities = append(activities, job.Activity)
-	}
+func lock(tx *postgres.Tx, tasks []task) (activities, locked []social.Activity, err error) {
+	activities = collect.Map(tasks, func(t task) social.Activity { return t.Activity })
 	owners, err := tx.LockSubjects(activities)
 	if err != nil {
 		return nil, nil, err

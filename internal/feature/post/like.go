@@ -3,14 +3,16 @@ package post
 import (
 	"context"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/feature/external"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
 // like is a like or an unlike of the post that is its target.
 type like struct {
-	postgres.Aim
+	social.UserTarget
 	external.Switch
 }
 
@@ -29,13 +31,13 @@ func (s *Service) SetLike(ctx context.Context, viewer social.ID, ref social.Ref,
 	if err := ref.Expect(social.PostKinds()...); err != nil {
 		return false, err
 	}
-	return s.likes.Do(ctx, like{Aim: postgres.Aim{User: viewer, Target: ref}, Switch: external.Switch{On: on}})
+	return s.likes.Do(ctx, like{UserTarget: social.UserTarget{User: viewer, Target: ref}, Switch: external.Switch{On: on}})
 }
 
 // SyncLike lets a service make a user like a post, or stop. The application owns the like, so no block stops it.
 func (s *Service) SyncLike(ctx context.Context, caller social.Caller, userExternalID string, post social.Reference, to external.Switch) (bool, error) {
 	return external.Write(ctx, s.store, caller, func(tx *postgres.Tx) (bool, error) {
-		to, err := to.Settled(tx)
+		to, err := to.ClampCreatedAt(tx)
 		if err != nil {
 			return false, err
 		}
@@ -47,7 +49,7 @@ func (s *Service) SyncLike(ctx context.Context, caller social.Caller, userExtern
 		if err != nil {
 			return false, err
 		}
-		changed, err := postgres.Only(setLikes(tx, []like{{Aim: postgres.Aim{User: user, Target: ref}, Switch: to}}, true))
+		changed, err := postgres.Only(setLikes(tx, []like{{UserTarget: social.UserTarget{User: user, Target: ref}, Switch: to}}, true))
 		return changed, external.OrDeleted(err)
 	})
 }
@@ -58,18 +60,18 @@ func setLikes(tx *postgres.Tx, likes []like, byService bool) ([]postgres.Outcome
 	if err != nil {
 		return nil, err
 	}
-	var add []postgres.NewLike
+	var add []postgres.NewPair
 	var remove []social.Pair
 	for i, l := range likes {
 		switch {
 		case outcomes[i].Err != nil:
 		case l.On:
-			add = append(add, postgres.NewLike{Pair: l.Pair(), CreatedAt: l.CreatedAt})
+			add = append(add, postgres.NewPair{Pair: l.Pair(), CreatedAt: l.CreatedAt})
 		default:
 			remove = append(remove, l.Pair())
 		}
 	}
-	changed, err := tx.SetLikes(add, remove)
+	changed, err := tx.SetPairs(tables.Likes, add, remove)
 	if err != nil {
 		return nil, err
 	}
@@ -96,18 +98,15 @@ func setLikes(tx *postgres.Tx, likes []like, byService bool) ([]postgres.Outcome
 
 // checkLikes locks the posts and the users, and returns outcomes that have only the refusals.
 func checkLikes(tx *postgres.Tx, likes []like, byService bool) ([]postgres.Outcome[bool], error) {
-	aims := make([]postgres.Aim, len(likes))
-	for i, l := range likes {
-		aims[i] = l.Aim
-	}
-	authors, err := tx.LockPosts(aims, byService)
+	targets := collect.Map(likes, func(l like) social.UserTarget { return l.UserTarget })
+	authors, err := tx.LockPosts(targets, byService)
 	if err != nil {
 		return nil, err
 	}
 	var actors []social.ID
 	var blockable []social.Pair
 	for _, l := range likes {
-		if author, found := authors[l.Aim]; found {
+		if author, found := authors[l.UserTarget]; found {
 			actors = append(actors, l.User)
 			if l.On && !byService {
 				blockable = append(blockable, social.Pair{User: l.User, Object: author})
@@ -121,7 +120,7 @@ func checkLikes(tx *postgres.Tx, likes []like, byService bool) ([]postgres.Outco
 	blocked, err := tx.Blocked(blockable)
 	outcomes := make([]postgres.Outcome[bool], len(likes))
 	for i, l := range likes {
-		switch author, found := authors[l.Aim]; {
+		switch author, found := authors[l.UserTarget]; {
 		case !found:
 			outcomes[i].Err = social.NotFound(social.PostKinds()...)
 		case users[l.User] == nil:

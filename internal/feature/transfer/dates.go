@@ -124,7 +124,7 @@ func (d *datedRows) settleOrder(first tabular.Row, column, text string) (err err
 			return err
 		}
 		_, _ = d.times.Parse(d.editText(spooled.Row))
-		if _, _ = d.times.Parse(timeText(spooled.Row)); d.times.Settled() {
+		if _, _ = d.times.Parse(timeText(spooled.Row)); d.times.ClampCreatedAt() {
 			break
 		}
 		spooled.Row, err = d.nextRow()

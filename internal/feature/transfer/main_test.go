@@ -13,6 +13,7 @@ import (
 
 	"github.com/feedline/feedline/internal/feature/transfer"
 	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/storage/postgres/repair"
 	"github.com/feedline/feedline/internal/test/testenv"
 )
 
@@ -84,7 +85,7 @@ func (d *database) follows() []string {
 
 func (d *database) requireExactCounts() {
 	d.t.Helper()
-	miscounts, err := d.store.Miscounts(d.t.Context())
+	miscounts, err := repair.New(d.store.DB(), d.store.Discovery).Miscounts(d.t.Context())
 	require.NoError(d.t, err)
 	require.Empty(d.t, miscounts)
 }

@@ -4,21 +4,20 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 	"github.com/feedline/feedline/internal/storage/postgres/jobs"
+	"github.com/feedline/feedline/internal/storage/postgres/rule"
+	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
 // Notify queues one job that brings notifications into step with some activities or their undoing.
 func (t *Tx) Notify(activities ...social.Activity) error {
-	switch len(activities) {
-	case 0:
+	if len(activities) == 0 {
 		return nil
-	case 1:
-		return t.enqueue(NotifyJob, jobs.Quick, NotifyArgs{Activity: activities[0], ByService: t.byService()})
-	default:
-		return t.enqueue(NotifyManyJob, jobs.Quick, NotifyManyArgs{Activities: activities, ByService: t.byService()})
 	}
+	return t.enqueue(NotifyJob, jobs.Quick, NotifyArgs{Activities: activities, ByService: t.byService()})
 }
 
 // activitiesSQL is a table of the activities in activityArgs, which must have their recipients.
@@ -27,11 +26,11 @@ const activitiesSQL = `unnest(@kinds::text[], @actors::bigint[], @subjects::bigi
 
 func activityArgs(activities []social.Activity) db.Args {
 	return db.Args{
-		"kinds":      column(activities, func(a social.Activity) string { return string(a.Kind) }),
-		"actors":     column(activities, func(a social.Activity) int64 { return int64(a.Actor) }),
-		"subjects":   column(activities, func(a social.Activity) int64 { return int64(a.Subject.ID) }),
-		"comments":   column(activities, func(a social.Activity) int64 { return int64(a.Comment) }),
-		"recipients": column(activities, func(a social.Activity) int64 { return int64(a.Recipient) }),
+		"kinds":      collect.Map(activities, func(a social.Activity) string { return string(a.Kind) }),
+		"actors":     collect.Map(activities, func(a social.Activity) int64 { return int64(a.Actor) }),
+		"subjects":   collect.Map(activities, func(a social.Activity) int64 { return int64(a.Subject.ID) }),
+		"comments":   collect.Map(activities, func(a social.Activity) int64 { return int64(a.Comment) }),
+		"recipients": collect.Map(activities, func(a social.Activity) int64 { return int64(a.Recipient) }),
 	}
 }
 
@@ -68,10 +67,12 @@ func (t *Tx) ActivityStates(activities []social.Activity, quietFor time.Duration
 		}
 		args := activityArgs(activities)
 		args["quiet"] = quietFor.Milliseconds()
-		var n int64
-		var state ActivityState
-		if err := t.each(query, args, []any{&n, &state.DoneAt, &state.Told, &state.Seen}, func() { states[activities[n-1]] = state }); err != nil {
+		found, err := db.Query[ActivityState](t.ctx, t.tx, query, args)
+		if err != nil {
 			return nil, err
+		}
+		for i, state := range found {
+			states[activities[i]] = state
 		}
 	}
 	return states, nil
@@ -84,15 +85,15 @@ func activityStateSQL(kind social.ActivityKind) (string, error) {
 			LATERAL (SELECT FROM notification_acts WHERE notification_id = lately.id AND actor_id = activity.actor OFFSET 0) acted`
 	switch kind {
 	case social.ActivityFollow:
-		done = `follows WHERE follower_id = activity.actor AND target_id = activity.subject`
+		done = tables.Follows.Row("activity.actor", "activity.subject")
 	case social.ActivityFollowRequest:
-		done = `follow_requests WHERE follower_id = activity.actor AND target_id = activity.subject`
+		done = tables.FollowRequests.Row("activity.actor", "activity.subject")
 	case social.ActivityFollowAccepted:
-		done = `follows WHERE follower_id = activity.subject AND target_id = activity.actor`
+		done = tables.Follows.Row("activity.subject", "activity.actor")
 	case social.ActivityLike:
-		done = `likes WHERE user_id = activity.actor AND post_id = activity.subject`
+		done = tables.Likes.Row("activity.actor", "activity.subject")
 	case social.ActivityRepost:
-		done = `reposts WHERE user_id = activity.actor AND post_id = activity.subject`
+		done = tables.Reposts.Row("activity.actor", "activity.subject")
 	case social.ActivityComment, social.ActivityReply, social.ActivityMention:
 		done, comment = `posts WHERE id = activity.comment`, `activity.comment`
 		told = `SELECT FROM notification_acts WHERE comment_id = activity.comment
@@ -100,8 +101,8 @@ func activityStateSQL(kind social.ActivityKind) (string, error) {
 	default:
 		return "", fmt.Errorf("unexpected activity %q", kind)
 	}
-	seen := viewerSQL{id: "activity.recipient"}.seesActivity("activity.actor", comment)
-	return `SELECT n, (SELECT created_ms FROM ` + done + `), EXISTS (` + told + ` OFFSET 0), ` + seen + ` FROM ` + activitiesSQL, nil
+	seen := rule.Viewer{ID: "activity.recipient"}.SeesActivity("activity.actor", comment)
+	return `SELECT (SELECT created_ms FROM ` + done + `), ` + seen + `, EXISTS (` + told + ` OFFSET 0) FROM ` + activitiesSQL + ` ORDER BY n`, nil
 }
 
 // DoneActivity is an activity that stands, and its time.
@@ -127,20 +128,25 @@ func (t *Tx) AddActivities(done []DoneActivity) ([]social.ID, error) {
 		}
 	}
 	args := activityArgs(groups)
-	args["subject_kinds"] = column(groups, func(a social.Activity) string { return string(a.Subject.Kind) })
-	var id social.ID
-	var group social.Activity
-	if err := t.each(`
+	args["subject_kinds"] = collect.Map(groups, func(a social.Activity) string { return string(a.Subject.Kind) })
+	type notification struct {
+		ID, Recipient social.ID
+		Kind          social.ActivityKind
+		social.Ref    // the subject
+	}
+	if err := db.ForEach(t.ctx, t.tx, `
 		INSERT INTO notifications AS n (recipient_id, kind, subject_id, subject_kind)
 		SELECT * FROM unnest(@recipients::bigint[], @kinds::text[], @subjects::bigint[], @subject_kinds::text[]::kind[])
 		ON CONFLICT (subject_id, kind, recipient_id) WHERE read_ms IS NULL DO UPDATE SET updated_ms = greatest(n.updated_ms, now_ms())
-		RETURNING id, recipient_id, kind, subject_id, subject_kind`,
-		args, []any{&id, &group.Recipient, &group.Kind, &group.Subject.ID, &group.Subject.Kind}, func() { notifications[group] = id }); err != nil {
+		RETURNING id, recipient_id, kind, subject_kind, subject_id`,
+		args, func(n notification) {
+			notifications[social.Activity{Kind: n.Kind, Subject: n.Ref, Recipient: n.Recipient}] = n.ID
+		}); err != nil {
 		return nil, err
 	}
-	ids := column(done, func(a DoneActivity) social.ID { return notifications[groupOf(a)] })
-	args = activityArgs(column(done, func(a DoneActivity) social.Activity { return a.Activity }))
-	args["notifications"], args["times"] = db.Int64s(ids), column(done, func(a DoneActivity) int64 { return int64(a.At) })
+	ids := collect.Map(done, func(a DoneActivity) social.ID { return notifications[groupOf(a)] })
+	args = activityArgs(collect.Map(done, func(a DoneActivity) social.Activity { return a.Activity }))
+	args["notifications"], args["times"] = ids, collect.Map(done, func(a DoneActivity) int64 { return int64(a.At) })
 	return ids, t.exec(`
 		INSERT INTO notification_acts (notification_id, actor_id, comment_id, acted_ms)
 		SELECT notification, actor, nullif(comment, 0), at
@@ -152,13 +158,12 @@ func (t *Tx) RemoveActivities(activities []social.Activity) error {
 	if len(activities) == 0 {
 		return nil
 	}
-	var id int64
-	var changed []int64
-	if err := t.each(`
+	changed, err := db.Query[social.ID](t.ctx, t.tx, `
 		DELETE FROM notification_acts WHERE ctid = ANY (ARRAY(
 			SELECT acted.ctid FROM `+activitiesSQL+`, LATERAL (`+unreadSQL()+`) unread,
 				LATERAL (SELECT ctid FROM notification_acts WHERE notification_id = unread.id AND actor_id = activity.actor OFFSET 0) acted))
-		RETURNING notification_id`, activityArgs(activities), []any{&id}, func() { changed = append(changed, id) }); err != nil || len(changed) == 0 {
+		RETURNING notification_id`, activityArgs(activities))
+	if err != nil || len(changed) == 0 {
 		return err
 	}
 	return t.exec(`DELETE FROM notifications WHERE id = ANY (@ids::bigint[]) AND actor_count = 0`, db.Args{"ids": changed})

@@ -3,6 +3,7 @@ package postgres
 import (
 	"slices"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 )
@@ -21,13 +22,13 @@ func (t *Tx) LockSubjects(activities []social.Activity) ([]social.ID, error) {
 	}
 	authors := map[social.ID]social.ID{}
 	if len(posts) > 0 {
-		var post, author int64
-		if err := t.each(`SELECT id, author_id FROM posts WHERE id = ANY (@ids::bigint[]) ORDER BY id FOR `+t.rowLock("KEY SHARE"),
-			db.Args{"ids": posts}, []any{&post, &author}, func() { authors[social.ID(post)] = social.ID(author) }); err != nil {
+		type post struct{ ID, Author social.ID }
+		if err := db.ForEach(t.ctx, t.tx, `SELECT id, author_id FROM posts WHERE id = ANY (@ids::bigint[]) ORDER BY id FOR `+t.rowLock("KEY SHARE"),
+			db.Args{"ids": posts}, func(p post) { authors[p.ID] = p.Author }); err != nil {
 			return nil, err
 		}
 	}
-	return column(activities, func(a social.Activity) social.ID {
+	return collect.Map(activities, func(a social.Activity) social.ID {
 		switch {
 		case a.Comment != 0 && authors[a.Comment] == 0:
 			return 0

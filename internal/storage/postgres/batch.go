@@ -8,8 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/uptrace/bun"
-
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 )
@@ -227,8 +225,8 @@ func (b *Batcher[A, R]) commit(waiting, skipping []A) (tx *Tx, outcomes []Outcom
 	if len(waiting) > 0 {
 		maxWait = b.store.opts.Timeout
 	}
-	err = b.store.db.TryTransaction(context.Background(), maxWait, func(ctx context.Context, btx bun.Tx) (err error) {
-		tx = &Tx{ctx: ctx, bun: btx, store: b.store}
+	err = b.store.db.TryTransaction(context.Background(), maxWait, func(ctx context.Context, btx db.Tx) (err error) {
+		tx = &Tx{ctx: ctx, tx: btx, store: b.store}
 		var first, rest []Outcome[R]
 		if len(waiting) > 0 {
 			first, err = b.write.Apply(tx, waiting)

@@ -34,45 +34,43 @@ func (t *Tx) RemoveFromOutbox(entry social.Entry, source social.ID) error {
 // forgetSources deletes what delivery keeps of sources that are gone.
 func (t *Tx) forgetSources(ids ...social.ID) error {
 	return t.run(
-		t.bun.NewDelete().Model((*listVersionRow)(nil)).Where("owner_id IN (?)", bun.List(ids)),
-		t.bun.NewDelete().Model((*pulledRow)(nil)).Where("source_id IN (?)", bun.List(ids)))
+		t.tx.NewDelete().Model((*listVersionRow)(nil)).Where("owner_id IN (?)", bun.List(ids)),
+		t.tx.NewDelete().Model((*pulledRow)(nil)).Where("source_id IN (?)", bun.List(ids)))
 }
 
-// Audience is the active readers among one chunk of a source's followers.
-type Audience struct {
+// ActiveFollowers is the active readers among one chunk of a source's followers.
+type ActiveFollowers struct {
 	Generation string
 	Readers    []social.ID
 	Next       *social.Position // where the next chunk starts; nil after the last
 }
 
-const (
-	followerChunkSQL = `
-		FROM follows WHERE target_id = $1 AND (created_ms, follower_id) < ($2, $3) ORDER BY created_ms DESC, follower_id DESC`
-	activeSQL = `EXISTS (SELECT FROM readers WHERE user_id = follower_id AND active_until > now() OFFSET 0)`
-)
-
-// Audience looks at up to size followers of source that are older than from.
-func (s *Store) Audience(ctx context.Context, source social.ID, from social.Position, size int) (Audience, error) {
-	var a Audience
-	var readers, last []int64
-	err := s.db.One(ctx, `
-		WITH chunk AS MATERIALIZED (SELECT created_ms, follower_id `+followerChunkSQL+` LIMIT (SELECT $4::int))
-		SELECT (`+generationSQL+`), ARRAY(SELECT follower_id FROM chunk WHERE `+activeSQL+`),
-			(SELECT ARRAY[created_ms, follower_id] FROM chunk OFFSET (SELECT $4::int - 1))`,
-		[]any{source, from.Time, from.ID, size}, &a.Generation, &readers, &last)
-	a.Readers = db.IDs(readers)
-	if last != nil {
-		a.Next = &social.Position{Time: social.Millis(last[0]), ID: social.ID(last[1])}
+// ActiveFollowers looks at up to size followers of a source who followed it before a position.
+func (s *Store) ActiveFollowers(ctx context.Context, source social.ID, from social.Position, size int) (ActiveFollowers, error) {
+	row, err := db.QueryRow[struct {
+		Generation string
+		Readers    []social.ID
+		Last       []int64
+	}](ctx, s.db.Reads(), `
+		WITH chunk AS MATERIALIZED (
+			SELECT created_ms, follower_id FROM follows WHERE target_id = @source AND (created_ms, follower_id) < (@time, @id)
+			ORDER BY created_ms DESC, follower_id DESC LIMIT (SELECT @size::int))
+		SELECT (`+generationSQL+`),
+			ARRAY(SELECT follower_id FROM chunk WHERE EXISTS (SELECT FROM readers WHERE user_id = follower_id AND active_until > now() OFFSET 0)),
+			(SELECT ARRAY[created_ms, follower_id] FROM chunk OFFSET (SELECT @size::int - 1))`,
+		db.Args{"source": source, "time": from.Time, "id": from.ID, "size": size})
+	chunk := ActiveFollowers{Generation: row.Generation, Readers: row.Readers}
+	if row.Last != nil {
+		chunk.Next = &social.Position{Time: social.Millis(row.Last[0]), ID: social.ID(row.Last[1])}
 	}
-	return a, err
+	return chunk, err
 }
 
 // HasMoreActiveFollowers reports whether more than n followers of source are active.
-func (s *Store) HasMoreActiveFollowers(ctx context.Context, source social.ID, n int) (more bool, err error) {
-	err = s.db.One(ctx, `
-		SELECT EXISTS (SELECT FROM follows JOIN readers ON user_id = follower_id WHERE target_id = $1 AND active_until > now() OFFSET $2)`,
-		[]any{source, n}, &more)
-	return more, err
+func (s *Store) HasMoreActiveFollowers(ctx context.Context, source social.ID, n int) (bool, error) {
+	return db.QueryRow[bool](ctx, s.db.Reads(), `
+		SELECT EXISTS (SELECT FROM follows JOIN readers ON user_id = follower_id WHERE target_id = @source AND active_until > now() OFFSET @n)`,
+		db.Args{"source": source, "n": n})
 }
 
 // ContinueDelivery queues the rest of a large fan-out behind other large ones, apart from small ones.
@@ -81,21 +79,25 @@ func (s *Store) ContinueDelivery(ctx context.Context, d social.Delivery) error {
 }
 
 // A post that lost a topic and gained it again has a later delivery, which an earlier job must not end.
-const endDeliverySQL = `DELETE FROM undelivered WHERE post_id = $1 AND source_id = $2 AND outbox_version <= $3`
+const endDeliverySQL = `DELETE FROM undelivered WHERE post_id = @post AND source_id = @source AND outbox_version <= @version`
+
+func endDeliveryArgs(d social.Delivery) db.Args {
+	return db.Args{"post": d.Post.ID, "source": d.Source, "version": d.OutboxVersion}
+}
 
 // MarkPushed ends a delivery that reached the inbox of every active follower.
 func (s *Store) MarkPushed(ctx context.Context, d social.Delivery) error {
-	return s.db.Exec(ctx, endDeliverySQL, d.Post.ID, d.Source, d.OutboxVersion)
+	return db.Exec(ctx, s.db.Writes(), endDeliverySQL, endDeliveryArgs(d))
 }
 
 // MarkPulled ends a delivery by telling readers to fetch the post from its source's outbox.
 func (s *Store) MarkPulled(ctx context.Context, d social.Delivery) error {
-	return s.db.Exec(ctx, `
+	return db.Exec(ctx, s.db.Writes(), `
 		WITH ended AS (`+endDeliverySQL+` RETURNING source_id)
-		INSERT INTO pulled AS p (source_id, outbox_version) SELECT source_id, $3 FROM ended
+		INSERT INTO pulled AS p (source_id, outbox_version) SELECT source_id, @version FROM ended
 		WHERE EXISTS (SELECT FROM list_versions WHERE owner_id = source_id) -- not deleted meanwhile
 		ON CONFLICT (source_id) DO UPDATE SET outbox_version = greatest(p.outbox_version, excluded.outbox_version), tick = DEFAULT`,
-		d.Post.ID, d.Source, d.OutboxVersion)
+		endDeliveryArgs(d))
 }
 
 // Backlog returns the number of undelivered posts, and the longest that one has waited.

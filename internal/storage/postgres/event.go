@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 )
@@ -16,13 +17,13 @@ func (t *Tx) RecordAs(byService bool, events ...social.Event) error {
 	if !t.store.opts.RecordEvents || len(events) == 0 {
 		return nil
 	}
-	args := db.Args{"by_service": byService, "kinds": column(events, func(e social.Event) string { return string(e.Kind) })}
+	args := db.Args{"by_service": byService, "kinds": collect.Map(events, func(e social.Event) string { return string(e.Kind) })}
 	return t.exec(`
 		INSERT INTO unnumbered_events (kind, by_service, actor, actor_external_id, subject, subject_external_id, recipient, recipient_external_id)
 		SELECT event.kind, @by_service::boolean,
-			`+eventObjectSQL(args, "actors", column(events, func(e social.Event) social.Ref { return e.Actor }))+`,
-			`+eventObjectSQL(args, "subjects", column(events, func(e social.Event) social.Ref { return e.Subject }))+`,
-			`+eventObjectSQL(args, "recipients", column(events, func(e social.Event) social.Ref { return e.Recipient }))+`
+			`+eventObjectSQL(args, "actors", collect.Map(events, func(e social.Event) social.Ref { return e.Actor }))+`,
+			`+eventObjectSQL(args, "subjects", collect.Map(events, func(e social.Event) social.Ref { return e.Subject }))+`,
+			`+eventObjectSQL(args, "recipients", collect.Map(events, func(e social.Event) social.Ref { return e.Recipient }))+`
 		FROM unnest(@kinds::text[]) WITH ORDINALITY event (kind, n)`, args)
 }
 
@@ -37,7 +38,7 @@ func eventObjectSQL(args db.Args, role string, refs []social.Ref) string {
 			users, topics, posts = users || ref.Kind == social.KindUser, topics || ref.Kind == social.KindTopic, posts || ref.Kind.IsPost()
 		}
 	}
-	args[role], args[role+"_ids"] = publicIDs, column(refs, func(ref social.Ref) int64 { return int64(ref.ID) })
+	args[role], args[role+"_ids"] = publicIDs, collect.Map(refs, func(ref social.Ref) int64 { return int64(ref.ID) })
 	// No two objects have the same id, so at most one of these tables has the row.
 	externalID, row := `NULL`, `id = (@`+role+`_ids::bigint[])[n]`
 	if users {

@@ -6,7 +6,9 @@ import (
 
 	"github.com/uptrace/bun"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/db"
 )
 
 // externalIDs selects the id and the external id of the objects of one kind with some external ids.
@@ -17,12 +19,8 @@ func externalIDs(from func(model any) *bun.SelectQuery, kind social.Kind, ids ..
 	case social.KindTopic:
 		return from((*topicRow)(nil)).Column("id", "external_id").Where("external_id IN (?)", bun.List(ids)), nil
 	case social.KindBlog, social.KindQuestion, social.KindComment:
-		keys := make([]string, len(ids))
-		for i, id := range ids {
-			keys[i] = social.ImportKey(id)
-		}
 		return from((*postRow)(nil)).ColumnExpr("id, substr(import_key, ?) AS external_id", len(social.ImportKey(""))+1).
-			Where("kind = ? AND import_key IN (?)", kind, bun.List(keys)), nil
+			Where("kind = ? AND import_key IN (?)", kind, bun.List(collect.Map(ids, social.ImportKey))), nil
 	case social.KindNotification, social.KindReport, social.KindRepost:
 	}
 	return nil, social.UnknownKind(kind)
@@ -66,7 +64,7 @@ func (s *Store) Resolve(ctx context.Context, references []social.Reference) ([]s
 
 // FindExternalID returns the id of the object with an external id, or zero. It locks nothing.
 func (t *Tx) FindExternalID(r social.Reference) (social.ID, error) {
-	query, err := externalIDs(t.bun.NewSelect().Model, r.Kind, r.ExternalID)
+	query, err := externalIDs(t.tx.NewSelect().Model, r.Kind, r.ExternalID)
 	if err != nil {
 		return 0, err
 	}
@@ -78,7 +76,7 @@ func (t *Tx) FindExternalID(r social.Reference) (social.ID, error) {
 // LockExternalID makes writes that create or delete the object with an external id take turns, also
 // while it has no row.
 func (t *Tx) LockExternalID(r social.Reference) error {
-	return t.run(t.bun.NewRaw(`SELECT pg_advisory_xact_lock(hashtext(current_schema() || ?), hashtext(?))`, r.Kind, r.ExternalID))
+	return t.exec(`SELECT pg_advisory_xact_lock(hashtext(current_schema() || @kind::text), hashtext(@id))`, db.Args{"kind": string(r.Kind), "id": r.ExternalID})
 }
 
 // ImportLockSQL is the key of the advisory lock that an import holds while it creates objects. It makes
@@ -87,7 +85,7 @@ const ImportLockSQL = `hashtext(current_schema() || ' import creates')`
 
 // HoldOffImports waits for what an import is creating, and keeps it from creating more.
 func (t *Tx) HoldOffImports() error {
-	return t.run(t.bun.NewRaw(`SELECT pg_advisory_xact_lock_shared(` + ImportLockSQL + `)`))
+	return t.exec(`SELECT pg_advisory_xact_lock_shared(`+ImportLockSQL+`)`, nil)
 }
 
 // deletionRow returns the row that says that an external id was deleted.
@@ -105,12 +103,12 @@ func deletionRow(r social.Reference) any {
 
 // WasDeleted reports whether an object with an external id has ever been deleted.
 func (t *Tx) WasDeleted(r social.Reference) (bool, error) {
-	return t.bun.NewSelect().Model(deletionRow(r)).WherePK().Exists(t.ctx)
+	return t.tx.NewSelect().Model(deletionRow(r)).WherePK().Exists(t.ctx)
 }
 
 // RememberDeleted keeps a hash of an external id, and reports whether that is new.
 func (t *Tx) RememberDeleted(r social.Reference) (bool, error) {
-	insert := t.bun.NewInsert().Model(deletionRow(r))
+	insert := t.tx.NewInsert().Model(deletionRow(r))
 	if r.Kind == social.KindUser { // The time decides which of their tokens still count.
 		return t.affects(insert.Value("deleted_ms", "now_ms()").On("CONFLICT (external_id_hash) DO UPDATE").Set("deleted_ms = excluded.deleted_ms"))
 	}
@@ -118,7 +116,6 @@ func (t *Tx) RememberDeleted(r social.Reference) (bool, error) {
 }
 
 // WasIssued reports whether an id may ever have named an object.
-func (t *Tx) WasIssued(id social.ID) (issued bool, err error) {
-	_, err = t.scan(t.bun.NewRaw(`SELECT coalesce(? <= pg_sequence_last_value('ids'), false)`, id), &issued)
-	return issued, err
+func (t *Tx) WasIssued(id social.ID) (bool, error) {
+	return db.QueryRow[bool](t.ctx, t.tx, `SELECT coalesce(@id <= pg_sequence_last_value('ids'), false)`, db.Args{"id": id})
 }

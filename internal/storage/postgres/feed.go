@@ -5,8 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
+	"github.com/feedline/feedline/internal/storage/postgres/rule"
+	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
 // Feed reads a span of a feed from SQL alone, as far as a viewer can see it. It has two plans, and
@@ -15,8 +18,8 @@ func (s *Store) Feed(ctx context.Context, viewer social.Caller, feed social.Feed
 	if feed.Kinds == 0 {
 		return social.Stretch{End: true}, nil
 	}
-	rule, args := newFeedRule(viewer, feed)
-	return s.readFeed(ctx, rule, args, span)
+	feedRule, args := rule.FeedOf(viewer, feed)
+	return s.readFeed(ctx, feedRule, args, span)
 }
 
 // Inbox reads a span of what a reader's inbox must hold: all that is in their feed, and all that can
@@ -27,13 +30,13 @@ func (s *Store) Inbox(ctx context.Context, reader social.ID, span social.Span) (
 
 // InboxPart is Inbox for the entries of a feed with fewer options.
 func (s *Store) InboxPart(ctx context.Context, feed social.Feed, span social.Span) (social.Stretch, error) {
-	rule, args := newFeedRule(social.Unrestricted(), feed)
-	rule.forInbox = true
-	return s.readFeed(ctx, rule, args, span)
+	feedRule, args := rule.FeedOf(social.Unrestricted(), feed)
+	feedRule.ForInbox = true
+	return s.readFeed(ctx, feedRule, args, span)
 }
 
-func (s *Store) readFeed(ctx context.Context, rule feedRule, args db.Args, span social.Span) (social.Stretch, error) {
-	plans := feedPlans{rule: rule, order: ` ORDER BY created_ms DESC, id DESC`}
+func (s *Store) readFeed(ctx context.Context, feedRule rule.Feed, args db.Args, span social.Span) (social.Stretch, error) {
+	plans := feedPlans{rule: feedRule, order: ` ORDER BY created_ms DESC, id DESC`}
 	if span.OldestFirst {
 		plans.order = ` ORDER BY created_ms, id`
 	}
@@ -41,7 +44,7 @@ func (s *Store) readFeed(ctx context.Context, rule feedRule, args db.Args, span 
 	if err == nil && posts.End {
 		posts, err = s.stretch(ctx, plans.merge(), args, span)
 	}
-	if err != nil || !rule.IncludeReposts {
+	if err != nil || !feedRule.IncludeReposts {
 		return posts, err
 	}
 	// No repost beyond a full stretch of posts can be needed.
@@ -54,23 +57,15 @@ func (s *Store) readFeed(ctx context.Context, rule feedRule, args db.Args, span 
 	return social.Stretch{Entries: entries[:min(len(entries), span.Limit)], End: len(entries) < span.Limit}, err
 }
 
-func newFeedRule(viewer social.Caller, feed social.Feed) (feedRule, db.Args) {
-	args := viewerArgs(viewer)
-	args["reader"] = feed.Reader
-	return feedRule{Feed: feed, viewer: viewerParameter(viewer)}, args
-}
-
 func (s *Store) stretch(ctx context.Context, query string, args db.Args, span social.Span) (social.Stretch, error) {
 	args["newer_time"], args["newer_id"], args["older_time"], args["older_id"] = span.Newer.Time, span.Newer.ID, span.Older.Time, span.Older.ID
 	args["size"] = span.Limit
-	var entries []social.Entry
-	var row entryRow
-	err := s.db.Each(ctx, query, []any{args}, row.fields(), func() { entries = append(entries, row.entry()) })
+	entries, err := db.Query[social.Entry](ctx, s.db.Reads(), query, args)
 	return social.Stretch{Entries: entries, End: len(entries) < span.Limit}, err
 }
 
 type feedPlans struct {
-	rule  feedRule
+	rule  rule.Feed
 	order string
 }
 
@@ -79,29 +74,28 @@ const (
 	spanLimitSQL = ` LIMIT (SELECT @size::int)`
 )
 
+// followCountSQL is how many sources a row of users follows.
+var followCountSQL = strings.Join(collect.Map(tables.Follows.UserCounts, func(c tables.Count) string { return c.Column }), " + ")
+
 // scan tries the rule on everyone's posts in order. That is the fastest way for a reader who follows
 // a good part of what is posted. It gives up at about the cost of merge. Only the posts that reach
 // the reader are fetched: the index has enough to tell.
 func (f feedPlans) scan() string {
-	var counts []string
-	for _, source := range sourceKinds() {
-		counts = append(counts, source.followed.column)
-	}
 	return `
 		SELECT created_ms, id, kind FROM (
 			SELECT created_ms, id, kind FROM (
 				SELECT created_ms, id, kind, author_id, subject_id, topic_ids FROM posts WHERE ` + inSpanSQL + f.order + `
-				LIMIT coalesce((SELECT 25 * (` + strings.Join(counts, " + ") + `) FROM users WHERE id = ` + readerSQL + `), 0)
-			) p WHERE ` + ofKinds(f.rule.Kinds) + ` AND ` + f.rule.reaches() + f.order + ` OFFSET 0
-		) reached WHERE EXISTS (SELECT FROM posts p WHERE p.id = reached.id AND ` + f.rule.keeps() + ` OFFSET 0)` + f.order + spanLimitSQL
+				LIMIT coalesce((SELECT 25 * (` + followCountSQL + `) FROM users WHERE id = ` + rule.Reader + `), 0)
+			) p WHERE ` + rule.OfKinds(f.rule.Kinds) + ` AND ` + f.rule.Reaches() + f.order + ` OFFSET 0
+		) reached WHERE EXISTS (SELECT FROM posts p WHERE p.id = reached.id AND ` + f.rule.Keeps() + ` OFFSET 0)` + f.order + spanLimitSQL
 }
 
 // merge reads the reader's sources one by one, however rare their posts are.
 func (f feedPlans) merge() string {
 	var parts []string
-	for _, source := range sourceKinds() {
-		for _, posts := range source.postsOf(f.rule.Kinds) {
-			parts = append(parts, f.fromOwners(f.rule.owners(source), `SELECT created_ms, id, kind FROM `+posts+` AND `+f.rule.keeps()))
+	for _, source := range rule.Sources() {
+		for _, posts := range source.PostsOf(f.rule.Kinds) {
+			parts = append(parts, f.fromOwners(f.rule.Owners(source), `SELECT created_ms, id, kind FROM `+posts+` AND `+f.rule.Keeps()))
 		}
 	}
 	return `SELECT DISTINCT ON (created_ms, id) * FROM (` + strings.Join(parts, ` UNION ALL `) + `) e` + f.order + spanLimitSQL
@@ -109,7 +103,7 @@ func (f feedPlans) merge() string {
 
 // reposts is merge for reposts.
 func (f feedPlans) reposts() string {
-	return f.fromOwners(f.rule.reposters(), `SELECT created_ms, id, 'repost' FROM reposts r WHERE r.user_id = owner AND `+f.rule.keepsRepost())
+	return f.fromOwners(f.rule.Reposters(), `SELECT created_ms, id, 'repost' FROM reposts r WHERE r.user_id = owner AND `+f.rule.KeepsRepost())
 }
 
 // fromOwners merges the entries of each owner. That costs one index probe for each: only the owners
@@ -123,11 +117,11 @@ func (f feedPlans) fromOwners(owners, entries string) string {
 }
 
 // ties returns a table of the ids of a feed's entries of the time @time.
-func (r feedRule) ties() string {
-	ids := `SELECT id FROM posts p WHERE created_ms = @time::bigint AND ` + r.reaches() + ` AND ` + r.keeps()
+func ties(r rule.Feed) string {
+	ids := `SELECT id FROM posts p WHERE created_ms = @time::bigint AND ` + r.Reaches() + ` AND ` + r.Keeps()
 	if r.IncludeReposts {
-		ids += ` UNION ALL SELECT e.id FROM (` + r.reposters() + `) sources (owner), LATERAL (
-			SELECT id FROM reposts r WHERE r.user_id = owner AND created_ms = @time::bigint AND ` + r.keepsRepost() + ` OFFSET 0) e`
+		ids += ` UNION ALL SELECT e.id FROM (` + r.Reposters() + `) sources (owner), LATERAL (
+			SELECT id FROM reposts r WHERE r.user_id = owner AND created_ms = @time::bigint AND ` + r.KeepsRepost() + ` OFFSET 0) e`
 	}
 	return `(` + ids + `) ties`
 }
@@ -135,17 +129,15 @@ func (r feedRule) ties() string {
 // NthTie returns the place of the nth entry, from 1, among a feed's entries of one time. If there are
 // fewer, it returns a place past them all.
 func (s *Store) NthTie(ctx context.Context, viewer social.Caller, feed social.Feed, time social.Millis, n int) (social.Position, error) {
-	rule, args := newFeedRule(viewer, feed)
+	feedRule, args := rule.FeedOf(viewer, feed)
 	args["time"], args["skip"] = time, n-1
-	p := social.Position{Time: time}
-	err := s.db.One(ctx, `SELECT id FROM `+rule.ties()+` ORDER BY id DESC OFFSET @skip LIMIT 1`, []any{args}, &p.ID)
-	return p, err
+	id, err := db.QueryRow[social.ID](ctx, s.db.Reads(), `SELECT id FROM `+ties(feedRule)+` ORDER BY id DESC OFFSET @skip LIMIT 1`, args)
+	return social.Position{Time: time, ID: id}, err
 }
 
 // CountTies counts a feed's entries of p's time, from the newest down to p.
-func (s *Store) CountTies(ctx context.Context, viewer social.Caller, feed social.Feed, p social.Position) (n int, err error) {
-	rule, args := newFeedRule(viewer, feed)
+func (s *Store) CountTies(ctx context.Context, viewer social.Caller, feed social.Feed, p social.Position) (int, error) {
+	feedRule, args := rule.FeedOf(viewer, feed)
 	args["time"], args["id"] = p.Time, p.ID
-	err = s.db.One(ctx, `SELECT count(*) FROM `+rule.ties()+` WHERE id >= @id`, []any{args}, &n)
-	return n, err
+	return db.QueryRow[int](ctx, s.db.Reads(), `SELECT count(*) FROM `+ties(feedRule)+` WHERE id >= @id`, args)
 }

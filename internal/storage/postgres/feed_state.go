@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 )
@@ -44,13 +45,13 @@ func (s *Store) FeedState(ctx context.Context, reader social.ID) (FeedState, err
 // feedStateSQL returns one row. Its lists are arrays of records, whose fields are those of the structs below.
 const feedStateSQL = `
 	SELECT (` + generationSQL + `), pg_current_snapshot()::text,
-		ARRAY(SELECT (source_id, post_id, created_ms, kind::text, queued_by) FROM undelivered_since($4, $5, $2)),
+		ARRAY(SELECT (source_id, post_id, created_ms, kind::text, queued_by) FROM undelivered_since(@earlier, @first_later, @max_undelivered)),
 		ARRAY(
 			SELECT (user_id, inbox_version, (date_part('epoch', greatest(active_until, now()) - now()) * 1000)::bigint,
 				coalesce((SELECT version FROM list_versions WHERE owner_id = user_id AND list = 'outbox'), 0),
 				CASE WHEN active_until > now() AND inbox_version < (SELECT tick FROM pulled ORDER BY tick DESC LIMIT 1)
-					THEN pulled_since(user_id, inbox_version, $3) END)
-			FROM readers WHERE user_id = ANY ((SELECT $1::bigint[])::bigint[]))`
+					THEN pulled_since(user_id, inbox_version, @max_pulled) END)
+			FROM readers WHERE user_id = ANY ((SELECT @readers::bigint[])::bigint[]))`
 
 type (
 	undeliveredRecord struct {
@@ -66,26 +67,27 @@ type (
 
 // feedStateRow is what feedStateSQL returns.
 type feedStateRow struct {
-	generation  string
-	snapshot    string
-	undelivered []undeliveredRecord
-	readers     []readerRecord
+	Generation  string
+	Snapshot    string
+	Undelivered []undeliveredRecord
+	Readers     []readerRecord
 }
 
 // readFeedStates runs feedStateSQL from a cursor, and keeps the next one.
 func (s *Store) readFeedStates(ctx context.Context, readers []social.ID, from undeliveredCursor) (row feedStateRow, err error) {
-	if err := s.db.One(ctx, feedStateSQL, []any{db.Int64s(readers), MaxUndelivered + 1, MaxPulled + 1, from.earlier, from.firstLater},
-		&row.generation, &row.snapshot, &row.undelivered, &row.readers); err != nil {
+	if row, err = db.QueryRow[feedStateRow](ctx, s.db.Reads(), feedStateSQL, db.Args{
+		"readers": readers, "max_undelivered": MaxUndelivered + 1, "max_pulled": MaxPulled + 1, "earlier": from.earlier, "first_later": from.firstLater,
+	}); err != nil {
 		return row, err
 	}
-	seen, err := parseSnapshot(row.snapshot)
+	seen, err := parseSnapshot(row.Snapshot)
 	if err != nil {
 		return row, err
 	}
-	if !from.heldFor(row.generation, seen) {
+	if !from.heldFor(row.Generation, seen) {
 		return s.readFeedStates(ctx, readers, undeliveredCursor{})
 	}
-	s.undelivered.Store(new(cursorAfter(row.generation, seen, row.undelivered)))
+	s.undelivered.Store(new(cursorAfter(row.Generation, seen, row.Undelivered)))
 	return row, nil
 }
 
@@ -99,19 +101,18 @@ func (s *Store) fetchFeedStates(ctx context.Context, readers []social.ID) (map[s
 		return nil, err
 	}
 	version := func(name social.ListName, owner social.ID, n int64) social.ListVersion {
-		return social.ListVersion{List: social.List{Name: name, Owner: owner}, Generation: found.generation, Version: n}
+		return social.ListVersion{List: social.List{Name: name, Owner: owner}, Generation: found.Generation, Version: n}
 	}
 
-	onTheirWay := make([]Undelivered, len(found.undelivered))
-	for i, u := range found.undelivered {
-		row := entryRow{time: u.Time, id: u.Post, kind: u.Kind}
-		onTheirWay[i] = Undelivered{Source: social.ID(u.Source), Entry: row.entry()}
-	}
+	onTheirWay := collect.Map(found.Undelivered, func(u undeliveredRecord) Undelivered {
+		at := social.Position{Time: social.Millis(u.Time), ID: social.ID(u.Post)}
+		return Undelivered{Source: social.ID(u.Source), Entry: social.Entry{Position: at, Kind: social.Kind(u.Kind)}}
+	})
 	states := make(map[social.ID]FeedState, len(readers))
 	for _, reader := range readers {
 		states[reader] = FeedState{Inbox: version(social.Inbox, reader, 0), Outbox: version(social.Outbox, reader, 0), Undelivered: onTheirWay}
 	}
-	for _, r := range found.readers {
+	for _, r := range found.Readers {
 		state := states[social.ID(r.Reader)]
 		state.Inbox.Version, state.Outbox.Version, state.ActiveFor = r.InboxVersion, r.OutboxVersion, time.Duration(r.ActiveForMillis)*time.Millisecond
 		for pulled := range slices.Chunk(r.Pulled, 2) {

@@ -1,39 +1,43 @@
 package postgres
 
 import (
-	"github.com/uptrace/bun"
-
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/db"
 	"github.com/feedline/feedline/internal/storage/postgres/jobs"
+	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
-// Tie is how a user stands to a source. There is never both a follow and a request.
-type Tie struct {
-	Aim
+// FollowState is how a user stands to a source. There is never both a follow and a request.
+type FollowState struct {
+	social.UserTarget
 	FollowedAt *social.Millis // nil without a follow
 	Requested  bool
 	ReadAt     social.Millis // by the database's clock
 }
 
-// Ties returns the tie of each aim. Both its ends must be locked.
-func (t *Tx) Ties(aims ...Aim) (ties []Tie, err error) {
-	if len(aims) == 0 {
+// FollowStates returns how each user stands to their target. Both must be locked.
+func (t *Tx) FollowStates(targets ...social.UserTarget) ([]FollowState, error) {
+	if len(targets) == 0 {
 		return nil, nil
 	}
-	var tie Tie
-	err = t.each(`
-		SELECT (SELECT created_ms FROM follows WHERE follower_id = a AND target_id = b),
-			EXISTS (SELECT FROM follow_requests WHERE follower_id = a AND target_id = b OFFSET 0), now_ms()
-		FROM `+pairsSQL, pairArgs(column(aims, Aim.Pair)), []any{&tie.FollowedAt, &tie.Requested, &tie.ReadAt}, func() {
-		tie.Aim = aims[len(ties)]
-		ties = append(ties, tie)
-	})
-	return ties, err
+	rows, err := db.Query[struct {
+		FollowedAt *social.Millis
+		Requested  bool
+		Now        social.Millis
+	}](t.ctx, t.tx, `
+		SELECT (SELECT created_ms FROM `+tables.Follows.Row("a", "b")+`), `+tables.FollowRequests.Has("a", "b")+`, now_ms() FROM `+pairsSQL,
+		pairArgs(collect.Map(targets, social.UserTarget.Pair)))
+	states := make([]FollowState, len(rows))
+	for i, row := range rows {
+		states[i] = FollowState{UserTarget: targets[i], FollowedAt: row.FollowedAt, Requested: row.Requested, ReadAt: row.Now}
+	}
+	return states, err
 }
 
 // FollowChange adds a follow that does not exist, or removes one that does.
 type FollowChange struct {
-	Aim
+	social.UserTarget
 	CreatedAt social.Millis
 	Added     bool
 }
@@ -44,31 +48,29 @@ func (t *Tx) ChangeFollows(changes []FollowChange) error {
 	var lists []social.ListChange
 	counts := countChanges{}
 	for _, c := range changes {
-		source, err := sourceKindOf(c.Target.Kind)
+		followed, err := social.Followed(c.Target.Kind)
 		if err != nil {
 			return err
 		}
 		if c.Added {
 			added = append(added, c)
+			counts.addPair(tables.Follows, c.Pair(), 1, c.Target.Kind)
 		} else {
 			removed = append(removed, c)
+			counts.addPair(tables.Follows, c.Pair(), -1, c.Target.Kind)
 		}
-		counts.add(source.followers, c.Target.ID, step(c.Added))
-		counts.add(source.followed, c.User, step(c.Added))
 		entry := func(of social.Ref) social.Entry {
 			return social.Entry{Position: social.Position{Time: c.CreatedAt, ID: of.ID}, Kind: of.Kind}
 		}
 		lists = append(lists,
 			listChange(social.List{Name: social.Followers, Owner: c.Target.ID}, entry(social.UserRef(c.User)), !c.Added),
-			listChange(social.List{Name: source.followedList, Owner: c.User}, entry(c.Target), !c.Added))
+			listChange(social.List{Name: followed, Owner: c.User}, entry(c.Target), !c.Added))
 	}
 	if err := t.insertFollows(added); err != nil {
 		return err
 	}
-	if len(removed) > 0 {
-		if err := t.exec(deletePairsSQL("follows", "follower_id", "target_id"), pairArgs(column(removed, FollowChange.Pair))); err != nil {
-			return err
-		}
+	if _, err := t.deletePairs(tables.Follows, collect.Map(removed, FollowChange.Pair)); err != nil {
+		return err
 	}
 	if err := t.changeCounts(counts); err != nil {
 		return err
@@ -80,9 +82,9 @@ func (t *Tx) insertFollows(follows []FollowChange) error {
 	if len(follows) == 0 {
 		return nil
 	}
-	args := pairArgs(column(follows, FollowChange.Pair))
-	args["kinds"] = column(follows, func(f FollowChange) string { return string(f.Target.Kind) })
-	args["times"] = column(follows, func(f FollowChange) int64 { return int64(f.CreatedAt) })
+	args := pairArgs(collect.Map(follows, FollowChange.Pair))
+	args["kinds"] = collect.Map(follows, func(f FollowChange) string { return string(f.Target.Kind) })
+	args["times"] = collect.Map(follows, func(f FollowChange) int64 { return int64(f.CreatedAt) })
 	return t.exec(`
 		INSERT INTO follows (follower_id, target_id, target_kind, created_ms)
 		SELECT * FROM unnest(@a::bigint[], @b::bigint[], @kinds::text[]::kind[], @times::bigint[])`, args)
@@ -109,9 +111,8 @@ func (t *Tx) DropSomeFollowers(source social.Ref) (bool, error) {
 }
 
 func (t *Tx) dropFollowers(kind social.Kind, ids []social.ID, limit *int) (bool, error) {
-	source, err := sourceKindOf(kind)
-	if err != nil {
-		return false, err
-	}
-	return t.dropCounted(source.followed, `r.target_id IN (?0)`, bun.List(ids), limit)
+	return t.dropCounted(followedCounter(kind), `r.target_id = ANY (@ids::bigint[])`, ids, limit)
 }
+
+// followedCounter returns the count of the sources of one kind that a user follows.
+func followedCounter(kind social.Kind) tables.Counter { return tables.Follows.UserCounters(kind)[0] }

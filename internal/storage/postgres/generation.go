@@ -1,6 +1,10 @@
 package postgres
 
-import "context"
+import (
+	"context"
+
+	"github.com/feedline/feedline/internal/storage/postgres/db"
+)
 
 const generationSQL = `SELECT instance || ':' || generation FROM generation`
 
@@ -15,9 +19,8 @@ func (s *Store) Instance(ctx context.Context) (string, error) {
 }
 
 // Generation returns the part of every window's key that says whether it is current.
-func (s *Store) Generation(ctx context.Context) (generation string, err error) {
-	err = s.db.One(ctx, generationSQL, nil, &generation)
-	return generation, err
+func (s *Store) Generation(ctx context.Context) (string, error) {
+	return db.QueryRow[string](ctx, s.db.Reads(), generationSQL, nil)
 }
 
 // RecordRedis starts a new generation unless the current one began with these very Redis processes.
@@ -27,19 +30,19 @@ func (s *Store) Generation(ctx context.Context) (generation string, err error) {
 // It returns the generation, or "" if a process that sees another Redis has already started the next.
 func (s *Store) RecordRedis(ctx context.Context, fingerprint string) (generation string, err error) {
 	const (
-		both = `concat_ws(' ', $1::text, extract(epoch FROM pg_postmaster_start_time()),
+		both = `concat_ws(' ', @redis::text, extract(epoch FROM pg_postmaster_start_time()),
 			(SELECT oid FROM pg_database WHERE datname = current_database()), tableoid)`
 		matching = `SELECT coalesce((` + generationSQL + ` WHERE fingerprint = ` + both + ` AND EXISTS (SELECT FROM crash_marker)), '')`
 		renew    = `WITH crashed AS (INSERT INTO crash_marker DEFAULT VALUES ON CONFLICT DO NOTHING RETURNING true) ` +
 			NewGenerationSQL + `, fingerprint = ` + both + ` WHERE fingerprint <> ` + both + ` OR EXISTS (SELECT FROM crashed)`
 	)
+	args := db.Args{"redis": fingerprint}
 	// Reading first spares the usual case a write, and a wait behind an import that holds the row.
-	if err := s.db.Reserved(ctx, matching, []any{fingerprint}, &generation); err != nil || generation != "" {
+	if generation, err = db.QueryRow[string](ctx, s.db.Reserved(), matching, args); err != nil || generation != "" {
 		return generation, err
 	}
-	if err := s.db.Exec(ctx, renew, fingerprint); err != nil {
+	if err := db.Exec(ctx, s.db.Writes(), renew, args); err != nil {
 		return "", err
 	}
-	err = s.db.Reserved(ctx, matching, []any{fingerprint}, &generation)
-	return generation, err
+	return db.QueryRow[string](ctx, s.db.Reserved(), matching, args)
 }

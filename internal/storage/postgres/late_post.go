@@ -6,6 +6,7 @@ import (
 
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/cache"
+	"github.com/feedline/feedline/internal/storage/postgres/db"
 )
 
 // LateAfter is the age from which a post that comes into feeds is late.
@@ -15,8 +16,8 @@ const LateAfter = 30 * time.Second
 func (s *Store) LatePosts() *cache.Clock { return &s.latePosts }
 
 // SettledBefore returns a time before which only late posts can still come into feeds.
-func (s *Store) SettledBefore(ctx context.Context) (before social.Millis, err error) {
+func (s *Store) SettledBefore(ctx context.Context) (social.Millis, error) {
 	// A write that is under way commits within its time-out.
-	err = s.db.One(ctx, `SELECT now_ms() - $1::bigint`, []any{(LateAfter + 2*s.opts.Timeout).Milliseconds()}, &before)
-	return before, err
+	age := LateAfter + 2*s.opts.Timeout
+	return db.QueryRow[social.Millis](ctx, s.db.Reads(), `SELECT now_ms() - @age::bigint`, db.Args{"age": age.Milliseconds()})
 }

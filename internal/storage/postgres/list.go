@@ -5,7 +5,11 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/db"
+	"github.com/feedline/feedline/internal/storage/postgres/rule"
+	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
 // OwnerSpan is a span of one owner's list.
@@ -17,18 +21,20 @@ type OwnerSpan struct {
 // Lists reads the same list of many owners in one statement, as far as a viewer can see them. It
 // returns a stretch for each span, in the query's order. An inbox is not such a list: Feed reads that.
 func (s *Store) Lists(ctx context.Context, viewer social.Caller, query social.ListQuery, spans ...OwnerSpan) ([]social.Stretch, error) {
-	parts, err := listParts(viewerParameter(viewer), query)
+	v, args := rule.ViewerOf(viewer)
+	parts, err := listParts(v, query)
 	if err != nil {
 		return nil, err
 	}
 	stretches := make([]social.Stretch, len(spans))
 	if len(parts) > 0 {
-		var place int
-		var row entryRow
-		args := viewerArgs(viewer)
+		type placed struct {
+			social.Entry
+			Span int
+		}
 		args["spans"] = encodeSpans(spans)
-		err = s.db.Each(ctx, listsSQL(parts, query.OldestFirst), []any{args}, append(row.fields(), &place), func() {
-			stretches[place].Entries = append(stretches[place].Entries, row.entry())
+		err = db.ForEach(ctx, s.db.Reads(), listsSQL(parts, query.OldestFirst), args, func(row placed) {
+			stretches[row.Span].Entries = append(stretches[row.Span].Entries, row.Entry)
 		})
 	}
 	for i, span := range spans {
@@ -76,68 +82,39 @@ func listsSQL(parts []string, oldestFirst bool) string {
 		ORDER BY place, ` + order
 }
 
-// listParts returns queries for the time, id and kind of the entries of the list of owner.
-func listParts(v viewerSQL, query social.ListQuery) (parts []string, err error) {
-	users := func(id, from string) []string {
-		return []string{`SELECT created_ms, ` + id + `, 'user' FROM ` + from + ` AND ` + v.canSeeUser(id)}
+// listParts returns queries for the time, id and kind of the entries of one list. They name its owner as owner.
+func listParts(v rule.Viewer, query social.ListQuery) (parts []string, err error) {
+	for _, table := range tables.AllPairs {
+		if table.UserList == query.Name {
+			return []string{otherEnds(v, query, table, table.User, table.Object, table.ObjectKinds[0])}, nil
+		}
+		if table.ObjectList == query.Name {
+			return []string{otherEnds(v, query, table, table.Object, table.User, social.KindUser)}, nil
+		}
+	}
+	for _, source := range rule.Sources() {
+		if source.FollowedList == query.Name {
+			return []string{`SELECT created_ms, target_id, target_kind FROM ` + source.Follows(v, "owner")}, nil
+		}
 	}
 	posts := func(from string) string {
 		if query.WithoutMuted {
-			from += ` AND p.author_id NOT IN (` + silenced(v.id) + `)`
+			from += ` AND p.author_id NOT IN (` + rule.Silenced(v.ID) + `)`
 		}
-		return `SELECT created_ms, id, kind FROM ` + from + ` AND ` + v.canSeePost("p")
+		return `SELECT created_ms, id, kind FROM ` + from + ` AND ` + v.CanSeePost("p")
 	}
-
-	// canShow is the condition that the viewer can see the post with an id, and that the query wants it.
-	canShow := func(id string) string {
-		return `EXISTS (SELECT FROM posts p WHERE p.id = ` + id + ` AND ` + ofKinds(query.Kinds) + ` AND ` + v.canSeePost("p") + ` OFFSET 0)`
-	}
-
-	switch query.Name {
-	case social.Likers:
-		return users("user_id", `likes WHERE post_id = owner`), nil
-	case social.LikedPosts:
-		return []string{`SELECT created_ms, post_id, (SELECT kind FROM posts WHERE id = post_id) FROM likes WHERE user_id = owner AND ` + canShow("post_id")}, nil
-	case social.Followers:
-		return users("follower_id", `follows WHERE target_id = owner`), nil
-	case social.FollowRequests:
-		return users("follower_id", `follow_requests WHERE target_id = owner`), nil
+	switch query.Name { //nolint:exhaustive // The lists of pairs are above.
 	case social.Reports:
 		return []string{`SELECT created_ms, id, 'report' FROM reports`}, nil
-	case social.MutedUsers:
-		return users("target_id", `mutes WHERE user_id = owner`), nil
-	case social.BlockedUsers:
-		return users("target_id", `blocks WHERE user_id = owner`), nil
 	case social.CommonFollowees:
-		// Only one part runs: the one that walks the follows of whoever has fewer, and looks up the other's.
-		count := func(user string) string {
-			return `coalesce((SELECT followed_user_count FROM users WHERE id = ` + user + `), 0)`
-		}
-		both := func(walked, other string) string {
-			return `follows f, LATERAL (SELECT created_ms FROM follows WHERE follower_id = ` + other + ` AND target_id = f.target_id OFFSET 0) o
-				WHERE f.follower_id = ` + walked + ` AND f.target_kind = 'user' AND ` + v.canSeeUser("f.target_id")
-		}
-		ownerHasFewer := count("owner") + ` <= ` + count(v.id)
-		return []string{
-			`SELECT f.created_ms, f.target_id, 'user' FROM ` + both("owner", v.id) + ` AND ` + ownerHasFewer,
-			`SELECT o.created_ms, f.target_id, 'user' FROM ` + both(v.id, "owner") + ` AND NOT ` + ownerHasFewer,
-		}, nil
-	case social.FollowedUsers, social.FollowedQuestions, social.FollowedTopics:
-		for _, source := range sourceKinds() {
-			if source.followedList == query.Name {
-				parts = append(parts, `SELECT created_ms, target_id, target_kind FROM `+source.follows(v, "owner"))
-			}
-		}
-		return parts, nil
+		return commonFollowees(v), nil
 	case social.Outbox:
 		// An id is of one kind, so the parts of all other kinds are empty.
-		for _, source := range sourceKinds() {
-			for _, from := range source.postsOf(query.Kinds) {
-				parts = append(parts, posts(from))
-			}
+		for _, source := range rule.Sources() {
+			parts = append(parts, collect.Map(source.PostsOf(query.Kinds), posts)...)
 		}
 		if query.IncludeReposts {
-			parts = append(parts, `SELECT created_ms, id, 'repost'::kind FROM reposts WHERE user_id = owner AND `+canShow("post_id"))
+			parts = append(parts, `SELECT created_ms, id, 'repost'::kind FROM reposts WHERE user_id = owner AND `+showsPost(v, query, "post_id"))
 		}
 		return parts, nil
 	case social.AllPosts:
@@ -155,19 +132,37 @@ func listParts(v viewerSQL, query social.ListQuery) (parts []string, err error) 
 		return []string{notificationList(v)}, nil
 	case social.UnreadNotifications:
 		return []string{notificationList(v) + ` AND read_ms IS NULL`}, nil
-	case social.Inbox:
 	}
 	return nil, fmt.Errorf("unexpected list %q", query.Name)
 }
 
-// entryRow is an entry in the types that pgx scans without reflection.
-type entryRow struct {
-	time, id int64
-	kind     string
+// otherEnds lists the users or posts that a table of pairs has in the column other, where the column own has the owner.
+func otherEnds(v rule.Viewer, query social.ListQuery, table tables.Pairs, own, other string, kind social.Kind) string {
+	kindSQL, visible := `'user'`, v.CanSeeUser(other)
+	if kind.IsPost() {
+		kindSQL, visible = `(SELECT kind FROM posts WHERE id = `+other+`)`, showsPost(v, query, other)
+	}
+	return `SELECT created_ms, ` + other + `, ` + kindSQL + ` FROM ` + table.Table + ` WHERE ` + own + ` = owner AND ` + visible
 }
 
-func (r *entryRow) fields() []any { return []any{&r.time, &r.id, &r.kind} }
+// showsPost returns the condition that the viewer can see the post with an id, and that the query wants its kind.
+func showsPost(v rule.Viewer, query social.ListQuery, id string) string {
+	return `EXISTS (SELECT FROM posts p WHERE p.id = ` + id + ` AND ` + rule.OfKinds(query.Kinds) + ` AND ` + v.CanSeePost("p") + ` OFFSET 0)`
+}
 
-func (r *entryRow) entry() social.Entry {
-	return social.Entry{Position: social.Position{Time: social.Millis(r.time), ID: social.ID(r.id)}, Kind: social.Kind(r.kind)}
+// commonFollowees lists the users whom both the owner and the viewer follow. Only one of its two parts
+// runs: the one that walks the follows of whoever has fewer, and looks up the other's.
+func commonFollowees(v rule.Viewer) []string {
+	count := func(user string) string {
+		return `coalesce((SELECT followed_user_count FROM users WHERE id = ` + user + `), 0)`
+	}
+	both := func(walked, other string) string {
+		return `follows f, LATERAL (SELECT created_ms FROM ` + tables.Follows.Row(other, "f.target_id") + ` OFFSET 0) o
+			WHERE f.follower_id = ` + walked + ` AND f.target_kind = 'user' AND ` + v.CanSeeUser("f.target_id")
+	}
+	ownerHasFewer := count("owner") + ` <= ` + count(v.ID)
+	return []string{
+		`SELECT f.created_ms, f.target_id, 'user' FROM ` + both("owner", v.ID) + ` AND ` + ownerHasFewer,
+		`SELECT o.created_ms, f.target_id, 'user' FROM ` + both(v.ID, "owner") + ` AND NOT ` + ownerHasFewer,
+	}
 }

@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 )
@@ -14,17 +15,17 @@ func (s *Store) ListVersion(ctx context.Context, list social.List) (social.ListV
 }
 
 func (s *Store) fetchListVersions(ctx context.Context, lists []social.List) (map[social.List]social.ListVersion, error) {
-	owners, names := make([]int64, len(lists)), make([]string, len(lists))
-	for i, l := range lists {
-		owners[i], names[i] = int64(l.Owner), string(l.Name)
+	versions, err := db.Query[social.ListVersion](ctx, s.db.Reads(), `
+		SELECT name, owner, (`+generationSQL+`), coalesce((SELECT version FROM list_versions WHERE owner_id = owner AND list = name), 0)
+		FROM unnest((SELECT @owners::bigint[]), (SELECT @names::text[])) AS wanted (owner, name)`, listArgs(lists))
+	return collect.ByKey(versions, func(v social.ListVersion) social.List { return v.List }), err
+}
+
+func listArgs(lists []social.List) db.Args {
+	return db.Args{
+		"owners": collect.Map(lists, func(l social.List) int64 { return int64(l.Owner) }),
+		"names":  collect.Map(lists, func(l social.List) string { return string(l.Name) }),
 	}
-	versions := make(map[social.List]social.ListVersion, len(lists))
-	var row social.ListVersion
-	err := s.db.Each(ctx, `
-		SELECT o, l, (`+generationSQL+`), coalesce((SELECT version FROM list_versions WHERE owner_id = o AND list = l), 0)
-		FROM unnest((SELECT $1::bigint[]), (SELECT $2::text[])) AS wanted (o, l)`,
-		[]any{owners, names}, []any{&row.Owner, &row.Name, &row.Generation, &row.Version}, func() { versions[row.List] = row })
-	return versions, err
 }
 
 // listChange returns a change that has no version yet.
@@ -45,24 +46,22 @@ func (t *Tx) changeLists(changes []social.ListChange) error {
 			lists = append(lists, change.List)
 		}
 	}
-	versions := map[social.List]int64{}
-	var raised social.ListVersion
-	if err := t.each(`
+	args := listArgs(lists)
+	args["steps"] = collect.Map(lists, func(l social.List) int64 { return steps[l] })
+	raised, err := db.Query[social.ListVersion](t.ctx, t.tx, `
 		INSERT INTO list_versions AS v (owner_id, list, version) SELECT * FROM unnest(@owners::bigint[], @names::text[], @steps::bigint[])
 		ON CONFLICT (owner_id, list) DO UPDATE SET version = v.version + excluded.version
-		RETURNING owner_id, list, version, (`+generationSQL+`)`,
-		db.Args{
-			"owners": column(lists, func(l social.List) int64 { return int64(l.Owner) }),
-			"names":  column(lists, func(l social.List) string { return string(l.Name) }),
-			"steps":  column(lists, func(l social.List) int64 { return steps[l] }),
-		},
-		[]any{&raised.Owner, &raised.Name, &raised.Version, &raised.Generation},
-		func() { versions[raised.List] = raised.Version - steps[raised.List] }); err != nil {
+		RETURNING list, owner_id, (`+generationSQL+`), version`, args)
+	if err != nil {
 		return err
+	}
+	versions := map[social.List]int64{} // as they were before these changes
+	for _, list := range raised {
+		versions[list.List] = list.Version - steps[list.List]
 	}
 	for i := range changes {
 		versions[changes[i].List]++
-		changes[i].Version, changes[i].Generation = versions[changes[i].List], raised.Generation
+		changes[i].Version, changes[i].Generation = versions[changes[i].List], raised[0].Generation
 	}
 	t.listChanges = append(t.listChanges, changes...)
 	return nil

@@ -24,7 +24,7 @@ func (s *Store) FeedMark(ctx context.Context, user social.ID) (*social.Position,
 
 // AdvanceFeedMark moves a locked user's mark to a place, unless it is there or past it.
 func (t *Tx) AdvanceFeedMark(user social.ID, to social.Position) error {
-	return t.run(t.bun.NewInsert().Model(&feedMarkRow{UserID: user, EntryTime: to.Time, EntryID: to.ID}).
+	return t.run(t.tx.NewInsert().Model(&feedMarkRow{UserID: user, EntryTime: to.Time, EntryID: to.ID}).
 		On("CONFLICT (user_id) DO UPDATE").Set("entry_ms = excluded.entry_ms, entry_id = excluded.entry_id").
 		Where("(m.entry_ms, m.entry_id) < (excluded.entry_ms, excluded.entry_id)"))
 }

@@ -3,22 +3,26 @@ package postgres
 import (
 	"github.com/uptrace/bun"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/db"
+	"github.com/feedline/feedline/internal/storage/postgres/rule"
 )
 
 // VisibleUsers returns those of some users that a viewer can see. It locks nothing.
-func (t *Tx) VisibleUsers(viewer social.Caller, ids []social.ID) (visible []social.ID, err error) {
-	if len(ids) > 0 {
-		_, err = t.scan(t.bun.NewSelect().Model((*userRow)(nil)).Column("id").
-			Where("id IN (?)", bun.List(ids)).Where(viewerValue(viewer).canSeeUser("u.id")), &visible)
+func (t *Tx) VisibleUsers(viewer social.Caller, ids []social.ID) ([]social.ID, error) {
+	if len(ids) == 0 {
+		return nil, nil
 	}
-	return visible, err
+	v, args := rule.ViewerOf(viewer)
+	args["ids"] = ids
+	return db.Query[social.ID](t.ctx, t.tx, `SELECT id FROM users u WHERE id = ANY (@ids::bigint[]) AND `+v.CanSeeUser("u.id"), args)
 }
 
 // FormerMentions returns those of some users whom an edit has taken out of a post's mentions.
 func (t *Tx) FormerMentions(post social.ID, users []social.ID) (former []social.ID, err error) {
 	if len(users) > 0 {
-		_, err = t.scan(t.bun.NewSelect().Model((*formerMentionRow)(nil)).Column("user_id").
+		_, err = t.scan(t.tx.NewSelect().Model((*formerMentionRow)(nil)).Column("user_id").
 			Where("post_id = ? AND user_id IN (?)", post, bun.List(users)), &former)
 	}
 	return former, err
@@ -29,9 +33,6 @@ func (t *Tx) AddFormerMentions(post social.ID, users []social.ID) error {
 	if len(users) == 0 {
 		return nil
 	}
-	rows := make([]formerMentionRow, len(users))
-	for i, user := range users {
-		rows[i] = formerMentionRow{PostID: post, UserID: user}
-	}
-	return t.run(t.bun.NewInsert().Model(&rows).On("CONFLICT DO NOTHING"))
+	rows := collect.Map(users, func(user social.ID) formerMentionRow { return formerMentionRow{PostID: post, UserID: user} })
+	return t.run(t.tx.NewInsert().Model(&rows).On("CONFLICT DO NOTHING"))
 }

@@ -65,12 +65,6 @@ type complaintRow struct {
 	social.Complaint
 }
 
-type likeRow struct {
-	bun.BaseModel `bun:"table:likes"`
-	UserID        social.ID `bun:",pk"`
-	PostID        social.ID `bun:",pk"`
-}
-
 type repostRow struct {
 	bun.BaseModel `bun:"table:reposts"`
 	social.Repost
@@ -80,18 +74,6 @@ type formerMentionRow struct {
 	bun.BaseModel `bun:"table:former_mentions"`
 	PostID        social.ID `bun:",pk"`
 	UserID        social.ID `bun:",pk"`
-}
-
-type muteRow struct {
-	bun.BaseModel `bun:"table:mutes"`
-	UserID        social.ID `bun:",pk"`
-	TargetID      social.ID `bun:",pk"`
-}
-
-type blockRow struct {
-	bun.BaseModel `bun:"table:blocks"`
-	UserID        social.ID `bun:",pk"`
-	TargetID      social.ID `bun:",pk"`
 }
 
 type notificationRow struct {
@@ -125,3 +107,12 @@ type pulledRow struct {
 	bun.BaseModel `bun:"table:pulled"`
 	SourceID      social.ID `bun:",pk"`
 }
+
+// Each row that is read by id returns that id, and the value that the rest of Feedline gets.
+
+func (r *userRow) entry() (social.ID, *social.User)          { return r.ID, &r.User }
+func (r *topicRow) entry() (social.ID, *social.Topic)        { return r.ID, &r.Topic }
+func (r *repostRow) entry() (social.ID, *social.Repost)      { return r.ID, &r.Repost }
+func (r *sessionRow) entry() (social.ID, *social.Session)    { return r.ID, &r.Session }
+func (r *reportRow) entry() (social.ID, *social.Report)      { return r.ID, &r.Report }
+func (r *closedAuthorRow) entry() (social.ID, *closedAuthor) { return r.ID, &closedAuthor{} }

@@ -4,21 +4,21 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/uptrace/bun/dialect/pgdialect"
-
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
+	"github.com/feedline/feedline/internal/storage/postgres/rule"
 )
 
 // notificationList returns a query for the entries of the viewer's notifications.
-func notificationList(v viewerSQL) string {
-	return `SELECT updated_ms, id, 'notification' FROM notifications n WHERE ` + v.seesNotification()
+func notificationList(v rule.Viewer) string {
+	return `SELECT updated_ms, id, 'notification' FROM notifications n WHERE ` + v.SeesNotification()
 }
 
 // notificationsSQL reads the notifications in an array of ids, each with a page of its actors. If that is
 // not all of them, the uncounted are taken off the stored count, by walking them or the actors,
 // whichever are fewer.
-func notificationsSQL(v viewerSQL, ids string) string {
+func notificationsSQL(v rule.Viewer, ids string) string {
 	return fmt.Sprintf(`
 		WITH uncounted (id) AS MATERIALIZED (%[3]s)
 		SELECT n.id, n.kind, n.subject_kind, n.subject_id, n.read_ms IS NOT NULL, n.updated_ms, page.actors, coalesce(page.comments[1], 0),
@@ -34,60 +34,65 @@ func notificationsSQL(v viewerSQL, ids string) string {
 				array_agg(comment_id ORDER BY acted_ms DESC, comment_id DESC, actor_id DESC)
 			FROM (%[2]s LIMIT %[4]d) seen) page (actors, comments)
 		WHERE (SELECT %[1]s)`,
-		v.seesNotification(), v.seenActivities(), v.uncountedActors(), social.MaxPageSize, ids)
+		v.SeesNotification(), v.SeenActivities(), v.UncountedActors(), social.MaxPageSize, ids)
 }
 
 // Notifications returns a user's notifications with these ids, in order, with nil for any other id
 // and for one that they do not see.
 func (s *Store) Notifications(ctx context.Context, recipient social.ID, ids []social.ID) ([]*social.Notification, error) {
-	viewer := social.Caller{UserID: recipient}
-	return s.readNotifications(ctx, notificationsSQL(viewerParameter(viewer), `(SELECT @ids::bigint[])`), viewerArgs(viewer), ids)
+	v, args := rule.ViewerOf(social.Caller{UserID: recipient})
+	return s.readNotifications(ctx, notificationsSQL(v, `(SELECT @ids::bigint[])`), args, ids)
 }
 
 // AnyonesNotifications is Notifications for a service. Each is as its own recipient sees it.
 func (s *Store) AnyonesNotifications(ctx context.Context, ids []social.ID) ([]*social.Notification, error) {
 	return s.readNotifications(ctx, `
-		SELECT shown.* FROM notifications own, LATERAL (`+notificationsSQL(viewerSQL{id: "own.recipient_id"}, `ARRAY[own.id]`)+` OFFSET 0) shown
+		SELECT shown.* FROM notifications own, LATERAL (`+notificationsSQL(rule.Viewer{ID: "own.recipient_id"}, `ARRAY[own.id]`)+` OFFSET 0) shown
 		WHERE own.id = ANY ((SELECT @ids::bigint[])::bigint[])`, db.Args{}, ids)
 }
 
+// notificationRecord is a row of notificationsSQL.
+type notificationRecord struct {
+	ID          social.ID
+	Kind        social.ActivityKind
+	SubjectKind social.Kind
+	SubjectID   social.ID
+	Read        bool
+	UpdatedAt   social.Millis
+	Actors      []social.ID
+	CommentID   social.ID
+	ActorCount  int
+}
+
 func (s *Store) readNotifications(ctx context.Context, query string, args db.Args, ids []social.ID) ([]*social.Notification, error) {
-	args["ids"] = db.Int64s(ids)
-	byID := map[social.ID]*social.Notification{}
-	var row social.Notification
-	var actors []int64
-	err := s.db.Each(ctx, query, []any{args},
-		[]any{&row.ID, &row.Kind, &row.Subject.Kind, &row.Subject.ID, &row.Read, &row.UpdatedAt, &actors, &row.CommentID, &row.ActorCount},
-		func() {
-			row.Actors = db.IDs(actors)
-			byID[row.ID] = new(row)
-		})
-	found := make([]*social.Notification, len(ids))
-	for i, id := range ids {
-		found[i] = byID[id]
-	}
-	return found, err
+	args["ids"] = ids
+	found := map[social.ID]*social.Notification{}
+	err := db.ForEach(ctx, s.db.Reads(), query, args, func(n notificationRecord) {
+		found[n.ID] = &social.Notification{
+			ID: n.ID, Kind: n.Kind, Subject: social.Ref{Kind: n.SubjectKind, ID: n.SubjectID}, CommentID: n.CommentID,
+			Actors: n.Actors, ActorCount: n.ActorCount, Read: n.Read, UpdatedAt: n.UpdatedAt,
+		}
+	})
+	return collect.Map(ids, func(id social.ID) *social.Notification { return found[id] }), err
 }
 
 // UnreadCount counts the unread notifications that a user sees.
-func (s *Store) UnreadCount(ctx context.Context, recipient social.ID) (n int, err error) {
-	viewer := social.Caller{UserID: recipient}
-	err = s.db.One(ctx, `SELECT count(*) FROM notifications n WHERE read_ms IS NULL AND `+viewerParameter(viewer).seesNotification(),
-		[]any{viewerArgs(viewer)}, &n)
-	return n, err
+func (s *Store) UnreadCount(ctx context.Context, recipient social.ID) (int, error) {
+	v, args := rule.ViewerOf(social.Caller{UserID: recipient})
+	return db.QueryRow[int](ctx, s.db.Reads(), `SELECT count(*) FROM notifications n WHERE read_ms IS NULL AND `+v.SeesNotification(), args)
 }
 
 // MarkRead marks as read those of a user's notifications that are among ids or were last updated
 // at or before upTo. It returns the newest limit of those that changed.
-func (t *Tx) MarkRead(recipient social.ID, ids []social.ID, upTo social.Millis, limit int) (changed []social.ID, err error) {
-	_, err = t.scan(t.bun.NewRaw(`
+func (t *Tx) MarkRead(recipient social.ID, ids []social.ID, upTo social.Millis, limit int) ([]social.ID, error) {
+	v, args := rule.ViewerOf(social.Caller{UserID: recipient})
+	args["ids"], args["up_to"], args["limit"] = ids, upTo, limit
+	return db.Query[social.ID](t.ctx, t.tx, `
 		WITH marked AS (
 			UPDATE notifications SET read_ms = (SELECT now_ms()) WHERE id = ANY (ARRAY(
 				SELECT id FROM notifications n
-				WHERE read_ms IS NULL AND (id = ANY (?::bigint[]) OR updated_ms <= ?) AND `+viewerValue(social.Caller{UserID: recipient}).seesNotification()+`
+				WHERE read_ms IS NULL AND (id = ANY (@ids::bigint[]) OR updated_ms <= @up_to) AND `+v.SeesNotification()+`
 				ORDER BY id FOR NO KEY UPDATE))
 			RETURNING id, updated_ms)
-		SELECT id FROM marked ORDER BY updated_ms DESC, id DESC LIMIT ?`,
-		pgdialect.Array(db.Int64s(ids)), upTo, limit), &changed)
-	return changed, err
+		SELECT id FROM marked ORDER BY updated_ms DESC, id DESC LIMIT @limit::int`, args)
 }

@@ -2,11 +2,15 @@ package postgres
 
 import (
 	"context"
+	"slices"
 
 	"github.com/uptrace/bun"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
+	"github.com/feedline/feedline/internal/storage/postgres/rule"
+	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
 func postBytes(p *social.Post) int {
@@ -17,15 +21,17 @@ func postBytes(p *social.Post) int {
 	return n
 }
 
-func (s *Store) fetchPosts(ctx context.Context, ids []social.ID) (map[social.ID]*social.Post, error) {
-	var rows []*postRow
-	err := s.db.ScanPrepared(ctx, s.db.Select(&rows).
-		ColumnExpr("?TableColumns, subject_id IS NOT NULL AND "+hidden("p.subject_id")+" AS subject_is_hidden").Where(idInSQL), db.Int64s(ids))
-	posts := make(map[social.ID]*social.Post, len(rows))
-	for _, row := range rows {
-		posts[row.ID] = &row.Post
-	}
-	return posts, err
+// cachedPostRow is a row of postsWithSubjectSQL.
+type cachedPostRow struct {
+	social.Post
+	HasHiddenSubject bool
+}
+
+var postsWithSubjectSQL = `(SELECT *, subject_id IS NOT NULL AND ` + rule.Hidden("p.subject_id") + ` AS has_hidden_subject FROM posts p) p`
+
+func (r *cachedPostRow) entry() (social.ID, *social.Post) {
+	r.SubjectIsHidden = r.HasHiddenSubject
+	return r.ID, &r.Post
 }
 
 // Posts returns the posts with ids that have existed, in order, with nil for each that is deleted.
@@ -44,9 +50,9 @@ func (t *Tx) LockPost(viewer social.Caller, ref social.Ref) (*social.Post, error
 	if !ref.Kind.IsPost() {
 		return nil, nil
 	}
-	args := viewerArgs(viewer)
+	v, args := rule.ViewerOf(viewer)
 	args["id"], args["kind"] = int64(ref.ID), string(ref.Kind)
-	rows, err := selectModels[postRow](t, t.lockPostSQL(viewerParameter(viewer), "@id::bigint", "@kind::text"), args)
+	rows, err := db.Models[postRow](t.ctx, t.tx, t.lockPostSQL(v, "@id::bigint", "@kind::text"), args)
 	if len(rows) == 0 || err != nil {
 		return nil, err
 	}
@@ -54,38 +60,32 @@ func (t *Tx) LockPost(viewer social.Caller, ref social.Ref) (*social.Post, error
 }
 
 // lockPostSQL returns LockPost's statement from FROM on.
-func (t *Tx) lockPostSQL(v viewerSQL, id, kind string) string {
-	return `FROM posts p WHERE p.id = ` + id + ` AND p.kind::text = ` + kind + ` AND ` + v.canSeePost("p") + ` FOR ` + t.rowLock(forWrite)
+func (t *Tx) lockPostSQL(v rule.Viewer, id, kind string) string {
+	return `FROM posts p WHERE p.id = ` + id + ` AND p.kind::text = ` + kind + ` AND ` + v.CanSeePost("p") + ` FOR ` + t.rowLock(forWrite)
 }
 
-// Aim is a user and what they act on.
-type Aim struct {
-	User   social.ID
-	Target social.Ref
-}
-
-// Pair returns the two ids.
-func (a Aim) Pair() social.Pair { return social.Pair{User: a.User, Object: a.Target.ID} }
-
-// LockPosts is LockPost for the target of each aim, as its user or else a service sees it. It returns
-// the author of each that it found.
-func (t *Tx) LockPosts(aims []Aim, asService bool) (map[Aim]social.ID, error) {
-	authors := map[Aim]social.ID{}
-	if len(aims) == 0 {
-		return authors, nil
+// LockPosts is LockPost for many targets, each as its user sees it, or as a service does. It returns the
+// author of each post that it found.
+func (t *Tx) LockPosts(targets []social.UserTarget, asService bool) (map[social.UserTarget]social.ID, error) {
+	if len(targets) == 0 {
+		return nil, nil
 	}
-	args := pairArgs(column(aims, Aim.Pair))
-	args["kinds"] = column(aims, func(a Aim) string { return string(a.Target.Kind) })
-	var n, author int64
-	return authors, t.each(`
-		SELECT n, post.author_id FROM unnest(@a::bigint[], @b::bigint[], @kinds::text[]) WITH ORDINALITY aim (viewer, id, kind, n),
-			LATERAL (SELECT author_id `+t.lockPostSQL(viewerSQL{id: "aim.viewer", service: asService}, "aim.id", "aim.kind")+`) post`,
-		args, []any{&n, &author}, func() { authors[aims[n-1]] = social.ID(author) })
+	type found struct {
+		Place  int
+		Author social.ID
+	}
+	args := pairArgs(collect.Map(targets, social.UserTarget.Pair))
+	args["kinds"] = collect.Map(targets, func(u social.UserTarget) string { return string(u.Target.Kind) })
+	authors := map[social.UserTarget]social.ID{}
+	return authors, db.ForEach(t.ctx, t.tx, `
+		SELECT n - 1, post.author_id FROM unnest(@a::bigint[], @b::bigint[], @kinds::text[]) WITH ORDINALITY target (viewer, id, kind, n),
+			LATERAL (SELECT author_id `+t.lockPostSQL(rule.Viewer{ID: "target.viewer", Service: asService}, "target.id", "target.kind")+`) post`,
+		args, func(row found) { authors[targets[row.Place]] = row.Author })
 }
 
 // IsPublic reports whether everyone can see a post.
 func (t *Tx) IsPublic(post social.ID) (bool, error) {
-	found, err := t.idSet(`SELECT id FROM posts p WHERE id = @id AND `+IsPublicSQL("p"), db.Args{"id": int64(post)})
+	found, err := t.idSet(`SELECT id FROM posts p WHERE id = @id AND `+rule.IsPublic("p"), db.Args{"id": int64(post)})
 	return found[post], err
 }
 
@@ -104,7 +104,7 @@ func (t *Tx) RequirePost(viewer social.Caller, ref social.Ref) (*social.Post, er
 // AuthorOf returns the author of a post, or zero for none.
 func (t *Tx) AuthorOf(post social.ID) (author social.ID, err error) {
 	if post != 0 {
-		_, err = t.scan(t.bun.NewSelect().Model((*postRow)(nil)).Column("author_id").Where("id = ?", post), &author)
+		_, err = t.scan(t.tx.NewSelect().Model((*postRow)(nil)).Column("author_id").Where("id = ?", post), &author)
 	}
 	return author, err
 }
@@ -112,7 +112,7 @@ func (t *Tx) AuthorOf(post social.ID) (author social.ID, err error) {
 // PostByKey returns the post that an author published with an idempotency key, or nil.
 func (t *Tx) PostByKey(author social.ID, key string) (*social.Post, error) {
 	var row postRow
-	found, err := t.scan(t.bun.NewSelect().Model(&row).Where("author_id = ? AND idempotency_key = ?", author, key))
+	found, err := t.scan(t.tx.NewSelect().Model(&row).Where("author_id = ? AND idempotency_key = ?", author, key))
 	return onlyIf(found, &row.Post), err
 }
 
@@ -126,49 +126,52 @@ func (t *Tx) CreatePost(draft social.Draft) (*social.Post, error) {
 	if draft.ExternalID != "" {
 		post.ImportKey = social.ImportKey(draft.ExternalID)
 	}
-	if err := t.each(`
+	stored, err := db.QueryRow[struct {
+		ID, SubjectAuthorID social.ID
+		CreatedAt           social.Millis
+		SubjectKind         social.Kind
+	}](t.ctx, t.tx, `
 		INSERT INTO posts (kind, author_id, subject_id, reply_to_id, title, content, image_urls, metadata, topic_ids, mention_ids,
 			import_key, idempotency_key, created_ms, edited_ms, as_of_ms)
 		VALUES (@kind::text::kind, @author, nullif(@subject::bigint, 0), nullif(@reply_to::bigint, 0), @title, @content,
 			coalesce(@image_urls::text[], '{}'), nullif(@metadata, '')::json, nullif(@topics::bigint[], '{}'), nullif(@mentions::bigint[], '{}'),
 			nullif(@import_key, ''), nullif(@idempotency_key, ''), coalesce(@created, now_ms()), @edited, @as_of)
 		ON CONFLICT (import_key, kind) WHERE import_key IS NOT NULL DO NOTHING
-		RETURNING id, created_ms, coalesce(subject_kind::text, ''), coalesce(subject_author_id, 0)`,
+		RETURNING id, coalesce(subject_author_id, 0), created_ms, coalesce(subject_kind::text, '')`,
 		db.Args{
 			"kind": string(post.Kind), "author": post.AuthorID, "subject": post.SubjectID, "reply_to": post.ReplyToID,
 			"title": post.Title, "content": post.Content, "image_urls": post.ImageURLs, "metadata": post.Metadata,
-			"topics": db.Int64s(post.TopicIDs), "mentions": db.Int64s(post.MentionIDs),
+			"topics": post.TopicIDs, "mentions": post.MentionIDs,
 			"import_key": post.ImportKey, "idempotency_key": draft.IdempotencyKey,
 			"created": (*int64)(draft.CreatedAt), "edited": (*int64)(draft.EditedAt), "as_of": (*int64)(draft.AsOf),
-		},
-		[]any{&post.ID, &post.CreatedAt, &post.SubjectKind, &post.SubjectAuthorID}, func() {}); post.ID == 0 || err != nil {
+		})
+	if stored.ID == 0 || err != nil {
 		return nil, err
 	}
+	post.ID, post.CreatedAt, post.SubjectKind, post.SubjectAuthorID = stored.ID, stored.CreatedAt, stored.SubjectKind, stored.SubjectAuthorID
 	return post, t.countComment(post, 1)
 }
 
 func (t *Tx) countComment(post *social.Post, delta int) error {
-	if post.Kind != social.KindComment {
-		return nil
+	counts := countChanges{}
+	if post.Kind == social.KindComment {
+		counts.add(tables.CommentsOnPost, post.SubjectID, delta)
+		counts.add(tables.CommentsByUser, post.AuthorID, delta)
+		counts.add(tables.Replies, post.ReplyToID, delta)
 	}
-	if post.ReplyToID != 0 {
-		if err := t.run(t.count(replyCounter, post.ReplyToID, delta)); err != nil {
-			return err
-		}
-	}
-	return t.run(t.count(postCommentCounter, post.SubjectID, delta), t.count(userCommentCounter, post.AuthorID, delta))
+	return t.changeCounts(counts)
 }
 
 // UpdatePost stores the body and the time of edit of a locked post.
 func (t *Tx) UpdatePost(post *social.Post) error {
-	return t.run(t.bun.NewUpdate().Model(&postRow{Post: *post}).
+	return t.run(t.tx.NewUpdate().Model(&postRow{Post: *post}).
 		Column("title", "content", "image_urls", "metadata", "topic_ids", "mention_ids", "edited_ms").WherePK())
 }
 
 // AdvanceAsOf records the time of the application's record of a locked post. It reports false if a
 // later one is recorded.
 func (t *Tx) AdvanceAsOf(post social.ID, asOf social.Millis) (bool, error) {
-	return t.affects(t.bun.NewUpdate().Model((*postRow)(nil)).Set("as_of_ms = ?", asOf).Where("id = ? AND (as_of_ms > ?) IS NOT TRUE", post, asOf))
+	return t.affects(t.tx.NewUpdate().Model((*postRow)(nil)).Set("as_of_ms = ?", asOf).Where("id = ? AND (as_of_ms > ?) IS NOT TRUE", post, asOf))
 }
 
 // DeletePost deletes a locked post with its likes, reposts, notifications and report, but not its followers.
@@ -187,23 +190,29 @@ func (t *Tx) DeletePost(post *social.Post) error {
 
 // promoteReplies moves the replies to some comments to the top level, where a client that shows threads still finds them.
 func (t *Tx) promoteReplies(comments ...social.ID) error {
-	return t.run(t.bun.NewUpdate().Model((*postRow)(nil)).Set("reply_to_id = NULL").Where("reply_to_id IN (?)", bun.List(comments)))
+	return t.run(t.tx.NewUpdate().Model((*postRow)(nil)).Set("reply_to_id = NULL").Where("reply_to_id IN (?)", bun.List(comments)))
 }
 
 func (t *Tx) deletePosts(posts []social.ID) error {
-	ids := bun.List(posts)
 	// Posts go first: that waits for a job that is adding a notification about one of them.
-	if err := t.run(
-		t.bun.NewRaw(`
-			WITH gone AS (DELETE FROM posts WHERE id IN (?) RETURNING kind, import_key)
-			INSERT INTO deleted_keys (kind, key_hash) SELECT kind, sha256(convert_to(import_key, 'UTF8')) FROM gone WHERE import_key IS NOT NULL
-			ON CONFLICT DO NOTHING`, ids),
-		t.bun.NewDelete().Model((*likeRow)(nil)).Where("post_id IN (?)", ids),
-		t.bun.NewDelete().Model((*notificationRow)(nil)).Where("subject_id IN (?)", ids),
-		t.bun.NewDelete().Model((*repostRow)(nil)).Where("post_id IN (?)", ids),
-		t.bun.NewDelete().Model((*formerMentionRow)(nil)).Where("post_id IN (?)", ids),
+	if err := t.exec(`
+		WITH gone AS (DELETE FROM posts WHERE id = ANY (@ids::bigint[]) RETURNING kind, import_key)
+		INSERT INTO deleted_keys (kind, key_hash) SELECT kind, sha256(convert_to(import_key, 'UTF8')) FROM gone WHERE import_key IS NOT NULL
+		ON CONFLICT DO NOTHING`, db.Args{"ids": posts}); err != nil {
+		return err
+	}
+	ids := bun.List(posts)
+	statements := []statement{
+		t.tx.NewDelete().Model((*notificationRow)(nil)).Where("subject_id IN (?)", ids),
+		t.tx.NewDelete().Model((*formerMentionRow)(nil)).Where("post_id IN (?)", ids),
 		t.deleteReportsOn(posts...),
-	); err != nil {
+	}
+	for _, table := range tables.AllPairs {
+		if slices.Equal(table.ObjectKinds, social.PostKinds()) {
+			statements = append(statements, t.tx.NewDelete().Table(table.Table).Where("? IN (?)", bun.Ident(table.Object), ids))
+		}
+	}
+	if err := t.run(statements...); err != nil {
 		return err
 	}
 	return t.forgetSources(posts...)

@@ -11,8 +11,7 @@ import (
 // The kinds of job. With the JSON of their arguments they are stored data, and must stay readable.
 const (
 	DeliverJob       = "deliver" // takes a social.Delivery
-	NotifyJob        = "notify"
-	NotifyManyJob    = "notify_many"
+	NotifyJob        = "notify_many"
 	ClearAccountJob  = "clear_account"
 	ClearTopicJob    = "clear_topic"
 	DropFollowersJob = "drop_followers"
@@ -21,12 +20,8 @@ const (
 // The arguments of the jobs.
 type (
 	NotifyArgs struct {
-		Activity  social.Activity `json:"act"`
-		ByService bool            `json:"byService,omitempty"` // whether a service token caused it
-	}
-	NotifyManyArgs struct {
 		Activities []social.Activity `json:"acts"`
-		ByService  bool              `json:"byService,omitempty"`
+		ByService  bool              `json:"byService,omitempty"` // whether a service token caused them
 	}
 	ClearAccountArgs struct {
 		User social.ID `json:"user"`
@@ -40,7 +35,7 @@ type (
 )
 
 func (t *Tx) enqueue(kind, queue string, args any) error {
-	return t.store.jobs.Add(t.ctx, t.bun.Tx, jobs.Job{Kind: kind, Queue: queue, Args: args})
+	return t.store.jobs.Add(t.ctx, t.tx.Tx.Tx, jobs.Job{Kind: kind, Queue: queue, Args: args})
 }
 
 // WriteChunk is Write for one step of a job, which is run again for as long as fn finds something to do.

@@ -10,16 +10,6 @@ import (
 
 func sessionBytes(s *social.Session) int { return 48 + len(s.SecretHash) }
 
-func (s *Store) fetchSessions(ctx context.Context, ids []social.ID) (map[social.ID]*social.Session, error) {
-	var rows []*sessionRow
-	_, err := s.db.Scan(ctx, s.db.Select(&rows).Where("id IN (?)", bun.List(ids)))
-	sessions := make(map[social.ID]*social.Session, len(rows))
-	for _, row := range rows {
-		sessions[row.ID] = &row.Session
-	}
-	return sessions, err
-}
-
 // Session returns the session with this id, or nil. It may have expired.
 func (s *Store) Session(ctx context.Context, id social.ID) (*social.Session, error) {
 	return only(s.sessions.Find(ctx, []social.ID{id}))
@@ -28,15 +18,15 @@ func (s *Store) Session(ctx context.Context, id social.ID) (*social.Session, err
 // CreateSession stores a session and returns its id. The user's expired sessions go.
 func (t *Tx) CreateSession(session social.Session) (social.ID, error) {
 	row := sessionRow{Session: session}
-	err := t.run(t.deleteSessions(session.UserID).Where("expires_ms < now_ms()"), t.bun.NewInsert().Model(&row).Returning("id"))
+	err := t.run(t.deleteSessions(session.UserID).Where("expires_ms < now_ms()"), t.tx.NewInsert().Model(&row).Returning("id"))
 	return row.ID, err
 }
 
 // DeleteSession revokes a session.
 func (t *Tx) DeleteSession(id social.ID) error {
-	return t.run(t.bun.NewDelete().Model((*sessionRow)(nil)).Where("id = ?", id))
+	return t.run(t.tx.NewDelete().Model((*sessionRow)(nil)).Where("id = ?", id))
 }
 
 func (t *Tx) deleteSessions(user social.ID) *bun.DeleteQuery {
-	return t.bun.NewDelete().Model((*sessionRow)(nil)).Where("user_id = ?", user)
+	return t.tx.NewDelete().Model((*sessionRow)(nil)).Where("user_id = ?", user)
 }

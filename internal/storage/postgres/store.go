@@ -8,6 +8,7 @@ package postgres
 import (
 	"context"
 	"log/slog"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -18,6 +19,8 @@ import (
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/cache"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
+	"github.com/feedline/feedline/internal/storage/postgres/discovery"
+	"github.com/feedline/feedline/internal/storage/postgres/eventlog"
 	"github.com/feedline/feedline/internal/storage/postgres/jobs"
 	"github.com/feedline/feedline/internal/storage/postgres/migrate"
 	"github.com/feedline/feedline/migrations"
@@ -36,6 +39,9 @@ type Options struct {
 
 // Store reads and writes the database.
 type Store struct {
+	Discovery *discovery.Store // ranks, search and suggestions
+	Events    *eventlog.Log
+
 	opts Options
 	db   *db.DB
 	jobs jobs.Queue
@@ -70,13 +76,15 @@ func Open(ctx context.Context, url string, opts Options) (_ *Store, err error) {
 		s.Close()
 		return nil, err
 	}
+	s.Discovery = discovery.New(s.db, opts.Log, opts.Fallback)
+	s.Events = eventlog.New(s.db, s.jobs, opts.Timeout)
 	s.changes = cache.NewChangeLog(s.db, opts.Log, opts.Fallback)
-	s.users = cache.NewRows(s.changes, "users", opts.CacheBytes/4, userBytes, s.fetchUsers)
-	s.posts = cache.NewRows(s.changes, "posts", opts.CacheBytes*9/16, postBytes, s.fetchPosts)
-	s.topics = cache.NewRows(s.changes, "topics", opts.CacheBytes/32, topicBytes, s.fetchTopics)
-	s.reposts = cache.NewRows(s.changes, "reposts", opts.CacheBytes/32, func(*social.Repost) int { return 32 }, s.fetchReposts)
-	s.sessions = cache.NewRows(s.changes, "sessions", opts.CacheBytes*7/64, sessionBytes, s.fetchSessions)
-	s.closedAuthors = cache.NewRows(s.changes, "closed_authors", opts.CacheBytes/64, func(*closedAuthor) int { return 0 }, s.fetchClosedAuthors)
+	s.users = cache.NewRows(s.changes, "users", opts.CacheBytes/4, userBytes, fetchRows(s, "users", (*userRow).entry, "NOT deleted"))
+	s.posts = cache.NewRows(s.changes, "posts", opts.CacheBytes*9/16, postBytes, fetchRows(s, postsWithSubjectSQL, (*cachedPostRow).entry))
+	s.topics = cache.NewRows(s.changes, "topics", opts.CacheBytes/32, topicBytes, fetchRows(s, "topics", (*topicRow).entry))
+	s.reposts = cache.NewRows(s.changes, "reposts", opts.CacheBytes/32, func(*social.Repost) int { return 32 }, fetchRows(s, "reposts", (*repostRow).entry))
+	s.sessions = cache.NewRows(s.changes, "sessions", opts.CacheBytes*7/64, sessionBytes, fetchRows(s, "sessions", (*sessionRow).entry))
+	s.closedAuthors = cache.NewRows(s.changes, "closed_authors", opts.CacheBytes/64, func(*closedAuthor) int { return 0 }, fetchRows(s, "closed_authors", (*closedAuthorRow).entry))
 	s.changes.Listen("late_posts", s.latePosts.Mark)
 	s.feedStates = coalesce.New(s.fetchFeedStates)
 	s.listVersions = coalesce.New(s.fetchListVersions)
@@ -110,8 +118,24 @@ func (s *Store) RowChanges() *cache.Clock { return s.changes.RowChanges() }
 // FollowChanges keeps the caches in use until ctx ends. Without it they are bypassed.
 func (s *Store) FollowChanges(ctx context.Context) { s.changes.Follow(ctx) }
 
-// idInSQL is the condition that a row's id is in the array $1, which it hides from the planner.
-const idInSQL = `id = ANY ((SELECT $1::bigint[])::bigint[])`
+// fetchRows returns what reads the rows of a table for its cache. entry returns a row's id and its value.
+func fetchRows[Row, Value any](s *Store, table string, entry func(*Row) (social.ID, *Value), conditions ...string) cache.Fetch[Value] {
+	conditions = append(conditions, `id = ANY ((SELECT @ids::bigint[])::bigint[])`)
+	from := `FROM ` + table + ` WHERE ` + strings.Join(conditions, ` AND `)
+	return func(ctx context.Context, ids []social.ID) (map[social.ID]*Value, error) {
+		rows, err := db.Models[Row](ctx, s.db.Reads(), from, db.Args{"ids": ids})
+		return byID(rows, entry), err
+	}
+}
+
+func byID[Row, Value any](rows []*Row, entry func(*Row) (social.ID, *Value)) map[social.ID]*Value {
+	values := make(map[social.ID]*Value, len(rows))
+	for _, row := range rows {
+		id, value := entry(row)
+		values[id] = value
+	}
+	return values
+}
 
 // only returns the one value of a read for one key.
 func only[T any](values []*T, err error) (*T, error) {

@@ -14,16 +14,6 @@ func topicBytes(t *social.Topic) int {
 	return 120 + len(t.ExternalID) + len(t.Name) + len(t.Metadata) + textBytes(t.Description, t.ImageURL)
 }
 
-func (s *Store) fetchTopics(ctx context.Context, ids []social.ID) (map[social.ID]*social.Topic, error) {
-	var rows []*topicRow
-	_, err := s.db.Scan(ctx, s.db.Select(&rows).Where("id IN (?)", bun.List(ids)))
-	topics := make(map[social.ID]*social.Topic, len(rows))
-	for _, row := range rows {
-		topics[row.ID] = &row.Topic
-	}
-	return topics, err
-}
-
 // Topics returns the topics with ids that have existed, in order, with nil for each that is deleted.
 func (s *Store) Topics(ctx context.Context, ids []social.ID) ([]*social.Topic, error) {
 	return s.topics.Load(ctx, ids)
@@ -37,7 +27,7 @@ func (s *Store) FindTopics(ctx context.Context, ids []social.ID) ([]*social.Topi
 // LockTopic locks a topic and returns it, or nil.
 func (t *Tx) LockTopic(id social.ID) (*social.Topic, error) {
 	var row topicRow
-	found, err := t.scan(t.bun.NewSelect().Model(&row).Where("id = ?", id).For(forWrite))
+	found, err := t.scan(t.tx.NewSelect().Model(&row).Where("id = ?", id).For(forWrite))
 	return onlyIf(found, &row.Topic), err
 }
 
@@ -46,13 +36,13 @@ func (t *Tx) LockTopics(ids []social.ID) (map[social.ID]bool, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	return t.idSet(`SELECT id FROM topics WHERE id = ANY (@ids::bigint[]) ORDER BY id FOR `+t.rowLock(forWrite), db.Args{"ids": db.Int64s(ids)})
+	return t.idSet(`SELECT id FROM topics WHERE id = ANY (@ids::bigint[]) ORDER BY id FOR `+t.rowLock(forWrite), db.Args{"ids": ids})
 }
 
 // HoldTopics holds off the deletion of topics, and returns the ids of those that exist.
 func (t *Tx) HoldTopics(ids ...social.ID) (held []social.ID, err error) {
 	if len(ids) > 0 {
-		_, err = t.scan(t.bun.NewSelect().Model((*topicRow)(nil)).Column("id").Where("id IN (?)", bun.List(ids)).Order("id").For("KEY SHARE"), &held)
+		_, err = t.scan(t.tx.NewSelect().Model((*topicRow)(nil)).Column("id").Where("id IN (?)", bun.List(ids)).Order("id").For("KEY SHARE"), &held)
 	}
 	return held, err
 }
@@ -60,19 +50,19 @@ func (t *Tx) HoldTopics(ids ...social.ID) (held []social.ID, err error) {
 // CreateTopic adds a topic with no details. It returns zero if the external id is taken.
 func (t *Tx) CreateTopic(externalID string) (social.ID, error) {
 	row := topicRow{Topic: social.Topic{ExternalID: externalID}}
-	_, err := t.scan(t.bun.NewInsert().Model(&row).On("CONFLICT DO NOTHING").Returning("id"))
+	_, err := t.scan(t.tx.NewInsert().Model(&row).On("CONFLICT DO NOTHING").Returning("id"))
 	return row.ID, err
 }
 
 // UpdateTopic stores the details of a locked topic.
 func (t *Tx) UpdateTopic(topic *social.Topic) error {
-	return t.run(t.bun.NewUpdate().Model(&topicRow{Topic: *topic}).Column("name", "description", "image_url", "metadata").WherePK())
+	return t.run(t.tx.NewUpdate().Model(&topicRow{Topic: *topic}).Column("name", "description", "image_url", "metadata").WherePK())
 }
 
 // DeleteTopic deletes a locked topic, but not its followers, and leaves the index of its posts to a
 // job. The posts keep its id, and reads leave it out.
 func (t *Tx) DeleteTopic(topic *social.Topic) error {
-	if err := t.run(t.bun.NewDelete().Model(&topicRow{Topic: *topic}).WherePK()); err != nil {
+	if err := t.run(t.tx.NewDelete().Model(&topicRow{Topic: *topic}).WherePK()); err != nil {
 		return err
 	}
 	if err := t.forgetSources(topic.ID); err != nil {

@@ -20,20 +20,6 @@ func textBytes(texts ...*string) (n int) {
 	return n
 }
 
-func usersByID(rows []*userRow) map[social.ID]*social.User {
-	users := make(map[social.ID]*social.User, len(rows))
-	for _, row := range rows {
-		users[row.ID] = &row.User
-	}
-	return users
-}
-
-func (s *Store) fetchUsers(ctx context.Context, ids []social.ID) (map[social.ID]*social.User, error) {
-	var rows []*userRow
-	err := s.db.ScanPrepared(ctx, s.db.Select(&rows).Where(idInSQL+" AND NOT deleted"), db.Int64s(ids))
-	return usersByID(rows), err
-}
-
 // Users returns the users with ids that have existed, in order, with nil for each that is deleted.
 func (s *Store) Users(ctx context.Context, ids []social.ID) ([]*social.User, error) {
 	return s.users.Load(ctx, ids)
@@ -58,8 +44,8 @@ func (s *Store) UserByHandle(ctx context.Context, handle string) (*social.User, 
 
 // UserByExternalID returns the user with this external id, or nil.
 func (s *Store) UserByExternalID(ctx context.Context, externalID string) (*social.User, error) {
-	var rows []*userRow
-	if err := s.db.ScanPrepared(ctx, s.db.Select(&rows).Where("external_id = $1"), externalID); err != nil || len(rows) == 0 {
+	rows, err := db.Models[userRow](ctx, s.db.Reads(), `FROM users WHERE external_id = @id`, db.Args{"id": externalID})
+	if err != nil || len(rows) == 0 {
 		return nil, err
 	}
 	return &rows[0].User, nil
@@ -103,9 +89,9 @@ func (t *Tx) LockUsers(ids ...social.ID) (map[social.ID]*social.User, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	rows, err := selectModels[userRow](t, `FROM users WHERE id = ANY (@ids::bigint[]) AND NOT deleted ORDER BY id FOR `+t.rowLock(forWrite),
-		db.Args{"ids": db.Int64s(ids)})
-	return usersByID(rows), err
+	rows, err := db.Models[userRow](t.ctx, t.tx, `FROM users WHERE id = ANY (@ids::bigint[]) AND NOT deleted ORDER BY id FOR `+t.rowLock(forWrite),
+		db.Args{"ids": ids})
+	return byID(rows, (*userRow).entry), err
 }
 
 // LockByExternalID locks the user with this external id, and returns them, or nil.
@@ -120,7 +106,7 @@ func (t *Tx) LockByPasswordHash(id social.ID, hash string) (*social.User, error)
 
 func (t *Tx) lockUserWhere(condition string, args ...any) (*social.User, error) {
 	var row userRow
-	found, err := t.scan(t.bun.NewSelect().Model(&row).Where(condition, args...).For(forWrite))
+	found, err := t.scan(t.tx.NewSelect().Model(&row).Where(condition, args...).For(forWrite))
 	return onlyIf(found, &row.User), err
 }
 
@@ -134,12 +120,12 @@ func (t *Tx) CreateUser(profile social.Profile, passwordHash, externalID string)
 		User:      social.User{ExternalID: externalID, Profile: profile},
 		HandleKey: social.HandleKey(profile.Handle), PasswordHash: passwordHash,
 	}
-	created, err := t.scan(t.bun.NewInsert().Model(&row).On("CONFLICT DO NOTHING").Returning("id, created_ms"))
+	created, err := t.scan(t.tx.NewInsert().Model(&row).On("CONFLICT DO NOTHING").Returning("id, created_ms"))
 	if !created || externalID == "" {
 		return onlyIf(created, &row.User), err
 	}
 	// A statement of its own, because the insert may have waited for this identity's deletion to commit.
-	_, err = t.scan(t.bun.NewUpdate().Model(&row).Table("deleted_identities").Set("tokens_valid_after_ms = deleted_ms").
+	_, err = t.scan(t.tx.NewUpdate().Model(&row).Table("deleted_identities").Set("tokens_valid_after_ms = deleted_ms").
 		WherePK().Where("external_id_hash = " + ExternalIDHashSQL).Returning("tokens_valid_after_ms"))
 	return &row.User, err
 }
@@ -152,7 +138,7 @@ func ErrHandleTaken(handle string) error {
 // UpdateProfile replaces a user's profile.
 func (t *Tx) UpdateProfile(id social.ID, profile social.Profile) error {
 	row := accountRow{User: social.User{ID: id, Profile: profile}, HandleKey: social.HandleKey(profile.Handle)}
-	err := t.run(t.bun.NewUpdate().Model(&row).Column("handle", "handle_key", "name", "avatar_url", "bio", "is_private").WherePK())
+	err := t.run(t.tx.NewUpdate().Model(&row).Column("handle", "handle_key", "name", "avatar_url", "bio", "is_private").WherePK())
 	if db.HasCode(err, db.CodeUniqueViolation) {
 		return ErrHandleTaken(profile.Handle)
 	}
@@ -163,5 +149,5 @@ func (t *Tx) UpdateProfile(id social.ID, profile social.Profile) error {
 func (t *Tx) SetPasswordHash(id social.ID, hash string) error {
 	return t.run(
 		t.deleteSessions(id),
-		t.bun.NewUpdate().Model((*accountRow)(nil)).Set("password_hash = ?, tokens_valid_after_ms = now_ms()", hash).Where("id = ?", id))
+		t.tx.NewUpdate().Model((*accountRow)(nil)).Set("password_hash = ?, tokens_valid_after_ms = now_ms()", hash).Where("id = ?", id))
 }

@@ -4,8 +4,7 @@ import (
 	"context"
 	"database/sql"
 
-	"github.com/uptrace/bun"
-
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 )
@@ -13,7 +12,7 @@ import (
 // Tx is one write. To stay clear of deadlocks, lock posts before users, and users in one call.
 type Tx struct {
 	ctx         context.Context
-	bun         bun.Tx
+	tx          db.Tx
 	store       *Store
 	listChanges []social.ListChange
 	// skipsHeldRows makes the locks that batches use take a held row for a missing one.
@@ -32,8 +31,8 @@ func (s *Store) OnListChanges(apply func(context.Context, []social.ListChange) e
 // are behind are bypassed.
 func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
 	var tx *Tx
-	if err := s.db.InTransaction(ctx, func(ctx context.Context, btx bun.Tx) error {
-		tx = &Tx{ctx: ctx, bun: btx, store: s}
+	if err := s.db.InTransaction(ctx, func(ctx context.Context, btx db.Tx) error {
+		tx = &Tx{ctx: ctx, tx: btx, store: s}
 		return fn(tx)
 	}); err != nil {
 		return err
@@ -52,9 +51,10 @@ func (t *Tx) afterCommit() {
 	s.opts.Fallback(ctx, "update caches", s.changes.Sync(ctx))
 }
 
-// statement is one of bun's queries, built or raw.
+// statement is a query from bun's builder.
 type statement interface {
 	Exec(ctx context.Context, dest ...any) (sql.Result, error)
+	Scan(ctx context.Context, dest ...any) error
 }
 
 // affects runs a statement, and reports whether it affected a row.
@@ -79,8 +79,23 @@ func (t *Tx) run(statements ...statement) error {
 
 // scan runs a query into dest, or with none into its model. It reports false if one row was wanted
 // and there is none.
-func (t *Tx) scan(query db.Query, dest ...any) (found bool, err error) {
+func (t *Tx) scan(query statement, dest ...any) (found bool, err error) {
 	return db.Found(query.Scan(t.ctx, dest...))
+}
+
+// exec runs SQL text that returns no rows. Most such statements take their rows as arrays, one for each
+// column, so that a batch costs as many statements as one act.
+func (t *Tx) exec(statement string, args db.Args) error { return db.Exec(t.ctx, t.tx, statement, args) }
+
+// idSet returns the ids that SQL text selects.
+func (t *Tx) idSet(query string, args db.Args) (map[social.ID]bool, error) {
+	ids, err := db.Query[social.ID](t.ctx, t.tx, query, args)
+	return collect.Set(ids), err
+}
+
+// Now returns the time by the database's clock.
+func (t *Tx) Now() (social.Millis, error) {
+	return db.QueryRow[social.Millis](t.ctx, t.tx, `SELECT now_ms()`, nil)
 }
 
 // forWrite is the row lock of a write. Unlike UPDATE, it lets others add rows that refer to this one.

@@ -155,7 +155,7 @@ func TestAJobForManyActivitiesTakesNoMoreStatements(t *testing.T) {
 		for _, fan := range fans {
 			post := s.User("author of " + fan.ID).Blog("text")
 			fan.Act("like", post)
-			activities = append(activities, s.Column(t, `SELECT args->>'act' FROM river_job WHERE kind = 'notify'`)...)
+			activities = append(activities, s.Column(t, `SELECT args->'acts'->>0 FROM river_job WHERE kind = 'notify_many'`)...)
 			s.TakeJobs()
 		}
 		job := apptest.Job{Kind: "notify_many", Args: []byte(`{"acts": [` + strings.Join(activities, ",") + `]}`)}

@@ -27,7 +27,7 @@ func userWithName(s *apptest.Server, handle, name string) *apptest.Client {
 func withAndWithoutIndex(t *testing.T, s *apptest.Server, check func()) {
 	t.Helper()
 	check()
-	require.NoError(t, s.App.Store.IndexSearch(t.Context()))
+	require.NoError(t, s.App.Store.Discovery.IndexSearch(t.Context()))
 	require.Zero(t, s.Count(t, `search_entries WHERE unindexed IS NOT NULL`))
 	check()
 }

@@ -3,6 +3,7 @@
 package testenv
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -71,7 +72,8 @@ type scratch struct {
 }
 
 func newScratch() (*scratch, error) {
-	root, err := os.MkdirTemp("/tmp", "feedline-test-") // TMPDIR may be too long for a socket.
+	// TMPDIR may be too long for a socket. A folder in memory, such as /dev/shm, makes the tests faster.
+	root, err := os.MkdirTemp(cmp.Or(os.Getenv("TEST_TMPDIR"), "/tmp"), "feedline-test-")
 	if err != nil {
 		return nil, err
 	}

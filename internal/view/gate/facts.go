@@ -38,7 +38,7 @@ func (g *Gate) facts(ctx context.Context, posts []*social.Post) ([]social.PostFa
 	if err != nil {
 		return nil, err
 	}
-	followed, err := g.follows(ctx, private)
+	followed, err := g.Related(ctx, social.Follows, private)
 	for i := range facts {
 		root := facts[i].RootAuthor
 		facts[i].RootAuthorClosed, facts[i].FollowsRootAuthor = closed[i], root != nil && followed[root.ID]

@@ -54,17 +54,12 @@ type Gate struct {
 	store  *postgres.Store
 	policy social.Policy
 	viewer social.Caller
-	// follows reports which sources the viewer follows.
-	follows func(context.Context, []social.ID) (map[social.ID]bool, error)
+	filter *social.FeedFilter // the viewer's, if this request has read it
 }
 
 // New returns the gate of a viewer, who may be nobody.
 func New(store *postgres.Store, policy social.Policy, viewer social.Caller) *Gate {
-	g := &Gate{store: store, policy: policy, viewer: viewer}
-	g.follows = func(ctx context.Context, ids []social.ID) (map[social.ID]bool, error) {
-		return g.related(ctx, social.Follows, ids, viewerFirst)
-	}
-	return g
+	return &Gate{store: store, policy: policy, viewer: viewer}
 }
 
 // Viewer returns whose gate this is.

@@ -8,12 +8,12 @@ import (
 
 // Load loads objects of any kinds that have existed, in one batch for each table. The zero Ref names nothing.
 func (g *Gate) Load(ctx context.Context, refs ...social.Ref) ([]Object, error) {
-	return g.objects(ctx, refs, tables{users: g.store.Users, posts: g.store.Posts, topics: g.store.Topics})
+	return g.objects(ctx, refs, rowReaders{users: g.store.Users, posts: g.store.Posts, topics: g.store.Topics})
 }
 
 // Find is Load for ids from a client.
 func (g *Gate) Find(ctx context.Context, refs ...social.Ref) ([]Object, error) {
-	return g.objects(ctx, refs, tables{users: g.store.FindUsers, posts: g.store.FindPosts, topics: g.store.FindTopics})
+	return g.objects(ctx, refs, rowReaders{users: g.store.FindUsers, posts: g.store.FindPosts, topics: g.store.FindTopics})
 }
 
 // Lookup is Find for references.
@@ -32,13 +32,13 @@ func (g *Gate) Lookup(ctx context.Context, references ...social.Reference) ([]Ob
 	return g.Find(ctx, refs...)
 }
 
-type tables struct {
+type rowReaders struct {
 	users  func(context.Context, []social.ID) ([]*social.User, error)
 	posts  func(context.Context, []social.ID) ([]*social.Post, error)
 	topics func(context.Context, []social.ID) ([]*social.Topic, error)
 }
 
-func (g *Gate) objects(ctx context.Context, refs []social.Ref, from tables) ([]Object, error) {
+func (g *Gate) objects(ctx context.Context, refs []social.Ref, from rowReaders) ([]Object, error) {
 	// Each has a ref's id in its place, or zero.
 	userIDs, topicIDs := make([]social.ID, len(refs)), make([]social.ID, len(refs))
 	for i, ref := range refs {

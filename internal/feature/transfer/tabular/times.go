@@ -48,7 +48,7 @@ func NewTimes(zone *time.Location, order DateOrder) *Times {
 }
 
 // Settled reports whether the order of day and month is known.
-func (t *Times) Settled() bool { return t.order != "" }
+func (t *Times) ClampCreatedAt() bool { return t.order != "" }
 
 // Parse reads a time. Its errors, apart from ErrDateOrder, go on a sentence that starts with the text.
 func (t *Times) Parse(text string) (time.Time, error) {

@@ -8,8 +8,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/feedline/feedline/internal/social"
-	"github.com/feedline/feedline/internal/storage/postgres"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
+	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
 // importRun is what the steps of one import share.
@@ -96,7 +96,7 @@ func (b *importBatch) write(ctx context.Context, statement string) (err error) {
 
 // count takes rows, which are a table expression with the columns of table, into the counts or out of them.
 func (b *importBatch) count(ctx context.Context, table, rows string, added bool, args ...any) error {
-	for _, statement := range postgres.CountRowsSQL(map[string]string{table: rows}, added) {
+	for _, statement := range tables.CountRowsSQL(map[string]string{table: rows}, added) {
 		if _, err := b.Exec(ctx, statement, args...); err != nil {
 			return err
 		}

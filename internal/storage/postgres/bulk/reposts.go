@@ -3,7 +3,7 @@ package bulk
 import (
 	"context"
 
-	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/storage/postgres/rule"
 )
 
 // Reposts is the kind of import whose rows are an ImportedPair of a user and a post that everyone can see.
@@ -18,7 +18,7 @@ func Reposts() ImportKind {
 func skipUnlessPublic(ctx context.Context, run *importRun) error {
 	dropped, err := run.conn.Exec(ctx, `
 		DELETE FROM staged s USING known k JOIN posts p USING (id)
-		WHERE (k.asked, k.external_id) = (s.asked, s.target) AND k.matches = 1 AND (`+postgres.IsPublicSQL("p")+`) IS NOT TRUE`)
+		WHERE (k.asked, k.external_id) = (s.asked, s.target) AND k.matches = 1 AND (`+rule.IsPublic("p")+`) IS NOT TRUE`)
 	run.counts.NotPublic = dropped.RowsAffected()
 	return err
 }

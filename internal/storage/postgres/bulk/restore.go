@@ -11,6 +11,7 @@ import (
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
+	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
 // ErrHasUsers is what BeginRestore gives for a database that is not empty.
@@ -118,7 +119,7 @@ func (r *Restore) Check(ctx context.Context) error {
 
 // Commit works out the counters, and makes new ids come after lastID and after every id mentioned.
 func (r *Restore) Commit(ctx context.Context, lastID social.ID) error {
-	for _, statement := range postgres.CountAllSQL() {
+	for _, statement := range tables.CountAllSQL() {
 		if _, err := r.tx.Exec(ctx, statement); err != nil {
 			return db.Translate(err)
 		}

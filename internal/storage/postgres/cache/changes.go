@@ -77,7 +77,7 @@ func (l *ChangeLog) RowChanges() *Clock { return &l.rows }
 
 const pollSQL = `
 	SELECT concat(extract(epoch FROM pg_postmaster_start_time()), (SELECT marker FROM crash_marker)),
-		pg_current_snapshot()::text, coalesce(array_agg(topic), '{}'), coalesce(array_agg(id), '{}') FROM changes_after($1::pg_snapshot)`
+		pg_current_snapshot()::text, coalesce(array_agg(topic), '{}'), coalesce(array_agg(id), '{}') FROM changes_after(@since::pg_snapshot)`
 
 func (l *ChangeLog) poll(ctx context.Context) error {
 	l.mu.Lock()
@@ -88,10 +88,13 @@ func (l *ChangeLog) poll(ctx context.Context) error {
 	if l.snapshot != "" {
 		since = &l.snapshot
 	}
-	var serverRun, snapshot string
-	var tables []string
-	var ids []int64
-	if err := l.db.Reserved(ctx, pollSQL, []any{since}, &serverRun, &snapshot, &tables, &ids); err != nil {
+	read, err := db.QueryRow[struct {
+		ServerRun, Snapshot string
+		Tables              []string
+		IDs                 []int64
+	}](ctx, l.db.Reserved(), pollSQL, db.Args{"since": since})
+	serverRun, snapshot, tables, ids := read.ServerRun, read.Snapshot, read.Tables, read.IDs
+	if err != nil {
 		l.freshUntil.Store(0)
 		l.snapshot = ""
 		return err
@@ -114,14 +117,13 @@ func (l *ChangeLog) poll(ctx context.Context) error {
 // prune deletes the rows that an earlier snapshot saw, and returns the snapshot for the next call.
 // Rows from the future come from a dump that was restored into another cluster.
 func (l *ChangeLog) prune(ctx context.Context, earlier *string) (now *string, err error) {
-	err = l.db.Unprepared(ctx, `
+	return db.QueryRow[*string](ctx, l.db.Unprepared(), `
 		WITH pruned AS (
 			DELETE FROM changes WHERE ctid = ANY (ARRAY(
 				SELECT ctid FROM changes
-				WHERE pg_visible_in_snapshot(xid, $1::pg_snapshot) OR xid >= pg_snapshot_xmax(pg_current_snapshot())
+				WHERE pg_visible_in_snapshot(xid, @earlier::pg_snapshot) OR xid >= pg_snapshot_xmax(pg_current_snapshot())
 				FOR UPDATE SKIP LOCKED)))
-		SELECT pg_current_snapshot()::text`, []any{earlier}, &now)
-	return now, err
+		SELECT pg_current_snapshot()::text`, db.Args{"earlier": earlier})
 }
 
 // Follow keeps the caches in use until ctx ends. Without it they are bypassed.

@@ -40,13 +40,14 @@ func TestSettingsCostNoRoundTripAndEndWithTheTransaction(t *testing.T) {
 	var statements statementCounter
 	d := open(t, &statements)
 	var timeout string
-	require.NoError(t, d.InTransaction(t.Context(), func(ctx context.Context, tx bun.Tx) error {
+	require.NoError(t, d.InTransaction(t.Context(), func(ctx context.Context, tx Tx) error {
 		return tx.NewRaw(`SHOW lock_timeout`).Scan(ctx, &timeout)
 	}))
 	assert.Equal(t, "250ms", timeout)
 	assert.EqualValues(t, 3, statements.Load(), "BEGIN, the statement and COMMIT")
 
-	require.NoError(t, d.Unprepared(t.Context(), `SHOW lock_timeout`, nil, &timeout))
+	timeout, err := QueryRow[string](t.Context(), d.Unprepared(), `SHOW lock_timeout`, nil)
+	require.NoError(t, err)
 	assert.Equal(t, "0", timeout)
 }
 
@@ -72,10 +73,10 @@ func TestBackslashesStayTextInAnySession(t *testing.T) {
 		assert.EqualValues(t, 1, rows)
 	}
 	requireKept(d.reads.bun)
-	require.NoError(t, d.InTransaction(ctx, func(_ context.Context, tx bun.Tx) error { requireKept(tx); return nil }))
+	require.NoError(t, d.InTransaction(ctx, func(_ context.Context, tx Tx) error { requireKept(tx.Tx); return nil }))
 
-	var setting string
-	require.NoError(t, d.One(ctx, `SHOW standard_conforming_strings`, nil, &setting))
+	setting, err := QueryRow[string](ctx, d.Reads(), `SHOW standard_conforming_strings`, nil)
+	require.NoError(t, err)
 	assert.Equal(t, "off", setting, "the queries ran in the spoiled session")
 }
 
@@ -83,7 +84,7 @@ func TestATransactionThatPostgreSQLCancelsIsRepeated(t *testing.T) {
 	d := open(t, nil)
 	for _, cancellations := range []int{Attempts - 1, Attempts} {
 		tries := 0
-		err := d.InTransaction(t.Context(), func(ctx context.Context, tx bun.Tx) (err error) {
+		err := d.InTransaction(t.Context(), func(ctx context.Context, tx Tx) (err error) {
 			if tries++; tries <= cancellations {
 				_, err = tx.ExecContext(ctx, `SELECT pg_cancel_backend(pg_backend_pid()), pg_sleep(60)`)
 			}

@@ -1,46 +1,32 @@
 package db
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
+	"reflect"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/uptrace/bun"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 )
+
+// There are two ways to run a statement. Plain ones use bun's builder: Select and Scan here, and the
+// builder of a Tx. The rest are SQL text with @name placeholders, which Query, QueryRow and Exec run.
 
 // Select starts a read with bun's builder. Run it with Scan.
 func (d *DB) Select(model any) *bun.SelectQuery { return d.reads.bun.NewSelect().Model(model) }
 
-// Query is a statement of bun's that returns rows.
-type Query interface {
-	Scan(ctx context.Context, dest ...any) error
-}
-
-// Scan runs a query into dest, or with none into its model. It reports false if one row was wanted
-// and there is none.
-func (d *DB) Scan(ctx context.Context, query Query, dest ...any) (found bool, err error) {
+// Scan runs a query into dest, or into the query's model if there is no dest. It reports false if one
+// row was wanted and there is none.
+func (d *DB) Scan(ctx context.Context, query *bun.SelectQuery, dest ...any) (found bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, d.opts.Timeout)
 	defer cancel()
 	found, err = Found(query.Scan(ctx, dest...))
 	return found, Translate(err)
-}
-
-// ScanPrepared runs a query of Select's into its model, a slice, and has it planned only once. Its text
-// must hold no values: they go in args, as $1 and so on.
-func (d *DB) ScanPrepared(ctx context.Context, query *bun.SelectQuery, args ...any) error {
-	ctx, cancel := context.WithTimeout(ctx, d.opts.Timeout)
-	defer cancel()
-	rows, err := d.reads.bun.DB.QueryContext(ctx, query.String(), append([]any{d.prepared}, args...)...)
-	if err != nil {
-		return Translate(err)
-	}
-	defer rows.Close()
-	_, err = query.GetModel().ScanRows(ctx, rows)
-	return Translate(cmp.Or(err, rows.Err()))
 }
 
 // Found turns the error for no row into false.
@@ -51,70 +37,76 @@ func Found(err error) (bool, error) {
 	return err == nil, err
 }
 
-// Args are the values of a statement's @names. One that it does not mention is left out.
-type Args = pgx.NamedArgs
-
-// Each runs a prepared read, and calls fn after scanning each row into dest.
+// Args are the values of a statement's @names. A value that the statement does not mention is left out.
 //
 // PostgreSQL plans a prepared query anew on every call if it expects the values to give a cheaper
-// plan. Hot queries therefore wrap arrays and limits in (SELECT $1), which hides them.
-func (d *DB) Each(ctx context.Context, query string, args, dest []any, fn func()) error {
-	ctx, cancel := context.WithTimeout(ctx, d.opts.Timeout)
-	defer cancel()
-	rows, _ := d.reads.pgx.Query(ctx, query, append([]any{d.prepared}, args...)...)
-	_, err := pgx.ForEachRow(rows, dest, func() error { fn(); return nil })
-	return Translate(err)
-}
+// plan. Hot queries therefore wrap arrays and limits in (SELECT @name), which hides them.
+type Args = pgx.NamedArgs
 
-// One is Each for a query of at most one row. With none, dest stays as it is.
-func (d *DB) One(ctx context.Context, query string, args []any, dest ...any) error {
-	return d.Each(ctx, query, args, dest, func() {})
-}
-
-// Exec runs one prepared write that needs no transaction and changes no cached row.
-func (d *DB) Exec(ctx context.Context, query string, args ...any) error {
-	ctx, cancel := context.WithTimeout(ctx, d.opts.Timeout)
-	defer cancel()
-	_, err := d.writes.pgx.Exec(ctx, query, append([]any{d.prepared}, args...)...)
-	return Translate(err)
-}
-
-// ScanModels reads rows into a slice of bun's models, and closes them.
-func (d *DB) ScanModels(ctx context.Context, rows *sql.Rows, models any) error {
-	return d.reads.bun.ScanRows(ctx, rows, models)
-}
-
-// Unprepared runs a write that returns one row, and is planned for its values each time.
-func (d *DB) Unprepared(ctx context.Context, query string, args []any, dest ...any) error {
-	return d.queryRow(ctx, d.writes, query, args, dest)
-}
-
-// Reserved runs a prepared read of one row, on a connection that no request can take. It is for the
-// process's own checks, each of which must run one statement at a time.
-func (d *DB) Reserved(ctx context.Context, query string, args []any, dest ...any) error {
-	return d.queryRow(ctx, d.reserved, query, append([]any{d.prepared}, args...), dest)
-}
-
-func (d *DB) queryRow(ctx context.Context, on pool, query string, args, dest []any) error {
-	ctx, cancel := context.WithTimeout(ctx, d.opts.Timeout)
-	defer cancel()
-	return Translate(on.pgx.QueryRow(ctx, query, args...).Scan(dest...))
-}
-
-// Int64s returns ids in the form that pgx encodes without reflection.
-func Int64s(ids []social.ID) []int64 {
-	numbers := make([]int64, len(ids))
-	for i, id := range ids {
-		numbers[i] = int64(id)
+// ForEach runs a query and calls fn with each row. A Row that is a struct takes the columns in the
+// order of its exported fields. Any other type takes the only column.
+func ForEach[Row any](ctx context.Context, on Runner, query string, args Args, fn func(Row)) error {
+	scan := pgx.RowTo[Row]
+	if reflect.TypeFor[Row]().Kind() == reflect.Struct {
+		scan = pgx.RowToStructByPos[Row]
 	}
-	return numbers
+	return on.run(ctx, func(ctx context.Context, conn pgxConn, mode pgx.QueryExecMode) error {
+		rows, _ := conn.Query(ctx, query, mode, withPlainIDs(args)) // rows.Err has its error.
+		defer rows.Close()
+		for rows.Next() {
+			row, err := scan(rows)
+			if err != nil {
+				return err
+			}
+			fn(row)
+		}
+		return rows.Err()
+	})
 }
 
-// IDs is the reverse of Int64s.
-func IDs(numbers []int64) []social.ID {
-	ids := make([]social.ID, len(numbers))
-	for i, n := range numbers {
-		ids[i] = social.ID(n)
+// Query returns the rows of a query, scanned as ForEach does.
+func Query[Row any](ctx context.Context, on Runner, query string, args Args) (rows []Row, err error) {
+	err = ForEach(ctx, on, query, args, func(row Row) { rows = append(rows, row) })
+	return rows, err
+}
+
+// QueryRow returns the only row of a query, or the zero Row if there is none.
+func QueryRow[Row any](ctx context.Context, on Runner, query string, args Args) (only Row, err error) {
+	err = ForEach(ctx, on, query, args, func(row Row) { only = row })
+	return only, err
+}
+
+// Exec runs a statement that returns no rows. Without args, the text may hold several.
+func Exec(ctx context.Context, on Runner, statement string, args Args) error {
+	return on.run(ctx, func(ctx context.Context, conn pgxConn, mode pgx.QueryExecMode) error {
+		_, err := conn.Exec(ctx, statement, mode, withPlainIDs(args))
+		return err
+	})
+}
+
+// Models is Query for the rows of a bun model. It selects the model's columns, so the text begins at FROM.
+// Unlike a query from bun's builder, it is prepared.
+func Models[Model any](ctx context.Context, on ModelRunner, from string, args Args) (models []*Model, err error) {
+	err = on.runSQL(ctx, func(ctx context.Context, database *bun.DB, query sqlQuery) error {
+		var columns []string
+		for _, field := range database.Table(reflect.TypeFor[Model]()).Fields {
+			columns = append(columns, string(field.SQLName))
+		}
+		rows, err := query(ctx, "SELECT "+strings.Join(columns, ", ")+" "+from, withPlainIDs(args))
+		if err != nil {
+			return err
+		}
+		return database.ScanRows(ctx, rows, &models)
+	})
+	return models, err
+}
+
+// withPlainIDs replaces lists of ids by the type that pgx encodes without reflection.
+func withPlainIDs(args Args) Args {
+	for name, value := range args {
+		if ids, ok := value.([]social.ID); ok {
+			args[name] = collect.Map(ids, func(id social.ID) int64 { return int64(id) })
+		}
 	}
-	return ids
+	return args
 }

@@ -24,7 +24,7 @@ func AsJob(ctx context.Context) context.Context { return context.WithValue(ctx, 
 
 // InTransaction runs fn in a transaction. fn may run more than once. While another transaction holds a
 // lock that it needs, it mostly waits without a connection: see lanes.
-func (d *DB) InTransaction(ctx context.Context, fn func(context.Context, bun.Tx) error) error {
+func (d *DB) InTransaction(ctx context.Context, fn func(context.Context, Tx) error) error {
 	ctx, cancel := context.WithTimeout(ctx, d.opts.Timeout)
 	defer cancel()
 	for lane, attempt := firstLane, 1; ; {
@@ -49,15 +49,23 @@ func (d *DB) InTransaction(ctx context.Context, fn func(context.Context, bun.Tx)
 }
 
 // TryTransaction is the first try of InTransaction, and no more. It waits for a lock for at most maxWait.
-func (d *DB) TryTransaction(ctx context.Context, maxWait time.Duration, fn func(context.Context, bun.Tx) error) error {
+func (d *DB) TryTransaction(ctx context.Context, maxWait time.Duration, fn func(context.Context, Tx) error) error {
 	ctx, cancel := context.WithTimeout(ctx, d.opts.Timeout)
 	defer cancel()
 	return Translate(d.try(ctx, firstLane, maxWait, fn))
 }
 
-func (d *DB) try(ctx context.Context, lane int, maxWait time.Duration, fn func(context.Context, bun.Tx) error) error {
+func (d *DB) try(ctx context.Context, lane int, maxWait time.Duration, fn func(context.Context, Tx) error) error {
 	return d.lanes.run(ctx, lane, func(patience time.Duration) error {
-		return d.writes.bun.RunInTx(withPatience(ctx, min(patience, maxWait)), &sql.TxOptions{Isolation: sql.LevelReadCommitted}, fn)
+		conn, err := d.writes.bun.Conn(ctx)
+		if err != nil {
+			return err
+		}
+		defer conn.Close()
+		options := &sql.TxOptions{Isolation: sql.LevelReadCommitted}
+		return conn.RunInTx(withPatience(ctx, min(patience, maxWait)), options, func(ctx context.Context, tx bun.Tx) error {
+			return fn(ctx, Tx{Tx: tx, db: d, conn: conn.Conn})
+		})
 	})
 }
 

@@ -123,10 +123,12 @@ func (m *migrator) reportProgress(ctx context.Context, name string, pid uint32) 
 		case <-ctx.Done():
 			return
 		}
-		progress, _ := m.lastInfo.Load().(string)
-		err := m.database.One(ctx, `
+		progress, err := db.QueryRow[string](ctx, m.database.Reads(), `
 			SELECT concat(relid::regclass, ': ', phase, ', ' || 100 * blocks_done / nullif(blocks_total, 0) || ' %')
-			FROM pg_stat_progress_create_index WHERE pid = $1`, []any{pid}, &progress)
+			FROM pg_stat_progress_create_index WHERE pid = @pid`, db.Args{"pid": pid})
+		if progress == "" { // No index is being built.
+			progress, _ = m.lastInfo.Load().(string)
+		}
 		if err != nil && ctx.Err() == nil {
 			progress = "unknown: " + err.Error()
 		}

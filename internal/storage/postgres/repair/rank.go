@@ -1,9 +1,7 @@
-package postgres
+package repair
 
 import (
 	"context"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
@@ -15,20 +13,17 @@ const dueTiersSQL = `
 	FROM posts, rank_weight(like_count, comment_count, repost_count) weight, unnest(0::bigint || topic_ids) topic_id
 	WHERE kind <> 'comment' AND weight > 1`
 
-// WrongTiers returns the ids of the posts that the rank index lacks, has wrong, or should not have. It
-// takes as long as it takes: no time-out applies.
+// WrongTiers returns the ids of the posts that the rank index lacks, has wrong, or should not have.
 func (s *Store) WrongTiers(ctx context.Context) ([]social.ID, error) {
-	rows, _ := s.db.Pool().Query(ctx, `
+	return db.Query[social.ID](ctx, s.db.Untimed(), `
 		SELECT DISTINCT post_id FROM (`+dueTiersSQL+`) due FULL JOIN post_tiers kept USING (topic_id, tier, created_ms, post_id)
-		WHERE due.post_id IS NULL OR kept.post_id IS NULL ORDER BY 1`)
-	ids, err := pgx.CollectRows(rows, pgx.RowTo[int64])
-	return db.IDs(ids), db.Translate(err)
+		WHERE due.post_id IS NULL OR kept.post_id IS NULL ORDER BY 1`, nil)
 }
 
 // RebuildTiers makes some posts' rows of the rank index afresh.
 func (s *Store) RebuildTiers(ctx context.Context, posts []social.ID) error {
 	return s.rebuild(ctx, posts,
-		`SELECT FROM posts WHERE id = ANY ($1::bigint[]) ORDER BY id FOR SHARE`,
-		`DELETE FROM post_tiers WHERE post_id = ANY ($1::bigint[])`,
-		`INSERT INTO post_tiers `+dueTiersSQL+` AND id = ANY ($1::bigint[])`)
+		`SELECT FROM posts WHERE id = ANY (@ids::bigint[]) ORDER BY id FOR SHARE`,
+		`DELETE FROM post_tiers WHERE post_id = ANY (@ids::bigint[])`,
+		`INSERT INTO post_tiers `+dueTiersSQL+` AND id = ANY (@ids::bigint[])`)
 }

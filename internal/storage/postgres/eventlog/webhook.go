@@ -1,12 +1,13 @@
-package postgres
+package eventlog
 
 import (
 	"context"
+	"fmt"
 	"time"
 
-	"github.com/uptrace/bun"
-
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/db"
 	"github.com/feedline/feedline/internal/storage/postgres/jobs"
 )
 
@@ -20,30 +21,27 @@ type WebhookArgs struct {
 }
 
 // BeginWebhooks has webhooks begin with the events that are younger than age, unless they have begun before.
-func (s *Store) BeginWebhooks(ctx context.Context, age time.Duration) error {
-	return s.db.Exec(ctx, `
-		UPDATE event_log SET queued_number = coalesce((SELECT max(number) FROM events WHERE created_ms < (SELECT now_ms()) - $1), expired_number)
-		WHERE queued_number IS NULL`, age.Milliseconds())
+func (l *Log) BeginWebhooks(ctx context.Context, age time.Duration) error {
+	return db.Exec(ctx, l.db.Writes(), `
+		UPDATE event_log SET queued_number = coalesce((SELECT max(number) FROM events WHERE created_ms < (SELECT now_ms()) - @age), expired_number)
+		WHERE queued_number IS NULL`, db.Args{"age": age.Milliseconds()})
 }
 
 // QueueWebhooks queues the webhooks of the events above the number after and up to upTo. It does
 // nothing if another process has been quicker.
-func (s *Store) QueueWebhooks(ctx context.Context, after, upTo int64, webhooks []WebhookArgs) error {
-	queued := make([]jobs.Job, len(webhooks))
-	for i, args := range webhooks {
-		queued[i] = jobs.Job{Kind: WebhookJob, Queue: jobs.Webhook, Args: args}
-	}
-	return s.db.InTransaction(ctx, func(ctx context.Context, btx bun.Tx) error {
-		tx := &Tx{ctx: ctx, bun: btx, store: s}
+func (l *Log) QueueWebhooks(ctx context.Context, after, upTo int64, webhooks []WebhookArgs) error {
+	queued := collect.Map(webhooks, func(args WebhookArgs) jobs.Job { return jobs.Job{Kind: WebhookJob, Queue: jobs.Webhook, Args: args} })
+	return l.db.InTransaction(ctx, func(ctx context.Context, tx db.Tx) error {
 		// Without the time-out, a process that is cut off here would hold up the others' webhooks.
-		if err := tx.run(btx.NewRaw(`SET LOCAL idle_in_transaction_session_timeout = ?`, s.opts.Timeout.Milliseconds())); err != nil {
+		if err := db.Exec(ctx, tx, fmt.Sprint(`SET LOCAL idle_in_transaction_session_timeout = `, l.timeout.Milliseconds()), nil); err != nil {
 			return err
 		}
-		first, err := tx.affects(btx.NewRaw(`UPDATE event_log SET queued_number = ? WHERE queued_number = ?`, upTo, after))
+		first, err := db.QueryRow[bool](ctx, tx,
+			`UPDATE event_log SET queued_number = @up_to WHERE queued_number = @after RETURNING true`, db.Args{"up_to": upTo, "after": after})
 		if !first || len(queued) == 0 {
 			return err
 		}
-		return s.jobs.Add(ctx, btx.Tx, queued...)
+		return l.jobs.Add(ctx, tx.Tx.Tx, queued...)
 	})
 }
 
@@ -55,13 +53,12 @@ type WebhookBacklog struct {
 }
 
 // WebhookBacklog counts what the endpoint has not accepted.
-func (s *Store) WebhookBacklog(ctx context.Context) (b WebhookBacklog, err error) {
-	err = s.db.Unprepared(ctx, `
+func (l *Log) WebhookBacklog(ctx context.Context) (WebhookBacklog, error) {
+	return db.QueryRow[WebhookBacklog](ctx, l.db.Unprepared(), `
 		SELECT count(*) FILTER (WHERE state <> 'discarded') + (SELECT count(*) FROM unnumbered_events)
 				+ greatest((SELECT max(number) FROM events) - (SELECT greatest(queued_number, expired_number) FROM event_log), 0),
 			coalesce(extract(epoch FROM now() - min(created_at) FILTER (WHERE state <> 'discarded')) * 1000, 0)::bigint,
 			count(*) FILTER (WHERE state = 'discarded')
-		FROM river_job WHERE queue = $1 AND state IN ('available', 'running', 'retryable', 'discarded')`,
-		[]any{jobs.Webhook}, &b.Waiting, &b.OldestAge, &b.Abandoned)
-	return b, err
+		FROM river_job WHERE queue = @queue AND state IN ('available', 'running', 'retryable', 'discarded')`,
+		db.Args{"queue": jobs.Webhook})
 }

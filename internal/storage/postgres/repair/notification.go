@@ -1,18 +1,15 @@
-package postgres
+package repair
 
 import (
 	"context"
 
-	"github.com/jackc/pgx/v5"
-
-	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 )
 
 // wrongSummaries compares what triggers keep of each notification with its activities.
-func (s *Store) wrongSummaries(ctx context.Context) (all []Miscount, err error) {
-	rows, _ := s.db.Pool().Query(ctx, `
-		SELECT n.id, name, coalesce(stored, 0), coalesce(actual, 0) FROM notifications n
+func (s *Store) wrongSummaries(ctx context.Context) ([]Miscount, error) {
+	return db.Query[Miscount](ctx, s.db.Untimed(), `
+		SELECT 'notification', n.id, name, coalesce(stored, 0), coalesce(actual, 0) FROM notifications n
 		LEFT JOIN (
 			SELECT notification_id AS id, count(*) FILTER (WHERE of_actor = 1) AS actors,
 				min(actor_id) FILTER (WHERE of_all = 1) AS actor_id, min(comment_id) FILTER (WHERE of_all = 1) AS comment_id,
@@ -27,16 +24,5 @@ func (s *Store) wrongSummaries(ctx context.Context) (all []Miscount, err error) 
 			('latest_actor_id', n.latest_actor_id, a.actor_id),
 			('latest_comment_id', n.latest_comment_id, a.comment_id),
 			('the number of misplaced activities', a.misplaced, 0)) summary (name, stored, actual)
-		WHERE coalesce(stored, 0) <> coalesce(actual, 0) ORDER BY n.id, name`)
-	m := Miscount{Owner: social.Ref{Kind: social.KindNotification}}
-	_, err = pgx.ForEachRow(rows, []any{&m.Owner.ID, &m.counter.column, &m.Stored, &m.Actual}, func() error {
-		all = append(all, m)
-		return nil
-	})
-	return all, db.Translate(err)
-}
-
-// summarize works a notification's summary out afresh.
-func (t *Tx) summarize(id social.ID) error {
-	return t.run(t.bun.NewRaw(`SELECT summarize_notifications(?0, ?0)`, id))
+		WHERE coalesce(stored, 0) <> coalesce(actual, 0) ORDER BY n.id, name`, nil)
 }

@@ -1,4 +1,4 @@
-package postgres
+package discovery
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
+	"github.com/feedline/feedline/internal/storage/postgres/rule"
 )
 
 // maxOvertaken is how many posts with higher ids may commit before one that SubjectsSince still finds.
@@ -13,8 +14,8 @@ const maxOvertaken = 20
 
 // Ranking is the best blogs and questions at one moment.
 type Ranking struct {
-	IDs       []social.ID // best first
 	SettledID social.ID   // posts that commit later have higher ids, as do the newest maxOvertaken
+	IDs       []social.ID // best first
 }
 
 // BestPosts ranks the blogs and questions that a viewer can see and has not silenced: those of a topic,
@@ -23,9 +24,9 @@ type Ranking struct {
 // Within a tier, newer is better but for the tier's width. So the newest of each tier give a bar that
 // enough posts are sure to clear, and only the posts that may clear it are read.
 func (s *Store) BestPosts(ctx context.Context, viewer social.Caller, topic social.ID, halfLife time.Duration, limit int) (Ranking, error) {
-	v, args := viewerParameter(viewer), viewerArgs(viewer)
+	v, args := rule.ViewerOf(viewer)
 	args["topic"], args["half_life"], args["size"], args["overtaken"] = topic, halfLife.Milliseconds(), limit, maxOvertaken
-	shown := v.canSeePost("p") + ` AND p.author_id NOT IN (` + silenced(v.id) + `)`
+	shown := v.CanSeePost("p") + ` AND p.author_id NOT IN (` + rule.Silenced(v.ID) + `)`
 	const size, nth = ` LIMIT (SELECT @size::int)`, ` OFFSET (SELECT @size::int - 1) LIMIT 1`
 	// gain is how many milliseconds of age a weight makes up for.
 	gain := func(weight string) string {
@@ -34,9 +35,7 @@ func (s *Store) BestPosts(ctx context.Context, viewer social.Caller, topic socia
 	above := func(bar string) string {
 		return `post_tiers WHERE topic_id = @topic::bigint AND tier = tiers.tier AND created_ms >= (SELECT ms FROM ` + bar + `) - tiers.most`
 	}
-	var ids []int64
-	var ranking Ranking
-	err := s.db.One(ctx, `
+	return db.QueryRow[Ranking](ctx, s.db.Reads(), `
 		WITH newest AS (`+newestSubjects(topic, shown, size)+`),
 		tiers AS MATERIALIZED (
 			SELECT tier, floor(`+gain("tier")+`)::bigint AS least, ceil(`+gain("tier + (1::bigint << shift) - 1")+`)::bigint AS most
@@ -54,9 +53,7 @@ func (s *Store) BestPosts(ctx context.Context, viewer social.Caller, topic socia
 				UNION SELECT post_id FROM tiers, LATERAL (SELECT post_id FROM `+above("bar")+` OFFSET 0) t
 			) candidate, LATERAL (
 				SELECT created_ms + `+gain("rank_weight(like_count, comment_count, repost_count)")+` FROM posts p WHERE p.id = candidate.id AND `+shown+` OFFSET 0
-			) p (rank) ORDER BY rank DESC, id DESC`+size+`)`, []any{args}, &ranking.SettledID, &ids)
-	ranking.IDs = db.IDs(ids)
-	return ranking, err
+			) p (rank) ORDER BY rank DESC, id DESC`+size+`)`, args)
 }
 
 // newestSubjects returns a query for the time and id of the newest blogs and questions p that meet a
@@ -65,7 +62,7 @@ func newestSubjects(topic social.ID, condition, limit string) string {
 	const order = ` ORDER BY created_ms DESC, id DESC`
 	from := `posts p WHERE true`
 	if topic != 0 {
-		from = topicSource().posts
+		from = rule.TopicSource().Posts
 	}
 	ofKind := func(kind social.Kind) string {
 		return `(SELECT created_ms, id FROM ` + from + ` AND p.kind = '` + string(kind) + `' AND ` + condition + order + limit + `)`
@@ -76,11 +73,9 @@ func newestSubjects(topic social.ID, condition, limit string) string {
 
 // SubjectsSince returns the ids of the first blogs and questions whose ids are higher than a post's.
 func (s *Store) SubjectsSince(ctx context.Context, post social.ID, limit int) ([]social.ID, error) {
-	var ids []int64
-	err := s.db.One(ctx, `SELECT ARRAY(
-		SELECT id FROM posts p WHERE id > (SELECT $1::bigint) AND `+ofKinds(social.SetOf(social.SubjectKinds()...))+`
-		ORDER BY id LIMIT (SELECT $2::int))`, []any{post, limit}, &ids)
-	return db.IDs(ids), err
+	return db.Query[social.ID](ctx, s.db.Reads(), `
+		SELECT id FROM posts p WHERE id > (SELECT @post::bigint) AND `+rule.OfKinds(social.SetOf(social.SubjectKinds()...))+`
+		ORDER BY id LIMIT (SELECT @size::int)`, db.Args{"post": post, "size": limit})
 }
 
 // maxTopicScan bounds the search of a large topic for the posts of a reader who follows little of it.
@@ -88,12 +83,10 @@ const maxTopicScan = 10_000
 
 // FeedOfTopic returns the newest entries of the viewer's feed that are among a topic's maxTopicScan newest posts.
 func (s *Store) FeedOfTopic(ctx context.Context, viewer social.Caller, topic social.ID, limit int) ([]social.ID, error) {
-	rule, args := newFeedRule(viewer, social.DefaultFeed(viewer.UserID))
+	feedRule, args := rule.FeedOf(viewer, social.DefaultFeed(viewer.UserID))
 	args["topic"], args["scan"], args["size"] = topic, maxTopicScan, limit
-	var ids []int64
-	err := s.db.One(ctx, `SELECT ARRAY(
+	return db.Query[social.ID](ctx, s.db.Reads(), `
 		SELECT id FROM (`+newestSubjects(topic, "true", ` LIMIT (SELECT @scan::int)`)+`) t
-		WHERE EXISTS (SELECT FROM posts p WHERE p.id = t.id AND `+rule.reaches()+` AND `+rule.keeps()+` OFFSET 0)
-		ORDER BY created_ms DESC, id DESC LIMIT (SELECT @size::int))`, []any{args}, &ids)
-	return db.IDs(ids), err
+		WHERE EXISTS (SELECT FROM posts p WHERE p.id = t.id AND `+feedRule.Reaches()+` AND `+feedRule.Keeps()+` OFFSET 0)
+		ORDER BY created_ms DESC, id DESC LIMIT (SELECT @size::int)`, args)
 }

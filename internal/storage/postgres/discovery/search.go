@@ -1,11 +1,13 @@
-package postgres
+package discovery
 
 import (
 	"context"
 	"strings"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
+	"github.com/feedline/feedline/internal/storage/postgres/rule"
 )
 
 // MaxUnindexed is how many names that wait for the index a search will look through itself.
@@ -29,7 +31,8 @@ func (s *Store) SearchFor(ctx context.Context, viewer social.Caller, kind social
 	if kind != social.KindUser {
 		return s.Search(ctx, kind, search, limit)
 	}
-	return s.search(ctx, searchSQL(kind, viewerParameter(viewer).mayName("e.id")), viewerArgs(viewer), search, limit)
+	v, args := rule.ViewerOf(viewer)
+	return s.search(ctx, searchSQL(kind, v.VisibleAndNotMuted("e.id")), args, search, limit)
 }
 
 // search runs a searchSQL.
@@ -39,19 +42,17 @@ func (s *Store) SearchFor(ctx context.Context, viewer social.Caller, kind social
 func (s *Store) search(ctx context.Context, query string, args db.Args, search social.Search, limit int) (SearchResult, error) {
 	const firstBudget, maxPrefixes = 64, 4
 	escape := strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
-	patterns := make([]string, len(search.Terms))
-	for i, term := range search.Terms {
-		patterns[i] = "%" + escape.Replace(term) + "%"
-	}
+	patterns := collect.Map(search.Terms, func(term string) string { return "%" + escape.Replace(term) + "%" })
 	args["patterns"], args["prefixes"], args["size"] = patterns, search.KeyPrefixes()[:min(len(patterns), maxPrefixes)], limit
 	args["text"], args["handle"], args["unindexed"] = search.Text, social.HandleKey(search.Text), MaxUnindexed+1
 	for budget := firstBudget; ; budget *= 4 {
-		var rare bool
-		var exact int64
-		var matches, unindexed []int64
 		args["budget"] = budget
-		if err := s.db.One(ctx, query, []any{args}, &rare, &matches, &exact, &unindexed); err != nil || rare || len(matches) == limit {
-			return SearchResult{Matches: db.IDs(matches), Exact: social.ID(exact), Unindexed: db.IDs(unindexed)}, err
+		found, err := db.QueryRow[struct {
+			Rare bool
+			SearchResult
+		}](ctx, s.db.Reads(), query, args)
+		if err != nil || found.Rare || len(found.Matches) == limit {
+			return found.SearchResult, err
 		}
 	}
 }

@@ -1,0 +1,112 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/uptrace/bun"
+)
+
+// Runner is where SQL text runs: on one of the pools, or in a Tx.
+type Runner interface {
+	run(context.Context, func(context.Context, pgxConn, pgx.QueryExecMode) error) error
+}
+
+// ModelRunner is a Runner that can also go through database/sql, whose rows are the only ones that bun can scan.
+type ModelRunner interface {
+	Runner
+	runSQL(context.Context, func(context.Context, *bun.DB, sqlQuery) error) error
+}
+
+type pgxConn interface {
+	Query(ctx context.Context, query string, args ...any) (pgx.Rows, error)
+	Exec(ctx context.Context, statement string, args ...any) (pgconn.CommandTag, error)
+}
+
+type sqlQuery func(ctx context.Context, query string, args Args) (*sql.Rows, error)
+
+// Reads runs prepared reads.
+func (d *DB) Reads() ModelRunner { return &poolRunner{db: d, pool: &d.reads, mode: d.prepared} }
+
+// Writes runs prepared writes that need no transaction and change no cached row.
+func (d *DB) Writes() Runner { return &poolRunner{db: d, pool: &d.writes, mode: d.prepared} }
+
+// Reserved runs the process's own checks, on connections that no request can take. Each check must run
+// one statement at a time.
+func (d *DB) Reserved() Runner { return &poolRunner{db: d, pool: &d.reserved, mode: d.prepared} }
+
+// Unprepared is Writes for a statement that should be planned for its values each time.
+func (d *DB) Unprepared() Runner {
+	return &poolRunner{db: d, pool: &d.writes, mode: pgx.QueryExecModeExec}
+}
+
+// Untimed is Unprepared without the time-out, for work that reads whole tables.
+func (d *DB) Untimed() Runner {
+	return &poolRunner{db: d, pool: &d.writes, mode: pgx.QueryExecModeExec, untimed: true}
+}
+
+type poolRunner struct {
+	db      *DB
+	pool    *pool
+	mode    pgx.QueryExecMode
+	untimed bool
+}
+
+func (r *poolRunner) run(ctx context.Context, fn func(context.Context, pgxConn, pgx.QueryExecMode) error) error {
+	ctx, cancel := r.withTimeout(ctx)
+	defer cancel()
+	return Translate(fn(ctx, r.pool.pgx, r.mode))
+}
+
+func (r *poolRunner) runSQL(ctx context.Context, fn func(context.Context, *bun.DB, sqlQuery) error) error {
+	ctx, cancel := r.withTimeout(ctx)
+	defer cancel()
+	return Translate(fn(ctx, r.pool.bun, func(ctx context.Context, query string, args Args) (*sql.Rows, error) {
+		return r.pool.bun.DB.QueryContext(ctx, query, r.mode, args)
+	}))
+}
+
+func (r *poolRunner) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	if r.untimed {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, r.db.opts.Timeout)
+}
+
+// Tx is a write's transaction. It has bun's builder, and is a Runner for prepared SQL text.
+type Tx struct {
+	bun.Tx
+	db   *DB
+	conn *sql.Conn
+}
+
+func (t Tx) run(ctx context.Context, fn func(context.Context, pgxConn, pgx.QueryExecMode) error) error {
+	// Raw holds the lock that database/sql takes to roll back a transaction whose context has ended.
+	return t.conn.Raw(func(driverConn any) error {
+		if err := ctx.Err(); err != nil { // It may have been rolled back, and fn must not run outside it.
+			return err
+		}
+		return fn(ctx, driverConn.(conn).Conn.Conn(), t.db.prepared)
+	})
+}
+
+func (t Tx) runSQL(ctx context.Context, fn func(context.Context, *bun.DB, sqlQuery) error) error {
+	return fn(ctx, t.db.writes.bun, func(ctx context.Context, query string, args Args) (*sql.Rows, error) {
+		return t.Tx.Tx.QueryContext(ctx, query, args) // The driver has it prepared.
+	})
+}
+
+// InUntimedTransaction runs fn once, in a transaction without the time-out and the planner settings of a write.
+func (d *DB) InUntimedTransaction(ctx context.Context, fn func(Runner) error) error {
+	return Translate(pgx.BeginTxFunc(ctx, d.writes.pgx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
+		return fn(untimedTx{tx})
+	}))
+}
+
+type untimedTx struct{ pgx.Tx }
+
+func (t untimedTx) run(ctx context.Context, fn func(context.Context, pgxConn, pgx.QueryExecMode) error) error {
+	return fn(ctx, t.Tx, pgx.QueryExecModeExec)
+}

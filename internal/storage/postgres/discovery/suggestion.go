@@ -1,0 +1,96 @@
+package discovery
+
+import (
+	"context"
+
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/db"
+	"github.com/feedline/feedline/internal/storage/postgres/rule"
+	"github.com/feedline/feedline/internal/storage/postgres/tables"
+)
+
+// These bound what suggestions cost, however many a viewer follows or is followed by.
+const (
+	maxNeighbours = 50    // of the viewer's followees, and again of their followers: the newest
+	maxVotes      = 3_000 // follows of those neighbours, shared equally among them: the newest
+	maxVouchers   = 1_000 // of the viewer's followees that FollowedBy asks: the newest
+)
+
+// suggestible returns the condition that the user c may be suggested to the viewer.
+func suggestible(v rule.Viewer) string {
+	condition := `c.id <> ` + v.ID + ` AND ` + v.VisibleAndNotMuted("c.id")
+	for _, table := range []tables.Pairs{tables.Follows, tables.FollowRequests, tables.Dismissals} {
+		condition += ` AND NOT ` + table.Has(v.ID, "c.id")
+	}
+	return condition
+}
+
+// newestFollowees returns a query for the users whom a user has followed last.
+func newestFollowees(user, limit string) string {
+	return `SELECT target_id FROM follows WHERE follower_id = ` + user + ` AND target_kind = 'user' ORDER BY created_ms DESC LIMIT ` + limit
+}
+
+// Neighbour is one of the viewer's followees or followers.
+type Neighbour struct {
+	Followees int         // how many users they follow
+	Newest    []social.ID // of those, their share of maxVotes
+}
+
+// Neighbours returns those whose follows the viewer may see, and whom they have not silenced.
+func (s *Store) Neighbours(ctx context.Context, viewer social.Caller) ([]Neighbour, error) {
+	v, args := rule.ViewerOf(viewer)
+	args["neighbours"], args["votes"] = maxNeighbours, maxVotes
+	return db.Query[Neighbour](ctx, s.db.Reads(), `
+		WITH neighbours AS MATERIALIZED (
+			SELECT id, followed_user_count FROM (
+				(`+newestFollowees(v.ID, `(SELECT @neighbours::int)`)+`)
+				UNION (SELECT follower_id FROM follows WHERE target_id = `+v.ID+` ORDER BY created_ms DESC LIMIT (SELECT @neighbours::int))
+			) n (id), LATERAL (SELECT followed_user_count FROM users WHERE id = n.id OFFSET 0) u
+			WHERE `+v.VisibleAndNotMuted("n.id")+` AND `+v.CanSeeListsOf("n.id")+`)
+		SELECT followed_user_count, ARRAY(`+newestFollowees("n.id", `(SELECT @votes::int / greatest(count(*), 1) FROM neighbours)`)+`)
+		FROM neighbours n`, args)
+}
+
+// Suggestible returns those of some users who may be suggested to the viewer.
+func (s *Store) Suggestible(ctx context.Context, viewer social.Caller, users []social.ID) ([]social.ID, error) {
+	v, args := rule.ViewerOf(viewer)
+	args["users"] = users
+	return db.Query[social.ID](ctx, s.db.Reads(), `
+		SELECT id FROM unnest((SELECT @users::bigint[])) c (id) WHERE `+suggestible(v), args)
+}
+
+// MostFollowed returns the users to suggest who have the most followers.
+func (s *Store) MostFollowed(ctx context.Context, viewer social.Caller, limit int) ([]social.ID, error) {
+	v, args := rule.ViewerOf(viewer)
+	args["size"] = limit
+	return db.Query[social.ID](ctx, s.db.Reads(), `
+		SELECT id FROM search_entries c WHERE kind = 'user' AND `+suggestible(v)+`
+		ORDER BY followers DESC, id LIMIT (SELECT @size::int)`, args)
+}
+
+// FollowedBy is which of the viewer's followees follow a user.
+type FollowedBy struct {
+	Count int
+	Some  []social.ID // up to a page
+}
+
+// FollowedBy returns, for each user, which of the viewer's followees follow them. It walks a user's
+// followers, or asks each of the viewer's followees, whichever is cheaper.
+func (s *Store) FollowedBy(ctx context.Context, viewer social.Caller, users []social.ID) (map[social.ID]FollowedBy, error) {
+	v, args := rule.ViewerOf(viewer)
+	args["users"], args["vouchers"], args["some"] = users, maxVouchers, social.MaxPageSize
+	found := make(map[social.ID]FollowedBy, len(users))
+	type row struct {
+		User social.ID
+		FollowedBy
+	}
+	err := db.ForEach(ctx, s.db.Reads(), `
+		WITH followees AS MATERIALIZED (SELECT id FROM (`+newestFollowees(v.ID, `(SELECT @vouchers::int)`)+`) f (id) WHERE `+v.VisibleAndNotMuted("f.id")+`)
+		SELECT c.id, cardinality(ids), ids[:@some::int] FROM unnest((SELECT @users::bigint[])) c (id), LATERAL (
+			SELECT CASE WHEN (SELECT follower_count FROM users WHERE id = c.id) < (SELECT 14 * count(*) FROM followees)
+				THEN ARRAY(SELECT follower_id FROM follows WHERE target_id = c.id AND (follower_id IN (SELECT id FROM followees)) IS TRUE ORDER BY 1)
+				ELSE ARRAY(SELECT id FROM followees f WHERE EXISTS (SELECT FROM follows WHERE follower_id = f.id AND target_id = c.id OFFSET 0) ORDER BY 1)
+			END OFFSET 0
+		) vouchers (ids)`, args, func(r row) { found[r.User] = r.FollowedBy })
+	return found, err
+}

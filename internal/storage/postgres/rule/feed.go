@@ -1,0 +1,69 @@
+package rule
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/db"
+)
+
+// Feed is the condition that the post p is in the feed of the reader @reader, in its two halves.
+type Feed struct {
+	social.Feed
+	viewer Viewer
+	// ForInbox leaves out the conditions that can end without a new inbox version.
+	ForInbox bool
+}
+
+// Reader is SQL for the id of the feed's reader.
+const Reader = `@reader::bigint`
+
+// followed returns a query for the ids of the reader's sources of one kind.
+func (Feed) followed(source Source) string {
+	return `SELECT target_id FROM ` + source.Follows(Unrestricted, Reader)
+}
+
+// Owners returns a query for those of the reader's sources of one kind that can have an entry. The rule
+// would drop every post of one that is silenced or invisible, but only by reading them all.
+func (r Feed) Owners(source Source) string {
+	owners := `SELECT target_id FROM ` + source.Follows(r.viewer, Reader)
+	if source.kind == social.KindUser {
+		owners += ` AND target_id NOT IN (` + Silenced(Reader) + `)`
+		if r.IncludeOwn {
+			owners += ` UNION ALL SELECT ` + Reader
+		}
+	}
+	return owners
+}
+
+// Reaches is the first half: the reader follows one of the post's sources, or it is theirs and they want their own.
+func (r Feed) Reaches() string {
+	var ways []string
+	for _, source := range Sources() {
+		ways = append(ways, fmt.Sprintf(source.isSourceOf, r.followed(source)))
+	}
+	if r.IncludeOwn {
+		ways = append(ways, `p.author_id = `+Reader)
+	}
+	return `(` + strings.Join(ways, ` OR `) + `)`
+}
+
+// Keeps is the second half: nothing takes the post out.
+func (r Feed) Keeps() string {
+	others := `p.author_id NOT IN (` + Silenced(Reader) + `)`
+	if !r.ForInbox {
+		others += ` AND (p.subject_author_id IS NULL
+			OR p.subject_author_id NOT IN (` + Silenced(Reader) + ` AND ` + NotDeleted("hidden_id") + `)
+			OR p.subject_id IN (` + r.followed(questionSource()) + `))`
+	}
+	return fmt.Sprintf(`%s AND %s AND CASE WHEN p.author_id = %s THEN %t ELSE %s END`,
+		OfKinds(r.Kinds), r.viewer.CanSeePost("p"), Reader, r.IncludeOwn, others)
+}
+
+// FeedOf returns the rule for a feed as a viewer can see it, and the arguments that a statement about it needs.
+func FeedOf(viewer social.Caller, feed social.Feed) (Feed, db.Args) {
+	v, args := ViewerOf(viewer)
+	args["reader"] = feed.Reader
+	return Feed{Feed: feed, viewer: v}, args
+}

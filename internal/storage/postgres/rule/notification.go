@@ -1,0 +1,48 @@
+package rule
+
+// This file says what a recipient sees of their notifications. Every read, the unread count and
+// marking as read take their conditions from it.
+
+// seesActor returns the condition that the viewer sees any activity of the user with an id.
+func (v Viewer) seesActor(actor string) string {
+	return `(` + actor + ` NOT IN (` + Silenced(v.ID) + `) AND ` + v.CanSeeUser(actor) + `)`
+}
+
+// UncountedActors returns a query for the users whom a notification's actorCount leaves out. The count
+// of a large notification includes any others for whom seesActor fails.
+func (v Viewer) UncountedActors() string {
+	return Silenced(v.ID) + ` UNION SELECT id FROM deleted_users`
+}
+
+// SeesActivity returns the condition that the viewer sees an activity, given its actor's id and its
+// comment's, which may be null. A subject is the recipient's own, or else is that post too.
+func (v Viewer) SeesActivity(actor, comment string) string {
+	return `(` + v.seesActor(actor) + ` AND (` + comment + ` IS NULL OR EXISTS (
+		SELECT FROM posts said WHERE said.id = ` + comment + ` AND ` + v.CanSeePost("said") + ` OFFSET 0)))`
+}
+
+// SeesNotification returns the condition that the row n of notifications is the viewer's, and has an
+// activity that they see. The latest one, which the row names, nearly always decides that.
+func (v Viewer) SeesNotification() string {
+	return `n.recipient_id = ` + v.ID + ` AND CASE
+		WHEN n.actor_count = 0 THEN false
+		WHEN ` + v.SeesActivity("n.latest_actor_id", "n.latest_comment_id") + ` THEN true
+		WHEN n.actor_count = 1 AND NOT ` + v.seesActor("n.latest_actor_id") + ` THEN false
+		ELSE (SELECT true FROM (` + v.SeenActivities() + ` LIMIT 1) first) END`
+}
+
+// SeenActivities returns a query for the latest activity that the viewer sees of each actor of the
+// notification n, the most recent actor first. It reads only as far as its caller does.
+func (v Viewer) SeenActivities() string {
+	return `
+		SELECT latest.actor_id, seen.acted_ms, seen.comment_id FROM notification_acts latest, LATERAL (
+			SELECT latest.acted_ms, latest.comment_id WHERE ` + v.SeesActivity("latest.actor_id", "latest.comment_id") + `
+			UNION ALL (
+				SELECT a.acted_ms, a.comment_id FROM notification_acts a
+				WHERE a.notification_id = latest.notification_id AND a.actor_id = latest.actor_id AND a.superseded
+					AND ` + v.SeesActivity("latest.actor_id", "a.comment_id") + `
+				ORDER BY a.acted_ms DESC, a.comment_id DESC)
+			LIMIT 1) seen
+		WHERE latest.notification_id = n.id AND NOT latest.superseded
+		ORDER BY latest.acted_ms DESC, latest.comment_id DESC, latest.actor_id DESC`
+}

@@ -1,0 +1,119 @@
+// Package tables describes the tables of pairs and the stored counts. Flags, lists, counts, account
+// deletion, `feedline check`, import and export all take their SQL from these descriptions.
+package tables
+
+import (
+	"slices"
+
+	"github.com/feedline/feedline/internal/social"
+)
+
+// Pairs is a table with one row for each user and object that stand in a relation. The row's time is in
+// the column created_ms.
+type Pairs struct {
+	Table        string
+	User, Object string // the two columns, which are unique together
+
+	Relation social.Relation
+	Reverse  social.Relation // the relation as the object sees it, if that is ever asked
+
+	ObjectKinds []social.Kind
+	// UserList lists a user's objects, and ObjectList an object's users. Either may be empty.
+	UserList, ObjectList social.ListName
+	// UserCounts are kept in the user's row, and ObjectCounts in the object's.
+	UserCounts, ObjectCounts []Count
+}
+
+// Count is a column that counts the pairs of its row.
+type Count struct {
+	Column string
+	// Kind, if set, counts only the pairs with an object of this kind. The table must have the column target_kind.
+	Kind social.Kind
+}
+
+var users = []social.Kind{social.KindUser}
+
+// The tables of pairs.
+var (
+	Follows = Pairs{
+		Table: "follows", User: "follower_id", Object: "target_id", ObjectKinds: social.SourceKinds(),
+		Relation: social.Follows, Reverse: social.FollowedBy, ObjectList: social.Followers,
+		UserCounts: []Count{
+			{Column: "followed_user_count", Kind: social.KindUser},
+			{Column: "followed_question_count", Kind: social.KindQuestion},
+			{Column: "followed_topic_count", Kind: social.KindTopic},
+		},
+		ObjectCounts: []Count{
+			{Column: "follower_count", Kind: social.KindUser},
+			{Column: "follower_count", Kind: social.KindQuestion},
+			{Column: "follower_count", Kind: social.KindTopic},
+		},
+	}
+	FollowRequests = Pairs{
+		Table: "follow_requests", User: "follower_id", Object: "target_id", ObjectKinds: users,
+		Relation: social.Requests, ObjectList: social.FollowRequests,
+		UserCounts: []Count{{Column: "sent_request_count"}}, ObjectCounts: []Count{{Column: "received_request_count"}},
+	}
+	Likes = Pairs{
+		Table: "likes", User: "user_id", Object: "post_id", ObjectKinds: social.PostKinds(),
+		Relation: social.Likes, UserList: social.LikedPosts, ObjectList: social.Likers,
+		ObjectCounts: []Count{{Column: "like_count"}},
+	}
+	Reposts = Pairs{
+		Table: "reposts", User: "user_id", Object: "post_id", ObjectKinds: social.PostKinds(),
+		Relation:     social.Reposts,
+		ObjectCounts: []Count{{Column: "repost_count"}},
+	}
+	Mutes = Pairs{
+		Table: "mutes", User: "user_id", Object: "target_id", ObjectKinds: users,
+		Relation: social.Mutes, UserList: social.MutedUsers,
+	}
+	Blocks = Pairs{
+		Table: "blocks", User: "user_id", Object: "target_id", ObjectKinds: users,
+		Relation: social.Blocks, Reverse: social.BlockedBy, UserList: social.BlockedUsers,
+	}
+	Dismissals = Pairs{
+		Table: "dismissals", User: "user_id", Object: "target_id", ObjectKinds: users,
+		Relation: social.Dismisses,
+	}
+	Complaints = Pairs{
+		Table: "complaints", User: "reporter_id", Object: "report_id", ObjectKinds: []social.Kind{social.KindReport},
+		Relation:     social.Complains,
+		ObjectCounts: []Count{{Column: "reporter_count"}},
+	}
+)
+
+// AllPairs lists every table of pairs.
+var AllPairs = []Pairs{Follows, FollowRequests, Likes, Reposts, Mutes, Blocks, Dismissals, Complaints}
+
+// HasObjects reports whether an object of some kind can be in the table.
+func (p Pairs) HasObjects(kind social.Kind) bool { return slices.Contains(p.ObjectKinds, kind) }
+
+// Row returns a FROM clause for the row of a user and an object, given SQL for their ids.
+func (p Pairs) Row(user, object string) string {
+	return p.Table + " WHERE " + p.User + " = " + user + " AND " + p.Object + " = " + object
+}
+
+// Has returns the condition that the table has a pair. OFFSET 0 keeps the plan at one index probe.
+func (p Pairs) Has(user, object string) string {
+	return "EXISTS (SELECT FROM " + p.Row(user, object) + " OFFSET 0)"
+}
+
+// ByRelation has the table of each relation. That of a reverse relation has its two columns exchanged.
+var ByRelation = func() map[social.Relation]Pairs {
+	all := map[social.Relation]Pairs{}
+	for _, p := range AllPairs {
+		if all[p.Relation] = p; p.Reverse != "" {
+			all[p.Reverse] = Pairs{Table: p.Table, User: p.Object, Object: p.User, Relation: p.Reverse, ObjectKinds: users}
+		}
+	}
+	return all
+}()
+
+// Of returns the name of the table that holds the objects of a kind.
+func Of(kind social.Kind) string {
+	if kind.IsPost() {
+		return "posts"
+	}
+	return string(kind) + "s"
+}
