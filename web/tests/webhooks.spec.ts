@@ -1,17 +1,27 @@
 import { expect, test } from "@playwright/test";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { chmod, mkdtemp, rm } from "node:fs/promises";
+import { chmod, mkdtemp, readFile, rm } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { runInThisContext } from "node:vm";
 import { Webhook } from "standardwebhooks";
 import { feedline } from "./support/feedline";
 import { freeAddress, serve } from "./support/serve";
 
 const newSecret = () => `whsec_${randomBytes(32).toString("base64")}`;
+
+type Verify = (library: typeof Webhook, secret: string, rawBody: string, request: object) => unknown;
+
+/** Returns the snippet of docs/events.md that verifies a webhook, as a function. */
+async function documentedVerify() {
+  const page = await readFile(new URL("../../docs/events.md", import.meta.url), "utf8");
+  const snippet = /```js\n(.*?)```/s.exec(page)?.[1] ?? "";
+  return runInThisContext(`(Webhook, secret, rawBody, request) => { ${snippet}; return type; }`) as Verify;
+}
 
 test("the standardwebhooks library verifies a webhook and its retry, with either secret", async () => {
   const received: { body: string; headers: Record<string, string> }[] = [];
@@ -53,8 +63,13 @@ test("the standardwebhooks library verifies a webhook and its retry, with either
     await rm(folder, { recursive: true, force: true });
   }
 
+  const verify = await documentedVerify();
   for (const { body, headers } of received) {
     for (const secret of secrets) {
+      for (const request of [{ headers }, { headers: new Headers(headers) }]) {
+        expect(verify(Webhook, secret, body, request)).toBe("USER_CREATED");
+        expect(() => verify(Webhook, newSecret(), body, request)).toThrow("signature");
+      }
       const webhook = new Webhook(secret);
       expect(webhook.verify(body, headers)).toMatchObject({
         type: "USER_CREATED",

@@ -17,11 +17,13 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/jobs"
 )
 
 const (
 	minSecretBytes = 24 // as Standard Webhooks asks
 	answerWithin   = 10 * time.Second
+	maxRetryAfter  = time.Hour // so that a mistaken header cannot put a webhook off for days
 	maxIdleConns   = 32
 	maxAnswerBytes = 64 << 10
 )
@@ -110,9 +112,24 @@ func (e *Endpoint) post(ctx context.Context, id string, body []byte) (result str
 	defer resp.Body.Close()
 	_, _ = io.CopyN(io.Discard, resp.Body, maxAnswerBytes) // only so that the connection can be used again
 	if resp.StatusCode/100 != 2 {
-		return refused, fmt.Errorf("the webhook endpoint answered with the status %d, and only 2xx counts", resp.StatusCode)
+		err := fmt.Errorf("the webhook endpoint answered with the status %d, and only 2xx counts", resp.StatusCode)
+		return refused, jobs.RetryAfter(requestedWait(resp, time.Now()), err)
 	}
 	return delivered, nil
+}
+
+// requestedWait returns how long a 429 or a 503 asks the sender to wait, up to maxRetryAfter. Its Retry-After
+// header is a number of seconds or a date. Anything else asks for no wait.
+func requestedWait(resp *http.Response, now time.Time) time.Duration {
+	if resp.StatusCode != http.StatusTooManyRequests && resp.StatusCode != http.StatusServiceUnavailable {
+		return 0
+	}
+	header := resp.Header.Get("Retry-After")
+	if date, err := http.ParseTime(header); err == nil {
+		return min(max(date.Sub(now), 0), maxRetryAfter)
+	}
+	seconds, _ := strconv.ParseUint(header, 10, 32) // This is 0 for other text, and the largest value for a number that is too large.
+	return min(time.Duration(seconds)*time.Second, maxRetryAfter)
 }
 
 // Close ends the idle connections.

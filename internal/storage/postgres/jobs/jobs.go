@@ -38,6 +38,15 @@ type Handlers map[string]Handler
 // ErrUnfinished is what a handler returns to be called again after other jobs have had their turn.
 var ErrUnfinished = errors.New("the job has more to do")
 
+type retryLater struct {
+	error
+	notBefore time.Time
+}
+
+// RetryAfter returns an error with which a handler fails and asks not to be called again for some time. It
+// counts as an attempt, and the wait of the queue's own policy applies if that is longer.
+func RetryAfter(wait time.Duration, err error) error { return retryLater{err, time.Now().Add(wait)} }
+
 // Handle returns a Handler that decodes the arguments for do.
 func Handle[Args any](do func(context.Context, Args) error) Handler {
 	return func(ctx context.Context, encoded []byte) error {
@@ -85,6 +94,7 @@ func Migrate(ctx context.Context, database *sql.DB) error {
 type riverArgs struct {
 	kind string
 	json.RawMessage
+	notBefore time.Time // carries a retryLater from Work to NextRetry, which River calls with the same job
 }
 
 func (a riverArgs) Kind() string { return a.kind }
@@ -136,10 +146,20 @@ func (w worker) Work(ctx context.Context, job *river.Job[riverArgs]) error {
 	if errors.Is(err, ErrUnfinished) {
 		return river.JobSnooze(0)
 	}
+	if later, ok := errors.AsType[retryLater](err); ok {
+		job.Args.notBefore = later.notBefore
+	}
 	if err != nil && job.Attempt >= job.MaxAttempts {
 		w.log.ErrorContext(ctx, "giving up on a job", "kind", job.Kind, "job", job.ID, "error", err)
 	}
 	return err
+}
+
+func (worker) NextRetry(job *river.Job[riverArgs]) time.Time {
+	if usual := (retryPolicy{}).NextRetry(job.JobRow); usual.After(job.Args.notBefore) {
+		return usual
+	}
+	return job.Args.notBefore
 }
 
 func (q *queue) config() *river.Config {
