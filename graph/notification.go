@@ -11,7 +11,7 @@ import (
 
 // findNotifications returns nil for each id that is zero, or not one of the viewer's notifications.
 func (s *Services) findNotifications(ctx context.Context, ids ...social.ID) ([]*model.Notification, error) {
-	rows, err := s.Notices.Find(ctx, social.Caller{UserID: social.CallerFrom(ctx).UserID}, ids...)
+	rows, err := s.Notices.Find(ctx, social.CallerFrom(ctx), ids...)
 	return model.NewNotifications(s.loaders(ctx), rows...), err
 }
 

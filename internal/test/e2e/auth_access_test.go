@@ -31,13 +31,14 @@ type accessRule struct {
 func accessRules() (mutations, reads []accessRule) {
 	const granted, nothing, signIn, forbidden = accessGranted, accessNothing, accessSignIn, accessForbidden
 	var (
-		anyone      = [4]string{granted, granted, granted, granted}
-		anyUser     = [4]string{signIn, granted, granted, forbidden}
-		service     = [4]string{signIn, forbidden, forbidden, granted}
-		ownOrAdmin  = [4]string{signIn, forbidden, granted, granted}
-		ownList     = [4]string{signIn, nothing, granted, forbidden}
-		ownerAlone  = [4]string{nothing, nothing, granted, nothing}
-		anyResponse = ` { __typename }`
+		anyone          = [4]string{granted, granted, granted, granted}
+		anyUser         = [4]string{signIn, granted, granted, forbidden}
+		service         = [4]string{signIn, forbidden, forbidden, granted}
+		ownOrAdmin      = [4]string{signIn, forbidden, granted, granted}
+		ownList         = [4]string{signIn, nothing, granted, forbidden}
+		ownerAlone      = [4]string{nothing, nothing, granted, nothing}
+		ownerAndService = [4]string{nothing, nothing, granted, granted}
+		anyResponse     = ` { __typename }`
 	)
 	mutations = []accessRule{
 		{"signUp", `(input: {handle: "new-$handle", password: "a password"})` + anyResponse, "", anyone},
@@ -89,10 +90,10 @@ func accessRules() (mutations, reads []accessRule) {
 		{"followRequests", ` { totalCount }`, "", anyUser},
 		{"reports", ` { __typename }`, "", service},
 		{"lookup", `(references: [{user: "$externalId"}]) { id }`, "", service},
-		{"lookup", `(references: [{id: "$notification"}]) { id }`, "lookup.0", ownerAlone},
+		{"lookup", `(references: [{id: "$notification"}]) { id }`, "lookup.0", ownerAndService},
 		{"user", `(id: "$user") { likedPosts { __typename } }`, "user.likedPosts", [4]string{nothing, nothing, granted, granted}},
 		{"events", ` { nextCursor }`, "", service},
-		{"node", `(id: "$notification") { id }`, "", ownerAlone},
+		{"node", `(id: "$notification") { id }`, "", ownerAndService},
 		{"user", `(externalId: "$externalId") { id }`, "", service},
 		{"user", `(id: "$user") { externalId }`, "user.externalId", [4]string{nothing, nothing, granted, granted}},
 		{"user", `(id: "$user") { unreadNotificationCount }`, "user.unreadNotificationCount", ownerAlone},
