@@ -14,7 +14,7 @@ import { createClient as createSseClient } from "graphql-sse";
 import { createClient as createWsClient } from "graphql-ws";
 import { createHash } from "node:crypto";
 import { WebSocket } from "ws";
-import { bearer, endpoint, run, User } from "./support/feedline";
+import { bearer, endpoint, feedline, run, User } from "./support/feedline";
 
 const apollo = (link: ApolloLink) =>
   new ApolloClient({ link, cache: new InMemoryCache(), defaultOptions: { mutate: { errorPolicy: "all" } } });
@@ -132,6 +132,66 @@ for (const [name, connect] of Object.entries(subscribers)) {
     await client.dispose();
   });
 }
+
+const noWait = () => Promise.resolve();
+
+/** Clients with their default retries, which ask for a token each time that they connect. */
+const reconnecting = {
+  "graphql-ws": (nextToken: () => Promise<string>) =>
+    createWsClient({
+      url: endpoint.replace("http", "ws"),
+      webSocketImpl: WebSocket,
+      connectionParams: async () => bearer(await nextToken()),
+      retryWait: noWait,
+    }),
+  "graphql-sse": (nextToken: () => Promise<string>) =>
+    createSseClient({ url: endpoint, headers: async () => bearer(await nextToken()), retry: noWait }),
+};
+
+for (const [name, connect] of Object.entries(reconnecting)) {
+  test(`${name} carries on with a fresh token when the first one expires`, async () => {
+    const [reader, author] = await Promise.all([User.create("Reader"), User.create("Author")]);
+    await reader.follow(author);
+    await author.publish("Seen");
+    const { feed } = await run<{ feed: { pageInfo: { startCursor: string } } }>(
+      "{ feed { pageInfo { startCursor } } }",
+      {},
+      reader.token,
+    );
+    const early = await author.publish("Early");
+    let connections = 0;
+    const client = connect(async () =>
+      ++connections === 1 ? feedline("token", "--expires-in=5s", reader.externalId) : reader.token,
+    );
+    const heard: unknown[] = [];
+    client.subscribe<{ feedEntryAdded: { edge: { node: { id: string } } } }>(
+      {
+        query: "subscription ($after: String) { feedEntryAdded(after: $after) { edge { node { id } } } }",
+        variables: { after: feed.pageInfo.startCursor },
+      },
+      {
+        next: ({ data, errors }) => heard.push(errors ?? data?.feedEntryAdded.edge.node.id),
+        error: (error) => heard.push(error),
+        complete: () => heard.push("complete"),
+      },
+    );
+    await expect.poll(() => connections).toBe(2);
+    const late = await author.publish("Late");
+    // Each connection starts from the same cursor, so each brings the early post.
+    await expect.poll(() => heard).toEqual([early.id, early.id, late.id]);
+    await client.dispose();
+  });
+}
+
+test("graphql-ws gives up on a token that stays bad", async () => {
+  let connections = 0;
+  const client = reconnecting["graphql-ws"](() => Promise.resolve(`bad-token-${++connections}`));
+  const events = client.iterate({ query: "subscription { notificationReceived { __typename } }" });
+  const closed = (await events.next().catch((error: unknown) => error)) as { code: number; reason: string };
+  expect(closed.code).toBe(4403);
+  expect(closed.reason).toContain("UNAUTHENTICATED");
+  expect(connections).toBe(6); // The first, and the client's five retries.
+});
 
 test("a dev server on localhost may call the endpoint, and another site may not", async ({ request }) => {
   async function allowedOrigin(origin: string) {

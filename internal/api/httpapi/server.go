@@ -20,8 +20,11 @@ const (
 	maxHeaderBytes  = 64 << 10 // This includes the URL, which holds the query of a GET.
 	headerTimeout   = 10 * time.Second
 	transferTimeout = 30 * time.Second // A client has this long to send a request, and again to read the reply.
-	idleTimeout     = 2 * time.Minute
-	drainMargin     = 5 * time.Second // A stopping server waits this much longer than the request time-out.
+	drainMargin     = 5 * time.Second  // A stopping server waits this much longer than the request time-out.
+
+	// An idle connection must stay open for longer than a load balancer keeps it, or the balancer may send a
+	// request just as it closes. Google Cloud's keeps connections for 600 seconds.
+	idleTimeout = 620 * time.Second
 )
 
 // Server is the HTTP side of Feedline.

@@ -20,8 +20,8 @@ type eventStream struct {
 	timeout time.Duration
 }
 
-// serveEvents sends a finished answer, or runs a subscription. A stream that ends without
-// "complete" makes the client reconnect.
+// serveEvents sends a finished answer, or runs a subscription. A stream that ends without "complete"
+// makes the client reconnect. That is also how it ends when its token does, so that the client can send a new one.
 func (s *Server) serveEvents(serving context.Context, w http.ResponseWriter, r *http.Request, c *operation.Call, answer operation.Result) {
 	w.Header().Set("Content-Type", mediaEvents+"; charset=utf-8")
 	w.Header().Set("Cache-Control", "no-store")

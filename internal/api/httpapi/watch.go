@@ -1,7 +1,6 @@
 package httpapi
 
 import (
-	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -61,8 +60,7 @@ func (s *Server) checkAccess(ctx context.Context, authorization string, expiresA
 	if !expiresAt.IsZero() && time.Now().After(expiresAt) {
 		return social.Errorf(social.CodeUnauthenticated, "the token has expired; connect again with a new one")
 	}
-	caller, err := s.runner.Identify(ctx, authorization)
-	if err = cmp.Or(err, caller.CheckNotSuspended()); operation.EndsAccess(err) {
+	if _, err := s.runner.Identify(ctx, authorization); operation.EndsAccess(err) {
 		return err
 	}
 	return nil

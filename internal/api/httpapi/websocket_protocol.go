@@ -52,8 +52,8 @@ func (k *socket) handle(ctx context.Context, data []byte) error {
 
 func (k *socket) isInitialised() bool { return k.uninitialise != nil }
 
-// initialise acknowledges a bad token too, so that the first operations fail with UNAUTHENTICATED as
-// they would over HTTP. The watcher then closes the socket.
+// initialise checks the client's token and acknowledges the connection. A bad token must not be acknowledged:
+// graphql-ws counts its retries from the last acknowledgement, so it would never give up.
 func (k *socket) initialise(ctx context.Context, payload json.RawMessage) error {
 	if k.isInitialised() {
 		return closeWith(closeRepeatedInit, "Too many initialisation requests")
@@ -68,7 +68,10 @@ func (k *socket) initialise(ctx context.Context, payload json.RawMessage) error 
 		return closeWith(closeBadMessage, `the connection parameters must be like {"Authorization": "Bearer <token>"}`)
 	}
 	k.peer.Authorization = cmp.Or(params.Authorization, params.Headers.Authorization, k.peer.Authorization)
-	caller, _ := k.server.runner.Identify(ctx, k.peer.Authorization)
+	caller, err := k.server.runner.Identify(ctx, k.peer.Authorization)
+	if err != nil {
+		return err
+	}
 	client := limit.Client{Caller: caller, Address: k.peer.Address}
 	if err := k.server.limits.Websockets.Take(client); err != nil {
 		return err
@@ -158,6 +161,13 @@ func (k *socket) run(ctx context.Context, op *socketOperation, payload []byte, d
 	answer := k.server.runner.Answer(context.WithoutCancel(ctx), c, request)[0] // A closing socket waits for the reply.
 	if answer.Response != nil {
 		end(answer.Response)
+		return
+	}
+	if err := c.AccessError(); operation.EndsAccess(err) {
+		// The token has ended since the watcher last looked. An "error" would end the subscription for good,
+		// while after a close graphql-ws starts it again with a new token.
+		k.end(err)
+		end(&graphql.Response{})
 		return
 	}
 	k.server.runner.Subscribe(ctx, c, answer.Operation, operation.Subscriber{

@@ -1,6 +1,7 @@
 package operation
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -28,8 +29,8 @@ func (r *Runner) authenticate(ctx context.Context, authorization string) (social
 	return caller, nil
 }
 
-// Identify returns the caller that an Authorization header names. It is for use outside an operation,
-// so it has a time-out of its own and recovers from panics.
+// Identify returns the caller that an Authorization header names, and fails if they are suspended. It is
+// for connections, outside any operation, so it has a time-out of its own and recovers from panics.
 func (r *Runner) Identify(ctx context.Context, authorization string) (caller social.Caller, err error) {
 	defer func() {
 		if value := recover(); value != nil {
@@ -39,7 +40,8 @@ func (r *Runner) Identify(ctx context.Context, authorization string) (caller soc
 	}()
 	ctx, cancel := context.WithTimeout(ctx, r.Limits.RequestTimeout)
 	defer cancel()
-	return r.authenticate(ctx, authorization)
+	caller, err = r.authenticate(ctx, authorization)
+	return caller, cmp.Or(err, caller.CheckNotSuspended())
 }
 
 // EndsAccess reports whether an error says that a token has expired or been revoked, or that its user

@@ -1,6 +1,7 @@
 package operation
 
 import (
+	"cmp"
 	"net/http"
 	"net/netip"
 	"time"
@@ -42,5 +43,8 @@ func (c *Call) Share() *limit.Share { return c.reply.share }
 
 // Release gives back the memory that the call holds.
 func (c *Call) Release() { c.reply.share.Release() }
+
+// AccessError returns why the caller may not subscribe, if their token is bad or they are suspended.
+func (c *Call) AccessError() error { return cmp.Or(c.authErr, c.Caller.CheckNotSuspended()) }
 
 func (c *Call) client() limit.Client { return limit.Client{Caller: c.Caller, Address: c.Address} }

@@ -1,7 +1,6 @@
 package operation
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -47,9 +46,6 @@ func (r *Runner) Subscribe(ctx context.Context, c *Call, op *query.Operation, to
 			go await()
 			return
 		}
-		if errs == nil {
-			errs = tokenErrors(ctx)
-		}
 		cancel()
 		r.metrics.subscriptions.Dec()
 		r.Limits.Subscriptions.Release(c.client())
@@ -63,7 +59,7 @@ func (r *Runner) Subscribe(ctx context.Context, c *Call, op *query.Operation, to
 // subscription counts towards the client's quota.
 func (r *Runner) openSubscription(ctx context.Context, c *Call, op *query.Operation) (opened *eventSource, errs gqlerror.List) {
 	defer recoverInto(ctx, &errs)
-	if err := cmp.Or(c.authErr, c.Caller.CheckNotSuspended()); err != nil {
+	if err := c.AccessError(); err != nil {
 		return nil, presentAll(err)
 	}
 	if len(graphql.CollectFields(op.OperationContext, op.Operation.SelectionSet, nil)) != 1 {
@@ -84,7 +80,7 @@ func (r *Runner) openSubscription(ctx context.Context, c *Call, op *query.Operat
 	ended, end := context.WithCancel(events.ctx)
 	end()
 	if refusal := events.next(ended); ctx.Err() != nil {
-		return nil, tokenErrors(ctx)
+		return nil, nil
 	} else if refusal != nil {
 		return nil, refusal.Errors
 	}
@@ -112,12 +108,4 @@ func recoverInto(ctx context.Context, errs *gqlerror.List) {
 	if value := recover(); value != nil {
 		*errs = presentAll(panicError(ctx, value))
 	}
-}
-
-// tokenErrors gives the error with which watch has ended ctx, if it has.
-func tokenErrors(ctx context.Context) gqlerror.List {
-	if cause := context.Cause(ctx); EndsAccess(cause) {
-		return presentAll(cause)
-	}
-	return nil
 }

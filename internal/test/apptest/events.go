@@ -52,6 +52,15 @@ func (e *Events) Next() Reply {
 	return Reply{}
 }
 
+// AwaitEnd waits until the server ends the stream, and requires that no event comes before that.
+func (e *Events) AwaitEnd() {
+	e.t.Helper()
+	for e.lines.Scan() {
+		require.NotContains(e.t, e.lines.Text(), "event:")
+	}
+	require.NoError(e.t, e.lines.Err())
+}
+
 // AwaitListeners waits until n server processes hear live events from Redis.
 func (s *Storage) AwaitListeners(t testing.TB, n int64) {
 	t.Helper()

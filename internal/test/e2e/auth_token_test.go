@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/coder/websocket"
 	"github.com/golang-jwt/jwt/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -37,20 +38,22 @@ func TestAuthTokens(t *testing.T) {
 		claims := jwt.MapClaims{"sub": "mallory", "exp": later}
 		good, other := strings.Split(s.User("ada").Token, "."), strings.Split(backendToken(t, claims), ".")
 		for name, token := range map[string]string{
-			"expired":         backendToken(t, jwt.MapClaims{"sub": "mallory", "exp": unixIn(-time.Second)}),
-			"without exp":     backendToken(t, jwt.MapClaims{"sub": "mallory"}),
-			"not yet valid":   backendToken(t, jwt.MapClaims{"sub": "mallory", "exp": later, "nbf": later}),
-			"without sub":     backendToken(t, jwt.MapClaims{"exp": later}),
-			"sub with a NUL":  backendToken(t, jwt.MapClaims{"sub": "mallory\x00", "exp": later}),
-			"a similar scope": backendToken(t, jwt.MapClaims{"scope": "feedline:services", "exp": later}),
-			"unsigned":        signedToken(t, jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType, claims),
-			"no signature":    other[0] + "." + other[1] + ".",
-			"altered":         good[0] + "." + other[1] + "." + good[2],
-			"another secret":  signedToken(t, jwt.SigningMethodHS256, []byte(apptest.Secret+"!"), claims),
-			"HS512":           signedToken(t, jwt.SigningMethodHS512, []byte(apptest.Secret), claims),
-			"RS256":           signedToken(t, jwt.SigningMethodRS256, newIssuerKey(t).private, claims),
-			"no such session": "fl_999999_AAAA",
-			"junk":            "fl_",
+			"expired":          backendToken(t, jwt.MapClaims{"sub": "mallory", "exp": unixIn(-time.Second)}),
+			"without exp":      backendToken(t, jwt.MapClaims{"sub": "mallory"}),
+			"not yet valid":    backendToken(t, jwt.MapClaims{"sub": "mallory", "exp": later, "nbf": later}),
+			"without sub":      backendToken(t, jwt.MapClaims{"exp": later}),
+			"sub with a NUL":   backendToken(t, jwt.MapClaims{"sub": "mallory\x00", "exp": later}),
+			"a similar scope":  backendToken(t, jwt.MapClaims{"scope": "feedline:services", "exp": later}),
+			"another audience": backendToken(t, jwt.MapClaims{"sub": "mallory", "exp": later, "aud": "billing"}),
+			"other audiences":  backendToken(t, jwt.MapClaims{"scope": "feedline:service", "exp": later, "aud": []string{"billing", "mail"}}),
+			"unsigned":         signedToken(t, jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType, claims),
+			"no signature":     other[0] + "." + other[1] + ".",
+			"altered":          good[0] + "." + other[1] + "." + good[2],
+			"another secret":   signedToken(t, jwt.SigningMethodHS256, []byte(apptest.Secret+"!"), claims),
+			"HS512":            signedToken(t, jwt.SigningMethodHS512, []byte(apptest.Secret), claims),
+			"RS256":            signedToken(t, jwt.SigningMethodRS256, newIssuerKey(t).private, claims),
+			"no such session":  "fl_999999_AAAA",
+			"junk":             "fl_",
 		} {
 			assert.Equal(t, "UNAUTHENTICATED", whoIs(s.WithToken(token)), name)
 		}
@@ -58,6 +61,13 @@ func TestAuthTokens(t *testing.T) {
 
 		secretless := s.Start(t, "--jwt-secret=", "--no-workers")
 		assert.Equal(t, "UNAUTHENTICATED", whoIs(secretless.WithToken(signedToken(t, jwt.SigningMethodHS256, []byte{}, claims))))
+	})
+
+	t.Run("an audience that is Feedline's", func(t *testing.T) {
+		ada, named := s.User("ada").ID, s.Start(t, "--no-workers", "--jwt-audience=social,authenticated")
+		assert.Equal(t, ada, whoIs(with(jwt.MapClaims{"sub": "ada", "exp": later, "aud": []string{"billing", "feedline"}})))
+		assert.Equal(t, ada, whoIs(with(jwt.MapClaims{"sub": "ada", "exp": later, "aud": "authenticated"}).On(named.Endpoint)))
+		assert.Equal(t, "UNAUTHENTICATED", whoIs(with(jwt.MapClaims{"sub": "ada", "exp": later, "aud": "feedline"}).On(named.Endpoint)))
 	})
 
 	t.Run("an unknown sub becomes one user", func(t *testing.T) {
@@ -128,32 +138,67 @@ func TestAuthEndsSubscriptions(t *testing.T) {
 	type subscriber struct {
 		socket wireSocket
 		events wireEvents
+		client *apptest.Client
 	}
 	var subscribers []subscriber
 	subscribe := func(c *apptest.Client) {
 		socket := wireConnect(t, c)
 		socket.subscribe("1", ownPostsSubscription)
-		subscribers = append(subscribers, subscriber{socket, wireSSE(t, c, `subscription { notificationReceived { __typename } }`)})
+		subscribers = append(subscribers, subscriber{socket, wireSSE(t, c, `subscription { notificationReceived { __typename } }`), c})
 	}
 	for _, c := range []*apptest.Client{leaver, signedOut, changed} {
 		subscribe(c)
 	}
 	awaitOpenSubscriptions(t, s, 7)
-	subscribe(s.WithToken("never good"))
 	subscribe(s.WithToken(backendToken(t, jwt.MapClaims{"sub": "brief", "exp": unixIn(3 * time.Second)})))
 
 	other.Service().Act("deleteAccount", leaver.ID)
 	signedOut.On(other.Endpoint).Must(`mutation { signOut { revoked } }`)
 	changed.On(other.Endpoint).Must(changePasswordMutation, apptest.Vars{"current": "a password", "new": "a new password"})
 	for i, subscriber := range subscribers {
-		assert.Equal(t, "UNAUTHENTICATED", subscriber.socket.errorCode(), i)
-		assert.EqualValues(t, 4403, subscriber.socket.closeCode(), i)
-		_, last := subscriber.events.next()
-		assert.Equal(t, "UNAUTHENTICATED", last.Code(), i)
+		requireClosedAsForbidden(t, subscriber.socket)
 		name, _ := subscriber.events.next()
+		assert.Empty(t, name, `subscriber %d: "complete" would tell the client not to come back with a new token`, i)
+
+		// With the same token, the client is told why.
+		events := wireSSE(t, subscriber.client, ownPostsSubscription)
+		_, last := events.next()
+		assert.Equal(t, "UNAUTHENTICATED", last.Code(), i)
+		name, _ = events.next()
 		assert.Equal(t, "complete", name, i)
 	}
 	awaitOpenSubscriptions(t, s, 1)
 	bystander.write(`{"type": "ping"}`)
 	bystander.expect("pong")
+}
+
+// requireClosedAsForbidden requires that the socket is closed with 4403, with no message before that.
+func requireClosedAsForbidden(t *testing.T, socket wireSocket) {
+	t.Helper()
+	message, err := socket.read()
+	require.EqualValues(t, 4403, websocket.CloseStatus(err), message.Raw)
+}
+
+func TestAuthWebsocketsRefuseBadTokensByClosing(t *testing.T) {
+	t.Parallel()
+	s := apptest.Start(t, "--no-workers")
+	suspended := s.User("suspended")
+	s.Suspend(suspended.ID, true)
+	for _, token := range []string{"never good", suspended.Token} {
+		socket, err := wireDial(t, s.Endpoint, websocket.DialOptions{})
+		require.NoError(t, err)
+		socket.write(`{"type": "connection_init", "payload": {"Authorization": "Bearer ` + token + `"}}`)
+		requireClosedAsForbidden(t, socket)
+	}
+
+	// This subscription arrives after the token has ended, and before the socket's next check.
+	leaver := s.User("leaver")
+	socket := wireConnect(t, leaver)
+	leaver.Must(`mutation { deleteAccount { deletedId } }`)
+	socket.subscribe("1", ownPostsSubscription)
+	requireClosedAsForbidden(t, socket)
+
+	anonymous := wireConnect(t, s.Anonymous())
+	anonymous.subscribe("1", ownPostsSubscription)
+	assert.Equal(t, "UNAUTHENTICATED", anonymous.errorCode())
 }

@@ -75,7 +75,7 @@ func TestASuspendedUser(t *testing.T) {
 	for _, user := range []*apptest.Client{withJWT, withSession} {
 		events := user.Subscribe(subscription, nil)
 		s.Suspend(user.ID, true)
-		assert.Equal(t, "FORBIDDEN", events.Next().Code())
+		events.AwaitEnd()
 		assert.Equal(t, "FORBIDDEN", user.Subscribe(subscription, nil).Next().Code())
 		requireRefused(t, user.Do(apptest.BlogQuery, vars{"text": "text"}), "FORBIDDEN", "")
 		requireRefused(t, user.Do(`{ posts { nodes { id } } }`), "FORBIDDEN", "")
