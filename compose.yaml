@@ -6,6 +6,8 @@ services:
     environment:
       DATABASE_URL: postgres://feedline:${POSTGRES_PASSWORD:-feedline}@postgres/feedline?sslmode=disable
       REDIS_URL: redis://redis
+      # Lets the published password of `feedline demo` work. Remove it if you publish the port beyond 127.0.0.1.
+      FEEDLINE_DEMO: "on"
     depends_on:
       postgres:
         condition: service_healthy

@@ -38,7 +38,7 @@ func (m metricsFlags) withMetrics(ctx context.Context, e *env, fn func(*App) err
 	})
 }
 
-// health reports what is read afresh at each scrape.
+// health is the metrics that are measured at each scrape.
 type health struct{ app *App }
 
 func (h health) Describe(ch chan<- *prometheus.Desc) { prometheus.DescribeByCollect(h, ch) }

@@ -15,7 +15,7 @@ import (
 type Pages struct {
 	url             string
 	app, playground http.Handler // nil when off
-	demo            *web.Demo
+	demo            *web.Demo    // nil unless anyone may sign in to the demo account
 }
 
 func (a *App) pages(ctx context.Context, s ServeSettings, addr net.Addr) (Pages, error) {
@@ -25,7 +25,7 @@ func (a *App) pages(ctx context.Context, s ServeSettings, addr net.Addr) (Pages,
 	}
 	pages := Pages{url: "http://" + net.JoinHostPort(host, port)}
 	hasDemo, err := transfer.HasDemo(ctx, a.Store)
-	if hasDemo {
+	if hasDemo && s.allowsDemo(addr) {
 		pages.demo = &web.Demo{Handle: transfer.DemoHandle, Password: transfer.DemoPassword}
 	}
 	if app, built := web.App(pages.demo); built && s.App == "on" {

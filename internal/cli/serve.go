@@ -29,21 +29,16 @@ type serveCmd struct {
 	metricsFlags  `embed:""`
 	Addr          string `name:"addr" env:"FEEDLINE_ADDR" placeholder:"HOST:PORT" help:"Where to listen. Default: 127.0.0.1:8080, or all interfaces if PORT is set."`
 	Port          string `name:"port" env:"PORT" placeholder:"PORT" help:"Listen on all interfaces on this port, unless FEEDLINE_ADDR is set."`
-	Demo          string `name:"demo" env:"FEEDLINE_DEMO" default:"on" enum:"on,off" help:"Whether an empty private database gets the demo community: on or off."`
 }
 
 // ServeSettings are the flags that shape a server.
 type ServeSettings struct {
-	NoWorkers    bool   `name:"no-workers" env:"FEEDLINE_NO_WORKERS" help:"Leave the background jobs to feedline worker."`
-	App          string `name:"app" env:"FEEDLINE_APP" default:"on" enum:"on,off" help:"Whether to serve the example app at /, if it was built in: on or off."`
-	Playground   string `name:"playground" env:"FEEDLINE_PLAYGROUND" default:"on" enum:"on,off" help:"Whether to serve /playground: on or off."`
-	SignUp       string `name:"signup" env:"FEEDLINE_SIGNUP" default:"" enum:",on,off" placeholder:"on|off" group:"Identity" help:"Whether anyone may sign up with a password. Default: on, but off once a JWT secret or an OIDC issuer is set."`
-	OIDCIssuer   string `name:"oidc-issuer" env:"FEEDLINE_OIDC_ISSUER" placeholder:"URL" group:"Identity" help:"Accept tokens signed by this OpenID Connect issuer."`
-	OIDCAudience string `name:"oidc-audience" env:"FEEDLINE_OIDC_AUDIENCE" placeholder:"AUDIENCE" group:"Identity" help:"What the audience claim of the issuer's tokens must hold. Separate alternatives with commas."`
+	NoWorkers  bool   `name:"no-workers" env:"FEEDLINE_NO_WORKERS" help:"Leave the background jobs to feedline worker."`
+	App        string `name:"app" env:"FEEDLINE_APP" default:"on" enum:"on,off" help:"Whether to serve the example app at /, if it was built in: on or off."`
+	Playground string `name:"playground" env:"FEEDLINE_PLAYGROUND" default:"on" enum:"on,off" help:"Whether to serve /playground: on or off."`
+	Demo       string `name:"demo" env:"FEEDLINE_DEMO" default:"" enum:",on,off" placeholder:"on|off" help:"Whether an empty private database gets the demo community, and its published password works. Default: on, but off if the server listens beyond loopback."`
 
-	OIDCAudienceClaim string `name:"oidc-audience-claim" env:"FEEDLINE_OIDC_AUDIENCE_CLAIM" default:"aud" group:"Identity" help:"The claim that holds the audience, such as client_id for Cognito."`
-	OIDCServiceClaim  string `name:"oidc-service-claim" env:"FEEDLINE_OIDC_SERVICE_CLAIM" default:"scope" group:"Identity" help:"The claim that marks one of the issuer's tokens as a service's, such as scp, roles or realm_access.roles."`
-	OIDCServiceValue  string `name:"oidc-service-value" env:"FEEDLINE_OIDC_SERVICE_VALUE" default:"feedline:service" group:"Identity" help:"What that claim must hold."`
+	Identity identityFlags `embed:"" group:"Identity"`
 
 	ServiceOnly       []social.WriteClass `name:"service-only" env:"FEEDLINE_SERVICE_ONLY" placeholder:"CLASS" group:"Backend" help:"Writes that users' tokens may not make, out of profiles, posts, comments, follows and likes."`
 	PublicExternalIDs string              `name:"public-external-ids" env:"FEEDLINE_PUBLIC_EXTERNAL_IDS" default:"off" enum:"on,off" group:"Backend" help:"Whether anyone may read and look up users' external ids: on or off."`
@@ -58,19 +53,14 @@ type ServeSettings struct {
 	private, secretIsGenerated bool
 }
 
-func (s ServeSettings) issuer() account.Issuer {
-	audiences := strings.Split(s.OIDCAudience, ",")
-	for i, audience := range audiences {
-		audiences[i] = strings.TrimSpace(audience)
+// allowsDemo reports whether a server that listens on addr loads the demo community and lets anyone sign in
+// to it. The demo's password is published, so by default that is only for a server that other machines cannot reach.
+func (s ServeSettings) allowsDemo(addr net.Addr) bool {
+	if s.Demo != "" {
+		return s.Demo == "on"
 	}
-	if len(audiences) > 1 {
-		audiences = append(audiences, s.OIDCAudience) // it may be one audience with a comma in it
-	}
-	return account.Issuer{
-		URL:      s.OIDCIssuer,
-		Audience: account.Claim{Name: s.OIDCAudienceClaim, Values: audiences},
-		Service:  account.Claim{Name: s.OIDCServiceClaim, Values: []string{s.OIDCServiceValue}, Words: true},
-	}
+	tcp, ok := addr.(*net.TCPAddr)
+	return ok && tcp.IP.IsLoopback()
 }
 
 func (s ServeSettings) policy() social.Policy {
@@ -90,8 +80,8 @@ func ParseServe(args []string) (Settings, ServeSettings, error) {
 
 // Validate is called by kong.
 func (c *serveCmd) Validate() error {
-	if (c.OIDCIssuer == "") != (c.OIDCAudience == "") {
-		return errors.New("FEEDLINE_OIDC_ISSUER and FEEDLINE_OIDC_AUDIENCE go together; set both")
+	if err := c.Identity.check(); err != nil {
+		return err
 	}
 	for _, class := range c.policy().ServiceOnly {
 		if !slices.Contains(social.WriteClasses(), class) {
@@ -116,7 +106,7 @@ func (c *serveCmd) Run(ctx context.Context, e *env) error {
 	defer ln.Close()
 	c.private, c.secretIsGenerated = e.private(), e.JWTSecret == ""
 	return c.withMetrics(ctx, e, func(app *App) error {
-		if e.private() && c.Demo == "on" {
+		if e.private() && c.allowsDemo(ln.Addr()) {
 			if _, err := transfer.LoadDemo(ctx, app.Store, account.HashPassword(transfer.DemoPassword)); err != nil {
 				return fmt.Errorf("load the demo community: %w", err)
 			}
@@ -138,13 +128,12 @@ func listen(ctx context.Context, addr, setting string) (net.Listener, error) {
 
 // Serve answers on ln, and runs jobs unless told not to, until ctx ends. It calls ready once it can answer.
 func (a *App) Serve(ctx context.Context, s ServeSettings, ln net.Listener, ready func(Pages)) error {
-	ownSignIn := s.OIDCIssuer != "" || (a.settings.JWTSecret != "" && !s.secretIsGenerated)
+	accounts := a.accountOptions(s)
+	if !s.allowsDemo(ln.Addr()) {
+		accounts.LockedDemo = &account.Login{ExternalID: transfer.DemoExternalID(), Password: transfer.DemoPassword}
+	}
 	services := a.Services
-	services.Policy = s.policy()
-	services.Accounts = account.New(a.Store, account.Options{
-		SignUp:    s.SignUp == "on" || (s.SignUp == "" && !ownSignIn),
-		JWTSecret: a.settings.JWTSecret, Issuer: s.issuer(), Log: a.log,
-	})
+	services.Policy, services.Accounts = s.policy(), account.New(a.Store, accounts)
 	pages, err := a.pages(ctx, s, ln.Addr())
 	if err != nil {
 		return err

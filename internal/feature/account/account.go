@@ -14,24 +14,27 @@ import (
 
 // Options set up a Service.
 type Options struct {
-	SignUp    bool   // whether anyone may sign up with a password
-	JWTSecret string // for HS256 tokens; empty to accept none
-	Issuer    Issuer
-	Log       *slog.Logger // hears why tokens are refused
+	SignUp       bool     // whether anyone may sign up with a password
+	JWTSecret    string   // for HS256 tokens; empty to accept none
+	JWTAudiences []string // an HS256 token that has an audience must name one of these
+	Issuer       Issuer
+	LockedDemo   *Login       // the demo account, if nobody may sign in to it with its published password
+	Log          *slog.Logger // hears why tokens are refused
 }
 
 // Service creates, authenticates, edits and deletes accounts.
 type Service struct {
-	store    *postgres.Store
-	signUp   bool
-	hasher   hasher
-	jwts     *jwtVerifier
-	refusals *refusalLog
+	store      *postgres.Store
+	signUp     bool
+	lockedDemo *Login
+	hasher     hasher
+	jwts       *jwtVerifier
+	refusals   *refusalLog
 }
 
 // New makes a Service.
 func New(store *postgres.Store, opts Options) *Service {
-	return &Service{store: store, signUp: opts.SignUp, hasher: newHasher(), jwts: newJWTVerifier(opts), refusals: newRefusalLog(opts.Log)}
+	return &Service{store: store, signUp: opts.SignUp, lockedDemo: opts.LockedDemo, hasher: newHasher(), jwts: newJWTVerifier(opts), refusals: newRefusalLog(opts.Log)}
 }
 
 // FindByHandle gives the user with this handle in any letter case and with or without an @, or nil.

@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -15,9 +16,9 @@ import (
 
 // Claim is a condition on a token: the claim with this name must hold one of the values.
 type Claim struct {
-	Name   string // or a path, such as realm_access.roles
+	Name   string // may be a path, such as realm_access.roles
 	Values []string
-	Words  bool // a string is a list of words, as OAuth writes scopes
+	Words  bool // whether a string counts as a list of words, which is how OAuth writes scopes
 }
 
 // heldBy reports whether the claim, a string or a list of them, holds one of the values.
@@ -33,10 +34,37 @@ func (c Claim) heldBy(claims jwt.MapClaims) bool {
 	}
 }
 
-// compare says for the log what is wanted, and what a token has.
+// compare describes, for the log, what is wanted and what a token has.
 func (c Claim) compare(claims jwt.MapClaims) string {
-	found, _ := json.Marshal(findClaim(claims, c.Name)) // it was parsed from JSON
+	found, _ := json.Marshal(findClaim(claims, c.Name)) // It was parsed from JSON, so this cannot fail.
 	return fmt.Sprintf("want %s in the claim %s, which is %s", strings.Join(c.Values, " or "), c.Name, found)
+}
+
+// serviceRule says which tokens are a service's. One without values accepts none.
+type serviceRule struct {
+	claim   Claim
+	clients []string // if there are any, the token must also have been issued to one of them
+}
+
+func (r serviceRule) heldBy(claims jwt.MapClaims) bool {
+	return r.claim.heldBy(claims) && (len(r.clients) == 0 || slices.Contains(r.clients, clientID(claims)))
+}
+
+// compare describes, for the log, why a token is not a service's.
+func (r serviceRule) compare(claims jwt.MapClaims) string {
+	switch {
+	case len(r.claim.Values) == 0:
+		return "the issuer's tokens are never a service's until FEEDLINE_OIDC_SERVICE_CLIENTS or FEEDLINE_OIDC_SERVICE_VALUE is set"
+	case r.claim.heldBy(claims):
+		return fmt.Sprintf("its client %q is not in FEEDLINE_OIDC_SERVICE_CLIENTS", clientID(claims))
+	}
+	return r.claim.compare(claims)
+}
+
+// clientID returns the client to which a token was issued. OpenID Connect names it in azp, RFC 9068 and
+// Cognito in client_id, Okta in cid, and Entra's first version of tokens in appid.
+func clientID(claims jwt.MapClaims) string {
+	return cmp.Or(textClaim(claims, "azp"), textClaim(claims, "client_id"), textClaim(claims, "cid"), textClaim(claims, "appid"))
 }
 
 // findClaim follows a path of names joined by dots. A name may hold dots itself, as a URL does.
@@ -56,14 +84,14 @@ func findClaim(claims map[string]any, path string) any {
 }
 
 func textClaim(claims jwt.MapClaims, name string) string {
-	text, _ := claims[name].(string)
+	text, _ := findClaim(claims, name).(string)
 	return text
 }
 
 // isForMachine reports whether an issuer gave the token to a client for itself, with no person behind it.
 func isForMachine(claims jwt.MapClaims) bool {
 	subject := textClaim(claims, "sub")
-	return subject == textClaim(claims, "client_id") || // RFC 9068, and Cognito
+	return (subject != "" && subject == textClaim(claims, "client_id")) || // RFC 9068, and Cognito
 		strings.HasSuffix(subject, "@clients") || // Auth0
 		claims["idtyp"] == "app" || (claims["azpacr"] != nil && claims["scp"] == nil) || // Entra
 		strings.EqualFold(textClaim(claims, "preferred_username"), "service-account-"+textClaim(claims, "azp")) // Keycloak
@@ -71,9 +99,9 @@ func isForMachine(claims jwt.MapClaims) bool {
 
 var emailAddress = regexp.MustCompile(`[^\s@]@[^\s@]+\.[^\s@]`)
 
-// wishedProfile returns what a token suggests for a new user. Profiles are public, and some issuers
-// fill these claims with the user's email address.
-func wishedProfile(claims jwt.MapClaims) social.Profile {
+// suggestedProfile returns the handle and name that a token suggests for a new user. It leaves out email
+// addresses, which some issuers put in these claims, because profiles are public.
+func suggestedProfile(claims jwt.MapClaims) social.Profile {
 	public := func(name string) string {
 		if text := textClaim(claims, name); !emailAddress.MatchString(norm.NFKC.String(text)) {
 			return text

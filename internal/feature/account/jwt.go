@@ -42,18 +42,21 @@ type verified struct {
 	checkedAt time.Time
 }
 
+// predates reports whether the token was issued before its user's tokens were last revoked.
 func (v verified) predates(user *social.User) bool {
 	return user.TokensValidFrom != 0 && v.issuedAt <= user.TokensValidFrom
 }
 
 type jwtVerifier struct {
-	secret []byte
-	oidc   *oidcVerifier // nil without an issuer
-	known  memory.Cache[string, verified]
+	secret   []byte
+	audience Claim         // what an HS256 token must hold, if it has an audience at all
+	oidc     *oidcVerifier // nil without an issuer
+	known    memory.Cache[string, verified]
 }
 
 func newJWTVerifier(opts Options) *jwtVerifier {
 	v := &jwtVerifier{secret: []byte(opts.JWTSecret), known: memory.NewCache[string, verified](verifiedMaxBytes)}
+	v.audience = Claim{Name: "aud", Values: opts.JWTAudiences}
 	if opts.Issuer.URL != "" {
 		v.oidc = newOIDCVerifier(opts.Issuer)
 	}
@@ -63,27 +66,32 @@ func newJWTVerifier(opts Options) *jwtVerifier {
 // signedClaims are the claims of a token with a good signature.
 type signedClaims struct {
 	jwt.MapClaims
-	service    Claim // what makes a service, for the token's signer
+	// How to read the claims, which depends on who signed them.
+	service    serviceRule
+	idClaim    string
 	fromIssuer bool
 }
 
 // claims checks a token's signature and times. The header's algorithm only chooses between the two
 // verifiers: each accepts none but its own.
 func (v *jwtVerifier) claims(ctx context.Context, token string) (signedClaims, error) {
-	claims := signedClaims{MapClaims: jwt.MapClaims{}, service: Claim{Name: "scope", Values: []string{serviceScope}, Words: true}}
+	claims := signedClaims{MapClaims: jwt.MapClaims{}, idClaim: "sub"}
+	claims.service.claim = Claim{Name: "scope", Values: []string{serviceScope}, Words: true}
 	parser := jwt.NewParser(jwt.WithValidMethods([]string{"HS256"}), jwt.WithExpirationRequired())
 	unverified, _, err := parser.ParseUnverified(token, claims.MapClaims)
 	switch {
 	case err != nil:
 		return claims, badToken("is malformed")
 	case unverified.Method != jwt.SigningMethodHS256 && v.oidc != nil:
-		claims.service, claims.fromIssuer = v.oidc.issuer.Service, true
+		claims.service, claims.idClaim, claims.fromIssuer = v.oidc.issuer.serviceRule(), v.oidc.issuer.IDClaim, true
 		return claims, v.oidc.verify(ctx, token, claims.MapClaims)
 	case unverified.Method != jwt.SigningMethodHS256 || len(v.secret) == 0:
 		return claims, badToken("is signed with an algorithm that this server does not accept")
 	}
 	_, err = parser.Parse(token, func(*jwt.Token) (any, error) { return v.secret, nil })
 	switch {
+	case err == nil && claims.MapClaims["aud"] != nil && !v.audience.heldBy(claims.MapClaims):
+		return claims, refuse("is for another audience", "the HS256 token's audience is not in FEEDLINE_JWT_AUDIENCE", v.audience.compare(claims.MapClaims))
 	case err == nil:
 		return claims, nil
 	case errors.Is(err, jwt.ErrTokenExpired):
@@ -136,10 +144,10 @@ func (s *Service) identify(ctx context.Context, signed signedClaims) (v verified
 	if seconds, ok := claims["iat"].(float64); ok {
 		v.issuedAt = social.Millis(seconds * 1000)
 	}
-	externalID := textClaim(claims, "sub")
+	externalID := textClaim(claims, signed.idClaim)
 	user, err := s.findOrCheckExternalID(ctx, externalID)
 	if err != nil && social.CodeOf(err) == social.CodeBadUserInput {
-		return v, badToken("needs a sub claim that is a string of 1 to 255 characters")
+		return v, badToken("needs a string of 1 to 255 characters in its " + signed.idClaim + " claim")
 	}
 
 	revoked := badToken("was issued before its account was deleted or its password changed, or has no iat claim")
@@ -149,7 +157,7 @@ func (s *Service) identify(ctx context.Context, signed signedClaims) (v verified
 		}
 		err = s.store.Write(ctx, func(tx *postgres.Tx) error {
 			var created bool
-			if user, created, err = ensureUser(tx, externalID, wishedProfile(claims)); !created {
+			if user, created, err = ensureUser(tx, externalID, suggestedProfile(claims)); !created {
 				return err
 			}
 			if v.predates(user) {

@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,11 +21,27 @@ import (
 type Issuer struct {
 	URL      string // empty to accept none
 	Audience Claim  // what makes a token one for Feedline
-	Service  Claim  // what makes it a service's
+	IDClaim  string // the claim that holds the user's external id
+
+	// A token is a service's if ServiceClaim holds ServiceValue, and it was issued to one of ServiceClients.
+	// Either of those two may be empty, but with both empty no token is a service's.
+	ServiceClaim, ServiceValue string
+	ServiceClients             []string
 }
 
-// oidcVerifier checks tokens against an issuer's keys. It first asks the issuer when a token comes,
-// so that the server starts while the issuer is away.
+// serviceRule has no default that works by itself, because some issuers give any scope to a user who asks for it.
+func (i Issuer) serviceRule() serviceRule {
+	if i.ServiceValue == "" && len(i.ServiceClients) == 0 {
+		return serviceRule{}
+	}
+	return serviceRule{
+		claim:   Claim{Name: i.ServiceClaim, Values: []string{cmp.Or(i.ServiceValue, serviceScope)}, Words: true},
+		clients: i.ServiceClients,
+	}
+}
+
+// oidcVerifier checks tokens against an issuer's keys. It does not contact the issuer until the first token
+// arrives, so that the server can start while the issuer is down.
 type oidcVerifier struct {
 	issuer    Issuer
 	transport *pacedTransport
@@ -43,7 +60,7 @@ func newOIDCVerifier(issuer Issuer) *oidcVerifier {
 	return &oidcVerifier{issuer: issuer, transport: &pacedTransport{now: time.Now}}
 }
 
-// verify checks a token, whose claims have been parsed but are not yet believed.
+// verify checks a token, whose claims have been parsed but are not yet trusted.
 func (o *oidcVerifier) verify(ctx context.Context, token string, claims jwt.MapClaims) error {
 	if err := o.discover(ctx); err != nil {
 		return issuerUnavailable(err)
@@ -66,7 +83,8 @@ func (o *oidcVerifier) verify(ctx context.Context, token string, claims jwt.MapC
 	}
 }
 
-// check starts afresh once the keys are old. go-oidc fetches them again only for a token that none
+// check verifies a token, with newly fetched keys if those that it has are old.
+// go-oidc fetches them again only for a token that none
 // of them fits, so by itself it would go on trusting a key that the issuer has withdrawn.
 func (o *oidcVerifier) check(ctx context.Context, token string) error {
 	held := o.keys.Load()
@@ -79,7 +97,7 @@ func (o *oidcVerifier) check(ctx context.Context, token string) error {
 		if err == nil || !failedToFetchKeys(err) || ctx.Err() != nil {
 			return err
 		}
-		// The issuer is away, so the old keys get another term.
+		// The issuer is down, so the old keys are used for another recheckAfter.
 		o.keys.CompareAndSwap(held, &issuerKeys{held.provider, held.verifier, time.Now()})
 	}
 	_, err := held.verifier.Verify(ctx, token)

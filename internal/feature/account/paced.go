@@ -12,25 +12,26 @@ import (
 
 const (
 	issuerTimeout = 5 * time.Second
-	// An address is fetched up to fetchBurst times at once, and then once in each fetchInterval.
+	// A URL is fetched up to fetchBurst times at once, and then once in each fetchInterval.
 	fetchBurst     = 3
 	fetchInterval  = 3 * time.Second
 	maxIssuerReply = 1 << 20
 )
 
-// pacedTransport answers with an address's last reply, or failure, while that address is asked for too
-// often. go-oidc fetches the keys for each token that none of them fits, and anyone can make such tokens.
+// pacedTransport limits how often a URL of the issuer is fetched. Past the limit it repeats the last reply
+// or failure. It is needed because go-oidc fetches the keys again for each token that none of them fits,
+// and anyone can make such tokens.
 type pacedTransport struct {
 	now      func() time.Time
 	fetching singleflight.Group
-	last     sync.Map // of issuerReply, by address
+	last     sync.Map // of issuerReply, by URL
 }
 
 type issuerReply struct {
 	response *http.Response // its body has been read
 	body     []byte
 	err      error
-	paidAt   time.Time // when the fetches so far have each had their interval
+	restedAt time.Time // when a whole burst of fetches is alluntilRested again
 }
 
 func (t *pacedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -38,11 +39,11 @@ func (t *pacedTransport) RoundTrip(request *http.Request) (*http.Response, error
 	shared, _, _ := t.fetching.Do(address, func() (any, error) {
 		stored, _ := t.last.Load(address)
 		reply, _ := stored.(issuerReply)
-		owed := max(reply.paidAt.Sub(t.now()), 0)
-		if owed <= (fetchBurst-1)*fetchInterval {
-			paidAt := t.now().Add(owed + fetchInterval)
+		untilRested := max(reply.restedAt.Sub(t.now()), 0)
+		if untilRested <= (fetchBurst-1)*fetchInterval {
+			restedAt := t.now().Add(untilRested + fetchInterval)
 			reply = fetch(request)
-			reply.paidAt = paidAt
+			reply.restedAt = restedAt
 			t.last.Store(address, reply)
 		}
 		return reply, nil

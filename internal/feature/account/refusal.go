@@ -14,7 +14,7 @@ import (
 // refusal is the cause of a refused token. It tells the operator what the client is not told, and
 // never holds the token or its signature.
 type refusal struct {
-	reason string // one of a fixed few
+	reason string // one of a few fixed texts, by which the log is limited
 	detail string
 }
 
@@ -25,10 +25,10 @@ func newRefusal(reason, detail string) *refusal {
 
 func (r *refusal) Error() string { return strings.TrimSuffix(r.reason+": "+r.detail, ": ") }
 
-// badToken is for a reason that the client may know.
+// badToken refuses a token, and tells the client and the log the same reason.
 func badToken(why string) error { return refuse(why, "the token "+why, "") }
 
-// refuse tells the client why, and the log the reason and its detail.
+// refuse refuses a token. The client is told why; only the log gets reason and detail.
 func refuse(why, reason, detail string) error {
 	return &social.Error{
 		Code: social.CodeUnauthenticated, Message: fmt.Sprintf("the token %s; sign in again", why), Cause: newRefusal(reason, detail),

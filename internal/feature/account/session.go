@@ -61,6 +61,9 @@ func (s *Service) SignIn(ctx context.Context, handle, password string) (Grant, e
 	if err != nil {
 		return Grant{}, err
 	}
+	if err := s.checkNotLocked(user, password); err != nil {
+		return Grant{}, err
+	}
 	var id social.ID
 	if user != nil {
 		id = user.ID

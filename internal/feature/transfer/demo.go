@@ -42,7 +42,10 @@ func LoadDemo(ctx context.Context, store *postgres.Store, passwordHash string) (
 	return err == nil, err
 }
 
+// DemoExternalID returns the external id of the demo account.
+func DemoExternalID() string { return demo.ExternalID(DemoHandle) }
+
 // HasDemo reports whether the demo community's own account is there, and not merely its handle.
 func HasDemo(ctx context.Context, store *postgres.Store) (bool, error) {
-	return bulk.HasPasswordUser(ctx, store, demo.ExternalID(DemoHandle), DemoHandle)
+	return bulk.HasPasswordUser(ctx, store, DemoExternalID(), DemoHandle)
 }

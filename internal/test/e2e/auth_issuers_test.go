@@ -22,10 +22,10 @@ func TestAuthTokensOfRealIssuers(t *testing.T) {
 		user, service, machine claims
 	}{
 		"Auth0": {
-			"--oidc-audience=feedline",
-			claims{"sub": "auth0|1", "name": "ada@example.com", "aud": []string{"feedline", "userinfo"}},
-			claims{"sub": "backend@clients", "scope": "read feedline:service"},
-			claims{"sub": "backend@clients", "scope": "read"},
+			"--oidc-audience=feedline --oidc-service-clients=backend",
+			claims{"sub": "auth0|1", "azp": "app", "scope": "feedline:service", "name": "ada@example.com", "aud": []string{"feedline", "userinfo"}},
+			claims{"sub": "backend@clients", "azp": "backend", "scope": "read feedline:service"},
+			claims{"sub": "backend@clients", "azp": "backend", "scope": "read"},
 		},
 		"Cognito": {
 			"--oidc-audience=app,backend --oidc-audience-claim=client_id --oidc-service-value=feedline/service",
@@ -40,13 +40,13 @@ func TestAuthTokensOfRealIssuers(t *testing.T) {
 			claims{"sub": "principal", "azpacr": "1"},
 		},
 		"Keycloak": {
-			"--oidc-audience=feedline --oidc-service-claim=realm_access.roles",
+			"--oidc-audience=feedline --oidc-service-claim=realm_access.roles --oidc-service-value=feedline:service",
 			claims{"sub": "keycloak-1", "azp": "app", "realm_access": claims{"roles": []string{"offline_access"}}},
 			claims{"sub": "account", "azp": "Backend", "realm_access": claims{"roles": []string{"feedline:service"}}},
 			claims{"sub": "account", "azp": "Backend", "preferred_username": "service-account-backend"},
 		},
 		"a claim named by a URL": {
-			"--oidc-audience=feedline --oidc-service-claim=https://example.com/scp",
+			"--oidc-audience=feedline --oidc-service-claim=https://example.com/scp --oidc-service-value=feedline:service",
 			claims{"sub": "other-1"},
 			claims{"sub": "robot", "https://example.com/scp": "feedline:service"},
 			claims{"sub": "robot", "client_id": "robot", "scope": "feedline:service"},
@@ -70,6 +70,20 @@ func TestAuthTokensOfRealIssuers(t *testing.T) {
 	}
 }
 
+func TestAuthTheOperatorChoosesTheIDClaim(t *testing.T) {
+	t.Parallel()
+	issuer, key := newLoopbackIssuer(t), newIssuerKey(t)
+	issuer.key.Store(&key)
+	s := apptest.Start(t, "--no-workers", "--oidc-issuer", issuer.URL, "--oidc-audience=feedline", "--oidc-id-claim=oid")
+	who := func(claims jwt.MapClaims) string { return whoIs(s.WithToken(issuer.sign(t, key, claims))) }
+
+	ada := who(jwt.MapClaims{"oid": "ada", "sub": "in the web app"})
+	assert.Equal(t, ada, who(jwt.MapClaims{"oid": "ada", "sub": "in the phone app"}))
+	assert.Equal(t, ada, s.User("ada").ID, "HS256 tokens go on using sub")
+	assert.Equal(t, "UNAUTHENTICATED", who(jwt.MapClaims{"sub": "ada"}), "sub does not stand in for the chosen claim")
+	assert.Equal(t, 1, s.Count(t, `users`))
+}
+
 func TestAuthAMachineMayBeAUserThatExists(t *testing.T) {
 	t.Parallel()
 	issuer, key := newLoopbackIssuer(t), newIssuerKey(t)
@@ -91,7 +105,7 @@ func TestAuthLogsWhyATokenWasRefused(t *testing.T) {
 		"and iss is " + issuer.URL + "/":                issuer.sign(t, key, jwt.MapClaims{"iss": issuer.URL + "/"}),
 		"has expired":                                   issuer.sign(t, key, jwt.MapClaims{"exp": unixIn(-time.Minute)}),
 		"does not fit the issuer's keys":                issuer.sign(t, newIssuerKey(t), nil),
-		"want feedline:service in the claim scope":      issuer.sign(t, key, jwt.MapClaims{"sub": "a@clients"}),
+		"until FEEDLINE_OIDC_SERVICE_CLIENTS":           issuer.sign(t, key, jwt.MapClaims{"sub": "a@clients"}),
 		"has a wrong signature":                         signedToken(t, jwt.SigningMethodHS256, []byte("another"), issuer.claims(nil)),
 		"is unknown or has been revoked":                "fl_1_SECRETOFASESSION",
 	} {

@@ -85,7 +85,9 @@ func TestAuthOIDC(t *testing.T) {
 	assert.Equal(t, ada, s.Anonymous().Must(`{ user(handle: "ada.l") { id } }`).Get("user.id").String())
 	assert.Equal(t, ada, who(first, jwt.MapClaims{"aud": []string{"billing", "feedline"}}))
 	assert.Equal(t, ada, s.User("ada").ID, "HS256 tokens name the same users")
-	s.WithToken(issuer.sign(t, first, jwt.MapClaims{"scope": "feedline:service"})).Must(`{ user(externalId: "ada") { id } }`)
+	withScope := s.WithToken(issuer.sign(t, first, jwt.MapClaims{"scope": "feedline:service"}))
+	assert.Equal(t, ada, whoIs(withScope), "a user who asks the issuer for the service scope is still that user")
+	assert.Equal(t, "FORBIDDEN", withScope.Do(`{ user(externalId: "ada") { id } }`).Code())
 
 	for name, token := range map[string]string{
 		"another issuer":       issuer.sign(t, first, jwt.MapClaims{"iss": issuer.URL + "/other"}),
