@@ -35,6 +35,7 @@ build: ## Build bin/feedline, with the web pages if Node.js is there
 test: test-go test-race test-web ## Run all tests, installing what they need
 
 test-go: servers ## Run the Go tests; ARGS go to go test
+	@scripts/install-deps.sh pgbouncer
 	go test $(ARGS) ./...
 
 test-race: servers ## Run the feed's model test under the race detector, which needs a C compiler

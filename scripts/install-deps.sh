@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: install-deps.sh [--check] postgres|redis|node|chromium...
+# Usage: install-deps.sh [--check] postgres|redis|pgbouncer|node|chromium...
 #
 # Installs those of the named programs that are missing, with apt or Homebrew.
 # Node.js comes from conda-forge instead, where there is micromamba and NODE_PREFIX names a folder for it.
@@ -31,6 +31,9 @@ have_postgres() {
 
 have_redis() { have redis-server || have valkey-server; }
 
+# Debian keeps it in /usr/sbin, which is not on an ordinary user's PATH. internal/test/testenv looks there too.
+have_pgbouncer() { have pgbouncer || [ -x /usr/sbin/pgbouncer ]; }
+
 # These are the versions that Vite runs on.
 have_node() {
 	have node && have npm && node -e '
@@ -48,9 +51,10 @@ describe() {
 	case $1 in
 	postgres) title="PostgreSQL 14 or later" apt="postgresql" brew="postgresql@17" ;;
 	redis) title="Redis or Valkey" apt="redis-server" brew="redis" ;;
+	pgbouncer) title="PgBouncer" apt="pgbouncer" brew="pgbouncer" ;;
 	node) title="Node.js 22.12 or later (or 20.19 to 20.x), with npm" apt="nodejs npm" brew="node" ;;
 	chromium) title="Chromium" apt="chromium" brew="--cask google-chrome" ;;
-	*) fail "usage: $0 [--check] postgres|redis|node|chromium..." ;;
+	*) fail "usage: $0 [--check] postgres|redis|pgbouncer|node|chromium..." ;;
 	esac
 }
 
@@ -92,6 +96,7 @@ install_with_apt() {
 		apt_offers redis-server 0 || apt=valkey-server
 		apt_installed "$apt" || service=$apt
 		;;
+	pgbouncer) apt_installed pgbouncer || service=pgbouncer ;;
 	node) apt_offers nodejs 20.19 || fail "Missing: $title. apt's is too old: see https://nodejs.org/en/download" ;;
 	esac
 	# shellcheck disable=SC2086 # $apt is a list.
