@@ -2,14 +2,15 @@ package cli
 
 import (
 	"context"
+	"crypto/rand"
 	"log/slog"
 	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/feedline/feedline/graph"
 	"github.com/feedline/feedline/internal/base/fallback"
+	"github.com/feedline/feedline/internal/base/pace"
 	"github.com/feedline/feedline/internal/feature/account"
 	"github.com/feedline/feedline/internal/feature/discover"
 	"github.com/feedline/feedline/internal/feature/events"
@@ -38,17 +39,17 @@ type App struct {
 	Windows *window.Cache
 	Metrics *prometheus.Registry
 
-	settings    Settings
-	log         *slog.Logger
-	webhooks    *events.Endpoint // nil without one
-	redisPrefix string           // for what is in Redis besides windows
+	settings  Settings
+	log       *slog.Logger
+	webhooks  *events.Endpoint // nil without one
+	processID string           // tells this process's messages from those of others
 }
 
 // OpenApp connects to the servers that settings name, and migrates. Redis need not be up.
 // Of opts it uses the log and the tracer.
 func OpenApp(ctx context.Context, settings Settings, opts postgres.Options) (_ *App, err error) {
-	app := &App{settings: settings, log: opts.Log, Metrics: prometheus.NewRegistry()}
-	opts.Fallback = fallback.New(app.log, app.Metrics)
+	app := &App{settings: settings, log: opts.Log, Metrics: prometheus.NewRegistry(), processID: rand.Text()}
+	opts.Fallback, opts.Pace = fallback.New(app.log, app.Metrics), pace.New()
 	if app.webhooks, err = settings.Webhook.Endpoint(graph.EventKinds()); err != nil {
 		return nil, err
 	}
@@ -56,7 +57,7 @@ func OpenApp(ctx context.Context, settings Settings, opts postgres.Options) (_ *
 		Record: func(ctx context.Context, fingerprint string) (string, error) {
 			return app.Store.RecordRedis(ctx, fingerprint)
 		},
-		Log: app.log, Fallback: opts.Fallback,
+		Log: app.log, Pace: opts.Pace, Fallback: opts.Fallback,
 	})
 	if err != nil {
 		return nil, err
@@ -65,16 +66,15 @@ func OpenApp(ctx context.Context, settings Settings, opts postgres.Options) (_ *
 		_ = app.Redis.Close()
 		return nil, err
 	}
-	instance, err := app.Store.Instance(ctx)
-	if err != nil {
+	app.Store.OnDatabaseChange(app.Redis.UseDatabase)
+	if err := app.Store.SyncChanges(ctx); err != nil {
 		app.Close()
 		return nil, err
 	}
-	app.redisPrefix = "feedline:" + instance + ":"
 	app.Windows = window.New(app.Redis, window.Options{Size: settings.Window, Log: app.log, Metrics: app.Metrics})
 	app.Store.OnListChanges(app.Windows.Apply)
 
-	hub := live.New(app.Store, app.Redis, app.redisPrefix+"live", opts.Fallback)
+	hub := live.New(app.Store, app.Redis, "live", opts.Fallback)
 	lists := list.NewReader(app.Store, app.Windows, opts.Fallback)
 	app.Services = graph.Services{
 		Gate: func(policy social.Policy, viewer social.Caller) *gate.Gate {
@@ -87,7 +87,7 @@ func OpenApp(ctx context.Context, settings Settings, opts postgres.Options) (_ *
 		Follows:    follow.New(app.Store),
 		Posting:    post.New(app.Store),
 		Notices:    notify.New(app.Store, hub.Announce),
-		EventLog:   events.New(app.Store.Events, events.Options{KeepFor: settings.EventsFor, Endpoint: app.webhooks, Fallback: opts.Fallback, Metrics: app.Metrics}),
+		EventLog:   events.New(app.Store.Events, events.Options{KeepFor: settings.EventsFor, Endpoint: app.webhooks, Pace: opts.Pace, Fallback: opts.Fallback, Metrics: app.Metrics}),
 		Live:       hub,
 		Fallback:   opts.Fallback,
 		Feeds: feed.New(app.Store, app.Windows, lists, feed.Options{
@@ -119,21 +119,7 @@ func (a *App) Handlers() jobs.Handlers {
 	}
 }
 
-// work runs the background jobs, and tends the event log and the search index, until ctx ends.
-func (a *App) work(ctx context.Context) error {
-	var optional []string
-	if a.webhooks != nil {
-		optional = append(optional, jobs.Webhook)
-		defer a.webhooks.Close()
-	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { a.EventLog.Run(ctx); return nil })
-	group.Go(func() error { a.Discovery.Run(ctx); return nil })
-	group.Go(func() error { return a.Store.Work(ctx, a.Handlers(), optional...) })
-	return group.Wait()
-}
-
-// keepUp starts the loops that decide when Redis and the caches may be believed, and any others. They
+// keepUp starts the loops that decide when Redis and the caches may be used, and any others. They
 // outlast ctx, because draining requests and jobs need them, and end with stop.
 func (a *App) keepUp(ctx context.Context, others ...func(context.Context)) (stop func()) {
 	// A failure is no reason not to start: the loops keep trying, and report it.
@@ -142,7 +128,7 @@ func (a *App) keepUp(ctx context.Context, others ...func(context.Context)) (stop
 
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var wg sync.WaitGroup
-	for _, loop := range append(others, a.Redis.Watch, a.Windows.Run, a.Store.FollowChanges) {
+	for _, loop := range append(others, a.announceWrites, a.Redis.Watch, a.Windows.Run, a.Store.FollowChanges) {
 		wg.Go(func() { loop(ctx) })
 	}
 	return func() {

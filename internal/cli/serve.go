@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -138,17 +139,18 @@ func (a *App) Serve(ctx context.Context, s ServeSettings, ln net.Listener, ready
 	if err != nil {
 		return err
 	}
-	limits, err := limit.New(s.Limits, limit.NewCounter(a.Redis, a.redisPrefix+"rate:", a.Fallback))
+	limits, err := limit.New(s.Limits, limit.NewCounter(a.Redis, "rate:", a.Fallback))
 	if err != nil {
 		return err
 	}
 	runner := operation.NewRunner(operation.Deps{
 		Schema: graph.NewSchema(services), Extensions: s.Extensions,
+		Admit:        a.Store.CatchUp,
 		Authenticate: services.Accounts.Authenticate,
 		Limits:       limits, Log: a.log, Metrics: a.Metrics,
 	})
 	server, err := httpapi.New(s.HTTP, httpapi.Deps{
-		Runner: runner, Ready: a.ready, Log: a.log,
+		Runner: runner, Ready: a.ready, Usable: a.Store.Usable(), Log: a.log,
 		AllowLocalhost: s.private,
 		App:            pages.app, Playground: pages.playground,
 	})
@@ -170,7 +172,7 @@ func (a *App) ready(ctx context.Context) (postgresErr, redisErr error) {
 	if !a.Windows.Up() {
 		redisErr = redisdb.ErrDown
 	}
-	return a.Store.Ping(ctx), redisErr
+	return cmp.Or(context.Cause(a.Store.Usable()), a.Store.Ping(ctx)), redisErr
 }
 
 type workerCmd struct {
@@ -181,6 +183,6 @@ func (c *workerCmd) Run(ctx context.Context, e *env) error {
 	return c.withMetrics(ctx, e, func(app *App) error {
 		defer app.keepUp(ctx)()
 		fmt.Fprintln(e.Stdout, "Feedline is running background jobs.")
-		return app.work(ctx)
+		return cmp.Or(app.work(ctx), context.Cause(app.Store.Usable()))
 	})
 }

@@ -19,7 +19,9 @@ type Deps struct {
 	Runner *operation.Runner
 	// Ready reports which of the two databases cannot be used.
 	Ready func(ctx context.Context) (postgresErr, redisErr error)
-	Log   *slog.Logger
+	// Usable ends when the server can no longer answer, which ends its subscriptions. It may be nil.
+	Usable context.Context
+	Log    *slog.Logger
 	// AllowLocalhost lets pages on localhost call the API when no origins are set.
 	AllowLocalhost bool
 	// App is served at / and Playground at /playground, with their paths unchanged. Nil turns one off.

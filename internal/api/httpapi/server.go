@@ -55,9 +55,14 @@ func New(cfg Config, deps Deps) (_ *Server, err error) {
 func (s *Server) Serve(ctx context.Context, ln net.Listener) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	streaming, endStreams := context.WithCancel(ctx)
+	defer endStreams()
+	if s.deps.Usable != nil {
+		defer context.AfterFunc(s.deps.Usable, endStreams)()
+	}
 	var unused sync.Map // connections without a request yet, on which Shutdown would wait five seconds
 	server := &http.Server{
-		Handler:           s.routes(ctx),
+		Handler:           s.routes(streaming),
 		MaxHeaderBytes:    maxHeaderBytes,
 		ReadHeaderTimeout: headerTimeout,
 		ReadTimeout:       transferTimeout,

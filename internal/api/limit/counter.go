@@ -50,7 +50,7 @@ type keyCount struct {
 	used     int64 // by this process
 }
 
-// NewCounter returns a Counter whose Redis keys start with prefix.
+// NewCounter returns a Counter whose Redis keys start with the database's prefix, and then this one.
 func NewCounter(redis redisdb.Client, prefix string, report fallback.Report) *Counter {
 	return &Counter{
 		redis: redis, prefix: prefix, script: redisdb.NewScript(reserveScript), fallback: report,
@@ -99,7 +99,7 @@ func (c *Counter) Take(ctx context.Context, key string, n, limit int64) time.Dur
 
 // reserve adds n to the shared count, and returns its earlier value and the time until it expires.
 func (c *Counter) reserve(ctx context.Context, key string, n int64) (before int64, left time.Duration, ok bool) {
-	replies, err := c.redis.Run(ctx, c.script, redisdb.Call{Keys: []string{c.prefix + key}, Args: []any{n, ratePeriod.Milliseconds()}})
+	replies, err := c.redis.Run(ctx, c.script, redisdb.Call{Keys: []string{c.redis.Prefix() + c.prefix + key}, Args: []any{n, ratePeriod.Milliseconds()}})
 	if err != nil {
 		c.fallback(ctx, "share rate limits", err)
 		return 0, 0, false

@@ -40,6 +40,9 @@ func (r *Runner) Identify(ctx context.Context, authorization string) (caller soc
 	}()
 	ctx, cancel := context.WithTimeout(ctx, r.Limits.RequestTimeout)
 	defer cancel()
+	if err := r.Admit(ctx); err != nil {
+		return social.Caller{}, err
+	}
 	caller, err = r.authenticate(ctx, authorization)
 	return caller, cmp.Or(err, caller.CheckNotSuspended())
 }

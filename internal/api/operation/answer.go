@@ -63,6 +63,9 @@ func (r *Runner) admitAndRun(ctx context.Context, c *Call, requests []query.Requ
 	ctx, cancel := context.WithTimeout(ctx, r.Limits.RequestTimeout)
 	defer cancel()
 
+	if err := r.Admit(ctx); err != nil {
+		return err
+	}
 	c.Caller, c.authErr = r.authenticate(ctx, c.Authorization)
 	// Requests are counted before they are parsed, so that invalid ones are not free.
 	if err := r.Limits.Rates.Charge(ctx, c.client(), int64(len(requests))); err != nil {

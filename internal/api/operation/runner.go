@@ -27,6 +27,8 @@ type Deps struct {
 	// Extensions are added to gqlgen's executor. An extension that intercepts fields turns the schema's
 	// writers off, because it would not see the fields that they write.
 	Extensions []graphql.HandlerExtension
+	// Admit runs whenever a token would be checked, also without one. Its error refuses the request. It may be nil.
+	Admit func(context.Context) error
 	// Authenticate runs for each request, and every second for each open connection. It fails with
 	// UNAUTHENTICATED or UNAVAILABLE.
 	Authenticate func(ctx context.Context, token string) (social.Caller, error)
@@ -46,6 +48,9 @@ type Runner struct {
 
 // NewRunner returns a Runner, and registers its metrics.
 func NewRunner(deps Deps) *Runner {
+	if deps.Admit == nil {
+		deps.Admit = func(context.Context) error { return nil }
+	}
 	r := &Runner{Deps: deps, executor: executor.New(deps.Schema), metrics: newMetrics(deps.Metrics, deps.Limits)}
 	if !slices.ContainsFunc(deps.Extensions, interceptsFields) {
 		r.writers, _ = deps.Schema.(writer.Schema)

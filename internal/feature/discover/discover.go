@@ -15,8 +15,11 @@ import (
 	"github.com/feedline/feedline/internal/view/gate"
 )
 
-// indexEvery is how often a worker looks for names to index.
-const indexEvery = time.Second
+// How often a worker looks for names to index. A write on any process makes this one busy.
+const (
+	indexWhenBusy = time.Second
+	indexWhenIdle = time.Minute
+)
 
 // Options set up a Service.
 type Options struct {
@@ -45,15 +48,8 @@ func New(store *postgres.Store, opts Options) *Service {
 
 // Run indexes new and changed names until ctx ends. Any number of processes may run it.
 func (s *Service) Run(ctx context.Context) {
-	ticker := time.NewTicker(indexEvery)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ticker.C:
-			s.opts.Fallback(ctx, "index names", s.store.Discovery.IndexSearch(ctx))
-		case <-ctx.Done():
-			return
-		}
+	for s.store.Pace().Wait(ctx, indexWhenBusy, indexWhenIdle) {
+		s.opts.Fallback(ctx, "index names", s.store.Discovery.IndexSearch(ctx))
 	}
 }
 

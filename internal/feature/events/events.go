@@ -11,12 +11,14 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/feedline/feedline/internal/base/fallback"
+	"github.com/feedline/feedline/internal/base/pace"
 	"github.com/feedline/feedline/internal/storage/postgres/eventlog"
 )
 
 const (
-	// lookEvery is how often an idle process asks whether there is work.
-	lookEvery = 500 * time.Millisecond
+	// How often a process asks whether there is work. A write on any process makes this one busy.
+	lookWhenBusy = 500 * time.Millisecond
+	lookWhenIdle = 15 * time.Second
 	// keepUnqueued keeps a short retention from deleting events while no process sends webhooks.
 	keepUnqueued = 24 * time.Hour
 )
@@ -25,6 +27,7 @@ const (
 type Options struct {
 	KeepFor  time.Duration
 	Endpoint *Endpoint // nil if this process sends no webhooks
+	Pace     *pace.Pace
 	Fallback fallback.Report
 	Metrics  prometheus.Registerer
 }
@@ -52,7 +55,7 @@ func (s *Service) Run(ctx context.Context) {
 		behind, err := s.tend(ctx)
 		s.opts.Fallback(ctx, "tend events", err)
 		if !behind || err != nil {
-			sleep(ctx, lookEvery)
+			s.opts.Pace.Wait(ctx, lookWhenBusy, lookWhenIdle)
 		}
 	}
 }
@@ -84,11 +87,4 @@ func (s *Service) numberedLog(ctx context.Context) (eventlog.State, error) {
 	log, err := s.store.State(ctx)
 	log.Unnumbered = log.Unnumbered && log.Last-before.Last >= eventlog.EventBatch
 	return log, err
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/feedline/feedline/internal/base/pace"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/eventlog"
 )
@@ -71,7 +72,7 @@ func (s *Service) Post(ctx context.Context, job eventlog.WebhookArgs) error {
 	s.metrics.attempts.WithLabelValues(result).Inc()
 	if err != nil {
 		s.opts.Fallback(ctx, "post webhook", err)
-		sleep(ctx, failureTakes-time.Since(start))
+		pace.Sleep(ctx, failureTakes-time.Since(start))
 	}
 	return err
 }

@@ -81,11 +81,6 @@ type notificationRow struct {
 	ID            social.ID `bun:",pk"`
 }
 
-type generationRow struct {
-	bun.BaseModel `bun:"table:generation"`
-	Instance      string
-}
-
 type listVersionRow struct {
 	bun.BaseModel `bun:"table:list_versions,alias:v"`
 	OwnerID       social.ID       `bun:",pk"`

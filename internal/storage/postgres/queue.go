@@ -52,5 +52,5 @@ func (s *Store) WriteChunk(ctx context.Context, fn func(*Tx) (found bool, err er
 
 // Work runs jobs, also those of any optional queues, until ctx ends, and then lets those under way finish.
 func (s *Store) Work(ctx context.Context, handlers jobs.Handlers, optional ...string) error {
-	return db.Translate(s.jobs.Work(db.AsJob(ctx), handlers, optional...))
+	return db.Translate(s.jobs.Work(db.InBackground(ctx), s.CatchUp, handlers, optional...))
 }

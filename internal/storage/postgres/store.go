@@ -16,6 +16,7 @@ import (
 
 	"github.com/feedline/feedline/internal/base/coalesce"
 	"github.com/feedline/feedline/internal/base/fallback"
+	"github.com/feedline/feedline/internal/base/pace"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/cache"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
@@ -33,6 +34,7 @@ type Options struct {
 	Log        *slog.Logger
 	Fallback   fallback.Report // by default it only logs
 	Tracer     pgx.QueryTracer // sees every statement; may be nil
+	Pace       *pace.Pace      // by default one of its own
 
 	RecordEvents bool // without it, Tx.Record does nothing
 }
@@ -45,6 +47,10 @@ type Store struct {
 	opts Options
 	db   *db.DB
 	jobs jobs.Queue
+
+	commits   chan struct{}
+	usable    context.Context
+	stopUsing context.CancelCauseFunc
 
 	changes       *cache.ChangeLog
 	users         *cache.Rows[social.User]
@@ -68,11 +74,15 @@ func Open(ctx context.Context, url string, opts Options) (_ *Store, err error) {
 	if opts.Fallback == nil {
 		opts.Fallback = fallback.New(opts.Log, nil)
 	}
-	s := &Store{opts: opts}
-	if s.db, err = db.Open(ctx, url, db.Options{Timeout: opts.Timeout, Log: opts.Log, Fallback: opts.Fallback, Tracer: opts.Tracer}); err != nil {
+	if opts.Pace == nil {
+		opts.Pace = pace.New()
+	}
+	s := &Store{opts: opts, commits: make(chan struct{}, 1)}
+	s.usable, s.stopUsing = context.WithCancelCause(context.Background())
+	if s.db, err = db.Open(ctx, url, db.Options{Timeout: opts.Timeout, Log: opts.Log, Fallback: opts.Fallback, Tracer: opts.Tracer, AfterCommit: s.noteCommit}); err != nil {
 		return nil, err
 	}
-	if s.jobs, err = jobs.Open(s.db.SQL(), s.db.Pool(), opts.Log); err != nil {
+	if s.jobs, err = jobs.Open(s.db.SQL(), opts.Pace, opts.Log); err != nil {
 		s.Close()
 		return nil, err
 	}
@@ -85,6 +95,7 @@ func Open(ctx context.Context, url string, opts Options) (_ *Store, err error) {
 	s.reposts = cache.NewRows(s.changes, "reposts", opts.CacheBytes/32, func(*social.Repost) int { return 32 }, fetchRows(s, "reposts", (*repostRow).entry))
 	s.sessions = cache.NewRows(s.changes, "sessions", opts.CacheBytes*7/64, sessionBytes, fetchRows(s, "sessions", (*sessionRow).entry))
 	s.closedAuthors = cache.NewRows(s.changes, "closed_authors", opts.CacheBytes/64, func(*closedAuthor) int { return 0 }, fetchRows(s, "closed_authors", (*closedAuthorRow).entry))
+	s.changes.ListenToDatabase(s.checkMigrations)
 	s.changes.Listen("late_posts", s.latePosts.Mark)
 	s.feedStates = coalesce.New(s.fetchFeedStates)
 	s.listVersions = coalesce.New(s.fetchListVersions)
@@ -116,7 +127,7 @@ func (s *Store) HearsChanges() bool { return s.changes.Fresh() }
 func (s *Store) RowChanges() *cache.Clock { return s.changes.RowChanges() }
 
 // FollowChanges keeps the caches in use until ctx ends. Without it they are bypassed.
-func (s *Store) FollowChanges(ctx context.Context) { s.changes.Follow(ctx) }
+func (s *Store) FollowChanges(ctx context.Context) { s.changes.Follow(ctx, s.opts.Pace) }
 
 // fetchRows returns what reads the rows of a table for its cache. entry returns a row's id and its value.
 func fetchRows[Row, Value any](s *Store, table string, entry func(*Row) (social.ID, *Value), conditions ...string) cache.Fetch[Value] {

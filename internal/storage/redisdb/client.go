@@ -1,4 +1,8 @@
-// Package redisdb is the connection to Redis, and decides when Redis may be believed.
+// Package redisdb is the connection to Redis, and decides when the data in Redis may be used.
+//
+// A fingerprint names the Redis servers that hold the keys. It changes whenever one of them may have lost
+// a write. PostgreSQL then starts a new generation, which is part of every window's key, so that the
+// older windows are never read again.
 package redisdb
 
 import (
@@ -11,6 +15,8 @@ import (
 
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
+
+	"github.com/feedline/feedline/internal/base/pace"
 )
 
 // Client is one Redis: a server, a cluster or a Sentinel's master.
@@ -20,14 +26,20 @@ import (
 type Client interface {
 	// Up reports whether Redis answers, and is the Redis that the generation began with.
 	Up() bool
-	// Verify asks every master who it is. One that has restarted or taken over may have forgotten
-	// deliveries, which no window can tell by itself, so the answers decide the generation.
+	// Verify takes the fingerprint and has it recorded. A master that has restarted or taken over may
+	// have forgotten deliveries, and no window can tell that by itself.
 	Verify(ctx context.Context) error
-	// Watch calls Verify twice a second until ctx ends.
+	// Watch verifies twice a second until ctx ends.
 	Watch(ctx context.Context)
 	// Holds reports whether a generation's windows are on the servers that this process talks to. In a
 	// failover, another process may have moved to the new master, and begun a generation there, first.
 	Holds(ctx context.Context, generation string) bool
+
+	// UseDatabase names the database that this process serves. Call it before any use of Prefix, and
+	// again whenever the database may have lost commits, which has Redis verified again.
+	UseDatabase(instance string)
+	// Prefix returns the start of that database's keys. It keeps databases that share a Redis apart.
+	Prefix() string
 
 	// Run makes some calls of a script in one round trip, and returns their replies. It does not stop
 	// when ctx does: a client that hangs up must neither cost a connection nor look like a fault.
@@ -38,7 +50,8 @@ type Client interface {
 	Keys(ctx context.Context, prefix string) ([]string, error)
 	Delete(ctx context.Context, key string) error
 
-	// Publish also works on a Redis that is not Up only because it has no run_id.
+	// Publish sends a message to the processes of the same database. It also works on a Redis that is
+	// not Up only because it has no run_id.
 	Publish(ctx context.Context, channel string, payload []byte) error
 	// Listen calls receive with the messages of a channel, all that have come at a time, until ctx ends.
 	Listen(ctx context.Context, channel string, receive func(payloads []string))
@@ -52,6 +65,7 @@ type Options struct {
 	// and return the generation that goes with it, if that is still current.
 	Record func(ctx context.Context, fingerprint string) (generation string, err error)
 	Log    *slog.Logger
+	Pace   *pace.Pace // needed by Watch and Listen
 	// Fallback hears of the errors that Watch does not log. It may be nil.
 	Fallback func(ctx context.Context, step string, err error)
 }
@@ -61,13 +75,16 @@ type client struct {
 	redis   redis.UniversalClient
 	cluster bool
 
-	up                atomic.Bool
-	anonymous         atomic.Bool            // it answers, but has no run_id
-	sharded           atomic.Bool            // it takes only one key in a call
-	known             atomic.Pointer[string] // the last fingerprint
-	generation        atomic.Pointer[string] // that goes with known
-	verifying         sync.Mutex
-	recheck, replaced chan struct{}
+	up         atomic.Bool
+	anonymous  atomic.Bool            // it answers, but has no run_id
+	sharded    atomic.Bool            // it takes only one key in a call
+	known      atomic.Pointer[string] // the last fingerprint
+	generation atomic.Pointer[string] // that goes with known
+	prefix     atomic.Pointer[string]
+	verifying  sync.Mutex
+	recheck    chan struct{}
+
+	subscriptionsEnded atomic.Pointer[chan struct{}] // closed and replaced by resubscribe
 }
 
 // quiet drops go-redis's own lines, one for each failed dial. Watch reports an outage once, with its cause.
@@ -79,9 +96,11 @@ func Open(url string, opts Options) (Client, error) {
 	if opts.Fallback == nil {
 		opts.Fallback = func(context.Context, string, error) {}
 	}
-	c := &client{opts: opts, recheck: make(chan struct{}, 1), replaced: make(chan struct{}, 1)}
+	c := &client{opts: opts, recheck: make(chan struct{}, 1)}
 	c.known.Store(new(""))
 	c.generation.Store(new(""))
+	c.prefix.Store(new(""))
+	c.subscriptionsEnded.Store(new(make(chan struct{})))
 	var err error
 	if c.redis, err = connect(url, c.onConnect); err != nil {
 		return nil, fmt.Errorf("REDIS_URL: %w", err)

@@ -79,8 +79,19 @@ func (c *client) onConnect(ctx context.Context, conn *redis.Conn) error {
 	return err
 }
 
+// identity returns one master's part of the fingerprint. It changes when the master restarts, and when it
+// has been a replica in between, because a replica takes on the data of another server, which may be behind.
+//
+// master_replid would show both, but it also changes at a backup or a first replica, which lose nothing.
 func identity(info string) string {
-	return infoField(info, "run_id") + "/" + infoField(info, "master_replid")
+	asReplica := infoField(info, "total_net_repl_input_bytes")
+	switch asReplica {
+	case "": // Redis counts these bytes from version 7.
+		asReplica = infoField(info, "master_replid")
+	case "0": // CONFIG RESETSTAT may have cleared the count. A promotion also leaves this id behind.
+		asReplica = infoField(info, "master_replid2")
+	}
+	return infoField(info, "run_id") + "/" + asReplica
 }
 
 func infoField(info, name string) string {

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/feedline/feedline/internal/base/pace"
 )
 
 // inboundBuffer holds messages while the receiver is busy.
@@ -16,7 +18,7 @@ func (c *client) Publish(ctx context.Context, channel string, payload []byte) er
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	return c.redis.Publish(ctx, channel, payload).Err()
+	return c.redis.Publish(ctx, c.Prefix()+channel, payload).Err()
 }
 
 func (c *client) Listen(ctx context.Context, channel string, receive func(payloads []string)) {
@@ -25,18 +27,23 @@ func (c *client) Listen(ctx context.Context, channel string, receive func(payloa
 	}
 }
 
-// listen returns when a master has been replaced. go-redis subscribes again by itself when its
-// connection breaks, but one to the old master may stay open and silent for good.
+// resubscribe makes every Listen subscribe again. That is needed when the prefix has changed, and when a
+// master has been replaced: go-redis reconnects by itself when its connection breaks, but one to the old
+// master may stay open and silent for good.
+func (c *client) resubscribe() {
+	close(*c.subscriptionsEnded.Swap(new(make(chan struct{}))))
+}
+
+// listen subscribes once, and returns at the next resubscribe.
 func (c *client) listen(ctx context.Context, channel string, receive func(payloads []string)) {
-	pubsub := c.redis.Subscribe(ctx, channel)
+	ended := *c.subscriptionsEnded.Load()
+	pubsub := c.redis.Subscribe(ctx, c.Prefix()+channel)
 	defer pubsub.Close()
 	// Channel would drop a refusal, such as that of a user who may not subscribe.
 	if _, err := pubsub.ReceiveTimeout(ctx, timeout); isReply(err) {
 		c.opts.Fallback(ctx, "subscribe to live events", err)
-		select {
-		case <-time.After(verifyEvery):
-		case <-ctx.Done():
-		}
+		c.opts.Pace.Wake() // No message from another process could wake this one.
+		pace.Sleep(ctx, verifyEvery)
 		return
 	}
 	messages := pubsub.Channel(redis.WithChannelSize(inboundBuffer), redis.WithChannelHealthCheckInterval(time.Second))
@@ -48,7 +55,7 @@ func (c *client) listen(ctx context.Context, channel string, receive func(payloa
 				payloads = append(payloads, (<-messages).Payload)
 			}
 			receive(payloads)
-		case <-c.replaced:
+		case <-ended:
 			return
 		case <-ctx.Done():
 			return

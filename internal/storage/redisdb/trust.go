@@ -17,24 +17,41 @@ func (c *client) Up() bool { return c.up.Load() }
 // distrust stops all use of Redis until the next Verify, so that requests do not each wait for it.
 func (c *client) distrust() {
 	if c.up.Swap(false) {
-		signal(c.recheck)
+		c.verifySoon()
 	}
 }
 
-func signal(ch chan<- struct{}) {
+// verifySoon has Watch verify at once.
+func (c *client) verifySoon() {
 	select {
-	case ch <- struct{}{}:
+	case c.recheck <- struct{}{}:
 	default:
 	}
 }
 
+func (c *client) UseDatabase(instance string) {
+	prefix := "feedline:" + instance + ":"
+	earlier := *c.prefix.Swap(&prefix)
+	if earlier != prefix {
+		c.resubscribe()
+	}
+	if earlier != "" {
+		c.up.Store(false)
+		c.verifySoon()
+	}
+}
+
+func (c *client) Prefix() string { return *c.prefix.Load() }
+
 func (c *client) Verify(ctx context.Context) error {
 	c.verifying.Lock()
 	defer c.verifying.Unlock()
-	return c.verify(ctx)
+	return c.verify(ctx, true)
 }
 
-func (c *client) verify(ctx context.Context) error {
+// verify asks the masters who they are, and has the answer recorded. Unless alwaysRecord is set, it
+// leaves PostgreSQL alone if the answer is the one that was recorded last.
+func (c *client) verify(ctx context.Context, alwaysRecord bool) error {
 	fingerprint, err := c.fingerprint(ctx)
 	c.anonymous.Store(errors.Is(err, ErrAnonymous))
 	if err != nil {
@@ -46,9 +63,13 @@ func (c *client) verify(ctx context.Context) error {
 	}
 	if last := *c.known.Load(); last != fingerprint {
 		c.up.Store(false)
-		if c.known.Store(&fingerprint); last != "" {
-			signal(c.replaced)
+		c.known.Store(&fingerprint)
+		if last != "" {
+			c.resubscribe()
 		}
+	}
+	if c.Up() && !alwaysRecord {
+		return nil
 	}
 	generation, err := c.opts.Record(ctx, fingerprint)
 	c.generation.Store(&generation)
@@ -61,27 +82,37 @@ func (c *client) Holds(ctx context.Context, generation string) bool {
 		c.verifying.Lock()
 		defer c.verifying.Unlock()
 		if c.Up() && *c.generation.Load() != generation {
-			c.opts.Fallback(ctx, "verify Redis", c.verify(ctx))
+			c.opts.Fallback(ctx, "verify Redis", c.verify(ctx, true))
 		}
 	}
 	return *c.generation.Load() == generation
 }
 
 func (c *client) Watch(ctx context.Context) {
-	for down, anonymous := false, false; ; {
+	var wasDown, wasAnonymous bool
+	for {
+		alwaysRecord := true
 		select {
 		case <-time.After(verifyEvery):
+			alwaysRecord = c.opts.Pace.Busy()
 		case <-c.recheck:
 		case <-ctx.Done():
 			return
 		}
-		err := c.Verify(ctx)
+		c.verifying.Lock()
+		err := c.verify(ctx, alwaysRecord)
+		c.verifying.Unlock()
+
+		down, anonymous := err != nil, c.anonymous.Load()
 		switch {
-		case err != nil && (!down || anonymous != c.anonymous.Load()) && ctx.Err() == nil:
+		case down && (!wasDown || anonymous != wasAnonymous) && ctx.Err() == nil:
 			c.opts.Log.Warn("not using Redis for now", "error", err)
-		case err == nil && down:
+		case !down && wasDown:
 			c.opts.Log.Info("using Redis again")
 		}
-		down, anonymous = err != nil, c.anonymous.Load()
+		if down && !anonymous {
+			c.opts.Pace.Wake() // No message from another process could wake this one.
+		}
+		wasDown, wasAnonymous = down, anonymous
 	}
 }

@@ -56,7 +56,7 @@ func (s *Storage) SetClock(t testing.TB, ms int64) {
 // WindowKey gives the Redis key of a list, such as "inbox", of a user or a question.
 func (s *Storage) WindowKey(t testing.TB, list, ownerID string) string {
 	t.Helper()
-	return s.Column(t, `SELECT concat_ws(':', 'feedline', instance, generation, $1::text, $2::bigint) FROM generation`, list, Number(ownerID))[0]
+	return s.Column(t, `SELECT concat_ws(':', 'feedline', database_instance(), generation, $1::text, $2::bigint) FROM generation`, list, Number(ownerID))[0]
 }
 
 // AwaitWindow calls read until a list's window has been built, and gives its key.
@@ -101,9 +101,14 @@ func (s *Server) Warm(c *Client, vars Vars) {
 
 // Statements gives the SQL that the server ran while fn did, less what it runs on timers.
 func (s *Server) Statements(fn func()) []string {
+	return slices.DeleteFunc(s.AllStatements(fn), runsOnATimer)
+}
+
+// AllStatements is Statements with those that run on timers.
+func (s *Server) AllStatements(fn func()) []string {
 	s.statements.swap([]string{})
 	fn()
-	return slices.DeleteFunc(s.statements.swap(nil), runsOnATimer)
+	return s.statements.swap(nil)
 }
 
 func runsOnATimer(sql string) bool {

@@ -80,8 +80,6 @@ func upgradeWriteRelease(t *testing.T, dir string) {
 		"the scene must leave a job of each kind")
 	dump, err := exec.Command("pg_dump", "--inserts", "--no-owner", "--no-privileges", server.DatabaseURL).Output()
 	require.NoError(t, err)
-	// Out go psql's commands, comments, and a setting that PostgreSQL 14 does not have.
-	dump = regexp.MustCompile(`(?m)^(\\.*|--.*|SET transaction_timeout.*|)\n`).ReplaceAll(dump, nil)
 
 	export := filepath.Join(dir, "export")
 	require.NoError(t, os.RemoveAll(export))
@@ -123,10 +121,15 @@ func upgradeWriteRelease(t *testing.T, dir string) {
 	var schema bytes.Buffer
 	formatter.NewFormatter(&schema, formatter.WithoutDescription()).FormatSchema(upgradeParse(t, upgradeRead(t, "../../../schema.graphqls")))
 	for name, content := range map[string][]byte{
-		"database.sql":    append([]byte("-- Generated sample data, written by TestUpgradeFromEachRelease.\n"), dump...),
+		"database.sql":    append([]byte("-- Generated sample data, written by TestUpgradeFromEachRelease.\n"), upgradePlainSQL(dump)...),
 		"record.json":     append(recorded, '\n'),
 		"schema.graphqls": schema.Bytes(),
 	} {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), content, 0o644))
 	}
+}
+
+// upgradePlainSQL removes from a dump psql's commands, comments, and a setting that PostgreSQL 14 does not have.
+func upgradePlainSQL(dump []byte) []byte {
+	return regexp.MustCompile(`(?m)^(\\.*|--.*|SET transaction_timeout.*|)\n`).ReplaceAll(dump, nil)
 }

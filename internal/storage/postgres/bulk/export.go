@@ -20,7 +20,7 @@ func WithSnapshot(ctx context.Context, store *postgres.Store, fn func(*Snapshot)
 		return db.Translate(err)
 	}
 	defer func() { _ = tx.Rollback(ctx) }()
-	if _, err := tx.Exec(ctx, `SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0`); err != nil {
+	if _, err := tx.Exec(ctx, db.NoTimeoutsInTransactionSQL); err != nil {
 		return db.Translate(err)
 	}
 	return fn(&Snapshot{tx})

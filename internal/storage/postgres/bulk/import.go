@@ -70,8 +70,8 @@ func BeginImport(ctx context.Context, store *postgres.Store, kind ImportKind, op
 		return nil, db.Translate(err)
 	}
 	i := &Import{importRun{ImportOptions: options, conn: pooled.Hijack()}, kind} // closing it drops the settings, the lock and the tables
-	_, err = i.run.conn.Exec(ctx, `
-		SET statement_timeout = 0; SET lock_timeout = 0; SET jit = off; SET work_mem = '128MB'; SET temp_buffers = '128MB';
+	_, err = i.run.conn.Exec(ctx, db.NoTimeoutsInSessionSQL+`;
+		SET jit = off; SET work_mem = '128MB'; SET temp_buffers = '128MB';
 		CREATE TEMP TABLE staged (`+kind.staging()+`);
 		CREATE TEMP TABLE faults (line bigint PRIMARY KEY, column_name text, cause text)`)
 	if err != nil {

@@ -29,7 +29,7 @@ func BeginRestore(ctx context.Context, store *postgres.Store) (*Restore, error) 
 	r := &Restore{tx}
 	// The first look spares a database in use the lock.
 	for _, before := range []string{
-		`SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0; SET LOCAL jit = off; SET LOCAL work_mem = '128MB'`,
+		db.NoTimeoutsInTransactionSQL + `; SET LOCAL jit = off; SET LOCAL work_mem = '128MB'`,
 		`LOCK TABLE users, topics IN EXCLUSIVE MODE`,
 	} {
 		if err := r.requireEmptyAfter(ctx, before); err != nil {

@@ -1,4 +1,5 @@
-// Package cache keeps rows in the process, and follows the table changes to know when to drop them.
+// Package cache keeps rows in the process, and reads the table changes to know when to drop them.
+// Triggers add a row to that table, the change log, for each row that a write changes.
 package cache
 
 import (
@@ -15,20 +16,24 @@ import (
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 )
 
-const (
-	pollEvery = 80 * time.Millisecond
-	// freshFor keeps the promise that another process's write shows within 250 ms.
-	freshFor = 240 * time.Millisecond
-	// A row stays in the log for at least pruneEvery after its commit. A process that has not read
-	// the log for half of that assumes that everything has changed.
-	pruneEvery = 20 * time.Second
-)
+// freshFor is how long the caches are used after a read of the log. It keeps the promise that another
+// process's write shows within 250 ms.
+const freshFor = 240 * time.Millisecond
 
 // Clock tells which ids have changed since a moment.
 type Clock = memory.ChangeClock[social.ID]
 
-// ChangeLog follows the table changes. It asks for the rows of transactions that its last snapshot
-// could not see, so it misses none, whatever order they commit in.
+// Database is what each read of the log learns about the database itself.
+type Database struct {
+	// Instance is its name in Redis.
+	Instance string
+	// Run changes when the database may have lost commits: at a restart, a crash, a failover or a restore.
+	Run             string
+	NewestMigration string
+}
+
+// ChangeLog reads the change log. It asks for the rows of transactions that its last snapshot could not
+// see, so it misses none, whatever order they commit in.
 type ChangeLog struct {
 	db       *db.DB
 	log      *slog.Logger
@@ -39,11 +44,12 @@ type ChangeLog struct {
 	freshUntil atomic.Int64 // as time since epoch
 	rows       Clock
 
-	mu        sync.Mutex
-	listeners map[string][]func(social.ID)
-	snapshot  string // empty when the log has not been followed without a gap
-	serverRun string // changes when PostgreSQL restarts, crashes or fails over, and so may have lost commits
-	polledAt  time.Time
+	mu                sync.Mutex
+	listeners         map[string][]func(social.ID)
+	databaseListeners []func(Database)
+	database          Database
+	snapshot          string // empty when the log has not been followed without a gap
+	polledAt          time.Time
 }
 
 // NewChangeLog returns a ChangeLog that has read nothing yet.
@@ -61,6 +67,14 @@ func (l *ChangeLog) Listen(table string, fn func(social.ID)) {
 	l.listeners[table] = append(l.listeners[table], fn)
 }
 
+// ListenToDatabase has fn called at the first read of the log, and whenever the Database changes after
+// that. Call it before that first read. fn must not block.
+func (l *ChangeLog) ListenToDatabase(fn func(Database)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.databaseListeners = append(l.databaseListeners, fn)
+}
+
 // Sync returns once the listeners have heard of every write committed before the call. If it fails,
 // the caches are bypassed until the next success.
 func (l *ChangeLog) Sync(ctx context.Context) error {
@@ -71,12 +85,14 @@ func (l *ChangeLog) Sync(ctx context.Context) error {
 // Fresh reports whether listeners have heard of every change older than freshFor.
 func (l *ChangeLog) Fresh() bool { return int64(time.Since(l.epoch)) < l.freshUntil.Load() }
 
-// RowChanges has a mark for each row that a cache has dropped. So what was worked out from cached rows
-// after some moment holds until one of them has changed since then.
+// RowChanges has a mark for each row that a cache has dropped. A result that was worked out from cached
+// rows at some moment is still right if none of those rows has a later mark.
 func (l *ChangeLog) RowChanges() *Clock { return &l.rows }
 
+// The path of a table's file holds the database's oid, which tells a copy from the database that it has replaced.
 const pollSQL = `
-	SELECT concat(extract(epoch FROM pg_postmaster_start_time()), (SELECT marker FROM crash_marker)),
+	SELECT database_instance(), concat(database_instance(), pg_relation_filepath('crash_marker'), (SELECT marker FROM crash_marker)),
+		(SELECT max(name) FROM feedline_migrations),
 		pg_current_snapshot()::text, coalesce(array_agg(topic), '{}'), coalesce(array_agg(id), '{}') FROM changes_after(@since::pg_snapshot)`
 
 func (l *ChangeLog) poll(ctx context.Context) error {
@@ -89,75 +105,32 @@ func (l *ChangeLog) poll(ctx context.Context) error {
 		since = &l.snapshot
 	}
 	read, err := db.QueryRow[struct {
-		ServerRun, Snapshot string
-		Tables              []string
-		IDs                 []int64
+		Database
+		Snapshot string
+		Tables   []string
+		IDs      []int64
 	}](ctx, l.db.Reserved(), pollSQL, db.Args{"since": since})
-	serverRun, snapshot, tables, ids := read.ServerRun, read.Snapshot, read.Tables, read.IDs
 	if err != nil {
 		l.freshUntil.Store(0)
 		l.snapshot = ""
 		return err
 	}
-	if since == nil || serverRun != l.serverRun || time.Since(l.polledAt) > pruneEvery/2 {
+	if since == nil || read.Run != l.database.Run || time.Since(l.polledAt) > pruneEvery/2 {
 		for table := range l.listeners {
-			tables, ids = append(tables, table), append(ids, 0)
+			read.Tables, read.IDs = append(read.Tables, table), append(read.IDs, 0)
 		}
 	}
-	for i, table := range tables {
+	for i, table := range read.Tables {
 		for _, fn := range l.listeners[table] {
-			fn(social.ID(ids[i]))
+			fn(social.ID(read.IDs[i]))
 		}
 	}
-	l.snapshot, l.serverRun, l.polledAt = snapshot, serverRun, started
+	if read.Database != l.database {
+		for _, fn := range l.databaseListeners {
+			fn(read.Database)
+		}
+	}
+	l.snapshot, l.database, l.polledAt = read.Snapshot, read.Database, started
 	l.freshUntil.Store(int64(started.Sub(l.epoch) + freshFor))
 	return nil
-}
-
-// prune deletes the rows that an earlier snapshot saw, and returns the snapshot for the next call.
-// Rows from the future come from a dump that was restored into another cluster.
-func (l *ChangeLog) prune(ctx context.Context, earlier *string) (now *string, err error) {
-	return db.QueryRow[*string](ctx, l.db.Unprepared(), `
-		WITH pruned AS (
-			DELETE FROM changes WHERE ctid = ANY (ARRAY(
-				SELECT ctid FROM changes
-				WHERE pg_visible_in_snapshot(xid, @earlier::pg_snapshot) OR xid >= pg_snapshot_xmax(pg_current_snapshot())
-				FOR UPDATE SKIP LOCKED)))
-		SELECT pg_current_snapshot()::text`, db.Args{"earlier": earlier})
-}
-
-// Follow keeps the caches in use until ctx ends. Without it they are bypassed.
-func (l *ChangeLog) Follow(ctx context.Context) {
-	var wg sync.WaitGroup
-	defer wg.Wait()
-	wg.Go(func() {
-		var snapshot *string
-		for wait(ctx, pruneEvery) {
-			var err error
-			snapshot, err = l.prune(ctx, snapshot)
-			l.fallback(ctx, "prune changes", err)
-		}
-	})
-	for down := false; wait(ctx, pollEvery); {
-		err := l.Sync(ctx)
-		switch {
-		case err != nil && !down && ctx.Err() == nil:
-			l.log.Error("PostgreSQL is unavailable", "error", err)
-			l.db.Reset() // The other connections are likely dead too, and each would fail one request.
-		case err == nil && down:
-			l.log.Info("PostgreSQL is back")
-		}
-		l.fallback(ctx, "read changes", err)
-		down = err != nil
-	}
-}
-
-// wait lets d pass, and reports whether ctx is still alive.
-func wait(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -16,6 +16,13 @@ const (
 	connectTimeout  = 3 * time.Second
 )
 
+// Every statement needs these two settings. The planner cannot see a page's limit, so with jit it would
+// take some pages for large queries and spend seconds compiling them. conn explains the other.
+const (
+	sessionSettingsSQL     = `SET jit = off; SET standard_conforming_strings = on`
+	transactionSettingsSQL = `SET LOCAL jit = off; SET LOCAL standard_conforming_strings = on`
+)
+
 // parseConfig returns the settings in url, with Feedline's defaults for those that it leaves out.
 func parseConfig(url string) (*pgxpool.Config, error) {
 	config, err := pgxpool.ParseConfig(url)
@@ -23,21 +30,32 @@ func parseConfig(url string) (*pgxpool.Config, error) {
 		// The parser's message repeats the URL, and cannot always hide its password.
 		return nil, errors.New("DATABASE_URL is not a PostgreSQL URL such as postgres://user:password@host:5432/database")
 	}
-	if !strings.Contains(url, "pool_max_conns") {
+	if !hasOption(url, "pool_max_conns") {
 		config.MaxConns = defaultPoolSize
 	}
-	config.MaxConns = max(config.MaxConns, 2) // an import or an export keeps one
+	config.MaxConns = max(config.MaxConns, 2) // An import or an export keeps one for itself.
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
 	}
 	// A connection to a standby would outlive the failover that led to it, and serve stale reads.
-	if !strings.Contains(url, "target_session_attrs") && config.ConnConfig.ValidateConnect == nil {
+	if !hasOption(url, "target_session_attrs") && config.ConnConfig.ValidateConnect == nil {
 		config.ConnConfig.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
 	}
 	config.ConnConfig.RuntimeParams["client_encoding"] = "UTF8"
-	// The planner cannot see a page's limit, so it would take some for large queries and compile them.
 	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		return conn.PgConn().Exec(ctx, `SET jit = off; SET standard_conforming_strings = on`).Close()
+		return conn.PgConn().Exec(ctx, sessionSettingsSQL).Close()
 	}
+	config.ShouldPing = shouldPing
 	return config, nil
+}
+
+func hasOption(url, name string) bool { return strings.Contains(url, name) }
+
+// shouldPing reports whether to test an idle connection before using it. pgx does so after a second, which
+// would double the transactions of an idle process. Background work can simply fail and be repeated.
+func shouldPing(ctx context.Context, idle pgxpool.ShouldPingParams) bool {
+	if isBackground(ctx) {
+		return idle.IdleDuration > time.Minute
+	}
+	return idle.IdleDuration > time.Second
 }

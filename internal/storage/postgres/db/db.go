@@ -28,6 +28,8 @@ type Options struct {
 	Log      *slog.Logger
 	Fallback fallback.Report // by default it only logs
 	Tracer   pgx.QueryTracer // sees every statement; may be nil
+	// AfterCommit runs after each write transaction that commits. It must not block, and may be nil.
+	AfterCommit func()
 }
 
 // DB is three pools. Reads have their own, so that writes cannot starve them. The reserved one serves
@@ -36,6 +38,7 @@ type DB struct {
 	opts                    Options
 	writes, reads, reserved pool
 	lanes                   *lanes
+	behindPooler            bool
 	pings                   coalesce.Func[struct{}, struct{}]
 	prepared                pgx.QueryExecMode          // for the statements whose text does not hold their values
 	validate                pgconn.ValidateConnectFunc // nil if any server will do
@@ -55,7 +58,15 @@ func Open(ctx context.Context, url string, opts Options) (*DB, error) {
 	if opts.Fallback == nil {
 		opts.Fallback = fallback.New(opts.Log, nil)
 	}
-	d := &DB{opts: opts, lanes: newLanes(int(config.MaxConns)), prepared: pgx.QueryExecModeCacheStatement, validate: config.ConnConfig.ValidateConnect}
+	behindPooler, err := isBehindPooler(ctx, config.ConnConfig, opts.Timeout)
+	if err != nil {
+		return nil, errUnreachable(err)
+	}
+	if behindPooler {
+		opts.Log.InfoContext(ctx, "connecting through a pooler")
+		adaptToPooler(config, url, opts.Timeout)
+	}
+	d := &DB{opts: opts, behindPooler: behindPooler, lanes: newLanes(int(config.MaxConns)), prepared: pgx.QueryExecModeCacheStatement, validate: config.ConnConfig.ValidateConnect}
 	d.pings = coalesce.New(func(ctx context.Context, _ []struct{}) (map[struct{}]struct{}, error) { return nil, d.ping(ctx) })
 	// Any other mode in the URL is pgx's way to say that a pooler cannot keep prepared statements.
 	if config.ConnConfig.DefaultQueryExecMode != d.prepared {
@@ -81,13 +92,18 @@ func Open(ctx context.Context, url string, opts Options) (*DB, error) {
 			d.Close()
 			return nil, err
 		}
-		p.bun = bun.NewDB(openSQL(p.pgx, d.prepared), pgdialect.New())
+		p.bun = bun.NewDB(openSQL(p.pgx, d.prepared, behindPooler && p == &d.reads), pgdialect.New())
 	}
 	if err = d.writes.pgx.Ping(ctx); err != nil {
 		d.Close()
-		return nil, fmt.Errorf("cannot reach PostgreSQL: %s", strings.Join(strings.Fields(err.Error()), " "))
+		return nil, errUnreachable(err)
 	}
 	return d, nil
+}
+
+// errUnreachable puts pgx's error, which has a line for each address that it tried, on one line.
+func errUnreachable(err error) error {
+	return fmt.Errorf("cannot reach PostgreSQL: %s", strings.Join(strings.Fields(err.Error()), " "))
 }
 
 func (d *DB) pools() []*pool { return []*pool{&d.writes, &d.reads, &d.reserved} }

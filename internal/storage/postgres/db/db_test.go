@@ -91,6 +91,6 @@ func TestATransactionThatPostgreSQLCancelsIsRepeated(t *testing.T) {
 			return err
 		})
 		assert.Equal(t, Attempts, tries)
-		assert.Equal(t, cancellations == Attempts, HasCode(err, codeCanceled), err)
+		assert.Equal(t, cancellations == Attempts, HasCode(err, CodeCanceled), err)
 	}
 }

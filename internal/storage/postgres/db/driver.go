@@ -15,15 +15,16 @@ import (
 )
 
 // openSQL returns a pool as database/sql sees it, for bun and River.
-func openSQL(pool *pgxpool.Pool, prepared pgx.QueryExecMode) *sql.DB {
-	database := sql.OpenDB(connector{Connector: stdlib.GetPoolConnector(pool), prepared: prepared})
+func openSQL(pool *pgxpool.Pool, prepared pgx.QueryExecMode, alwaysInTransaction bool) *sql.DB {
+	database := sql.OpenDB(connector{Connector: stdlib.GetPoolConnector(pool), prepared: prepared, alwaysInTransaction: alwaysInTransaction})
 	database.SetMaxIdleConns(0) // Idle connections belong to the pool.
 	return database
 }
 
 type connector struct {
 	driver.Connector
-	prepared pgx.QueryExecMode
+	prepared            pgx.QueryExecMode
+	alwaysInTransaction bool
 }
 
 func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
@@ -31,7 +32,7 @@ func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return conn{Conn: opened.(*stdlib.Conn), prepared: c.prepared}, nil
+	return conn{Conn: opened.(*stdlib.Conn), prepared: c.prepared, alwaysInTransaction: c.alwaysInTransaction}, nil
 }
 
 // conn gives each transaction its settings in the round trip of its BEGIN. Those of a session would
@@ -42,13 +43,15 @@ func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
 type conn struct {
 	*stdlib.Conn
 	prepared pgx.QueryExecMode
+	// alwaysInTransaction gives every statement those settings. Reads behind a pooler need that.
+	alwaysInTransaction bool
 }
 
 type patienceKey struct{}
 
 // writePlans has each prepared statement of a write planned once. A write finds its rows by their keys,
 // so a plan that was made while a table was small must use an index too. ANALYZE has it made anew.
-const writePlans = "; SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL enable_seqscan = off; SET LOCAL jit = off"
+const writePlans = "; SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL enable_seqscan = off"
 
 // withPatience makes the transaction that begins with the returned context a write, with this lock_timeout.
 func withPatience(ctx context.Context, patience time.Duration) context.Context {
@@ -66,7 +69,7 @@ func (c conn) BeginTx(ctx context.Context, opts driver.TxOptions) (driver.Tx, er
 	if opts.ReadOnly {
 		begin += " READ ONLY"
 	}
-	begin += "; SET LOCAL standard_conforming_strings = on"
+	begin += "; " + transactionSettingsSQL
 	if patience, ok := ctx.Value(patienceKey{}).(time.Duration); ok {
 		begin += fmt.Sprint("; SET LOCAL lock_timeout = ", patience.Milliseconds(), writePlans)
 	}
@@ -86,7 +89,7 @@ func (t transaction) Commit() error   { return t.tx.Commit(t.ctx) }
 func (t transaction) Rollback() error { return t.tx.Rollback(t.ctx) }
 
 func (c conn) needsTransaction(query string) bool {
-	return c.Conn.Conn().PgConn().TxStatus() == 'I' && strings.Contains(query, `\`)
+	return c.Conn.Conn().PgConn().TxStatus() == 'I' && (c.alwaysInTransaction || strings.Contains(query, `\`))
 }
 
 // prepareInWrite has pgx prepare a write's statements that take arguments: River's and our own SQL text, but not bun's.

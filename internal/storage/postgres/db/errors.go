@@ -17,6 +17,7 @@ import (
 
 // The SQLSTATEs that callers act on.
 const (
+	CodeCanceled        = "57014" // also a lock_timeout that ran out just as its lock was granted
 	CodeDeadlock        = "40P01"
 	CodeLockTimeout     = "55P03"
 	CodeUniqueViolation = "23505"
@@ -24,7 +25,6 @@ const (
 
 const (
 	codeReadOnly           = "25006" // a primary that has become a standby
-	codeCanceled           = "57014" // also a lock_timeout that ran out just as its lock was granted
 	codeUnknownStatement   = "26000"
 	codeDuplicateStatement = "42P05"
 )
@@ -32,7 +32,7 @@ const (
 // Translate turns "the database cannot answer now" into UNAVAILABLE. Other errors keep their kind.
 func Translate(err error) error {
 	if HasCode(err, codeUnknownStatement) || HasCode(err, codeDuplicateStatement) {
-		return fmt.Errorf("%w; behind a pooler in transaction mode, add default_query_exec_mode=exec to DATABASE_URL", err)
+		return fmt.Errorf("%w; this pooler loses prepared statements, so set default_query_exec_mode=exec in DATABASE_URL", err)
 	}
 	if err == nil || social.CodeOf(err) != social.CodeInternal || !unavailable(err) {
 		return err

@@ -42,10 +42,15 @@ func (d *DB) Unprepared() Runner {
 	return &poolRunner{db: d, pool: &d.writes, mode: pgx.QueryExecModeExec}
 }
 
-// Untimed is Unprepared without the time-out, for work that reads whole tables.
+// Untimed is Unprepared without any time-out, for work that reads whole tables. It runs in a transaction.
 func (d *DB) Untimed() Runner {
 	return &poolRunner{db: d, pool: &d.writes, mode: pgx.QueryExecModeExec, untimed: true}
 }
+
+const (
+	beginSQL        = `BEGIN ISOLATION LEVEL READ COMMITTED; ` + transactionSettingsSQL
+	beginUntimedSQL = beginSQL + `; ` + NoTimeoutsInTransactionSQL
+)
 
 type poolRunner struct {
 	db      *DB
@@ -57,7 +62,14 @@ type poolRunner struct {
 func (r *poolRunner) run(ctx context.Context, fn func(context.Context, pgxConn, pgx.QueryExecMode) error) error {
 	ctx, cancel := r.withTimeout(ctx)
 	defer cancel()
-	return Translate(fn(ctx, r.pool.pgx, r.mode))
+	// Behind a pooler, only a transaction keeps the settings. The process's own checks are too small to need them.
+	begin := beginSQL
+	if r.untimed {
+		begin = beginUntimedSQL
+	} else if !r.db.behindPooler || r.pool == &r.db.reserved {
+		return Translate(fn(ctx, r.pool.pgx, r.mode))
+	}
+	return Translate(pgx.BeginTxFunc(ctx, r.pool.pgx, pgx.TxOptions{BeginQuery: begin}, func(tx pgx.Tx) error { return fn(ctx, tx, r.mode) }))
 }
 
 func (r *poolRunner) runSQL(ctx context.Context, fn func(context.Context, *bun.DB, sqlQuery) error) error {
@@ -100,7 +112,7 @@ func (t Tx) runSQL(ctx context.Context, fn func(context.Context, *bun.DB, sqlQue
 
 // InUntimedTransaction runs fn once, in a transaction without the time-out and the planner settings of a write.
 func (d *DB) InUntimedTransaction(ctx context.Context, fn func(Runner) error) error {
-	return Translate(pgx.BeginTxFunc(ctx, d.writes.pgx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
+	return Translate(pgx.BeginTxFunc(ctx, d.writes.pgx, pgx.TxOptions{BeginQuery: beginUntimedSQL}, func(tx pgx.Tx) error {
 		return fn(untimedTx{tx})
 	}))
 }

@@ -16,11 +16,15 @@ const Attempts = 3
 // crowd is the number of writes that wait for held rows, from which on jobs do not join them.
 const crowd = 8
 
-type jobKey struct{}
+type backgroundKey struct{}
 
-// AsJob marks work that is repeated later if it fails. Its transactions fail rather than join a crowd
-// that waits for held rows, so that they cannot occupy every worker.
-func AsJob(ctx context.Context) context.Context { return context.WithValue(ctx, jobKey{}, true) }
+// InBackground marks work that is repeated later if it fails, such as a job. Its transactions fail rather
+// than join a crowd that waits for held rows, so that they cannot occupy every worker.
+func InBackground(ctx context.Context) context.Context {
+	return context.WithValue(ctx, backgroundKey{}, true)
+}
+
+func isBackground(ctx context.Context) bool { return ctx.Value(backgroundKey{}) != nil }
 
 // InTransaction runs fn in a transaction. fn may run more than once. While another transaction holds a
 // lock that it needs, it mostly waits without a connection: see lanes.
@@ -30,14 +34,14 @@ func (d *DB) InTransaction(ctx context.Context, fn func(context.Context, Tx) err
 	for lane, attempt := firstLane, 1; ; {
 		switch err := d.try(ctx, lane, maxPatience, fn); {
 		case HasCode(err, CodeLockTimeout):
-			if ctx.Value(jobKey{}) != nil && d.lanes.held() >= crowd {
+			if isBackground(ctx) && d.lanes.held() >= crowd {
 				return errHeld(err)
 			}
 			if lane == busyLane {
 				d.opts.Fallback(ctx, "wait for a lock", err)
 			}
 			lane = min(lane+1, heldLane)
-		case attempt < Attempts && (HasCode(err, CodeDeadlock) || HasCode(err, codeReadOnly) || HasCode(err, codeCanceled)):
+		case attempt < Attempts && (HasCode(err, CodeDeadlock) || HasCode(err, codeReadOnly) || HasCode(err, CodeCanceled)):
 			d.opts.Fallback(ctx, "repeat a transaction", err)
 			attempt++
 		case err != nil && lane == heldLane && ctx.Err() != nil:
@@ -63,9 +67,13 @@ func (d *DB) try(ctx context.Context, lane int, maxWait time.Duration, fn func(c
 		}
 		defer conn.Close()
 		options := &sql.TxOptions{Isolation: sql.LevelReadCommitted}
-		return conn.RunInTx(withPatience(ctx, min(patience, maxWait)), options, func(ctx context.Context, tx bun.Tx) error {
+		err = conn.RunInTx(withPatience(ctx, min(patience, maxWait)), options, func(ctx context.Context, tx bun.Tx) error {
 			return fn(ctx, Tx{Tx: tx, db: d, conn: conn.Conn})
 		})
+		if err == nil && d.opts.AfterCommit != nil {
+			d.opts.AfterCommit()
+		}
+		return err
 	})
 }
 

@@ -40,7 +40,8 @@ func (s *Store) IndexSearch(ctx context.Context) error {
 	if total < vacuumFrom {
 		return nil
 	}
-	s.fallback(ctx, "vacuum the search index", db.Exec(ctx, s.db.Untimed(), `VACUUM (ANALYZE, SKIP_LOCKED) search_entries, search_keys`, nil))
+	_, err := s.db.Pool().Exec(ctx, `VACUUM (ANALYZE, SKIP_LOCKED) search_entries, search_keys`) // It cannot run in a transaction.
+	s.fallback(ctx, "vacuum the search index", db.Translate(err))
 	return nil
 }
 

@@ -11,10 +11,11 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/rivermigrate"
+
+	"github.com/feedline/feedline/internal/base/pace"
 )
 
 const (
@@ -64,19 +65,24 @@ type Queue interface {
 	Add(ctx context.Context, tx *sql.Tx, jobs ...Job) error
 	// Work runs the jobs of Quick, Bulk and any other queues until ctx ends, and then lets those under
 	// way finish. handlers must have every kind: River discards a dead worker's job of a kind it lacks.
-	Work(ctx context.Context, handlers Handlers, others ...string) error
+	// ready runs before each job. If it fails, the job goes back to the queue untried.
+	Work(ctx context.Context, ready func(context.Context) error, handlers Handlers, others ...string) error
+	// Wake has this process's workers look for new jobs. Call it after a commit that may have added some.
+	Wake()
 }
 
 type queue struct {
 	driver   *riverdatabasesql.Driver
+	pace     *pace.Pace
+	woken    chan struct{}
 	inserter *river.Client[*sql.Tx]
 	log      *slog.Logger
 }
 
-// Open returns the queue in a database. Workers listen for new jobs on a connection from pool.
-func Open(database *sql.DB, pool *pgxpool.Pool, log *slog.Logger) (_ Queue, err error) {
-	q := &queue{driver: riverdatabasesql.NewWithPgxListener(database, pool), log: log}
-	q.inserter, err = river.NewClient(q.driver, q.config())
+// Open returns the queue in a database.
+func Open(database *sql.DB, process *pace.Pace, log *slog.Logger) (_ Queue, err error) {
+	q := &queue{driver: riverdatabasesql.New(database), pace: process, woken: make(chan struct{}, 1), log: log}
+	q.inserter, err = river.NewClient[*sql.Tx](driver{Driver: q.driver}, q.config())
 	return q, err
 }
 
@@ -113,36 +119,43 @@ func (q *queue) Add(ctx context.Context, tx *sql.Tx, jobs ...Job) error {
 	return err
 }
 
-func (q *queue) Work(ctx context.Context, handlers Handlers, others ...string) error {
+func (q *queue) Work(ctx context.Context, ready func(context.Context) error, handlers Handlers, others ...string) error {
+	names, due := append([]string{Quick, Bulk}, others...), make(chan string)
 	config := q.config()
 	config.ID = "feedline:" + rand.Text() // The database lets only workers with this prefix take jobs.
 	config.Workers = river.NewWorkers()
 	config.Queues = map[string]river.QueueConfig{}
-	for _, name := range append([]string{Quick, Bulk}, others...) {
+	for _, name := range names {
 		config.Queues[name] = policyOf(name).QueueConfig
 	}
 	for kind, handle := range handlers {
-		river.AddWorkerArgs(config.Workers, riverArgs{kind: kind}, worker{handle: handle, log: q.log})
+		river.AddWorkerArgs(config.Workers, riverArgs{kind: kind}, worker{ready: ready, handle: handle, pace: q.pace, log: q.log})
 	}
-	client, err := river.NewClient(q.driver, config)
+	client, err := river.NewClient[*sql.Tx](driver{Driver: q.driver, due: due}, config)
 	if err != nil {
 		return err
 	}
 	if err := client.Start(context.WithoutCancel(ctx)); err != nil {
 		return err
 	}
-	<-ctx.Done()
+	q.schedule(ctx, names, due)
 	return client.Stop(context.WithoutCancel(ctx))
 }
 
 type worker struct {
 	river.WorkerDefaults[riverArgs]
+	ready  func(context.Context) error
 	handle Handler
+	pace   *pace.Pace
 	log    *slog.Logger
 }
 
 func (w worker) Work(ctx context.Context, job *river.Job[riverArgs]) error {
+	if w.ready(ctx) != nil {
+		return river.JobSnooze(time.Second)
+	}
 	err := w.handle(ctx, job.EncodedArgs)
+	w.pace.Wake() // The job may be due again in a moment.
 	if errors.Is(err, ErrUnfinished) {
 		return river.JobSnooze(0)
 	}
@@ -165,10 +178,9 @@ func (worker) NextRetry(job *river.Job[riverArgs]) time.Time {
 func (q *queue) config() *river.Config {
 	return &river.Config{
 		Logger: slog.New(warningsOnly{q.log.Handler()}),
-		// A queue does at most MaxWorkers jobs for each cooldown. An insert wakes workers at most
-		// once in a cooldown too, and the poll finds the jobs that woke nobody.
-		FetchCooldown:               20 * time.Millisecond,
-		FetchPollInterval:           100 * time.Millisecond,
+		// A queue does at most MaxWorkers jobs for each cooldown.
+		FetchCooldown:               FetchCooldown,
+		FetchPollInterval:           time.Hour, // schedule does the polling.
 		JobTimeout:                  jobTimeout,
 		RescueStuckJobsAfter:        rescueAfter,
 		SoftStopTimeout:             jobTimeout,

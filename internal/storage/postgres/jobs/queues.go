@@ -31,7 +31,7 @@ func policyOf(queue string) policy {
 	case Bulk:
 		p.MaxWorkers = 2
 	case Webhook:
-		p.MaxWorkers, p.FetchPollInterval = 32, time.Second
+		p.MaxWorkers = 32
 		// The waits double from a second to half an hour, and add up to a little over a day.
 		p.maxAttempts = 59
 		p.retryAfter = func(attempt int) time.Duration { return min(time.Second<<min(max(attempt-1, 0), 11), 30*time.Minute) }

@@ -84,10 +84,11 @@ func (m *migrator) apply(ctx context.Context, name, script string) error {
 	}
 }
 
-// inTransaction soon stops waiting for a lock, because every other user of that table queues behind it.
+// inTransaction runs a file as one transaction. It waits only briefly for a lock, because every other
+// user of that table queues behind it meanwhile.
 func (m *migrator) inTransaction(ctx context.Context, name, script string) error {
 	return pgx.BeginTxFunc(ctx, m.conn, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, `SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = '1s'; SET LOCAL standard_conforming_strings = on`); err != nil {
+		if _, err := tx.Exec(ctx, db.NoTimeoutsInTransactionSQL+`; SET LOCAL lock_timeout = '1s'; SET LOCAL standard_conforming_strings = on`); err != nil {
 			return err
 		}
 		// The record comes first, in case the commit of a killed process was still on its way.
@@ -102,10 +103,10 @@ func (m *migrator) inTransaction(ctx context.Context, name, script string) error
 	})
 }
 
+// statementByStatement runs a file whose statements are separated by blank lines. After a failure the
+// whole file runs again, so each statement must be safe to repeat.
 func (m *migrator) statementByStatement(ctx context.Context, name, script string) error {
-	// Behind a pooler a session's setting outlives this connection, so it is changed only if need be.
-	const unlimited = `SELECT set_config(name, '0', false) FROM pg_settings WHERE name IN ('statement_timeout', 'lock_timeout') AND setting <> '0'`
-	for _, statement := range append([]string{unlimited}, strings.Split(script, "\n\n")...) {
+	for _, statement := range append([]string{db.NoTimeoutsInSessionSQL}, strings.Split(script, "\n\n")...) {
 		if _, err := m.conn.Exec(ctx, statement); err != nil {
 			return err
 		}

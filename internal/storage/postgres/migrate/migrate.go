@@ -1,5 +1,5 @@
-// Package migrate brings a database up to date. bun's migrator records a migration apart from
-// running it, so that a kill between the two leaves a database that cannot go on.
+// Package migrate brings a database up to date. It does not use bun's migrator, which runs a migration
+// and records it in two transactions: a kill between them leaves a database that cannot be migrated further.
 package migrate
 
 import (
@@ -18,8 +18,34 @@ import (
 // lockKey is "feedline" in ASCII.
 const lockKey int64 = 0x666565646c696e65
 
+// maxCancellations keeps a migration that is canceled every time from being repeated for ever.
+const maxCancellations = 10
+
 // Up applies the files that the database lacks, one at a time, and returns their names.
+//
+// It starts again when a statement is canceled. PostgreSQL can report a lock_timeout in that way, even
+// for the statement after the one that waited.
 func Up(ctx context.Context, database *db.DB, files fs.FS, log *slog.Logger) (applied []string, err error) {
+	for cancellations := 0; ; cancellations++ {
+		names, err := applyPending(ctx, database, files, log)
+		applied = append(applied, names...)
+		if !db.HasCode(err, db.CodeCanceled) || cancellations == maxCancellations || ctx.Err() != nil {
+			return applied, err
+		}
+		log.WarnContext(ctx, "repeating a migration that PostgreSQL has canceled", "error", err)
+	}
+}
+
+// RequireKnown returns an error if a migration that the database has is not among files. This program
+// then does not know all the rules that the database holds, and must not use it.
+func RequireKnown(files fs.FS, name string) error {
+	if _, err := fs.Stat(files, name); err != nil {
+		return fmt.Errorf("the database is from a newer Feedline (it has migration %q); upgrade this program", name)
+	}
+	return nil
+}
+
+func applyPending(ctx context.Context, database *db.DB, files fs.FS, log *slog.Logger) ([]string, error) {
 	config := database.Pool().Config().ConnConfig
 	unlock, err := lock(ctx, config)
 	if err != nil {
@@ -63,10 +89,9 @@ func lock(ctx context.Context, config *pgx.ConnConfig) (unlock func(), err error
 	}
 	for {
 		_, err = conn.Exec(ctx, fmt.Sprintf(`
-			BEGIN ISOLATION LEVEL READ COMMITTED;
-			SET LOCAL lock_timeout = '200ms'; SET LOCAL idle_in_transaction_session_timeout = 0;
-			SELECT pg_advisory_xact_lock(%d)`, lockKey))
-		if !db.HasCode(err, db.CodeLockTimeout) {
+			BEGIN ISOLATION LEVEL READ COMMITTED; %s; SET LOCAL lock_timeout = '200ms';
+			SELECT pg_advisory_xact_lock(%d)`, db.NoTimeoutsInTransactionSQL, lockKey))
+		if !db.HasCode(err, db.CodeLockTimeout) && !db.HasCode(err, db.CodeCanceled) {
 			break
 		}
 		if _, err = conn.Exec(ctx, `ROLLBACK`); err != nil {
@@ -110,8 +135,8 @@ func pendingFiles(ctx context.Context, conn *pgx.Conn, files fs.FS) ([]string, e
 		return nil, err
 	}
 	for _, name := range done {
-		if !slices.Contains(known, name) {
-			return nil, fmt.Errorf("the database is from a newer Feedline (it has migration %q); upgrade this program", name)
+		if err := RequireKnown(files, name); err != nil {
+			return nil, err
 		}
 	}
 	return slices.DeleteFunc(known, func(name string) bool { return slices.Contains(done, name) }), nil

@@ -76,6 +76,17 @@ func TestAFailedFileLeavesNothingAndKeepsThoseBefore(t *testing.T) {
 	assert.True(t, holds(t, database, `NOT EXISTS (TABLE things) AND (SELECT count(*) FROM feedline_migrations) = 1`))
 }
 
+func TestACanceledFileIsRunAgain(t *testing.T) {
+	t.Parallel()
+	const canceledOnce = `SELECT pg_cancel_backend(pg_backend_pid()), pg_sleep(60) WHERE nextval('tries') = 1`
+	applied, err := migrate.Up(t.Context(), open(t), files(`CREATE SEQUENCE tries`, canceledOnce), quiet)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"1.sql", "2.sql"}, applied)
+
+	_, err = migrate.Up(t.Context(), open(t), files(`SELECT pg_cancel_backend(pg_backend_pid()), pg_sleep(60)`), quiet)
+	assert.True(t, db.HasCode(err, db.CodeCanceled), err)
+}
+
 // lines is a log that a test can wait on.
 type lines chan string
 
