@@ -33,13 +33,14 @@ func (link Link) of(post *gate.Post) ([]social.Ref, error) {
 	}
 }
 
-// linked is what some siblings name, which are siblings in turn.
+// linked holds the objects that a group of siblings name. Those objects are siblings of each other too.
 type linked struct {
 	siblings *Siblings
 	byID     map[social.ID]gate.Object
 }
 
-// Linked returns those of the objects that one of the siblings names that the viewer can see, and their siblings.
+// Linked returns the objects that a post names, and their siblings. It leaves out those that the viewer
+// cannot see. The first call loads the link for every post among s.
 func (s *Siblings) Linked(link Link, post *gate.Post) ([]gate.Object, *Siblings, error) {
 	all, err := s.links.get(s, link)
 	if err != nil {
@@ -70,17 +71,29 @@ func (l *Loaders) loadLinks(link Link, groups []*Siblings) ([]linked, error) {
 		}
 		ends[i] = len(refs)
 	}
-	objects, err := l.Gate.Load(l.ctx, refs...)
+	objects, byID, err := l.loadByID(refs)
 	if err != nil {
 		return nil, err
-	}
-	byID := make(map[social.ID]gate.Object, len(refs))
-	for i, ref := range refs {
-		byID[ref.ID] = objects[i]
 	}
 	all, start := make([]linked, len(groups)), 0
 	for i, end := range ends {
 		all[i], start = linked{siblings: l.Together(objects[start:end]...), byID: byID}, end
 	}
 	return all, nil
+}
+
+// loadByID returns the objects in the order of refs, with nil for those that the viewer cannot see, and by id.
+func (l *Loaders) loadByID(refs []social.Ref) ([]gate.Object, map[social.ID]gate.Object, error) {
+	objects, err := l.Gate.Load(l.ctx, refs...)
+	if err != nil {
+		return nil, nil, err
+	}
+	byID := make(map[social.ID]gate.Object, len(refs))
+	for i, ref := range refs {
+		// A ref of the wrong kind gives nil, which must not replace what another ref with that id has found.
+		if objects[i] != nil {
+			byID[ref.ID] = objects[i]
+		}
+	}
+	return objects, byID, nil
 }

@@ -1,9 +1,10 @@
 // Package loader holds the dataloaders of one root field or one subscription event.
 //
-// Objects that stand side by side in a reply are siblings. Each of them is resolved by itself, and
-// all ask a dataloader for the same key: their siblings, and what is wanted. So one of them loads it
-// for all, and a page of 100 costs as many statements as a page of 5, whatever the timing. Keys that
-// come together, from different parts of a reply, share a batch too.
+// Objects that stand side by side in a reply, such as the posts of one page, are called siblings. When a
+// field of one of them needs a load, it asks a dataloader for a key made of the whole group of siblings
+// and what is wanted. Every sibling asks for the same key, so the load is done once for all of them, and
+// a page of 100 costs as many statements as a page of 5, whatever the timing. Keys that arrive at the same
+// time from different parts of a reply share a batch too.
 package loader
 
 import (
@@ -45,15 +46,15 @@ func (l *Loaders) Context() context.Context { return l.ctx }
 // Siblings are objects that stand side by side in a reply.
 type Siblings struct {
 	*Loaders
-	objects []gate.Object // with nil among them
+	objects []gate.Object // some may be nil
 }
 
-// Together makes siblings of objects, and of the authors and reposters of those that are posts.
+// Together makes some objects siblings. The authors and reposters of the posts among them count as siblings too.
 func (l *Loaders) Together(objects ...gate.Object) *Siblings {
 	return &Siblings{Loaders: l, objects: objects}
 }
 
-// ids returns the ids of the siblings of some kinds, each once.
+// ids returns the sorted ids of the siblings whose kind is wanted, without duplicates.
 func ids(groups []*Siblings, wanted func(social.Kind) bool) []social.ID {
 	var found []social.ID
 	add := func(ref social.Ref) {
@@ -78,8 +79,8 @@ func ids(groups []*Siblings, wanted func(social.Kind) bool) []social.ID {
 	return slices.Compact(found)
 }
 
-// loader loads what is wanted for all of some siblings. Most replies need none of the three, so its
-// dataloader is made at the first use.
+// loader loads one sort of value, such as flags, for whole groups of siblings. Want says which flag, link or
+// page. Most replies never use a given loader, so its dataloader is only made at the first use.
 type loader[Want comparable, Value any] struct {
 	load func(Want, []*Siblings) ([]Value, error) // for several groups of siblings at once
 
@@ -101,7 +102,7 @@ func (l *loader[Want, Value]) get(siblings *Siblings, want Want) (Value, error) 
 			dataloader.WithCache(l.cache), dataloader.WithWait[key[Want], Value](0), dataloader.WithInputCapacity[key[Want], Value](4))
 	})
 	k := key[Want]{siblings: siblings, want: want}
-	thunk, found := l.cache.Get(siblings.ctx, k) // Load makes a channel even for a key that it has.
+	thunk, found := l.cache.Get(siblings.ctx, k) // This is cheaper than Load, which makes a channel even for a cached key.
 	if !found {
 		thunk = l.batched.Load(siblings.ctx, k)
 	}

@@ -7,25 +7,26 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-// Event is an event of a page.
+// Event is an entry of the event log.
 type Event struct {
 	*social.LoggedEvent
 	page *eventPage
 }
 
-// EventObject is what an event names.
+// EventObject is an event's actor, subject or recipient.
 type EventObject struct {
 	*social.EventObject
 	page *eventPage
 }
 
-// eventPage loads what its events name for all of them at once, when the first is asked for.
+// eventPage holds the loads that the events of one page share.
 type eventPage struct {
-	objects, notifications func() (map[social.ID]Node, error)
+	objects       loader.RowLinks
+	notifications func() (map[social.ID]Node, error)
 }
 
-// NewEvents returns the replies for events that stand side by side. find returns those of some
-// notifications that the viewer can see, and nil for the others.
+// NewEvents wraps the events of one page. find returns the notifications with some ids, with nil for each
+// that the viewer cannot see.
 func NewEvents(loaders *loader.Loaders, rows []*social.LoggedEvent, find func([]social.ID) ([]*social.Notification, error)) []*Event {
 	var refs []social.Ref
 	var notificationIDs []social.ID
@@ -42,7 +43,7 @@ func NewEvents(loaders *loader.Loaders, rows []*social.LoggedEvent, find func([]
 			}
 		}
 	}
-	page.objects = sync.OnceValues(func() (map[social.ID]Node, error) { return LoadByID(loaders, refs) })
+	page.objects = loaders.NewRowLinks(func(int) ([]social.Ref, error) { return refs, nil })
 	page.notifications = sync.OnceValues(func() (map[social.ID]Node, error) {
 		found, err := find(notificationIDs)
 		byID := map[social.ID]Node{}
@@ -70,10 +71,9 @@ func (e *Event) object(named *social.EventObject) *EventObject {
 func (o *EventObject) ID() social.Ref { return o.Ref }
 
 func (o *EventObject) Node() (Node, error) {
-	load := o.page.objects
 	if o.Ref.Kind == social.KindNotification {
-		load = o.page.notifications
+		byID, err := o.page.notifications()
+		return byID[o.Ref.ID], err
 	}
-	byID, err := load()
-	return byID[o.Ref.ID], err
+	return first(rowLinked[Node](o.page.objects, 0, o.Ref.ID))
 }

@@ -1,4 +1,5 @@
-// Package model holds the objects that GraphQL returns. Each wraps one that has passed the gate.
+// Package model holds the objects that GraphQL returns. Each user, post or topic wraps one that has
+// passed the gate, which means that the viewer may see it.
 package model
 
 import (
@@ -9,7 +10,7 @@ import (
 	"github.com/feedline/feedline/internal/view/gate"
 )
 
-// Node is the schema's interface of that name, as are the three below.
+// Node is any object with an id. It and the next three are the schema's interfaces of the same names.
 type Node interface{ ID() social.Ref }
 
 // Post is a *Blog, a *Question or a *Comment.
@@ -34,7 +35,7 @@ type Commentable interface {
 func (*Blog) commentable()     {}
 func (*Question) commentable() {}
 
-// Owner is an object that has lists.
+// Owner is an object that has paged lists, such as its followers or comments.
 type Owner interface {
 	Node
 	Siblings() *loader.Siblings
@@ -55,7 +56,7 @@ func newNode(object gate.Object, siblings *loader.Siblings) (Node, error) {
 	}
 }
 
-// Nodes makes the replies for objects that are all of the type T. Nil stays nil.
+// Nodes wraps objects that are all of the type T for a reply. A nil object gives a nil node.
 func Nodes[T any](objects []gate.Object, siblings *loader.Siblings) ([]T, error) {
 	nodes := make([]T, len(objects))
 	for i, object := range objects {
@@ -71,23 +72,17 @@ func Nodes[T any](objects []gate.Object, siblings *loader.Siblings) ([]T, error)
 	return nodes, nil
 }
 
-// LoadByID makes siblings of the objects that some rows name, as far as the viewer can see them.
-func LoadByID(loaders *loader.Loaders, refs []social.Ref) (map[social.ID]Node, error) {
-	objects, err := loaders.Gate.Load(loaders.Context(), refs...)
+// rowLinked returns the nodes with some ids among those that the rows of a list name. It leaves out those
+// that the viewer cannot see.
+func rowLinked[T any](links loader.RowLinks, first int, ids ...social.ID) ([]T, error) {
+	objects, siblings, err := links.Linked(first, ids...)
 	if err != nil {
 		return nil, err
 	}
-	nodes, err := Nodes[Node](objects, loaders.Together(objects...))
-	byID := make(map[social.ID]Node, len(nodes))
-	for i, node := range nodes {
-		if node != nil {
-			byID[refs[i].ID] = node
-		}
-	}
-	return byID, err
+	return Nodes[T](objects, siblings)
 }
 
-// One makes the reply for an object that has no siblings. It is nil unless the object is a T.
+// One wraps an object that has no siblings. It returns nil unless the object is a T.
 func One[T any](loaders *loader.Loaders, object gate.Object) (T, error) {
 	node, err := newNode(object, loaders.Together(object))
 	one, _ := node.(T)
@@ -100,4 +95,21 @@ func unlessEmpty(text string) *string {
 		return nil
 	}
 	return &text
+}
+
+// sizeOr returns the argument first, or its default if the client sent null.
+func sizeOr(first *int, otherwise int) int {
+	if first == nil {
+		return otherwise
+	}
+	return *first
+}
+
+// firstUsers returns references to the first n of some users.
+func firstUsers(ids []social.ID, n int) []social.Ref {
+	refs := make([]social.Ref, min(n, len(ids)))
+	for i := range refs {
+		refs[i] = social.UserRef(ids[i])
+	}
+	return refs
 }

@@ -1,8 +1,6 @@
 package model
 
 import (
-	"sync"
-
 	"github.com/feedline/feedline/graph/loader"
 	"github.com/feedline/feedline/internal/social"
 )
@@ -12,57 +10,44 @@ const defaultActors = 3
 // Notification is one of the viewer's notifications.
 type Notification struct {
 	*social.Notification
-	page *notificationPage
+	// All the notifications of a page share these.
+	posts loader.RowLinks // the subjects that are posts, and the comments
+	users loader.RowLinks // the subjects that are users, and the first actors
 }
 
-// notificationPage loads what its notifications name for all of them at once.
-type notificationPage struct {
-	loaders *loader.Loaders
-	rows    []*social.Notification
-	posts   func() (map[social.ID]Node, error)
-	users   func(actors int) (map[social.ID]Node, error) // the recipients, and so many actors of each
-}
-
-// NewNotifications returns the replies for notifications that stand side by side. Nil stays nil.
+// NewNotifications wraps the notifications of one page. A nil row gives a nil notification.
 func NewNotifications(loaders *loader.Loaders, rows ...*social.Notification) []*Notification {
-	page := &notificationPage{loaders: loaders}
-	page.posts, page.users = sync.OnceValues(page.loadPosts), perSize(page.loadUsers)
+	var found []*social.Notification
+	posts := loaders.NewRowLinks(func(int) ([]social.Ref, error) { return postsOf(found), nil })
+	users := loaders.NewRowLinks(func(actors int) ([]social.Ref, error) { return usersOf(found, actors), nil })
 	notifications := make([]*Notification, len(rows))
 	for i, row := range rows {
 		if row != nil {
-			notifications[i], page.rows = &Notification{Notification: row, page: page}, append(page.rows, row)
+			notifications[i] = &Notification{Notification: row, posts: posts, users: users}
+			found = append(found, row)
 		}
 	}
 	return notifications
 }
 
-func (p *notificationPage) loadPosts() (map[social.ID]Node, error) {
-	var refs []social.Ref
-	for _, n := range p.rows {
+func postsOf(rows []*social.Notification) (refs []social.Ref) {
+	for _, n := range rows {
 		if n.Subject.Kind.IsPost() {
 			refs = append(refs, n.Subject)
 		}
 		refs = append(refs, social.Ref{Kind: social.KindComment, ID: n.CommentID})
 	}
-	return LoadByID(p.loaders, refs)
+	return refs
 }
 
-// people returns one load for all sizes up to the default, which is what most queries ask for.
-func (p *notificationPage) people(actors int) (map[social.ID]Node, error) {
-	return p.users(max(actors, defaultActors))
-}
-
-func (p *notificationPage) loadUsers(actors int) (map[social.ID]Node, error) {
-	var refs []social.Ref
-	for _, n := range p.rows {
+func usersOf(rows []*social.Notification, actors int) (refs []social.Ref) {
+	for _, n := range rows {
 		if n.Subject.Kind == social.KindUser {
 			refs = append(refs, n.Subject)
 		}
-		for _, id := range n.Actors[:min(actors, len(n.Actors))] {
-			refs = append(refs, social.UserRef(id))
-		}
+		refs = append(refs, firstUsers(n.Actors, actors)...)
 	}
-	return LoadByID(p.loaders, refs)
+	return refs
 }
 
 func (n *Notification) ID() social.Ref {
@@ -74,16 +59,14 @@ func (n *Notification) IsRead() bool { return n.Read }
 func (n *Notification) Subject() (Node, error) {
 	subject := n.Notification.Subject
 	if subject.Kind.IsPost() {
-		posts, err := n.page.posts()
-		return posts[subject.ID], err
+		return first(rowLinked[Node](n.posts, 0, subject.ID))
 	}
-	people, err := n.page.people(0)
-	return people[subject.ID], err
+	return first(rowLinked[Node](n.users, defaultActors, subject.ID))
 }
 
 func (n *Notification) Comment() (*Comment, error) {
-	posts, err := n.page.posts()
-	comment, _ := posts[n.CommentID].(*Comment)
+	post, err := first(rowLinked[Node](n.posts, 0, n.CommentID))
+	comment, _ := post.(*Comment) // For a mention in a blog or a question, the id is that post's.
 	return comment, err
 }
 
@@ -92,14 +75,9 @@ func (n *Notification) Actors(first *int) ([]*User, error) {
 	if err := social.CheckPageSize("first", size); err != nil {
 		return nil, err
 	}
-	people, err := n.page.people(size)
-	var actors []*User
-	for _, id := range n.Notification.Actors {
-		if actor, ok := people[id].(*User); ok && len(actors) < size {
-			actors = append(actors, actor)
-		}
-	}
-	return actors, err
+	// All sizes up to the default share one load, which also serves the subject and the message.
+	actors, err := rowLinked[*User](n.users, max(size, defaultActors), n.Notification.Actors...)
+	return actors[:min(size, len(actors))], err
 }
 
 func (n *Notification) Message() (string, error) {

@@ -11,51 +11,39 @@ const defaultComplaints = 3
 
 // Report is an open report.
 type Report struct {
-	row        *social.Report
-	Target     Node
-	complaints func(first int) (map[social.ID][]*Complaint, error) // of its whole page
+	row    *social.Report
+	Target Node
+	// All the reports of a page share these.
+	complaints func(first int) ([]social.Complaint, error)
+	reporters  loader.RowLinks
 }
 
-// Complaint is one user's part in a report.
+// Complaint is what one user said when they reported the target.
 type Complaint struct {
 	social.Complaint
 	Reporter *User
 }
 
-// NewReports makes the replies for a page of reports. read returns the latest complaints of each.
+// NewReports wraps the reports of one page. read returns the latest complaints of all of them.
 func NewReports(loaders *loader.Loaders, rows []*moderate.OpenReport, read func(first int) ([]social.Complaint, error)) ([]*Report, error) {
 	objects := make([]gate.Object, len(rows))
 	for i, row := range rows {
 		objects[i] = row.Object
 	}
 	targets, err := Nodes[Node](objects, loaders.Together(objects...))
-	complaints := perSize(func(first int) (map[social.ID][]*Complaint, error) {
-		rows, err := read(first)
-		if err != nil {
-			return nil, err
+	complaints := loader.ForAllRows(loaders, read)
+	reporters := loaders.NewRowLinks(func(first int) (refs []social.Ref, err error) {
+		all, err := complaints(first)
+		for _, complaint := range all {
+			refs = append(refs, social.UserRef(complaint.ReporterID))
 		}
-		return newComplaints(loaders, rows)
+		return refs, err
 	})
 	reports := make([]*Report, len(targets))
 	for i, target := range targets {
-		reports[i] = &Report{row: rows[i].Report, Target: target, complaints: complaints}
+		reports[i] = &Report{row: rows[i].Report, Target: target, complaints: complaints, reporters: reporters}
 	}
 	return reports, err
-}
-
-func newComplaints(loaders *loader.Loaders, rows []social.Complaint) (map[social.ID][]*Complaint, error) {
-	refs := make([]social.Ref, len(rows))
-	for i, row := range rows {
-		refs[i] = social.UserRef(row.ReporterID)
-	}
-	users, err := LoadByID(loaders, refs)
-	byReport := map[social.ID][]*Complaint{}
-	for _, row := range rows {
-		if reporter, ok := users[row.ReporterID].(*User); ok {
-			byReport[row.ReportID] = append(byReport[row.ReportID], &Complaint{Complaint: row, Reporter: reporter})
-		}
-	}
-	return byReport, err
 }
 
 func (r *Report) ID() social.Ref           { return r.row.Ref() }
@@ -63,6 +51,20 @@ func (r *Report) ReporterCount() int       { return r.row.ReporterCount }
 func (r *Report) CreatedAt() social.Millis { return r.row.CreatedAt }
 
 func (r *Report) Complaints(first *int) ([]*Complaint, error) {
-	byReport, err := r.complaints(sizeOr(first, defaultComplaints))
-	return byReport[r.row.ID], err
+	size := sizeOr(first, defaultComplaints)
+	all, err := r.complaints(size)
+	var own []*Complaint
+	for _, complaint := range all {
+		if complaint.ReportID != r.row.ID {
+			continue
+		}
+		reporters, err := rowLinked[*User](r.reporters, size, complaint.ReporterID)
+		if err != nil {
+			return nil, err
+		}
+		if len(reporters) > 0 {
+			own = append(own, &Complaint{Complaint: complaint, Reporter: reporters[0]})
+		}
+	}
+	return own, err
 }
