@@ -14,7 +14,7 @@ import (
 const homeQuery = `
 	query Feed($kinds: [PostKind!], $first: Int = 20, $cursor: FeedCursor) {
 		feed(first: $first, cursor: $cursor, kinds: $kinds, includeOwn: true, includeReposts: true) {
-			minTime offset edges { cursor repost { ...RepostedBy } node { ...PostCard } } pageInfo { ...Paging }
+			minTime offset edges { cursor repost { ...RepostedBy } node { ...PostCard } } pageInfo { ...Paging startCursor }
 		}
 	}
 	fragment PostCard on Post {

@@ -1,7 +1,8 @@
 import { ApolloLink, makeVar } from "@apollo/client";
 import { GraphQLWsLink } from "@apollo/client/link/subscriptions";
 import { CloseCode, createClient } from "graphql-ws";
-import { repeat, retry, tap, timeout } from "rxjs";
+import { defer, repeat, retry, tap, timeout } from "rxjs";
+import type { FeedEntryAddedSubscription } from "../generated/graphql";
 import { refresh } from "../visit";
 import { isOutage } from "./errors";
 
@@ -11,12 +12,12 @@ export const reachable = makeVar(true);
 addEventListener("offline", () => reachable(false));
 
 /** How long to wait for an answer. The server itself gives up on a request after 10 seconds. */
-const patience = 12_000;
+const answerTimeout = 12_000;
 
 /** Fails a request that hangs, and notes an outage. */
 export const watchdogLink = new ApolloLink((operation, forward) =>
   forward(operation).pipe(
-    timeout(patience),
+    timeout(answerTimeout),
     tap({
       next: ({ errors }) => errors?.[0]?.extensions?.code === "UNAVAILABLE" && reachable(false),
       error: (error) => isOutage(error) && reachable(false),
@@ -39,12 +40,12 @@ export function createSocketLink(
     shouldRetry: () => true,
     retryWait: (tries) =>
       new Promise((resume) => setTimeout(resume, Math.min(2 ** tries, 8) * (500 + 500 * Math.random()))),
-    connectionAckWaitTimeout: patience,
-    keepAlive: patience,
+    connectionAckWaitTimeout: answerTimeout,
+    keepAlive: answerTimeout,
     on: {
       // A network that has gone closes no socket: only a ping without a pong shows it.
       ping(received) {
-        if (!received) silence = setTimeout(() => socket.terminate(), patience);
+        if (!received) silence = setTimeout(() => socket.terminate(), answerTimeout);
       },
       pong(received) {
         if (received) clearTimeout(silence);
@@ -65,9 +66,18 @@ export function createSocketLink(
     },
   });
 
-  // The server ends a subscription that it cannot serve, as when its database is down.
+  // The server ends a subscription that it cannot serve, as when its database is down. The feed's
+  // subscription then starts again from its last event.
   const resubscribe = new ApolloLink((operation, forward) =>
-    forward(operation).pipe(retry({ delay: 5000 }), repeat({ delay: 5000 })),
+    defer(() => forward(operation)).pipe(
+      tap(({ data }) => {
+        const after = (data as Partial<FeedEntryAddedSubscription> | null | undefined)?.feedEntryAdded?.edge
+          .cursor;
+        if (after) operation.variables = { ...operation.variables, after };
+      }),
+      retry({ delay: 5000 }),
+      repeat({ delay: 5000 }),
+    ),
   );
   return resubscribe.concat(new GraphQLWsLink(socket));
 }

@@ -13,16 +13,16 @@ graphql(`
 `);
 
 export interface Edge {
-  cursor?: string;
   node: { id: string };
+  repost?: { createdAt: string } | null;
 }
 
-/** Tells a list's entries apart. With reposts a post can be there twice, so such a list selects `cursor`. */
-export const entryId = (edge: Edge) => edge.cursor ?? edge.node.id;
+/** Tells a list's entries apart. With reposts a post can be there twice, so such a list selects `repost`. */
+export const entryId = (edge: Edge) => `${edge.node.id} ${edge.repost?.createdAt ?? ""}`;
 
 export interface Connection<Entry = Edge> {
   edges: Entry[];
-  pageInfo: PagingFragment;
+  pageInfo: PagingFragment & { startCursor?: string | null };
 }
 
 interface Paging<List> {
@@ -71,7 +71,7 @@ export function useList<Data, Variables extends OperationVariables, List extends
     client.cache.writeQuery({ query, variables: { ...variables, ...page }, data: data });
   }
 
-  /** Fetches down to the last entry held. If that has gone, it gives up a full page further on. */
+  /** Fetches the list down to the last entry held. If that entry has gone, it stops 100 entries further on. */
   async function fetchAgain(list: List | null | undefined, signal: AbortSignal) {
     const pages: { page?: object; data: Data }[] = [];
     const seen = new Set<string>();
@@ -82,6 +82,8 @@ export function useList<Data, Variables extends OperationVariables, List extends
       const data = await fetchPage({ ...start, first: Math.min(size, maxPageSize) });
       pages.push({ page, data });
       const fetched = pick(data);
+      // This page leaves out what is new, so catching up must still start from the old cursor.
+      if (start && !page && fetched) fetched.pageInfo.startCursor = list?.pageInfo.startCursor;
       if (signal.aborted || !list || !fetched?.pageInfo.hasNextPage) return pages;
 
       for (const id of ids(fetched)) seen.add(id);

@@ -1,5 +1,6 @@
 import { useSubscription } from "@apollo/client/react";
 import { useEffect, useState } from "react";
+import { entryId, type Connection } from "../apollo/useList";
 import { count } from "../format";
 import { graphql } from "../generated";
 import type { PostKind } from "../generated/graphql";
@@ -10,6 +11,12 @@ const FeedEntryAdded = graphql(`
     feedEntryAdded(kinds: $kinds, includeOwn: true, includeReposts: true, after: $after) {
       edge {
         cursor
+        repost {
+          createdAt
+        }
+        node {
+          id
+        }
       }
     }
   }
@@ -17,20 +24,20 @@ const FeedEntryAdded = graphql(`
 
 interface Props {
   kinds: PostKind[] | undefined;
-  /** The feed as it is shown, newest first. */
-  edges: { cursor: string }[];
+  /** The feed as it is shown. */
+  feed: Connection;
 }
 
 /** Counts the posts that have come since the feed was fetched, without moving what the user reads. */
-export function NewPostsBar({ kinds, edges }: Props) {
+export function NewPostsBar({ kinds, feed: { edges, pageInfo } }: Props) {
   const [arrived, setArrived] = useState<ReadonlySet<string>>(new Set());
   const { restart } = useSubscription(FeedEntryAdded, {
     // `after` brings what was published before the socket opened, or while it was down.
-    variables: { kinds, after: edges[0]?.cursor },
+    variables: { kinds, after: pageInfo.startCursor },
     fetchPolicy: "no-cache",
     ignoreResults: true,
     onData({ data: { data } }) {
-      if (data) setArrived((cursors) => new Set(cursors).add(data.feedEntryAdded.edge.cursor));
+      if (data) setArrived((ids) => new Set(ids).add(entryId(data.feedEntryAdded.edge)));
     },
   });
 
@@ -40,18 +47,19 @@ export function NewPostsBar({ kinds, edges }: Props) {
     restart();
   });
 
-  // An empty feed has no cursor, so look once more for a post from just before the subscription began.
-  const empty = edges.length === 0;
+  // If the feed came without a cursor, look once more for a post from just before the subscription began.
+  const lacksCursor = !pageInfo.startCursor;
   useEffect(() => {
-    if (!empty) return;
+    if (!lacksCursor) return;
     const timer = setTimeout(() => refresh(), 2000);
     return () => clearTimeout(timer);
-  }, [empty]);
+  }, [lacksCursor]);
 
   // A live event and a page can bring the same post.
-  const unseen = arrived.size - edges.filter((edge) => arrived.has(edge.cursor)).length;
+  const unseen = arrived.size - edges.filter((edge) => arrived.has(entryId(edge))).length;
 
-  // Starting again from the top leaves no hole, however many live events were missed.
+  // Starting again from the top leaves no hole, however many live events were missed, and puts a late
+  // entry in its place among the older ones.
   function show() {
     scrollTo(0, 0);
     document.querySelector("main")?.focus({ preventScroll: true });

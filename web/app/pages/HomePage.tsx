@@ -27,6 +27,7 @@ const FeedQuery = graphql(`
       }
       pageInfo {
         ...Paging
+        startCursor
       }
     }
   }
@@ -62,7 +63,7 @@ function Feed({ kinds }: { kinds: PostKind[] | undefined }) {
   const feed = query.list;
   return (
     <>
-      {feed && <NewPostsBar key={feed.edges[0]?.cursor} kinds={kinds} edges={feed.edges} />}
+      {feed && <NewPostsBar key={feed.pageInfo.startCursor} kinds={kinds} feed={feed} />}
       <PagedList
         query={query}
         empty={
