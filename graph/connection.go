@@ -9,17 +9,11 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-// pageOf reads a page of an object's list, together with the same page of its siblings. A private user's
-// lists are empty to those who cannot see their posts.
+// pageOf reads a page of an object's list, together with the same page of its siblings.
 func pageOf(owner model.Owner, query social.ListQuery, first *int, after *string) (loader.Page, error) {
 	req, err := social.ParsePageRequest(first, after)
 	if err != nil {
 		return loader.Page{}, err
-	}
-	if user, ok := owner.(*model.User); ok {
-		if open, err := user.ViewerCanSeePosts(); !open || err != nil {
-			return loader.Page{}, err
-		}
 	}
 	return owner.Siblings().Page(owner.ID(), query, req)
 }

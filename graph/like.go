@@ -37,9 +37,10 @@ func (commentResolver) Likers(_ context.Context, c *model.Comment, first *int, a
 	return userConnection(pageOf(c, social.WholeList(social.Likers), first, after))
 }
 
-func (userResolver) LikedPosts(ctx context.Context, u *model.User, first *int, after *string) (*generated.PostConnection, error) {
-	if !u.IsViewer() && !social.CallerFrom(ctx).Service {
+func (userResolver) LikedPosts(_ context.Context, u *model.User, first *int, after *string) (*generated.PostConnection, error) {
+	page, err := pageOf(u, social.WholeList(social.LikedPosts), first, after)
+	if page.Closed {
 		return nil, nil
 	}
-	return postConnection(pageOf(u, social.WholeList(social.LikedPosts), first, after))
+	return postConnection(page, err)
 }

@@ -26,7 +26,7 @@ func (r subscriptionResolver) FeedEntryAdded(
 	}
 	// Listening starts before the missed entries are read, so that none falls between the two.
 	// One may be in both, and the cursor's own may not have been announced yet.
-	ids := r.Live.Posts(ctx, which)
+	ids := r.Live.Posts(ctx, which.Reader)
 	var missed []*generated.FeedEvent
 	replayed := []social.ID{seen.ID}
 	if orZero(after) != "" {
@@ -38,12 +38,12 @@ func (r subscriptionResolver) FeedEntryAdded(
 			missed, replayed = append(missed, &generated.FeedEvent{Edge: edge}), append(replayed, edge.At.ID)
 		}
 	}
-	return stream(ctx, r.Services, missed, ids, func(id social.ID) (*generated.FeedEvent, error) {
-		if slices.Contains(replayed, id) {
+	return stream(ctx, r.Services, missed, ids, func(offer live.Offer) (*generated.FeedEvent, error) {
+		if slices.Contains(replayed, offer.Entry.ID) {
 			return nil, nil
 		}
 		loaders := r.loaders(ctx)
-		post, err := r.Feeds.Announced(ctx, loaders.Gate, which, id)
+		post, err := r.Feeds.Announced(ctx, loaders.Gate, which, offer.Filter, offer.Entry)
 		if post == nil {
 			return nil, err
 		}
@@ -70,7 +70,7 @@ func (r subscriptionResolver) NotificationReceived(ctx context.Context) (<-chan 
 
 // stream sends first, and then the event for each id, if load finds one. An error ends the stream,
 // so that the client reconnects and catches up.
-func stream[Event any](ctx context.Context, s *Services, first []*Event, ids *live.Queue, load func(social.ID) (*Event, error)) <-chan *Event {
+func stream[Item comparable, Event any](ctx context.Context, s *Services, first []*Event, ids *live.Queue[Item], load func(Item) (*Event, error)) <-chan *Event {
 	events := make(chan *Event)
 	send := func(event *Event) {
 		select {
@@ -78,7 +78,7 @@ func stream[Event any](ctx context.Context, s *Services, first []*Event, ids *li
 		case <-ctx.Done():
 		}
 	}
-	take := func(id social.ID) (more bool) {
+	take := func(id Item) (more bool) {
 		defer func() {
 			if value := recover(); value != nil {
 				s.Fallback(ctx, "load live events", fmt.Errorf("panic: %v\n%s", value, debug.Stack()))

@@ -594,8 +594,9 @@ type Mutation {
 
   """
   Hides the viewer and a user from each other's feed and notifications, and removes the follows
-  between them. Following the other or their question, commenting and liking become FORBIDDEN.
-  It does not change who can see a profile or a post.
+  between them. Neither can then follow the other, or comment on or like the other's posts.
+  The user can no longer see the viewer's posts or the comments under them, except for their own
+  comments and the viewer's comments on their posts. Profiles stay visible.
   """
   block(
     "The user to block."
@@ -928,7 +929,7 @@ interface Commentable implements Node {
     after: String
     "Leave out users whom the viewer has muted, or has a block with."
     withoutMuted: Boolean = false
-    "Leave out replies. A reply to a comment that has been deleted counts as top level."
+    "Leave out replies. A reply counts as top level if its parent is deleted, or the viewer cannot see that."
     topLevelOnly: Boolean = false
     "Start with the oldest."
     oldestFirst: Boolean = false
@@ -1029,7 +1030,10 @@ type User implements Node & Followable {
   unreadNotificationCount: Int
   "Whether only their followers see their posts and lists, and a follow needs their approval."
   isPrivate: Boolean!
-  "False for a private user whom the viewer does not follow, and whose lists are therefore empty."
+  """
+  False for a private user whom the viewer does not follow, whose lists are then all empty, and for a
+  user who has blocked the viewer, whose ` + "`" + `posts` + "`" + ` are then empty.
+  """
   viewerCanSeePosts: Boolean!
   "Whether the viewer's request to follow them is waiting. False without a token."
   viewerHasRequestedFollow: Boolean!
@@ -1111,7 +1115,7 @@ type Blog implements Node & Post & Commentable {
     after: String
     "Leave out users whom the viewer has muted, or has a block with."
     withoutMuted: Boolean = false
-    "Leave out replies. A reply to a comment that has been deleted counts as top level."
+    "Leave out replies. A reply counts as top level if its parent is deleted, or the viewer cannot see that."
     topLevelOnly: Boolean = false
     "Start with the oldest."
     oldestFirst: Boolean = false
@@ -1176,7 +1180,7 @@ type Question implements Node & Post & Commentable & Followable {
     after: String
     "Leave out users whom the viewer has muted, or has a block with."
     withoutMuted: Boolean = false
-    "Leave out replies. A reply to a comment that has been deleted counts as top level."
+    "Leave out replies. A reply counts as top level if its parent is deleted, or the viewer cannot see that."
     topLevelOnly: Boolean = false
     "Start with the oldest."
     oldestFirst: Boolean = false

@@ -54,27 +54,30 @@ func (l *Loaders) Together(objects ...gate.Object) *Siblings {
 	return &Siblings{Loaders: l, objects: objects}
 }
 
-// ids returns the sorted ids of the siblings whose kind is wanted, without duplicates.
-func ids(groups []*Siblings, wanted func(social.Kind) bool) []social.ID {
-	var found []social.ID
-	add := func(ref social.Ref) {
-		if wanted(ref.Kind) {
-			found = append(found, ref.ID)
-		}
-	}
+// each calls fn with every sibling, and with the author and the reposter of each post.
+func each(groups []*Siblings, fn func(gate.Object)) {
 	for _, group := range groups {
 		for _, object := range group.objects {
 			if post, ok := object.(*gate.Post); ok {
-				add(post.Author().Ref())
+				fn(post.Author())
 				if repost := post.Repost(); repost != nil {
-					add(repost.By().Ref())
+					fn(repost.By())
 				}
 			}
 			if object != nil {
-				add(object.Ref())
+				fn(object)
 			}
 		}
 	}
+}
+
+// ids returns the ids of the siblings of some kinds, each once.
+func ids(groups []*Siblings, wanted func(social.Kind) bool) (found []social.ID) {
+	each(groups, func(object gate.Object) {
+		if ref := object.Ref(); wanted(ref.Kind) {
+			found = append(found, ref.ID)
+		}
+	})
 	slices.Sort(found)
 	return slices.Compact(found)
 }

@@ -11,6 +11,7 @@ import (
 type Page struct {
 	social.Page[gate.Object]
 	Siblings *Siblings
+	Closed   bool // the viewer may not see the list, so the page is empty
 }
 
 // pageRequest is a connection's arguments, in a form that can be a key.
@@ -51,7 +52,17 @@ func (l *Loaders) RootPage(owner social.ID, query social.ListQuery, req social.P
 }
 
 func (l *Loaders) loadPages(want pageRequest, groups []*Siblings) ([]map[social.ID]Page, error) {
-	owners := ids(groups, want.isFor)
+	var users []*gate.User
+	each(groups, func(object gate.Object) {
+		if user, ok := object.(*gate.User); ok && want.isFor(social.KindUser) {
+			users = append(users, user)
+		}
+	})
+	closed, err := l.Gate.ClosedLists(l.ctx, want.query.Name, users)
+	if err != nil {
+		return nil, err
+	}
+	owners := slices.DeleteFunc(ids(groups, want.isFor), func(owner social.ID) bool { return closed[owner] })
 	pages, err := l.lists.Pages(l.ctx, l.Gate, want.query, want.PageRequest, owners...)
 	if err != nil {
 		return nil, err
@@ -61,9 +72,11 @@ func (l *Loaders) loadPages(want pageRequest, groups []*Siblings) ([]map[social.
 		byOwner[i] = map[social.ID]Page{}
 		children := l.Together()
 		for _, owner := range ids([]*Siblings{group}, want.isFor) {
-			place, _ := slices.BinarySearch(owners, owner)
-			byOwner[i][owner] = Page{Page: pages[place], Siblings: children}
-			children.objects = append(children.objects, pages[place].Values()...)
+			page := Page{Siblings: children, Closed: closed[owner]}
+			if place, open := slices.BinarySearch(owners, owner); open {
+				page.Page = pages[place]
+			}
+			byOwner[i][owner], children.objects = page, append(children.objects, page.Values()...)
 		}
 	}
 	return byOwner, nil

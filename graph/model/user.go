@@ -36,13 +36,12 @@ func FolloweeKind(kind *social.Kind) social.Kind {
 	return *kind
 }
 
-func (u *User) ViewerCanSeePosts() (bool, error) {
-	viewer := u.siblings.Gate.Viewer()
-	if social.CanSeePostsOf(viewer, u.Row(), false) {
-		return true, nil
+func (u *User) ViewerCanSeePosts() (_ bool, err error) {
+	facts := social.OwnerFacts{Owner: u.Row()}
+	if facts.Blocking, err = u.siblings.Flag(social.BlockedBy, u.User.ID); err == nil && u.IsPrivate {
+		facts.Followed, err = u.ViewerIsFollowing()
 	}
-	follows, err := u.ViewerIsFollowing()
-	return social.CanSeePostsOf(viewer, u.Row(), follows), err
+	return social.CanSeeList(u.siblings.Gate.Viewer(), social.Outbox, facts), err
 }
 
 func (u *User) ViewerHasRequestedFollow() (bool, error) {

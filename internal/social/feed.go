@@ -26,6 +26,7 @@ type FeedFilter struct {
 	Version  int64
 	Followed []ID // sources of every kind, sorted
 	Silenced []ID // the users muted, or with a block either way, sorted
+	Blockers []ID // the users who have blocked the reader, sorted
 }
 
 // Follows reports whether the reader follows a source.
@@ -40,59 +41,68 @@ func (f *FeedFilter) Silences(user ID) bool {
 	return found
 }
 
-// Admits is the feed rule: it reports whether a post that the reader can see is in their feed.
-// postgres/rules.go says the same in SQL.
-//
-// A deletion changes no filter, so deleted lists those of Relevant that are gone.
-func (f *FeedFilter) Admits(feed Feed, post *Post, deleted []ID) bool {
-	follows := func(source Ref) bool { return f.followsStill(source.ID, deleted) }
-	return f.keeps(feed, post, deleted) && (post.AuthorID == f.Reader || slices.ContainsFunc(post.Sources(), follows))
+// IsBlockedBy reports whether a user has blocked the reader.
+func (f *FeedFilter) IsBlockedBy(user ID) bool {
+	_, found := slices.BinarySearch(f.Blockers, user)
+	return found
 }
 
-// AdmitsRepost is Admits for a repost, unless that repeats another repost, which only SQL can tell.
-func (f *FeedFilter) AdmitsRepost(feed Feed, repost *Repost, post *Post, deleted []ID) bool {
+// VisibleAndNotMuted reports whether anyone can see a user, and the reader has not silenced them. Search,
+// suggestions and the ranked feed offer only such users.
+func (f *FeedFilter) VisibleAndNotMuted(user *User) bool {
+	return CanSeeUser(Caller{}, user) && !f.Silences(user.ID)
+}
+
+// FeedFacts is what the feed rule needs to know of a post beside its row. A deletion changes no filter,
+// so these say what still exists.
+type FeedFacts struct {
+	Post          *Post
+	SubjectExists bool
+	// SubjectAuthor wrote what a comment is on, and ParentAuthor the comment that a reply answers. Each is
+	// zero once deleted, and may be zero for a user whom the reader does not silence.
+	SubjectAuthor, ParentAuthor ID
+	DeletedTopics               []ID // includes those of the post's that the reader follows
+}
+
+// Admits is the feed rule: it reports whether a post that the reader can see is in their feed. Package
+// rule, in storage/postgres, says the same in SQL.
+func (f *FeedFilter) Admits(feed Feed, facts FeedFacts) bool {
+	followsTopic := func(topic ID) bool { return f.Follows(topic) && !slices.Contains(facts.DeletedTopics, topic) }
+	post := facts.Post
+	reaches := post.AuthorID == f.Reader || f.Follows(post.AuthorID) || f.followsSubject(facts) || slices.ContainsFunc(post.TopicIDs, followsTopic)
+	return reaches && f.keeps(feed, facts)
+}
+
+// AdmitsRepost is Admits for a repost. It does not know whether that repeats another repost, which only SQL can tell.
+func (f *FeedFilter) AdmitsRepost(feed Feed, repost *Repost, facts FeedFacts) bool {
 	reaches := f.Follows(repost.UserID) && !f.Silences(repost.UserID)
 	if repost.UserID == f.Reader {
 		reaches = feed.IncludeOwn
 	}
-	repeatsThePost := repost.Repeats(post.Entry().Position) && f.Admits(feed, post, deleted)
-	return feed.IncludeReposts && reaches && f.keeps(feed, post, deleted) && !repeatsThePost
+	repeatsThePost := repost.Repeats(facts.Post.Entry().Position) && f.Admits(feed, facts)
+	return feed.IncludeReposts && reaches && f.keeps(feed, facts) && !repeatsThePost
 }
 
 // keeps reports whether nothing takes a post out of the feed, however it has come there.
-func (f *FeedFilter) keeps(feed Feed, post *Post, deleted []ID) bool {
+func (f *FeedFilter) keeps(feed Feed, facts FeedFacts) bool {
 	switch {
-	case !feed.Kinds.Has(post.Kind):
+	case !feed.Kinds.Has(facts.Post.Kind):
 		return false
-	case post.AuthorID == f.Reader:
+	case facts.Post.AuthorID == f.Reader:
 		return feed.IncludeOwn
 	default:
-		return !f.SilencesPost(post, deleted)
+		return !f.SilencesPost(facts)
 	}
 }
 
-// SilencesPost reports whether the reader silences a post's author or, unless they follow its subject, the
-// subject's. It takes deleted as Admits does.
-func (f *FeedFilter) SilencesPost(post *Post, deleted []ID) bool {
-	silences := func(user ID) bool { return f.Silences(user) && !slices.Contains(deleted, user) }
-	return silences(post.AuthorID) || (silences(post.SubjectAuthorID) && !f.followsStill(post.SubjectID, deleted))
+// SilencesPost reports whether a post would bring the words of a user whom the reader silences: as its
+// author, as the author of the comment that it answers, or as the author of a subject that they do not follow.
+func (f *FeedFilter) SilencesPost(facts FeedFacts) bool {
+	return f.Silences(facts.Post.AuthorID) || f.Silences(facts.ParentAuthor) || (f.Silences(facts.SubjectAuthor) && !f.followsSubject(facts))
 }
 
-func (f *FeedFilter) followsStill(source ID, deleted []ID) bool {
-	return f.Follows(source) && !slices.Contains(deleted, source)
-}
-
-// Relevant returns what a post names, apart from its author, that the reader follows or silences.
-func (f *FeedFilter) Relevant(post *Post) (relevant []Ref) {
-	for _, source := range post.Sources()[1:] {
-		if f.Follows(source.ID) {
-			relevant = append(relevant, source)
-		}
-	}
-	if f.Silences(post.SubjectAuthorID) {
-		relevant = append(relevant, UserRef(post.SubjectAuthorID))
-	}
-	return relevant
+func (f *FeedFilter) followsSubject(facts FeedFacts) bool {
+	return facts.SubjectExists && f.Follows(facts.Post.SubjectID)
 }
 
 // Delivery is the job that takes a post to the followers of one of its sources.

@@ -22,8 +22,7 @@ type Post struct {
 	SubjectAuthorID ID   `bun:",nullzero"`
 	ReplyToID       ID   `bun:",nullzero"` // the comment that a reply answers, until that is deleted
 
-	IsHidden        bool
-	SubjectIsHidden bool `bun:",scanonly"` // set in the rows of the cache
+	IsHidden bool
 
 	ImportKey string `bun:",nullzero"` // see ExternalID
 	Body

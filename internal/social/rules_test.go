@@ -1,6 +1,7 @@
 package social
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -43,8 +44,13 @@ func TestFeedRule(t *testing.T) {
 		"of another kind":                  {blogs, answer(friend, question), nil, false},
 		"one's own of another kind":        {blogs, answer(reader, question), nil, false},
 	} {
-		assert.Equal(t, c.want, filter.Admits(c.feed, c.post, c.deleted), name)
+		facts := FeedFacts{Post: c.post, SubjectExists: !slices.Contains(c.deleted, c.post.SubjectID)}
+		if !slices.Contains(c.deleted, c.post.SubjectAuthorID) {
+			facts.SubjectAuthor = c.post.SubjectAuthorID
+		}
+		assert.Equal(t, c.want, filter.Admits(c.feed, facts), name)
 	}
+	assert.False(t, filter.Admits(all, FeedFacts{Post: answer(friend, question), SubjectExists: true, ParentAuthor: muted}), "an answer to a muted user")
 }
 
 func TestRepostRule(t *testing.T) {
@@ -72,7 +78,7 @@ func TestRepostRule(t *testing.T) {
 		"by oneself, on request":          {own, reader, stranger, 0, true},
 	} {
 		post := &Post{ID: 10, Kind: KindBlog, AuthorID: c.author, CreatedAt: 5}
-		assert.Equal(t, c.want, filter.AdmitsRepost(c.feed, &Repost{ID: 11, UserID: c.by, CreatedAt: 5 + c.after}, post, nil), name)
+		assert.Equal(t, c.want, filter.AdmitsRepost(c.feed, &Repost{ID: 11, UserID: c.by, CreatedAt: 5 + c.after}, FeedFacts{Post: post}), name)
 	}
 }
 
@@ -94,18 +100,20 @@ func TestVisibilityRule(t *testing.T) {
 		facts PostFacts
 		want  string
 	}{
-		"public":                          {blog(&User{ID: author}), "nxfras"},
-		"deleted":                         {PostFacts{Author: &User{ID: author}}, ""},
-		"of a deleted account":            {blog(nil), ""},
-		"private":                         {blog(&User{ID: author, Profile: private}), "fas"},
-		"suspended":                       {blog(&User{ID: author, IsSuspended: true}), "as"},
-		"hidden":                          {comment(Post{IsHidden: true}, &User{ID: root}), "as"},
-		"under a hidden post":             {comment(Post{SubjectIsHidden: true}, &User{ID: root}), "as"},
-		"under a private user's":          {comment(Post{}, &User{ID: root, Profile: private}), "fras"},
-		"under a suspended user's":        {comment(Post{}, suspended), "as"},
-		"under a deleted account's":       {comment(Post{SubjectIsHidden: true}, nil), "nxfras"},
-		"under a deleted private one's":   {PostFacts{Post: &Post{}, Author: &User{ID: author}, RootAuthorClosed: true}, "as"},
-		"a private user's, on a public's": {PostFacts{Post: &Post{}, Author: &User{ID: author, Profile: private}, RootAuthor: &User{ID: root}}, "nxfras"},
+		"public":                            {blog(&User{ID: author}), "nxfras"},
+		"deleted":                           {PostFacts{Author: &User{ID: author}}, ""},
+		"of a deleted account":              {blog(nil), ""},
+		"private":                           {blog(&User{ID: author, Profile: private}), "fas"},
+		"suspended":                         {blog(&User{ID: author, IsSuspended: true}), "as"},
+		"hidden":                            {comment(Post{IsHidden: true}, &User{ID: root}), "as"},
+		"under a hidden post":               {PostFacts{Post: &Post{}, Root: &Post{IsHidden: true}, Author: &User{ID: author}, RootAuthor: &User{ID: root}}, "as"},
+		"under a private user's":            {comment(Post{}, &User{ID: root, Profile: private}), "fras"},
+		"under a suspended user's":          {comment(Post{}, suspended), "as"},
+		"under a deleted account's":         {comment(Post{}, nil), "nxfras"},
+		"under a deleted one's hidden post": {PostFacts{Post: &Post{}, Root: &Post{IsHidden: true}, Author: &User{ID: author}}, "as"},
+		"to those whom an author blocked":   {PostFacts{Post: &Post{}, Author: &User{ID: author}, RootAuthor: &User{ID: root}, Blocked: true}, "ras"},
+		"under a deleted private one's":     {PostFacts{Post: &Post{}, Author: &User{ID: author}, RootClosed: true}, "as"},
+		"a private user's, on a public's":   {PostFacts{Post: &Post{}, Author: &User{ID: author, Profile: private}, RootAuthor: &User{ID: root}}, "nxfras"},
 	} {
 		got := ""
 		for _, viewer := range viewers {

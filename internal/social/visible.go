@@ -1,36 +1,61 @@
 package social
 
+// This file states in Go who can see what. Package rule, in storage/postgres, says the same in SQL.
+
 // CanSeeUser reports whether a viewer can see a user, who is nil if deleted.
 func CanSeeUser(viewer Caller, user *User) bool {
-	return user != nil && (!user.IsSuspended || viewer.Service || viewer.UserID == user.ID)
+	return user != nil && (!user.IsSuspended || viewer.actsFor(user))
 }
 
-// CanSeePostsOf reports whether a viewer can see a user's posts and lists, given whether they follow them.
-func CanSeePostsOf(viewer Caller, user *User, follows bool) bool {
-	return !user.IsPrivate || follows || viewer.Service || viewer.UserID == user.ID
+// actsFor reports whether the caller is this user, or a service.
+func (c Caller) actsFor(user *User) bool { return c.Service || c.UserID == user.ID }
+
+// OwnerFacts is what decides who can see a user's lists.
+type OwnerFacts struct {
+	Owner    *User
+	Followed bool // the viewer follows the owner
+	Blocking bool // the owner has blocked the viewer
 }
 
-// PostFacts is what decides who can see a post. Its root is itself or, for a comment, its subject.
-// What has been deleted is nil.
+// CanSeeList reports whether a viewer can see one of a user's lists.
+func CanSeeList(viewer Caller, name ListName, f OwnerFacts) bool {
+	switch {
+	case viewer.actsFor(f.Owner):
+		return true
+	case name == LikedPosts, name == Outbox && f.Blocking:
+		return false
+	default:
+		return !f.Owner.IsPrivate || f.Followed
+	}
+}
+
+// PostFacts is what decides who can see a post. A post's root is the post itself or, for a comment, the
+// blog or question that it is on. Whatever has been deleted is nil.
 type PostFacts struct {
-	Post               *Post
+	Post, Root         *Post
 	Author, RootAuthor *User
-	RootAuthorClosed   bool // they were private when their account was deleted
-	FollowsRootAuthor  bool // the viewer does
+	// RootClosed says that the root has been deleted, alone or with its author, when not everyone could see it.
+	RootClosed        bool
+	FollowsRootAuthor bool // the viewer follows the root's author
+	Blocked           bool // the post's author or the root's has blocked the viewer
 }
 
-// CanSeePost is the visibility rule. postgres/rules.go says the same in SQL.
+// CanSeePost is the visibility rule.
 func CanSeePost(viewer Caller, f PostFacts) bool {
 	switch {
 	case f.Post == nil || f.Author == nil:
 		return false
-	case viewer.Service || viewer.UserID == f.Author.ID:
+	case viewer.actsFor(f.Author):
 		return true
 	case f.Post.IsHidden || f.Author.IsSuspended:
 		return false
-	case f.RootAuthor == nil: // The root has gone with its author.
-		return !f.RootAuthorClosed
+	case f.RootClosed, f.Root != nil && f.Root.IsHidden, f.RootAuthor != nil && f.RootAuthor.IsSuspended:
+		return false
+	case f.RootAuthor == nil:
+		return !f.Blocked
+	case viewer.actsFor(f.RootAuthor): // Nobody escapes those who can remove their comment by blocking them.
+		return true
 	default:
-		return !f.Post.SubjectIsHidden && !f.RootAuthor.IsSuspended && CanSeePostsOf(viewer, f.RootAuthor, f.FollowsRootAuthor)
+		return !f.Blocked && (!f.RootAuthor.IsPrivate || f.FollowsRootAuthor)
 	}
 }

@@ -53,8 +53,11 @@ func (s *Service) fromRanking(ctx context.Context, v view, key rankingKey) (post
 	}
 	add := func(ids []social.ID) error {
 		loaded, err := v.gate.Posts(ctx, ids)
+		if err == nil {
+			err = v.gate.KeepOffered(ctx, v.filter, loaded)
+		}
 		posts = append(posts, slices.DeleteFunc(loaded, func(post *gate.Post) bool {
-			return !v.shows(post, nil) || (key.topic != 0 && !slices.Contains(post.TopicIDs, key.topic))
+			return post == nil || (key.topic != 0 && !slices.Contains(post.TopicIDs, key.topic))
 		})...)
 		return err
 	}

@@ -102,12 +102,6 @@ func (s *Service) view(ctx context.Context, g *gate.Gate) (view, error) {
 	return newView(g, filter), err
 }
 
-// shows reports whether a post has passed the gate, and is of nobody who is suspended or whom the viewer silences.
-// Only a comment needs deleted, which is from Gate.DeletedSources.
-func (v view) shows(post *gate.Post, deleted []social.ID) bool {
-	return post != nil && !post.Author().IsSuspended && !v.filter.SilencesPost(post.Row(), deleted)
-}
-
 // bestFirst sorts ranks, and returns the ids of the best.
 func bestFirst(ranks []social.PostRank) []social.ID {
 	slices.SortFunc(ranks, func(a, b social.PostRank) int {
@@ -167,12 +161,11 @@ func (s *Service) readScroll(ctx context.Context, v view, rest scroll, first int
 		if err != nil {
 			return nil, err
 		}
-		deleted, err := v.gate.DeletedSources(ctx, v.filter, posts)
-		if err != nil {
+		if err := v.gate.KeepOffered(ctx, v.filter, posts); err != nil {
 			return nil, err
 		}
 		for _, post := range posts {
-			if rest = rest.past(1); !v.shows(post, deleted) {
+			if rest = rest.past(1); post == nil {
 				continue
 			}
 			if page.HasNext = len(page.Posts) == first; page.HasNext {

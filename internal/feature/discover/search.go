@@ -100,7 +100,7 @@ func inOrder(objects []gate.Object, exact social.ID, filter *social.FeedFilter) 
 		var c candidate
 		switch o := object.(type) {
 		case *gate.User:
-			if !o.IsSuspended && !filter.Silences(o.ID) {
+			if filter.VisibleAndNotMuted(o.Row()) {
 				c = candidate{object: o, id: o.ID, followers: o.FollowerCount}
 			}
 		case *gate.Topic:

@@ -20,28 +20,22 @@ func (s *Service) admitted(ctx context.Context, g *gate.Gate, feed social.Feed, 
 	if err != nil {
 		return nil, err
 	}
-	return s.admit(ctx, g, feed, filter, posts)
+	if _, err := g.KeepInFeed(ctx, feed, filter, posts); err != nil {
+		return nil, err
+	}
+	return posts, s.dropRepeats(ctx, g, feed, posts)
 }
 
 func mayHold(feed social.Feed, kind social.Kind) bool {
 	return feed.Kinds.Has(kind) || (kind == social.KindRepost && feed.IncludeReposts)
 }
 
-// admit puts nil in the place of each post that the feed rule leaves out.
-func (s *Service) admit(ctx context.Context, g *gate.Gate, feed social.Feed, filter *social.FeedFilter, posts []*gate.Post) ([]*gate.Post, error) {
-	deleted, err := g.DeletedSources(ctx, filter, posts)
-	if err != nil {
-		return nil, err
-	}
+// dropRepeats puts nil in the place of each repost that repeats another.
+func (s *Service) dropRepeats(ctx context.Context, g *gate.Gate, feed social.Feed, posts []*gate.Post) error {
 	var reposts []social.ID
-	for i, post := range posts {
-		switch {
-		case post == nil:
-		case post.Repost() == nil && filter.Admits(feed, post.Row(), deleted):
-		case post.Repost() != nil && filter.AdmitsRepost(feed, post.Repost().Row(), post.Row(), deleted):
+	for _, post := range posts {
+		if post != nil && post.Repost() != nil {
 			reposts = append(reposts, post.Repost().ID)
-		default:
-			posts[i] = nil
 		}
 	}
 	first, err := s.store.FirstReposts(ctx, g.Viewer(), feed, reposts)
@@ -50,19 +44,13 @@ func (s *Service) admit(ctx context.Context, g *gate.Gate, feed social.Feed, fil
 			posts[i] = nil
 		}
 	}
-	return posts, err
+	return err
 }
 
-// Announced loads the post or the repost with an id from the live hub, which has applied the reader's
-// filter. It returns nil for one that they cannot see, and for a repost that repeats another.
-func (s *Service) Announced(ctx context.Context, g *gate.Gate, feed social.Feed, id social.ID) (*gate.Post, error) {
-	posts, err := g.Posts(ctx, []social.ID{id})
-	if err == nil && posts[0] == nil && feed.IncludeReposts {
-		var first map[social.ID]bool
-		if first, err = s.store.FirstReposts(ctx, g.Viewer(), feed, []social.ID{id}); first[id] {
-			posts, err = g.Entries(ctx, []social.Ref{{Kind: social.KindRepost, ID: id}})
-		}
-	}
+// Announced loads an entry that the live hub has offered to a reader with this filter. It returns nil
+// unless the entry is in their feed.
+func (s *Service) Announced(ctx context.Context, g *gate.Gate, feed social.Feed, filter *social.FeedFilter, entry social.Entry) (*gate.Post, error) {
+	posts, err := s.admitted(ctx, g, feed, filter, []social.Entry{entry})
 	if err != nil {
 		return nil, err
 	}

@@ -123,7 +123,8 @@ func (s *Service) tailEntries(ctx context.Context, g *gate.Gate, filter *social.
 	if err != nil {
 		return nil, err
 	}
-	if posts, err = s.admit(ctx, g, social.DefaultFeed(filter.Reader), filter, posts); err != nil {
+	facts, err := g.KeepInFeed(ctx, social.DefaultFeed(filter.Reader), filter, posts)
+	if err != nil {
 		return nil, err
 	}
 	entries := make([]tailEntry, len(ids))
@@ -133,17 +134,22 @@ func (s *Service) tailEntries(ctx context.Context, g *gate.Gate, filter *social.
 			entries[i].PostRank = row.Rank(s.opts.RankHalfLife)
 		}
 		if row != nil {
-			entries[i].watched = watchedFor(row, filter)
+			entries[i].watched = watchedFor(row, facts[i], filter)
 		}
 	}
 	return entries, nil
 }
 
-// watchedFor returns the other rows that the gate and admit read for a post.
-func watchedFor(post *social.Post, filter *social.FeedFilter) memory.Watch {
-	ids := []social.ID{post.AuthorID, post.SubjectAuthorID}
-	for _, ref := range filter.Relevant(post) {
-		ids = append(ids, ref.ID)
+// watchedFor returns the other rows that the two rules read for a post.
+func watchedFor(post *social.Post, facts social.FeedFacts, filter *social.FeedFilter) memory.Watch {
+	ids := []social.ID{post.AuthorID, post.SubjectID, post.SubjectAuthorID}
+	if facts.ParentAuthor != 0 {
+		ids = append(ids, post.ReplyToID, facts.ParentAuthor)
+	}
+	for _, topic := range post.TopicIDs {
+		if filter.Follows(topic) {
+			ids = append(ids, topic)
+		}
 	}
 	return memory.NewWatch(ids...)
 }

@@ -26,7 +26,7 @@ type Hub struct {
 	mu         sync.Mutex
 	readers    map[social.ID]*reader
 	followers  followerIndex
-	recipients map[social.ID][]*Queue
+	recipients map[social.ID][]*Queue[social.ID]
 }
 
 type set[T comparable] map[T]struct{}
@@ -38,7 +38,7 @@ func New(store *postgres.Store, redis redisdb.Client, channel string, report fal
 		stale:      staleReaders{ids: set[social.ID]{}, wake: make(chan struct{}, 1)},
 		readers:    map[social.ID]*reader{},
 		followers:  followerIndex{},
-		recipients: map[social.ID][]*Queue{},
+		recipients: map[social.ID][]*Queue[social.ID]{},
 	}
 }
 
@@ -61,14 +61,14 @@ func (h *Hub) Run(ctx context.Context) {
 }
 
 func (h *Hub) dispatch(ctx context.Context, payloads []string) {
-	var entries []social.Entry
+	var entries []social.DeliveredPost
 	for _, payload := range payloads {
 		var event social.LiveEvent
 		switch err := json.Unmarshal([]byte(payload), &event); {
 		case err != nil:
 			h.fallback(ctx, "decode live events", err)
 		case event.Post != nil:
-			entries = append(entries, event.Post.Entry)
+			entries = append(entries, *event.Post)
 		case event.Notification != nil:
 			h.dispatchNotification(*event.Notification)
 		}

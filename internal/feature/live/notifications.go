@@ -14,8 +14,8 @@ const gatherFor = 250 * time.Millisecond
 
 // Notifications queues the id of each of a user's notifications, some time after it last appeared or
 // gained an activity. The queue closes when ctx ends, or when the subscriber has fallen too far behind.
-func (h *Hub) Notifications(ctx context.Context, user social.ID) *Queue {
-	q := &Queue{gather: gatherFor}
+func (h *Hub) Notifications(ctx context.Context, user social.ID) *Queue[social.ID] {
+	q := &Queue[social.ID]{gather: gatherFor}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.recipients[user] = append(h.recipients[user], q)
@@ -23,7 +23,7 @@ func (h *Hub) Notifications(ctx context.Context, user social.ID) *Queue {
 		q.close()
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		h.recipients[user] = slices.DeleteFunc(h.recipients[user], func(other *Queue) bool { return other == q })
+		h.recipients[user] = slices.DeleteFunc(h.recipients[user], func(other *Queue[social.ID]) bool { return other == q })
 		if len(h.recipients[user]) == 0 {
 			delete(h.recipients, user)
 		}

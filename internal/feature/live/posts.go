@@ -5,41 +5,42 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 )
 
 // reader is a user with at least one feed subscription.
 type reader struct {
 	filter *social.FeedFilter
-	feeds  []openFeed
+	queues []*Queue[Offer]
 }
 
-// openFeed is one subscription to a feed.
-type openFeed struct {
-	social.Feed
-	queue *Queue
+// Offer is a new entry from a source that a reader follows, or their own. The feed rule has yet to admit it.
+type Offer struct {
+	Entry  social.Entry
+	Filter *social.FeedFilter // the reader's, as it was once the entry had been stored
 }
 
-// Posts queues the id of each new post or repost that the reader's filter admits to a feed. The rest is
-// for feed.Service.Announced to say. The queue closes when ctx ends, or when the subscriber has fallen too far behind.
-func (h *Hub) Posts(ctx context.Context, feed social.Feed) *Queue {
-	q := &Queue{}
+// Posts queues an Offer for each new post or repost that may be in a user's feed. The queue closes when ctx
+// ends, or when the subscriber has fallen too far behind.
+func (h *Hub) Posts(ctx context.Context, user social.ID) *Queue[Offer] {
+	q := &Queue[Offer]{}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	r := h.readers[feed.Reader]
+	r := h.readers[user]
 	if r == nil {
-		r = &reader{filter: &social.FeedFilter{Reader: feed.Reader}}
-		h.readers[feed.Reader] = r
-		h.stale.add(feed.Reader)
+		r = &reader{filter: &social.FeedFilter{Reader: user}}
+		h.readers[user] = r
+		h.stale.add(user)
 	}
-	r.feeds = append(r.feeds, openFeed{Feed: feed, queue: q})
+	r.queues = append(r.queues, q)
 	context.AfterFunc(ctx, func() {
 		q.close()
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		if r.feeds = slices.DeleteFunc(r.feeds, func(open openFeed) bool { return open.queue == q }); len(r.feeds) == 0 {
-			h.setFilter(r, &social.FeedFilter{Reader: feed.Reader})
-			delete(h.readers, feed.Reader)
+		if r.queues = slices.DeleteFunc(r.queues, func(other *Queue[Offer]) bool { return other == q }); len(r.queues) == 0 {
+			h.setFilter(r, &social.FeedFilter{Reader: user})
+			delete(h.readers, user)
 		}
 	})
 	return q
@@ -47,11 +48,11 @@ func (h *Hub) Posts(ctx context.Context, feed social.Feed) *Queue {
 
 // dispatchPosts first catches up with PostgreSQL, so that a follow, mute or block that was
 // acknowledged before a post counts for it, whichever process took either.
-func (h *Hub) dispatchPosts(ctx context.Context, entries []social.Entry) error {
+func (h *Hub) dispatchPosts(ctx context.Context, announced []social.DeliveredPost) error {
 	h.mu.Lock()
 	idle := len(h.readers) == 0
 	h.mu.Unlock()
-	if idle || len(entries) == 0 {
+	if idle || len(announced) == 0 {
 		return nil
 	}
 	if err := h.store.SyncChanges(ctx); err != nil {
@@ -60,32 +61,13 @@ func (h *Hub) dispatchPosts(ctx context.Context, entries []social.Entry) error {
 	if err := h.loadStaleFilters(ctx); err != nil {
 		return err
 	}
-	postIDs, repostIDs := social.EntryIDs(entries), make([]social.ID, len(entries))
-	for i, entry := range entries {
-		if entry.Kind == social.KindRepost {
-			postIDs[i], repostIDs[i] = 0, entry.ID
-		}
-	}
-	reposts, err := h.store.Reposts(ctx, repostIDs)
-	if err != nil {
-		return err
-	}
-	for i, repost := range reposts {
-		if repost != nil {
-			postIDs[i] = repost.PostID
-		}
-	}
-	posts, err := h.store.Posts(ctx, postIDs)
+	posts, err := h.store.Posts(ctx, collect.Map(announced, func(a social.DeliveredPost) social.ID { return a.ID }))
 	for i, post := range posts {
-		switch repost := reposts[i]; {
-		case post == nil:
-		case repost == nil:
-			h.offerTo(post.Sources(), post.ID, func(f *social.FeedFilter, feed social.Feed) bool { return f.Admits(feed, post, nil) })
-		default:
-			h.offerTo([]social.Ref{social.UserRef(repost.UserID)}, repost.ID, func(f *social.FeedFilter, feed social.Feed) bool {
-				return f.AdmitsRepost(feed, repost, post, nil)
-			})
+		sources := []social.Ref{social.UserRef(announced[i].Author)}
+		if post != nil {
+			sources = post.Sources()
 		}
+		h.offer(announced[i].Entry, sources)
 	}
 	return err
 }
@@ -93,25 +75,21 @@ func (h *Hub) dispatchPosts(ctx context.Context, entries []social.Entry) error {
 // wakeTogether is how many subscribers are woken before they get to run. Each needs a stack until then.
 const wakeTogether = 64
 
-// offerTo gives an id to the feeds that admit it, among those of the followers of some sources and
-// of the first source themselves.
-func (h *Hub) offerTo(sources []social.Ref, id social.ID, admits func(*social.FeedFilter, social.Feed) bool) {
-	var queues []*Queue
+// offer gives an entry to the followers of its sources, and to the first source, who made it.
+func (h *Hub) offer(entry social.Entry, sources []social.Ref) {
+	var queues []*Queue[Offer]
+	var offers []Offer
 	h.mu.Lock()
-	for _, readerID := range h.followers.audience(sources) {
-		r := h.readers[readerID]
-		if r == nil { // an author who is not connected
-			continue
-		}
-		for _, open := range r.feeds {
-			if admits(r.filter, open.Feed) {
-				queues = append(queues, open.queue)
+	for _, id := range h.followers.audience(sources) {
+		if r := h.readers[id]; r != nil { // The author may not be connected.
+			for _, q := range r.queues {
+				queues, offers = append(queues, q), append(offers, Offer{Entry: entry, Filter: r.filter})
 			}
 		}
 	}
 	h.mu.Unlock()
 	for i, q := range queues {
-		if q.offer(id); (i+1)%wakeTogether == 0 {
+		if q.offer(offers[i]); (i+1)%wakeTogether == 0 {
 			runtime.Gosched()
 		}
 	}

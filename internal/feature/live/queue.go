@@ -4,28 +4,26 @@ import (
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/feedline/feedline/internal/social"
 )
 
 // backlog is how far a subscriber may fall behind before it is dropped.
 const backlog = 1024
 
-// Queue holds the ids that one subscriber has yet to take. While it is empty, which is nearly always,
+// Queue holds the items that one subscriber has yet to take. While it is empty, which is nearly always,
 // it has no buffer and no goroutine.
-type Queue struct {
-	// gather, if set, is the pause after each round of ids. An id that is waiting is not added again.
+type Queue[T comparable] struct {
+	// gather, if set, is the pause after each round of items. An item that is waiting is not added again.
 	gather time.Duration
 
 	mu     sync.Mutex
-	ids    []social.ID
+	items  []T
 	closed bool
-	waiter func() // runs once there is an id, or the queue closes
+	waiter func() // runs once there is an item, or the queue closes
 }
 
-// Consume returns at once, and calls take with each id in turn. It calls done when take returns false,
+// Consume returns at once, and calls take with each item in turn. It calls done when take returns false,
 // or when the queue is closed and empty. Call it once.
-func (q *Queue) Consume(take func(social.ID) bool, done func()) {
+func (q *Queue[T]) Consume(take func(T) bool, done func()) {
 	var round func()
 	round = func() {
 		waiting, closed := q.state()
@@ -47,28 +45,28 @@ func (q *Queue) Consume(take func(social.ID) bool, done func()) {
 	q.whenReady(round)
 }
 
-// offer adds an id, or closes the queue if it is full.
-func (q *Queue) offer(id social.ID) {
+// offer adds an item, or closes the queue if it is full.
+func (q *Queue[T]) offer(item T) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	switch {
-	case q.closed, q.gather > 0 && slices.Contains(q.ids, id):
-	case len(q.ids) == backlog:
+	case q.closed, q.gather > 0 && slices.Contains(q.items, item):
+	case len(q.items) == backlog:
 		q.closed = true
 	default:
-		q.ids = append(q.ids, id)
+		q.items = append(q.items, item)
 	}
 	q.wake()
 }
 
-func (q *Queue) close() {
+func (q *Queue[T]) close() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.closed = true
 	q.wake()
 }
 
-func (q *Queue) whenReady(waiter func()) {
+func (q *Queue[T]) whenReady(waiter func()) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.waiter = waiter
@@ -76,25 +74,25 @@ func (q *Queue) whenReady(waiter func()) {
 }
 
 // wake needs q.mu.
-func (q *Queue) wake() {
-	if q.waiter != nil && (len(q.ids) > 0 || q.closed) {
+func (q *Queue[T]) wake() {
+	if q.waiter != nil && (len(q.items) > 0 || q.closed) {
 		go q.waiter()
 		q.waiter = nil
 	}
 }
 
-func (q *Queue) state() (waiting int, closed bool) {
+func (q *Queue[T]) state() (waiting int, closed bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return len(q.ids), q.closed
+	return len(q.items), q.closed
 }
 
-func (q *Queue) pop() social.ID {
+func (q *Queue[T]) pop() T {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	id := q.ids[0]
-	if q.ids = q.ids[1:]; len(q.ids) == 0 {
-		q.ids = nil
+	item := q.items[0]
+	if q.items = q.items[1:]; len(q.items) == 0 {
+		q.items = nil
 	}
-	return id
+	return item
 }

@@ -11,14 +11,14 @@ import (
 )
 
 // consume returns a channel of the queue's ids, which is closed at its end.
-func consume(q *Queue) <-chan social.ID {
+func consume(q *Queue[social.ID]) <-chan social.ID {
 	ids := make(chan social.ID, 2*backlog)
 	q.Consume(func(id social.ID) bool { ids <- id; return true }, func() { close(ids) })
 	return ids
 }
 
 func TestQueueOfASubscriberWhoFallsBehindGivesWhatItHasAndEnds(t *testing.T) {
-	var q Queue
+	var q Queue[social.ID]
 	for id := range social.ID(backlog + 10) {
 		q.offer(id)
 	}
@@ -32,7 +32,7 @@ func TestQueueOfASubscriberWhoFallsBehindGivesWhatItHasAndEnds(t *testing.T) {
 
 func TestQueueGathersRepeatsBetweenRounds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		q, start := &Queue{gather: gatherFor}, time.Now()
+		q, start := &Queue[social.ID]{gather: gatherFor}, time.Now()
 		ids := consume(q)
 		q.offer(1)
 		assert.EqualValues(t, 1, <-ids)

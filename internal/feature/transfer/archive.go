@@ -79,7 +79,7 @@ func archiveTables(passwordHashes bool) []archiveTable {
 		{name: "mutes", fields: pair},
 		{name: "blocks", fields: pair},
 		{name: "follow_requests", fields: []archiveField{field("follower_id", id), field("target_id", id), created}},
-		{name: "closed_authors", fields: []archiveField{field("id", id)}},
+		{name: "closed_roots", fileName: "closed_authors", fields: []archiveField{field("id", id)}},
 		{name: "reports", fields: []archiveField{
 			field("id", id), field("target_id", id), field("target_kind", kindCell(append(social.PostKinds(), social.KindUser)...)),
 			created.ofOthers(), // It would tell a reporter whether someone came before them.

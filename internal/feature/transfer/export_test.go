@@ -37,7 +37,7 @@ func awkwardCommunity(t *testing.T) *database {
 		INSERT INTO topics VALUES (1005, '=shop', '', '', 'https://example.com/s.png', '{"b":1,"a":2}', 3, 1), (1006, 'bar', 'Bar', NULL, NULL, NULL, 4, 0);
 		INSERT INTO follows VALUES (1000, 1005, 5, 'topic'); UPDATE users SET followed_topic_count = 1 WHERE id = 1000;
 		UPDATE posts SET topic_ids = '{1006,1005}', as_of_ms = 8, import_key = 'id:8' WHERE id = 1001;
-		INSERT INTO closed_authors VALUES (1007); UPDATE posts SET is_hidden = true WHERE id = 1002;
+		INSERT INTO closed_roots VALUES (1007); UPDATE posts SET is_hidden = true WHERE id = 1002;
 		INSERT INTO follow_requests VALUES (3, 1000, 6); UPDATE users SET sent_request_count = 1 WHERE id = 3;
 		UPDATE users SET is_private = true, is_suspended = true, received_request_count = 1 WHERE id = 1000;
 		INSERT INTO reports VALUES (1008, 1002, 'blog', 7, 2), (1009, (SELECT min(id) FROM posts WHERE author_id = 2), 'comment', 8, 1);

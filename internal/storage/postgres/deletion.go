@@ -6,6 +6,7 @@ import (
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 	"github.com/feedline/feedline/internal/storage/postgres/jobs"
+	"github.com/feedline/feedline/internal/storage/postgres/rule"
 	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
@@ -16,10 +17,8 @@ func (t *Tx) DeleteUser(user *social.User) error {
 			return err
 		}
 	}
-	if user.IsPrivate {
-		if err := t.run(t.tx.NewInsert().Model(&closedAuthorRow{ID: user.ID})); err != nil {
-			return err
-		}
+	if err := t.exec(`INSERT INTO closed_roots SELECT @user::bigint WHERE `+rule.ClosesTheirComments("@user::bigint"), db.Args{"user": user.ID}); err != nil {
+		return err
 	}
 	blank := accountRow{User: social.User{ID: user.ID}, Deleted: true}
 	if err := t.run(t.deleteSessions(user.ID), t.deleteReportsOn(user.ID), t.tx.NewUpdate().Model(&blank).WherePK().

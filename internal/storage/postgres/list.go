@@ -63,23 +63,27 @@ func encodeSpans(spans []OwnerSpan) []int64 {
 
 // listsSQL reads each part through its own index, and merges them.
 func listsSQL(parts []string, oldestFirst bool) string {
-	order := `time DESC, id DESC`
-	if oldestFirst {
-		order = `time, id`
-	}
-	first := ` ORDER BY ` + order + ` LIMIT size`
-	reads := make([]string, len(parts))
-	for i, part := range parts {
-		reads[i] = `(SELECT * FROM (` + part + `) part (time, id, kind)
-			WHERE (time, id) < (newer_time, newer_id) AND (time, id) > (older_time, older_id)` + first + `)`
-	}
+	reads := collect.Map(parts, func(part string) string { return firstInSpan(part, oldestFirst) })
 	return `
 		SELECT e.*, place FROM (
 			SELECT i / 6, n[i], n[i + 1], n[i + 2], n[i + 3], n[i + 4], n[i + 5]
 			FROM (SELECT @spans::bigint[] OFFSET 0) spans (n), generate_series(1, cardinality(n), 6) i OFFSET 0
 		) span (place, owner, newer_time, newer_id, older_time, older_id, size),
-		LATERAL (SELECT * FROM (` + strings.Join(reads, ` UNION ALL `) + `) parts` + first + `) e
-		ORDER BY place, ` + order
+		LATERAL (SELECT * FROM (` + strings.Join(reads, ` UNION ALL `) + `) parts ORDER BY ` + listOrder(oldestFirst) + ` LIMIT size) e
+		ORDER BY place, ` + listOrder(oldestFirst)
+}
+
+// firstInSpan returns a query for the first entries of a part that lie in the span which listsSQL is reading.
+func firstInSpan(part string, oldestFirst bool) string {
+	return `(SELECT * FROM (` + part + `) part (time, id, kind)
+		WHERE (time, id) < (newer_time, newer_id) AND (time, id) > (older_time, older_id) ORDER BY ` + listOrder(oldestFirst) + ` LIMIT size)`
+}
+
+func listOrder(oldestFirst bool) string {
+	if oldestFirst {
+		return `time, id`
+	}
+	return `time DESC, id DESC`
 }
 
 // listParts returns queries for the time, id and kind of the entries of one list. They name its owner as owner.
@@ -114,7 +118,8 @@ func listParts(v rule.Viewer, query social.ListQuery) (parts []string, err error
 			parts = append(parts, collect.Map(source.PostsOf(query.Kinds), posts)...)
 		}
 		if query.IncludeReposts {
-			parts = append(parts, `SELECT created_ms, id, 'repost'::kind FROM reposts WHERE user_id = owner AND `+showsPost(v, query, "post_id"))
+			wanted := `(p.author_id = ` + v.ID + ` OR ` + rule.NotSilenced(v.ID) + `)`
+			parts = append(parts, `SELECT created_ms, id, 'repost'::kind FROM reposts WHERE user_id = owner AND `+showsPost(v, query, "post_id", wanted))
 		}
 		return parts, nil
 	case social.AllPosts:
@@ -125,7 +130,11 @@ func listParts(v rule.Viewer, query social.ListQuery) (parts []string, err error
 	case social.Comments:
 		return []string{posts(`posts p WHERE subject_id = owner`)}, nil
 	case social.TopLevelComments:
-		return []string{posts(`posts p WHERE subject_id = owner AND reply_to_id IS NULL`)}, nil
+		replies := firstInSpan(posts(`posts p WHERE reply_to_id = unseen.id`), query.OldestFirst)
+		return []string{
+			posts(`posts p WHERE subject_id = owner AND reply_to_id IS NULL`),
+			`SELECT reply.* FROM (` + v.UnseenParents("owner") + `) unseen, LATERAL ` + replies + ` reply`,
+		}, nil
 	case social.Replies:
 		return []string{posts(`posts p WHERE reply_to_id = owner`)}, nil
 	case social.Notifications:
@@ -140,14 +149,14 @@ func listParts(v rule.Viewer, query social.ListQuery) (parts []string, err error
 func otherEnds(v rule.Viewer, query social.ListQuery, table tables.Pairs, own, other string, kind social.Kind) string {
 	kindSQL, visible := `'user'`, v.CanSeeUser(other)
 	if kind.IsPost() {
-		kindSQL, visible = `(SELECT kind FROM posts WHERE id = `+other+`)`, showsPost(v, query, other)
+		kindSQL, visible = `(SELECT kind FROM posts WHERE id = `+other+`)`, showsPost(v, query, other, "true")
 	}
 	return `SELECT created_ms, ` + other + `, ` + kindSQL + ` FROM ` + table.Table + ` WHERE ` + own + ` = owner AND ` + visible
 }
 
-// showsPost returns the condition that the viewer can see the post with an id, and that the query wants its kind.
-func showsPost(v rule.Viewer, query social.ListQuery, id string) string {
-	return `EXISTS (SELECT FROM posts p WHERE p.id = ` + id + ` AND ` + rule.OfKinds(query.Kinds) + ` AND ` + v.CanSeePost("p") + ` OFFSET 0)`
+// showsPost returns the condition that the viewer can see the post p with an id, that the query wants its kind, and that more holds.
+func showsPost(v rule.Viewer, query social.ListQuery, id, more string) string {
+	return `EXISTS (SELECT FROM posts p WHERE p.id = ` + id + ` AND ` + rule.OfKinds(query.Kinds) + ` AND ` + v.CanSeePost("p") + ` AND ` + more + ` OFFSET 0)`
 }
 
 // commonFollowees lists the users whom both the owner and the viewer follow. Only one of its two parts

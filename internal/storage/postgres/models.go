@@ -50,11 +50,6 @@ type deletedKeyRow struct {
 	Kind          social.Kind `bun:",pk"`
 }
 
-type closedAuthorRow struct {
-	bun.BaseModel `bun:"table:closed_authors"`
-	ID            social.ID `bun:",pk"`
-}
-
 type reportRow struct {
 	bun.BaseModel `bun:"table:reports,alias:r"`
 	social.Report
@@ -105,9 +100,9 @@ type pulledRow struct {
 
 // Each row that is read by id returns that id, and the value that the rest of Feedline gets.
 
-func (r *userRow) entry() (social.ID, *social.User)          { return r.ID, &r.User }
-func (r *topicRow) entry() (social.ID, *social.Topic)        { return r.ID, &r.Topic }
-func (r *repostRow) entry() (social.ID, *social.Repost)      { return r.ID, &r.Repost }
-func (r *sessionRow) entry() (social.ID, *social.Session)    { return r.ID, &r.Session }
-func (r *reportRow) entry() (social.ID, *social.Report)      { return r.ID, &r.Report }
-func (r *closedAuthorRow) entry() (social.ID, *closedAuthor) { return r.ID, &closedAuthor{} }
+func (r *userRow) entry() (social.ID, *social.User)       { return r.ID, &r.User }
+func (r *topicRow) entry() (social.ID, *social.Topic)     { return r.ID, &r.Topic }
+func (r *repostRow) entry() (social.ID, *social.Repost)   { return r.ID, &r.Repost }
+func (r *sessionRow) entry() (social.ID, *social.Session) { return r.ID, &r.Session }
+func (r *reportRow) entry() (social.ID, *social.Report)   { return r.ID, &r.Report }
+func (r *postRow) entry() (social.ID, *social.Post)       { return r.ID, &r.Post }

@@ -61,15 +61,3 @@ func (s *Store) Complaints(ctx context.Context, reports []social.ID, n int) (com
 		Where("r.id = ANY (?)", pgdialect.Array(reports)).Order("c.created_ms DESC", "c.reporter_id DESC"), &complaints)
 	return complaints, err
 }
-
-type closedAuthor struct{}
-
-// ClosedAuthors reports which of some users, known to be deleted, were private then. That never changes.
-func (s *Store) ClosedAuthors(ctx context.Context, ids []social.ID) ([]bool, error) {
-	rows, err := s.closedAuthors.Load(ctx, ids)
-	closed := make([]bool, len(ids))
-	for i, row := range rows {
-		closed[i] = row != nil
-	}
-	return closed, err
-}

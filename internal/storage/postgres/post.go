@@ -21,19 +21,6 @@ func postBytes(p *social.Post) int {
 	return n
 }
 
-// cachedPostRow is a row of postsWithSubjectSQL.
-type cachedPostRow struct {
-	social.Post
-	HasHiddenSubject bool
-}
-
-var postsWithSubjectSQL = `(SELECT *, subject_id IS NOT NULL AND ` + rule.Hidden("p.subject_id") + ` AS has_hidden_subject FROM posts p) p`
-
-func (r *cachedPostRow) entry() (social.ID, *social.Post) {
-	r.SubjectIsHidden = r.HasHiddenSubject
-	return r.ID, &r.Post
-}
-
 // Posts returns the posts with ids that have existed, in order, with nil for each that is deleted.
 // It does not ask who may see them: package gate does.
 func (s *Store) Posts(ctx context.Context, ids []social.ID) ([]*social.Post, error) {
@@ -196,7 +183,8 @@ func (t *Tx) promoteReplies(comments ...social.ID) error {
 func (t *Tx) deletePosts(posts []social.ID) error {
 	// Posts go first: that waits for a job that is adding a notification about one of them.
 	if err := t.exec(`
-		WITH gone AS (DELETE FROM posts WHERE id = ANY (@ids::bigint[]) RETURNING kind, import_key)
+		WITH gone AS (DELETE FROM posts WHERE id = ANY (@ids::bigint[]) RETURNING id, kind, author_id, is_hidden, comment_count, import_key),
+		closed AS (INSERT INTO closed_roots SELECT id FROM gone WHERE comment_count > 0 AND `+rule.ClosesItsComments("gone")+`)
 		INSERT INTO deleted_keys (kind, key_hash) SELECT kind, sha256(convert_to(import_key, 'UTF8')) FROM gone WHERE import_key IS NOT NULL
 		ON CONFLICT DO NOTHING`, db.Args{"ids": posts}); err != nil {
 		return err

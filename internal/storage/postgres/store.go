@@ -52,14 +52,15 @@ type Store struct {
 	usable    context.Context
 	stopUsing context.CancelCauseFunc
 
-	changes       *cache.ChangeLog
-	users         *cache.Rows[social.User]
-	posts         *cache.Rows[social.Post]
-	topics        *cache.Rows[social.Topic]
-	reposts       *cache.Rows[social.Repost]
-	closedAuthors *cache.Rows[closedAuthor]
-	sessions      *cache.Rows[social.Session]
-	latePosts     cache.Clock
+	changes     *cache.ChangeLog
+	users       *cache.Rows[social.User]
+	posts       *cache.Rows[social.Post]
+	topics      *cache.Rows[social.Topic]
+	reposts     *cache.Rows[social.Repost]
+	closedRoots *cache.Rows[struct{}]
+	blocked     *cache.Rows[struct{}] // the users whom someone has blocked
+	sessions    *cache.Rows[social.Session]
+	latePosts   cache.Clock
 
 	listListeners []func(context.Context, []social.ListChange) error
 
@@ -90,11 +91,14 @@ func Open(ctx context.Context, url string, opts Options) (_ *Store, err error) {
 	s.Events = eventlog.New(s.db, s.jobs, opts.Timeout)
 	s.changes = cache.NewChangeLog(s.db, opts.Log, opts.Fallback)
 	s.users = cache.NewRows(s.changes, "users", opts.CacheBytes/4, userBytes, fetchRows(s, "users", (*userRow).entry, "NOT deleted"))
-	s.posts = cache.NewRows(s.changes, "posts", opts.CacheBytes*9/16, postBytes, fetchRows(s, postsWithSubjectSQL, (*cachedPostRow).entry))
+	s.posts = cache.NewRows(s.changes, "posts", opts.CacheBytes*9/16, postBytes, fetchRows(s, "posts", (*postRow).entry))
 	s.topics = cache.NewRows(s.changes, "topics", opts.CacheBytes/32, topicBytes, fetchRows(s, "topics", (*topicRow).entry))
 	s.reposts = cache.NewRows(s.changes, "reposts", opts.CacheBytes/32, func(*social.Repost) int { return 32 }, fetchRows(s, "reposts", (*repostRow).entry))
 	s.sessions = cache.NewRows(s.changes, "sessions", opts.CacheBytes*7/64, sessionBytes, fetchRows(s, "sessions", (*sessionRow).entry))
-	s.closedAuthors = cache.NewRows(s.changes, "closed_authors", opts.CacheBytes/64, func(*closedAuthor) int { return 0 }, fetchRows(s, "closed_authors", (*closedAuthorRow).entry))
+	noBytes := func(*struct{}) int { return 0 }
+	s.closedRoots = cache.NewRows(s.changes, "closed_roots", opts.CacheBytes/128, noBytes, s.fetchPresent(`SELECT FROM closed_roots WHERE id = wanted.id`))
+	// Each block gives both its users a new inbox version, so the changes of readers tell of it.
+	s.blocked = cache.NewRows(s.changes, "readers", opts.CacheBytes/128, noBytes, s.fetchPresent(`SELECT FROM blocks WHERE target_id = wanted.id`))
 	s.changes.ListenToDatabase(s.checkMigrations)
 	s.changes.Listen("late_posts", s.latePosts.Mark)
 	s.feedStates = coalesce.New(s.fetchFeedStates)

@@ -91,11 +91,16 @@ const OracleSQL = `
 		SELECT FROM users root WHERE root.id = p.subject_author_id AND NOT root.deleted AND (
 			root.id IN (SELECT target_id FROM mutes WHERE user_id = $1) OR root.id IN (SELECT target_id FROM blocks WHERE user_id = $1)
 			OR root.id IN (SELECT user_id FROM blocks WHERE target_id = $1))))
-	AND NOT p.is_hidden AND NOT author.is_suspended AND NOT EXISTS (SELECT FROM closed_authors WHERE id = p.subject_author_id)
+	AND NOT p.is_hidden AND NOT author.is_suspended AND NOT EXISTS (SELECT FROM closed_roots WHERE id IN (p.subject_id, p.subject_author_id))
+	AND NOT EXISTS (SELECT FROM posts WHERE id = p.subject_id AND is_hidden)
+	AND NOT EXISTS (SELECT FROM blocks WHERE user_id = p.subject_author_id AND target_id = $1)
+	AND NOT EXISTS (
+		SELECT FROM posts parent JOIN users answered ON answered.id = parent.author_id AND NOT answered.deleted WHERE parent.id = p.reply_to_id AND (
+			answered.id IN (SELECT target_id FROM mutes WHERE user_id = $1) OR answered.id IN (SELECT target_id FROM blocks WHERE user_id = $1)
+			OR answered.id IN (SELECT user_id FROM blocks WHERE target_id = $1)))
 	AND NOT EXISTS (
 		SELECT FROM users root WHERE root.id = CASE p.kind WHEN 'comment' THEN p.subject_author_id ELSE p.author_id END AND NOT root.deleted AND (
-			root.is_suspended OR EXISTS (SELECT FROM posts WHERE id = p.subject_id AND is_hidden)
-			OR (root.is_private AND root.id <> $1 AND root.id NOT IN (SELECT target_id FROM follows WHERE follower_id = $1))))
+			root.is_suspended OR (root.is_private AND root.id <> $1 AND root.id NOT IN (SELECT target_id FROM follows WHERE follower_id = $1))))
 	ORDER BY p.created_ms DESC, p.id DESC`
 
 // Oracle gives the ids of a user's whole feed, from plain SQL.

@@ -155,12 +155,13 @@ func TestMuteAndBlock(t *testing.T) {
 	for _, side := range []struct {
 		client     *apptest.Client
 		user, post string
-	}{{a, b.ID, byB}, {b, a.ID, byA}} {
+		code       string // The blocked user cannot see the post.
+	}{{a, b.ID, byB, "FORBIDDEN"}, {b, a.ID, byA, "NOT_FOUND"}} {
 		require.Empty(t, side.client.Feed(nil).IDs)
 		requireRefused(t, side.client.Do(apptest.ActQuery("follow"), vars{"id": side.user}), "FORBIDDEN", "")
-		requireRefused(t, side.client.Do(apptest.ActQuery("follow"), vars{"id": side.post}), "FORBIDDEN", "")
-		requireRefused(t, side.client.Do(apptest.ActQuery("like"), vars{"id": side.post}), "FORBIDDEN", "")
-		requireRefused(t, side.client.Do(apptest.CommentQuery, vars{"on": side.post, "text": "no"}), "FORBIDDEN", "")
+		requireRefused(t, side.client.Do(apptest.ActQuery("follow"), vars{"id": side.post}), side.code, "")
+		requireRefused(t, side.client.Do(apptest.ActQuery("like"), vars{"id": side.post}), side.code, "")
+		requireRefused(t, side.client.Do(apptest.CommentQuery, vars{"on": side.post, "text": "no"}), side.code, "")
 	}
 	a.Act("unblock", b.ID)
 	require.Equal(t, `[false,0,false,0,false,false,1]`, stateOfB())

@@ -28,17 +28,20 @@ type leakScene struct {
 }
 
 // leakViewers are in an order in which no one's mutations let a later one see more.
-var leakViewers = []string{"nobody", "stranger", "requester", "removed", "follower", "talker", "open", "owner", "service"}
+var leakViewers = []string{"nobody", "stranger", "blocked", "requester", "removed", "follower", "talker", "blocker", "open", "owner", "service"}
+
+// leakUsers are the viewers who have an account.
+var leakUsers = leakViewers[1 : len(leakViewers)-1]
 
 func newLeakScene(t *testing.T, flags ...string) *leakScene {
 	s := &leakScene{Server: apptest.Start(t, flags...), viewers: map[string]*apptest.Client{}}
 	var users []*apptest.Client
-	for _, name := range leakViewers[1:8] {
+	for _, name := range leakUsers {
 		s.viewers[name] = s.User(name)
 		users = append(users, s.viewers[name])
 	}
 	s.viewers["nobody"], s.viewers["service"], s.topic = s.Anonymous(), s.Service(), s.Topic("topic")
-	owner, open, talker, banned, gone := s.viewers["owner"], s.viewers["open"], s.viewers["talker"], s.User("SECRET-banned"), s.User("gone")
+	owner, open, talker, banned := s.viewers["owner"], s.viewers["open"], s.viewers["talker"], s.User("SECRET-banned")
 	banned.Must(`mutation { updateProfile(input: {handle: "SECRET-banned"}) { user { id } } }`)
 	s.secrets = append(s.secrets, leakSecret{id: banned.ID, marker: "SECRET-banned"})
 
@@ -50,11 +53,12 @@ func newLeakScene(t *testing.T, flags ...string) *leakScene {
 		hidden = append(hidden, s.plant("open", kind, "", "open"))
 		s.plant("talker", "COMMENT", hidden[len(hidden)-1], "talker")
 	}
-	deletedRoot := owner.Blog("deleted")
-	s.plant("talker", "COMMENT", deletedRoot, followers)
-	s.plant("talker", "COMMENT", gone.Blog("deleted with its private author"), "talker")
 	strangers := s.viewers["stranger"].Blog("public")
 	s.public = strangers
+	allButBlocked := strings.Replace(strings.Join(leakViewers, " "), "blocked", "", 1)
+	s.plant("talker", "COMMENT", s.plant("blocker", "QUESTION", "", allButBlocked), allButBlocked)
+	s.plant("blocker", "COMMENT", strangers, allButBlocked)
+	deletions := s.plantUnderDeletions(banned)
 	for _, parent := range []string{s.plant("SECRET-banned", "COMMENT", strangers, ""), s.plant("talker", "COMMENT", strangers, "talker")} {
 		open.Reply(strangers, parent, banned.ID)
 	}
@@ -87,8 +91,37 @@ func newLeakScene(t *testing.T, flags ...string) *leakScene {
 	s.AwaitJobs(t)
 	t.Cleanup(func() { assert.NotContains(t, s.Log(), "level=ERROR") })
 
-	s.restrict(hidden, banned, gone, deletedRoot)
+	s.restrict(hidden, banned)
+	deletions()
 	return s
+}
+
+// plantUnderDeletions plants a comment under a post for each way in which that can go out of sight and
+// then be deleted. It returns the step that does both.
+func (s *leakScene) plantUnderDeletions(banned *apptest.Client) func() {
+	commented := func(author *apptest.Client) string {
+		post := author.Blog("to be deleted")
+		s.plant("talker", "COMMENT", post, "talker")
+		return post
+	}
+	hider, leavers := s.User("hider"), []*apptest.Client{s.User("private leaver"), s.User("suspended leaver"), s.User("blocking leaver")}
+	for _, leaver := range leavers {
+		commented(leaver)
+	}
+	hidden, hiddenOfLeaver, private, suspended := commented(s.viewers["open"]), commented(hider), commented(s.viewers["owner"]), commented(banned)
+	return func() {
+		s.Hide(hidden, true)
+		s.Hide(hiddenOfLeaver, true)
+		leavers[0].SetPrivate(true)
+		s.Suspend(leavers[1].ID, true)
+		leavers[2].Act("block", s.viewers["blocked"].ID)
+		for _, post := range []string{hidden, private, suspended} {
+			s.Service().Act("deletePost", post)
+		}
+		for _, leaver := range append(leavers, hider) {
+			leaver.Must(deleteMyAccount)
+		}
+	}
 }
 
 // plant has a service sync a post whose every text holds its marker.
@@ -107,17 +140,15 @@ func (s *leakScene) plant(author, kind, subject, seenBy string) string {
 }
 
 // restrict closes it all, once the caches and windows hold what was public.
-func (s *leakScene) restrict(hidden []string, banned, gone *apptest.Client, deletedRoot string) {
+func (s *leakScene) restrict(hidden []string, banned *apptest.Client) {
 	owner := s.viewers["owner"]
-	for _, name := range leakViewers[1:8] {
+	for _, name := range leakUsers {
 		s.Warm(s.viewers[name], vars{"first": 100})
 	}
 	owner.SetPrivate(true)
-	owner.Act("deletePost", deletedRoot)
+	s.viewers["blocker"].Act("block", s.viewers["blocked"].ID)
 	owner.Act("removeFollower", s.viewers["removed"].ID)
 	s.viewers["requester"].Act("follow", owner.ID)
-	gone.SetPrivate(true)
-	gone.Must(deleteMyAccount)
 	s.Suspend(banned.ID, true)
 	for _, post := range hidden {
 		s.Hide(post, true)

@@ -149,7 +149,7 @@ func TestLeakNoQueryShowsMoreOrLessThanTheRule(t *testing.T) {
 			}
 			// Every field of what is public: each user, with each kind of followee, and each post.
 			var public []string
-			for _, name := range leakViewers[1:8] {
+			for _, name := range leakUsers {
 				public = append(public, `{id: "`+s.viewers[name].ID+`"}`)
 			}
 			for _, kind := range paths.Types["FollowableKind"].EnumValues {
@@ -166,9 +166,6 @@ func TestLeakNoMutationShowsMoreThanTheRule(t *testing.T) {
 	t.Parallel()
 	paths, s := newLeakPaths(t), newLeakScene(t, leakFlags...)
 	for _, viewer := range leakViewers {
-		if viewer == "open" { // Deleting their hidden posts would open the comments on them.
-			continue
-		}
 		for _, c := range leakCases {
 			if document := c.document(paths, paths.Mutation, "QUESTION"); document != "" {
 				assert.Subset(t, s.allowed(viewer), s.ask(t, s.viewers[viewer], viewer, document), "%s as %s", c.field, viewer)

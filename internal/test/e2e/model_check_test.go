@@ -78,7 +78,11 @@ func (m *feedMachine) checkUserLists(t *rapid.T, viewer *apptest.Client, user st
 		"user.followers": model.related(me, model.follows, usersOf(user)), "user.users": followees,
 		"user.questions": model.related(me, model.follows, objectsOf(user, "question")), "user.topics": model.related(me, model.follows, objectsOf(user, "topic")),
 		"user.commonFollowees": slices.DeleteFunc(slices.Clone(followees), func(id string) bool { return !model.following(me, id) }),
-		"user.posts":           modelIDs(model.entries(me, func(p modelPost) bool { return p.author == user }, func(by string, _ modelPost) bool { return by == user })),
+		"user.posts": modelIDs(model.entries(me,
+			func(p modelPost) bool { return p.author == user }, func(by string, p modelPost) bool { return by == user && !model.silencesPost(me, p) })),
+	}
+	if model.blocks[modelPair{user, me}] {
+		want["user.posts"] = []string{}
 	}
 	if !model.sees(me, user) || !model.seesListsOf(me, user) {
 		for path := range want {
@@ -102,7 +106,7 @@ func (m *feedMachine) checkTopicLists(t *rapid.T, user *apptest.Client, topic st
 func (m *feedMachine) checkPostLists(t *rapid.T, viewer *apptest.Client, post modelPost) {
 	model, me := m.model, viewer.ID
 	reply := viewer.Must(`query($id: ID!) { node(id: $id) { ... on Post { likers`+modelEdges+`mentions { id } }
-		... on Commentable { comments(first: 100, withoutMuted: true)`+modelEdges+`}
+		... on Commentable { comments(first: 100, withoutMuted: true)`+modelEdges+`top: comments(first: 100, topLevelOnly: true)`+modelEdges+`}
 		... on Comment { replies(first: 100)`+modelEdges+`replyTo { id } } } }`, vars{"id": post.id}).Get("node")
 	if require.Equal(t, model.sees(me, post.id), reply.IsObject()); !reply.IsObject() {
 		return
@@ -112,6 +116,9 @@ func (m *feedMachine) checkPostLists(t *rapid.T, viewer *apptest.Client, post mo
 	requireLists(t, reply, map[string][]string{
 		"likers": model.related(me, model.likes, usersOf(post.id)), "replies": replies,
 		"comments": model.list(me, func(p modelPost) bool { return p.subject == post.id && !model.silences(me, p.author) }),
+		"top": model.list(me, func(p modelPost) bool {
+			return p.subject == post.id && (model.find(p.replyTo) == nil || !model.sees(me, p.replyTo))
+		}),
 	})
 	require.Equal(t, model.find(post.replyTo) != nil && model.sees(me, post.replyTo), reply.Get("replyTo").IsObject())
 	require.Equal(t, slices.DeleteFunc(append([]string{}, post.mentions...), func(id string) bool { return m.backend.removed[id] || !model.sees(me, id) }),

@@ -14,7 +14,7 @@ type feedModel struct {
 	reposts                    map[modelPair]modelEntry
 	mutes, blocks              map[modelPair]bool
 	private, suspended, hidden map[string]bool
-	closed                     map[string]bool // users who were private when they were deleted
+	closed                     map[string]bool // posts and users that not everyone could see when they were deleted
 	born                       map[string]int  // the order in which ids were given out
 }
 
@@ -99,6 +99,7 @@ func (m *feedModel) find(id string) *modelPost {
 func (m *feedModel) deletePosts(gone func(modelPost) bool) {
 	for _, p := range m.posts {
 		if gone(p) {
+			m.closed[p.id] = m.hidden[p.id] || m.private[p.author] || m.suspended[p.author]
 			m.forget(p.id)
 		}
 	}
@@ -106,7 +107,10 @@ func (m *feedModel) deletePosts(gone func(modelPost) bool) {
 }
 
 func (m *feedModel) deleteUser(user string) {
-	m.closed[user] = m.private[user]
+	for block := range m.blocks {
+		m.closed[user] = m.closed[user] || block.user == user
+	}
+	m.closed[user] = m.closed[user] || m.private[user] || m.suspended[user]
 	m.deletePosts(func(p modelPost) bool { return p.author == user })
 	m.forget(user)
 }
@@ -137,8 +141,16 @@ func (m *feedModel) sees(viewer, id string) bool {
 		return !m.suspended[id]
 	}
 	root := cmp.Or(p.subjectAuthor, p.author)
-	return p.author == viewer ||
-		(!m.hidden[p.id] && !m.hidden[p.subject] && !m.suspended[p.author] && !m.suspended[root] && !m.closed[root] && m.seesListsOf(viewer, root))
+	open := !m.hidden[p.id] && !m.hidden[p.subject] && !m.suspended[p.author] && !m.suspended[root] && !m.closed[root] && !m.closed[p.subject]
+	blocked := m.blocks[modelPair{p.author, viewer}] || m.blocks[modelPair{root, viewer}]
+	return p.author == viewer || (open && (root == viewer || (!blocked && m.seesListsOf(viewer, root))))
+}
+
+// silencesPost reports whether a post would bring a reader the words of someone whom they silence.
+func (m *feedModel) silencesPost(reader string, p modelPost) bool {
+	parent := m.find(p.replyTo)
+	return p.author != reader && (m.silences(reader, p.author) || (parent != nil && m.silences(reader, parent.author)) ||
+		(m.silences(reader, p.subjectAuthor) && !m.following(reader, p.subject)))
 }
 
 func newestEntryFirst(a, b modelEntry) int { return cmp.Or(cmp.Compare(b.time, a.time), b.born-a.born) }
@@ -169,7 +181,7 @@ func (m *feedModel) feed(reader string, kinds []string, includeOwn, includeRepos
 		if p.author == reader {
 			return includeOwn && slices.Contains(kinds, p.kind)
 		}
-		return slices.Contains(kinds, p.kind) && !m.silences(reader, p.author) && (!m.silences(reader, p.subjectAuthor) || m.following(reader, p.subject))
+		return slices.Contains(kinds, p.kind) && !m.silencesPost(reader, p)
 	}
 	from := func(source string) bool { return m.following(reader, source) || (source == reader && includeOwn) }
 	all := m.entries(reader,

@@ -27,7 +27,7 @@ func redisScriptCalls(t *testing.T, s *apptest.Server, fn func()) (calls int) {
 
 func TestScreensCostTheSameForAnyPageSize(t *testing.T) {
 	t.Parallel()
-	// With no caches, every lookup is a statement, the token's too.
+	// With no caches, every lookup is a statement, the token's too, and those of comments' roots and of the viewer's blockers.
 	s := apptest.Start(t, "--no-workers", "--cache-mb=0", "--window=500")
 	me := s.User("me")
 	question := me.Question("mine")
@@ -50,17 +50,17 @@ func TestScreensCostTheSameForAnyPageSize(t *testing.T) {
 		mayShare bool
 	}{
 		{"a feed page", `feed(first: $n) { edges { node { id likeCount viewerHasLiked
-			author { name followerCount viewerIsFollowing } } } }`, "feed.edges", 6, 1, false},
+			author { name followerCount viewerIsFollowing } } } }`, "feed.edges", 7, 1, false},
 		{"the public home page", `posts(first: $n, kinds: [QUESTION]) { nodes { ... on Question { title followerCount author { name } } } }`,
-			"posts.nodes", 4, 0, false},
+			"posts.nodes", 5, 0, false},
 		{"a question", `question(id: "` + question + `") { viewerIsFollowing followers(first: $n) { nodes { name viewerIsFollowing } } }`,
 			"question.followers.nodes", 8, 1, true},
 		{"a profile", `viewer { followers(first: $n) { nodes ` + card + ` } followees(first: $n) { nodes { ... on User ` + card + ` } } }`,
 			"viewer.followees.nodes", 8, 2, true},
 		{"a mixed feed", `feed(first: $n) { nodes { likeCount viewerHasLiked author { name viewerIsFollowing }
-			... on Question { viewerIsFollowing } ... on Comment { subject { id ... on Post { author { name } } } } } }`, "feed.nodes", 8, 1, false},
+			... on Question { viewerIsFollowing } ... on Comment { subject { id ... on Post { author { name } } } } } }`, "feed.nodes", 9, 1, false},
 		{"notifications", `notifications(first: $n) { nodes { message actors { name } subject { id } comment { content author { name } } } }`,
-			"notifications.nodes", 6, 0, true},
+			"notifications.nodes", 8, 0, true},
 	} {
 		query := `query($n: Int) { ` + screen.query + ` }`
 		apptest.Eventually(t, "the windows are built", func() bool {

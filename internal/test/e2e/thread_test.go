@@ -40,7 +40,8 @@ func TestThreads(t *testing.T) {
 	requireRefused(t, bob.Do(apptest.ReplyQuery, vars{"on": owner.Blog("another"), "to": first}), "BAD_USER_INPUT", "replyToId")
 	requireRefused(t, bob.Do(apptest.ReplyQuery, vars{"on": blog, "to": blog}), "NOT_FOUND", "")
 	ada.Act("block", bob.ID)
-	requireRefused(t, bob.Do(apptest.ReplyQuery, vars{"on": blog, "to": first}), "FORBIDDEN", "")
+	requireRefused(t, bob.Do(apptest.ReplyQuery, vars{"on": blog, "to": first}), "NOT_FOUND", "")
+	requireRefused(t, ada.Do(apptest.ReplyQuery, vars{"on": blog, "to": reply}), "FORBIDDEN", "")
 	requireRefused(t, bob.Do(apptest.ReplyQuery, vars{"on": blog, "mentions": []string{ada.ID}}), "FORBIDDEN", "")
 	requireRefused(t, bob.Do(`mutation($id: ID!) { editPost(input: {id: $id, content: "new"}) { changed } }`, vars{"id": reply}), "FORBIDDEN", "")
 

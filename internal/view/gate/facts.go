@@ -6,42 +6,97 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-// facts gathers what the visibility rule asks about some posts, in at most three statements. With no
-// private or deleted author among them that is one, or none if the authors are cached.
+// facts gathers what the visibility rule asks about some posts. It needs no statement if their roots and
+// authors are cached, none of those is private or deleted, and nobody has blocked the viewer.
 func (g *Gate) facts(ctx context.Context, posts []*social.Post) ([]social.PostFacts, error) {
+	facts, err := g.rootsAndAuthors(ctx, posts)
+	if err != nil {
+		return nil, err
+	}
+	var private, deleted []social.ID
+	authors := make([]social.ID, 0, len(posts))
+	for _, f := range facts {
+		if f.Post == nil {
+			continue
+		}
+		if authors = append(authors, f.Post.AuthorID); f.Post.SubjectAuthorID != 0 {
+			authors = append(authors, f.Post.SubjectAuthorID)
+		}
+		if f.Root == nil {
+			deleted = append(deleted, f.Post.SubjectID)
+		}
+		if f.RootAuthor == nil {
+			deleted = append(deleted, f.Post.SubjectAuthorID)
+		} else if f.RootAuthor.IsPrivate && f.RootAuthor.ID != g.viewer.UserID {
+			private = append(private, f.RootAuthor.ID)
+		}
+	}
+	closed, err := g.store.ClosedRoots(ctx, deleted)
+	if err != nil {
+		return nil, err
+	}
+	followed, err := g.Related(ctx, social.Follows, private)
+	if err != nil {
+		return nil, err
+	}
+	blocking, err := g.Related(ctx, social.BlockedBy, authors)
+	for i := range facts {
+		if f := &facts[i]; f.Post != nil {
+			f.RootClosed = closed[f.Post.SubjectID] || closed[f.Post.SubjectAuthorID]
+			f.FollowsRootAuthor = f.RootAuthor != nil && followed[f.RootAuthor.ID]
+			f.Blocked = blocking[f.Post.AuthorID] || blocking[f.Post.SubjectAuthorID]
+		}
+	}
+	return facts, err
+}
+
+// rootsAndAuthors returns facts that have only the rows.
+func (g *Gate) rootsAndAuthors(ctx context.Context, posts []*social.Post) ([]social.PostFacts, error) {
 	n := len(posts)
-	userIDs := make([]social.ID, 2*n) // the authors, then the authors of comments' subjects
+	subjectIDs, userIDs := make([]social.ID, n), make([]social.ID, 2*n) // the authors, then those of the subjects
 	for i, post := range posts {
 		if post != nil {
-			userIDs[i], userIDs[n+i] = post.AuthorID, post.SubjectAuthorID
+			subjectIDs[i], userIDs[i], userIDs[n+i] = post.SubjectID, post.AuthorID, post.SubjectAuthorID
 		}
+	}
+	subjects, err := g.store.Posts(ctx, subjectIDs)
+	if err != nil {
+		return nil, err
 	}
 	users, err := g.store.Users(ctx, userIDs)
 	if err != nil {
 		return nil, err
 	}
-
-	facts, deleted := make([]social.PostFacts, n), make([]social.ID, n)
-	var private []social.ID
+	facts := make([]social.PostFacts, n)
 	for i, post := range posts {
-		facts[i] = social.PostFacts{Post: post, Author: users[i], RootAuthor: users[i]}
-		if post != nil && post.SubjectID != 0 {
-			facts[i].RootAuthor = users[n+i]
-		}
-		if root := facts[i].RootAuthor; root == nil {
-			deleted[i] = userIDs[n+i]
-		} else if !social.CanSeePostsOf(g.viewer, root, false) {
-			private = append(private, root.ID)
+		facts[i] = social.PostFacts{Post: post, Root: post, Author: users[i], RootAuthor: users[i]}
+		if subjectIDs[i] != 0 {
+			facts[i].Root, facts[i].RootAuthor = subjects[i], users[n+i]
 		}
 	}
-	closed, err := g.store.ClosedAuthors(ctx, deleted)
+	return facts, nil
+}
+
+// ClosedLists returns those of some users whose list with a name the viewer cannot see.
+func (g *Gate) ClosedLists(ctx context.Context, name social.ListName, owners []*User) (closed map[social.ID]bool, err error) {
+	// Only what would change the rule's answer is asked of the database.
+	var needFollow, mayBlock []social.ID
+	for _, owner := range owners {
+		if !social.CanSeeList(g.viewer, name, social.OwnerFacts{Owner: owner.Row()}) {
+			needFollow = append(needFollow, owner.ID)
+		}
+		if !social.CanSeeList(g.viewer, name, social.OwnerFacts{Owner: owner.Row(), Followed: true, Blocking: true}) {
+			mayBlock = append(mayBlock, owner.ID)
+		}
+	}
+	followed, err := g.Related(ctx, social.Follows, needFollow)
 	if err != nil {
 		return nil, err
 	}
-	followed, err := g.Related(ctx, social.Follows, private)
-	for i := range facts {
-		root := facts[i].RootAuthor
-		facts[i].RootAuthorClosed, facts[i].FollowsRootAuthor = closed[i], root != nil && followed[root.ID]
+	blocking, err := g.Related(ctx, social.BlockedBy, mayBlock)
+	closed = make(map[social.ID]bool, len(owners))
+	for _, owner := range owners {
+		closed[owner.ID] = !social.CanSeeList(g.viewer, name, social.OwnerFacts{Owner: owner.Row(), Followed: followed[owner.ID], Blocking: blocking[owner.ID]})
 	}
-	return facts, err
+	return closed, err
 }

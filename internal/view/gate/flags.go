@@ -15,26 +15,39 @@ func ObjectsOf(relation social.Relation) func(social.Kind) bool {
 
 // Related reports to which of some objects the viewer stands in a relation. A viewer who is not a user has none.
 func (g *Gate) Related(ctx context.Context, relation social.Relation, ids []social.ID) (map[social.ID]bool, error) {
-	if g.viewer.UserID == 0 || len(ids) == 0 {
+	switch {
+	case g.viewer.UserID == 0 || len(ids) == 0:
 		return nil, nil
-	}
-	set := make(map[social.ID]bool, len(ids))
-	if relation == social.Follows && g.filter != nil {
-		for _, id := range ids {
-			set[id] = g.filter.Follows(id)
+	case relation == social.Follows && g.filter != nil:
+		return setOf(ids, g.filter.Follows), nil
+	case relation == social.BlockedBy && g.filter != nil:
+		return setOf(ids, g.filter.IsBlockedBy), nil
+	case relation == social.BlockedBy: // Every post asks this, and nobody has blocked most viewers.
+		if blocked, err := g.store.HasBlockers(ctx, g.viewer.UserID); !blocked {
+			return nil, err
 		}
-		return set, nil
 	}
-	pairs := collect.Map(ids, func(id social.ID) social.Pair { return social.Pair{User: g.viewer.UserID, Object: id} })
-	related, err := g.store.Related(ctx, relation, pairs)
-	for _, pair := range pairs {
-		set[pair.Object] = related[pair]
-	}
-	return set, err
+	pair := func(id social.ID) social.Pair { return social.Pair{User: g.viewer.UserID, Object: id} }
+	related, err := g.store.Related(ctx, relation, collect.Map(ids, pair))
+	return setOf(ids, func(id social.ID) bool { return related[pair(id)] }), err
 }
 
-// WithFeedFilter returns a gate that takes whom the viewer follows from their filter, and so need not ask
-// the database. The filter must have been read for this request.
+// setOf returns the ids for which something holds. It allocates nothing if there are none.
+func setOf(ids []social.ID, holds func(social.ID) bool) (set map[social.ID]bool) {
+	for _, id := range ids {
+		if !holds(id) {
+			continue
+		}
+		if set == nil {
+			set = make(map[social.ID]bool, len(ids))
+		}
+		set[id] = true
+	}
+	return set
+}
+
+// WithFeedFilter returns a gate that takes whom the viewer follows, and who has blocked them, from their
+// filter, and so need not ask the database. The filter must have been read for this request.
 func (g *Gate) WithFeedFilter(filter *social.FeedFilter) *Gate {
 	knowing := *g
 	knowing.filter = filter

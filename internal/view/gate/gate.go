@@ -36,6 +36,8 @@ type Post struct {
 	*postRow
 	author User
 	repost *Repost
+
+	rootExists, rootAuthorExists bool
 }
 
 // Author returns the post's author.
@@ -89,6 +91,7 @@ func (g *Gate) AdmitPosts(ctx context.Context, rows ...*social.Post) ([]*Post, e
 	for i, f := range facts {
 		if social.CanSeePost(g.viewer, f) { // Whoever sees a post sees its author.
 			values[i], posts[i] = Post{postRow: f.Post, author: User{f.Author}}, &values[i]
+			values[i].rootExists, values[i].rootAuthorExists = f.Root != nil, f.RootAuthor != nil
 		}
 	}
 	return posts, nil
@@ -101,21 +104,4 @@ func (g *Gate) Posts(ctx context.Context, ids []social.ID) ([]*Post, error) {
 		return nil, err
 	}
 	return g.AdmitPosts(ctx, rows...)
-}
-
-// DeletedSources returns those that a filter has and some visible posts name, but that are gone.
-func (g *Gate) DeletedSources(ctx context.Context, filter *social.FeedFilter, posts []*Post) (deleted []social.ID, err error) {
-	var relevant []social.Ref
-	for _, post := range posts {
-		if post != nil {
-			relevant = append(relevant, filter.Relevant(post.Row())...)
-		}
-	}
-	objects, err := g.Load(ctx, relevant...)
-	for i, object := range objects {
-		if object == nil {
-			deleted = append(deleted, relevant[i].ID)
-		}
-	}
-	return deleted, err
 }

@@ -40,7 +40,8 @@ func (r *Reader) Pages(
 	}
 	// A window saves SQL's reading of one list. For many, a single miss would undo that, and a page
 	// of strangers would have all their windows built. Asking whom a viewer has muted would undo it too.
-	if len(owners) == 1 && query.Name.HasWindow() && (!query.WithoutMuted || g.Viewer().UserID == 0) {
+	asksMuted := g.Viewer().UserID != 0 && (query.WithoutMuted || (query.Name == social.Outbox && query.IncludeReposts))
+	if len(owners) == 1 && query.Name.HasWindow() && !asksMuted {
 		if err := r.fromWindow(ctx, g, query, owners[0], collectors[0]); err != nil {
 			return nil, err
 		}

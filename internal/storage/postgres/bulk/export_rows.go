@@ -9,6 +9,7 @@ import (
 
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/storage/postgres/rule"
 )
 
 // exportedRows says which rows t of a table an export holds. It leaves out deleted users and all that is theirs.
@@ -47,8 +48,10 @@ func exportedTables() map[string]exportedRows {
 			where: livePost("post_id") + ` AND EXISTS (SELECT FROM users WHERE id = user_id AND NOT deleted)`,
 			order: `post_id, user_id`, own: `post_id IN (SELECT id FROM posts WHERE author_id = %[1]d)`,
 		},
-		"closed_authors": {order: `id`},
-		"reports":        {where: liveReport, order: `id`, own: `id IN (SELECT report_id FROM complaints WHERE reporter_id = %[1]d)`},
+		"closed_roots": {order: `id`, from: `(
+			SELECT id FROM closed_roots
+			UNION SELECT id FROM posts p WHERE author_id IN (SELECT id FROM deleted_users) AND ` + rule.ClosesItsComments("p") + `)`},
+		"reports": {where: liveReport, order: `id`, own: `id IN (SELECT report_id FROM complaints WHERE reporter_id = %[1]d)`},
 		"complaints": {
 			where: live("reporter_id") + ` AND EXISTS (SELECT FROM reports WHERE id = report_id AND ` + liveReport + `)`,
 			order: `reporter_id, report_id`, own: `reporter_id = %[1]d`,

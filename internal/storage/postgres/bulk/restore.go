@@ -126,7 +126,7 @@ func (r *Restore) Commit(ctx context.Context, lastID social.ID) error {
 	}
 	_, err := r.tx.Exec(ctx, `
 		SELECT setval('ids', greatest($1::bigint, (SELECT last_value FROM ids), (SELECT max(id) FROM users), (SELECT max(id) FROM topics),
-			(SELECT max(id) FROM closed_authors), (SELECT max(id) FROM reports), (SELECT max(id) FROM reposts),
+			(SELECT max(id) FROM closed_roots), (SELECT max(id) FROM reports), (SELECT max(id) FROM reposts),
 			(SELECT max(greatest(id, subject_id)) FROM posts), (SELECT max(id) FROM notifications), (SELECT max(id) FROM sessions)))`, int64(lastID))
 	if err != nil {
 		return db.Translate(err)

@@ -51,14 +51,22 @@ func (r Feed) Reaches() string {
 
 // Keeps is the second half: nothing takes the post out.
 func (r Feed) Keeps() string {
-	others := `p.author_id NOT IN (` + Silenced(Reader) + `)`
-	if !r.ForInbox {
-		others += ` AND (p.subject_author_id IS NULL
-			OR p.subject_author_id NOT IN (` + Silenced(Reader) + ` AND ` + NotDeleted("hidden_id") + `)
-			OR p.subject_id IN (` + r.followed(questionSource()) + `))`
+	others := NotSilenced(Reader)
+	if r.ForInbox {
+		others = `p.author_id NOT IN (` + Silenced(Reader) + `)`
 	}
 	return fmt.Sprintf(`%s AND %s AND CASE WHEN p.author_id = %s THEN %t ELSE %s END`,
 		OfKinds(r.Kinds), r.viewer.CanSeePost("p"), Reader, r.IncludeOwn, others)
+}
+
+// NotSilenced returns the condition that the post p brings no words of a user whom a reader silences. It is
+// the opposite of social.FeedFilter.SilencesPost.
+func NotSilenced(reader string) string {
+	silenced := Silenced(reader) + ` AND ` + NotDeleted("hidden_id")
+	return `(p.author_id NOT IN (` + Silenced(reader) + `)
+		AND (p.reply_to_id IS NULL OR ((SELECT author_id FROM posts parent WHERE parent.id = p.reply_to_id) IN (` + silenced + `)) IS NOT TRUE)
+		AND (p.subject_author_id IS NULL OR p.subject_author_id NOT IN (` + silenced + `)
+			OR p.subject_id IN (SELECT target_id FROM ` + questionSource().Follows(Unrestricted, reader) + `)))`
 }
 
 // FeedOf returns the rule for a feed as a viewer can see it, and the arguments that a statement about it needs.

@@ -1,0 +1,18 @@
+package rule
+
+// UnseenParents returns a query for the comments on a post that have replies, and that the viewer cannot
+// see although they can see the post. For this viewer, those replies count as top level.
+//
+// Such a comment is hidden, or its author is suspended, deleted or has blocked the viewer. The query reads
+// the whole thread, or looks up each of those users in it, whichever are fewer.
+func (v Viewer) UnseenParents(subject string) string {
+	suspects := `SELECT id FROM users WHERE is_suspended UNION ALL SELECT id FROM deleted_users UNION ALL ` + v.blockers()
+	inThread := `SELECT id FROM posts WHERE subject_id = ` + subject
+	return `
+		SELECT id FROM posts parent WHERE id = ANY (
+			CASE WHEN EXISTS (` + suspects + ` OFFSET (SELECT comment_count FROM posts WHERE id = ` + subject + `)) THEN ARRAY(` + inThread + `)
+			ELSE ARRAY(` + inThread + ` AND is_hidden
+				UNION ALL SELECT theirs.id FROM (` + suspects + `) suspect, LATERAL (` + inThread + ` AND author_id = suspect.id OFFSET 0) theirs)
+			END)
+		AND reply_count > 0 AND NOT (` + v.CanSeePost("parent") + `)`
+}
