@@ -66,30 +66,3 @@ func search[T any](ctx context.Context, s *Services, kind social.Kind, text stri
 	}
 	return model.Nodes[T](found, loader.New(ctx, g, s.Lists).Together(found...))
 }
-
-func (r mutationResolver) MarkFeedSeen(ctx context.Context, cursor string) (*generated.UserPayload, error) {
-	viewer, err := requireViewer(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if err := r.Discovery.MarkSeen(ctx, viewer, cursor); err != nil {
-		return nil, err
-	}
-	user, err := need[*model.User](r.loaders(ctx), social.UserRef(viewer))
-	return &generated.UserPayload{User: user}, err
-}
-
-func (r userResolver) FeedSeenCursor(ctx context.Context, user *model.User) (*string, error) {
-	if !user.IsViewer() {
-		return nil, nil
-	}
-	return loader.Once(user.Siblings().Loaders, "seen cursor", func() (*string, error) { return r.Discovery.SeenCursor(ctx, user.User.ID) })
-}
-
-func (r userResolver) UnseenFeedCount(ctx context.Context, user *model.User) (*int, error) {
-	if !user.IsViewer() {
-		return nil, nil
-	}
-	count, err := loader.Once(user.Siblings().Loaders, "unseen count", func() (int, error) { return r.Discovery.UnseenCount(ctx, r.gate(ctx)) })
-	return &count, err
-}

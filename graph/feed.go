@@ -3,6 +3,7 @@ package graph
 import (
 	"context"
 
+	"github.com/feedline/feedline/graph/generated"
 	"github.com/feedline/feedline/graph/loader"
 	"github.com/feedline/feedline/graph/model"
 	"github.com/feedline/feedline/internal/feature/feed"
@@ -22,13 +23,37 @@ func (r queryResolver) Feed(
 	if err != nil {
 		return nil, err
 	}
-	return r.readFeed(ctx, feed.Request{Feed: which, First: first, Last: last, Cursor: cursor, After: orZero(after), Before: orZero(before)})
-}
-
-func (s *Services) readFeed(ctx context.Context, req feed.Request) (*model.FeedConnection, error) {
-	page, err := s.Feeds.Read(ctx, s.gate(ctx), req)
+	req := feed.Request{Feed: which, First: first, Last: last, Cursor: cursor, After: orZero(after), Before: orZero(before)}
+	page, err := r.Feeds.Read(ctx, r.gate(ctx), req)
 	if err != nil {
 		return nil, err
 	}
-	return model.NewFeedConnection(loader.New(ctx, page.Gate, s.Lists), page)
+	return model.NewFeedConnection(loader.New(ctx, page.Gate, r.Lists), page)
+}
+
+func (r mutationResolver) MarkFeedSeen(ctx context.Context, cursor string) (*generated.UserPayload, error) {
+	viewer, err := requireViewer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.Feeds.MarkSeen(ctx, viewer, cursor); err != nil {
+		return nil, err
+	}
+	user, err := need[*model.User](r.loaders(ctx), social.UserRef(viewer))
+	return &generated.UserPayload{User: user}, err
+}
+
+func (r userResolver) FeedSeenCursor(ctx context.Context, user *model.User) (*string, error) {
+	if !user.IsViewer() {
+		return nil, nil
+	}
+	return loader.Once(user.Siblings().Loaders, "seen cursor", func() (*string, error) { return r.Feeds.SeenCursor(ctx, user.User.ID) })
+}
+
+func (r userResolver) UnseenFeedCount(ctx context.Context, user *model.User) (*int, error) {
+	if !user.IsViewer() {
+		return nil, nil
+	}
+	count, err := loader.Once(user.Siblings().Loaders, "unseen count", func() (int, error) { return r.Feeds.UnseenCount(ctx, r.gate(ctx)) })
+	return &count, err
 }

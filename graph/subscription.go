@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
-	"slices"
 
 	"github.com/feedline/feedline/graph/generated"
 	"github.com/feedline/feedline/graph/model"
@@ -20,36 +19,62 @@ func (r subscriptionResolver) FeedEntryAdded(
 	if err != nil {
 		return nil, err
 	}
-	seen, err := social.ParseCursor("after", orZero(after), social.Top())
+	from, err := social.ParseFeedCursor("after", orZero(after))
 	if err != nil {
 		return nil, err
 	}
 	// Listening starts before the missed entries are read, so that none falls between the two.
-	// One may be in both, and the cursor's own may not have been announced yet.
-	ids := r.Live.Posts(ctx, which.Reader)
-	var missed []*generated.FeedEvent
-	replayed := []social.ID{seen.ID}
-	if orZero(after) != "" {
-		page, err := r.readFeed(ctx, feed.Request{Feed: which, Last: new(social.MaxPageSize), Before: *after})
-		if err != nil {
-			return nil, err
+	offers, err := r.Live.Posts(ctx, which.Reader)
+	if err != nil {
+		return nil, err
+	}
+	missed, err := r.Feeds.Missed(ctx, r.gate(ctx), which, from)
+	if err != nil {
+		return nil, err
+	}
+	events := newStream[generated.FeedEvent](ctx, r.Services)
+	send := func(entry social.Entry, at social.FeedCursor, filter *social.FeedFilter) bool {
+		return events.send(func() (*generated.FeedEvent, error) {
+			loaders := r.loaders(ctx)
+			post, err := r.Feeds.Announced(ctx, loaders.Gate, which, filter, entry)
+			if post == nil {
+				return nil, err
+			}
+			node, err := model.One[model.Post](loaders, post)
+			return &generated.FeedEvent{Edge: &model.FeedEdge{At: at, Node: node}}, err
+		})
+	}
+	go func() {
+		caughtUpTo, ok := r.sendMissed(ctx, which, missed, send)
+		if !ok {
+			events.end()
+			return
 		}
-		for _, edge := range slices.Backward(page.Edges()) {
-			missed, replayed = append(missed, &generated.FeedEvent{Edge: edge}), append(replayed, edge.At.ID)
+		offers.Consume(func(o live.Offer) bool {
+			return o.Arrival <= caughtUpTo || send(o.Entry, social.FeedCursor{Position: o.Position, Arrival: o.Arrival}, o.Filter)
+		}, events.end)
+	}()
+	return events.channel, nil
+}
+
+// sendMissed sends some missed entries and all that follow them. It returns the arrival up to which the
+// subscriber then has everything, and reports whether the stream may go on.
+func (s *Services) sendMissed(
+	ctx context.Context, which social.Feed, missed feed.Missed, send func(social.Entry, social.FeedCursor, *social.FeedFilter) bool,
+) (_ social.Arrival, ok bool) {
+	for err := error(nil); ; missed, err = s.Feeds.Missed(ctx, s.gate(ctx), which, missed.Next) {
+		if s.Fallback(ctx, "load live events", err); err != nil {
+			return 0, false
+		}
+		for i, entry := range missed.Entries {
+			if !send(entry, missed.Cursors[i], missed.Filter) {
+				return 0, false
+			}
+		}
+		if !missed.More {
+			return missed.Next.Arrival, true
 		}
 	}
-	return stream(ctx, r.Services, missed, ids, func(offer live.Offer) (*generated.FeedEvent, error) {
-		if slices.Contains(replayed, offer.Entry.ID) {
-			return nil, nil
-		}
-		loaders := r.loaders(ctx)
-		post, err := r.Feeds.Announced(ctx, loaders.Gate, which, offer.Filter, offer.Entry)
-		if post == nil {
-			return nil, err
-		}
-		node, err := model.One[model.Post](loaders, post)
-		return &generated.FeedEvent{Edge: &model.FeedEdge{At: post.Place(), Node: node}}, err
-	}), nil
 }
 
 func (r subscriptionResolver) NotificationReceived(ctx context.Context) (<-chan *generated.NotificationEvent, error) {
@@ -57,52 +82,55 @@ func (r subscriptionResolver) NotificationReceived(ctx context.Context) (<-chan 
 	if err != nil {
 		return nil, err
 	}
-	return stream(ctx, r.Services, nil, r.Live.Notifications(ctx, viewer), func(id social.ID) (*generated.NotificationEvent, error) {
-		node, err := r.findNotification(ctx, id)
-		if node == nil {
-			return nil, err
-		}
-		user, err := need[*model.User](r.loaders(ctx), social.UserRef(viewer))
-		edge := notificationEdge(social.Position{Time: node.UpdatedAt, ID: id}, node)
-		return &generated.NotificationEvent{Edge: &edge, Viewer: user}, err
-	}), nil
+	events := newStream[generated.NotificationEvent](ctx, r.Services)
+	r.Live.Notifications(ctx, viewer).Consume(func(id social.ID) bool {
+		return events.send(func() (*generated.NotificationEvent, error) { return r.notificationEvent(ctx, viewer, id) })
+	}, events.end)
+	return events.channel, nil
 }
 
-// stream sends first, and then the event for each id, if load finds one. An error ends the stream,
-// so that the client reconnects and catches up.
-func stream[Item comparable, Event any](ctx context.Context, s *Services, first []*Event, ids *live.Queue[Item], load func(Item) (*Event, error)) <-chan *Event {
-	events := make(chan *Event)
-	send := func(event *Event) {
-		select {
-		case events <- event:
-		case <-ctx.Done():
-		}
+func (s *Services) notificationEvent(ctx context.Context, viewer, id social.ID) (*generated.NotificationEvent, error) {
+	node, err := s.findNotification(ctx, id)
+	if node == nil {
+		return nil, err
 	}
-	take := func(id Item) (more bool) {
-		defer func() {
-			if value := recover(); value != nil {
-				s.Fallback(ctx, "load live events", fmt.Errorf("panic: %v\n%s", value, debug.Stack()))
-			}
-		}()
-		// The transport ends a suspended user's stream, but may take a second to.
-		var event *Event
-		suspended, err := s.Accounts.IsSuspended(ctx, social.CallerFrom(ctx).UserID)
-		if !suspended && err == nil {
-			event, err = load(id)
-		}
-		if s.Fallback(ctx, "load live events", err); err != nil || ctx.Err() != nil {
-			return false
-		}
-		if event != nil {
-			send(event)
-		}
-		return true
-	}
-	go func() {
-		for _, event := range first {
-			send(event)
-		}
-		ids.Consume(take, func() { close(events) })
-	}()
-	return events
+	user, err := need[*model.User](s.loaders(ctx), social.UserRef(viewer))
+	edge := notificationEdge(social.Position{Time: node.UpdatedAt, ID: id}, node)
+	return &generated.NotificationEvent{Edge: &edge, Viewer: user}, err
 }
+
+// stream is the events of one subscription.
+type stream[Event any] struct {
+	ctx      context.Context
+	services *Services
+	channel  chan *Event
+}
+
+func newStream[Event any](ctx context.Context, s *Services) stream[Event] {
+	return stream[Event]{ctx: ctx, services: s, channel: make(chan *Event)}
+}
+
+// send sends the event that load finds, if it finds one. It reports whether the stream may go on: an error
+// ends it, so that the client reconnects and catches up.
+func (s stream[Event]) send(load func() (*Event, error)) (ok bool) {
+	defer func() {
+		if value := recover(); value != nil {
+			s.services.Fallback(s.ctx, "load live events", fmt.Errorf("panic: %v\n%s", value, debug.Stack()))
+		}
+	}()
+	// The transport ends a suspended user's stream, but may take a second to.
+	var event *Event
+	suspended, err := s.services.Accounts.IsSuspended(s.ctx, social.CallerFrom(s.ctx).UserID)
+	if !suspended && err == nil {
+		event, err = load()
+	}
+	if s.services.Fallback(s.ctx, "load live events", err); err == nil && event != nil {
+		select {
+		case s.channel <- event:
+		case <-s.ctx.Done():
+		}
+	}
+	return err == nil && s.ctx.Err() == nil
+}
+
+func (s stream[Event]) end() { close(s.channel) }

@@ -345,8 +345,9 @@ type Query {
   """
   The viewer's home feed, newest first: what the users they follow have posted, the posts about the
   topics they follow, and the comments on the questions they follow, without muted and blocked users.
-  Page with either ` + "`" + `cursor` + "`" + ` or ` + "`" + `after` + "`" + `. ` + "`" + `last` + "`" + ` and ` + "`" + `before` + "`" + ` fetch the entries just newer than a known
-  one, still newest first. Null with UNAUTHENTICATED without a token.
+  Page with either ` + "`" + `cursor` + "`" + ` or ` + "`" + `after` + "`" + `. To catch up, pass the first page's ` + "`" + `startCursor` + "`" + ` as ` + "`" + `before` + "`" + `, and
+  go on with each reply's ` + "`" + `startCursor` + "`" + ` until ` + "`" + `hasPreviousPage` + "`" + ` is false. Null with UNAUTHENTICATED
+  without a token.
   """
   feed(
     "Page size, 0 to 100. 20 when neither ` + "`" + `first` + "`" + ` nor ` + "`" + `last` + "`" + ` is given."
@@ -356,13 +357,14 @@ type Query {
     "An edge's cursor or ` + "`" + `pageInfo.endCursor` + "`" + `: start just past it. An empty string means none."
     after: String
     """
-    How many entries just newer than ` + "`" + `before` + "`" + ` to fetch, 0 to 100. BAD_USER_INPUT together with
-    ` + "`" + `first` + "`" + `.
+    How many entries to fetch with ` + "`" + `before` + "`" + `, 0 to 100. BAD_USER_INPUT together with ` + "`" + `first` + "`" + `.
     """
     last: Int
     """
-    An edge's cursor: only entries newer than it. Without ` + "`" + `first` + "`" + ` it means ` + "`" + `last: 20` + "`" + `. An empty
-    string means none.
+    A ` + "`" + `startCursor` + "`" + `, or the cursor of a live event: the entries that have been stored since, each once. A
+    late one can belong below entries that the client has, so merge them by time. With the cursor of an
+    edge from further down: the entries just newer than that one. Without ` + "`" + `first` + "`" + ` it means ` + "`" + `last: 20` + "`" + `.
+    An empty string means none.
     """
     before: String
     "Only these kinds. When omitted: BLOG, QUESTION and COMMENT, also once there are more."
@@ -617,7 +619,7 @@ type Mutation {
 
   "Records how far the viewer has seen their feed, for ` + "`" + `unseenFeedCount` + "`" + `. The mark never moves back."
   markFeedSeen(
-    "The cursor of the newest edge of ` + "`" + `feed` + "`" + ` that they have seen."
+    "The ` + "`" + `startCursor` + "`" + ` of the last page or the cursor of the last live event that they have seen, or any edge's cursor."
     cursor: String!
   ): UserPayload!
 
@@ -827,15 +829,15 @@ effort: queries hold the truth.
 """
 type Subscription {
   """
-  Each newly published post that belongs in the viewer's feed. With ` + "`" + `after` + "`" + `, an edge cursor, it
-  starts with up to 100 entries newer than that one, oldest first.
+  Each new entry of the viewer's feed, once, in the order in which they were stored. With ` + "`" + `after` + "`" + ` it
+  starts with all that has been stored since that cursor.
   """
   feedEntryAdded(
     "Only these kinds. When omitted: BLOG, QUESTION and COMMENT, also once there are more."
     kinds: [PostKind!]
     "Also the viewer's own posts and reposts."
     includeOwn: Boolean = false
-    "The cursor of the newest entry that the client holds. An empty string means none."
+    "The cursor of the last event, or else the feed's ` + "`" + `startCursor` + "`" + `. An empty string means none."
     after: String
     """
     Also reposts. One is left out when the feed has another entry for the same post in the 7 days before
@@ -1039,9 +1041,9 @@ type User implements Node & Followable {
   viewerHasRequestedFollow: Boolean!
   "Whether a service has suspended them. Only they and a service can then see this user."
   isSuspended: Boolean!
-  "How many feed entries are newer than the mark, counted up to 100. Null unless this user is the viewer."
+  "How many feed entries have come since the mark, counted up to 100. Null unless this user is the viewer."
   unseenFeedCount: Int
-  "The newest cursor given to ` + "`" + `markFeedSeen` + "`" + `. Null before the first, and unless this user is the viewer."
+  "The mark, to pass as the feed's ` + "`" + `before` + "`" + `. Null before the first ` + "`" + `markFeedSeen` + "`" + `, and unless this user is the viewer."
   feedSeenCursor: String
   "What this user likes, most recently liked first. Null unless asked by this user or with a service token."
   likedPosts(
@@ -1397,7 +1399,7 @@ type FeedConnection {
 type FeedEdge {
   """
   This entry's place in the feed, to pass as ` + "`" + `after` + "`" + ` or ` + "`" + `before` + "`" + `. Opaque, and still valid once the
-  entry is gone.
+  entry is gone. One entry can have different cursors, so tell entries apart by their post and reposter.
   """
   cursor: String!
   "The post."
@@ -1419,11 +1421,11 @@ type PageInfo {
   "Whether more entries follow this page."
   hasNextPage: Boolean!
   """
-  With ` + "`" + `last` + "`" + `, whether more entries are newer than this page. When paging forward, true when a
+  With ` + "`" + `last` + "`" + `, whether there are more entries to catch up on. When paging forward, true when a
   cursor was given.
   """
   hasPreviousPage: Boolean!
-  "The first edge's cursor. Null for an empty page."
+  "The first edge's cursor. Null for an empty page, except at the top of ` + "`" + `feed` + "`" + `, where it is the cursor to catch up from."
   startCursor: String
   "The last edge's cursor, to pass as ` + "`" + `after` + "`" + `. Null for an empty page."
   endCursor: String

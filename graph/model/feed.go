@@ -16,7 +16,7 @@ type FeedConnection struct {
 
 // FeedEdge is a post at its place in a feed.
 type FeedEdge struct {
-	At   social.Position
+	At   social.FeedCursor
 	Node Post
 }
 
@@ -30,12 +30,28 @@ func NewFeedConnection(loaders *loader.Loaders, page *feed.Page) (*FeedConnectio
 	return &FeedConnection{Nodes: nodes, page: page, loaders: loaders}, err
 }
 
+// Edges gives the first edge the page's catch-up cursor, so that startCursor is that edge's, as in any connection.
 func (c *FeedConnection) Edges() []*FeedEdge {
-	return Edges(c.page.Page, c.Nodes, func(at social.Position, node Post) FeedEdge { return FeedEdge{At: at, Node: node} })
+	edges := Edges(c.page.Page, c.Nodes, func(at social.Position, node Post) FeedEdge {
+		return FeedEdge{At: social.FeedCursor{Position: at}, Node: node}
+	})
+	if c.page.CatchUp != nil && len(edges) > 0 {
+		edges[0].At = *c.page.CatchUp
+	}
+	return edges
 }
 
-func (c *FeedConnection) PageInfo() *PageInfo    { return NewPageInfo(c.page.Page) }
+func (c *FeedConnection) PageInfo() *PageInfo {
+	info := NewPageInfo(c.page.Page)
+	if c.page.CatchUp != nil {
+		if info.StartCursor = new(c.page.CatchUp.String()); len(c.Nodes) == 1 {
+			info.EndCursor = info.StartCursor
+		}
+	}
+	return info
+}
+
 func (c *FeedConnection) MinTime() social.Millis { return c.page.MinTime }
 func (c *FeedConnection) Offset() (int, error)   { return c.page.Offset(c.loaders.Context()) }
 func (e *FeedEdge) Repost() *Repost              { return e.Node.Repost() }
-func (e *FeedEdge) Cursor() string               { return e.At.Cursor() }
+func (e *FeedEdge) Cursor() string               { return e.At.String() }

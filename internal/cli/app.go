@@ -96,7 +96,7 @@ func OpenApp(ctx context.Context, settings Settings, opts postgres.Options) (_ *
 		}),
 	}
 	app.Discovery = discover.New(app.Store, discover.Options{
-		HalfLife: settings.RankHalfLife, Feed: app.Feeds.Newest, FeedRanks: app.Feeds.Ranks, Filter: app.Feeds.Filter, Fallback: opts.Fallback,
+		HalfLife: settings.RankHalfLife, FeedRanks: app.Feeds.Ranks, Filter: app.Feeds.Filter, Fallback: opts.Fallback,
 	})
 	return app, nil
 }

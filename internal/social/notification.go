@@ -82,6 +82,6 @@ type NotificationEvent struct {
 
 // LiveEvent is what workers tell every server process. One field is set.
 type LiveEvent struct {
-	Post         *DeliveredPost     `json:"post,omitempty"`
+	News         bool               `json:"news,omitempty"` // there may be new arrivals
 	Notification *NotificationEvent `json:"notification,omitempty"`
 }

@@ -2,8 +2,6 @@ package social
 
 import (
 	"cmp"
-	"encoding/base64"
-	"encoding/binary"
 	"time"
 
 	"github.com/feedline/feedline/internal/base/collect"
@@ -38,32 +36,13 @@ func (p Position) Compare(q Position) int {
 // OlderThan reports whether p comes after q in a list.
 func (p Position) OlderThan(q Position) bool { return p.Compare(q) < 0 }
 
-// A cursor is a format byte, the time and the id, in URL-safe base64.
-const (
-	cursorFormat = 1
-	cursorBytes  = 17
-)
-
 // Cursor returns the opaque form of p that clients page with.
-func (p Position) Cursor() string {
-	b := [cursorBytes]byte{cursorFormat}
-	binary.BigEndian.PutUint64(b[1:], uint64(p.Time))
-	binary.BigEndian.PutUint64(b[9:], uint64(p.ID))
-	return base64.RawURLEncoding.EncodeToString(b[:])
-}
+func (p Position) Cursor() string { return FeedCursor{Position: p}.String() }
 
-// ParseCursor reads what Cursor gave. An empty cursor means none, and returns otherwise.
+// ParseCursor returns the place in a cursor. An empty cursor means none, and returns otherwise.
 func ParseCursor(field, cursor string, otherwise Position) (Position, error) {
-	if cursor == "" {
-		return otherwise, nil
-	}
-	if b, err := base64.RawURLEncoding.DecodeString(cursor); err == nil && len(b) == cursorBytes {
-		p := Position{Millis(binary.BigEndian.Uint64(b[1:])), ID(binary.BigEndian.Uint64(b[9:]))}
-		if p.Time > -MaxMillis && p.Time < MaxMillis && p.ID > 0 && p.ID <= MaxID && p.Cursor() == cursor {
-			return p, nil
-		}
-	}
-	return Position{}, BadInput(field, "%s is not a cursor; pass an edge's cursor or pageInfo.endCursor as you got it", field)
+	parsed, err := ParseFeedCursor(field, cursor)
+	return parsed.PlaceOr(otherwise), err
 }
 
 // Entry is a member of a list: an object, at the time that orders it there.

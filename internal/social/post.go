@@ -28,6 +28,7 @@ type Post struct {
 	Body
 	CreatedAt Millis  `bun:"created_ms,nullzero"`
 	EditedAt  *Millis `bun:"edited_ms"`
+	Arrival   Arrival `bun:",scanonly"` // set in the rows of the cache
 
 	LikeCount     int
 	CommentCount  int

@@ -10,7 +10,8 @@ type Repost struct {
 	ID        ID `bun:",pk,nullzero"`
 	UserID    ID
 	PostID    ID
-	CreatedAt Millis `bun:"created_ms,nullzero"`
+	CreatedAt Millis  `bun:"created_ms,nullzero"`
+	Arrival   Arrival `bun:",scanonly"` // set in the rows of the cache
 }
 
 // Entry returns the repost's place in feeds and timelines.

@@ -23,6 +23,7 @@ const (
 	MaxMetadataBytes  = 8 << 10
 	MaxImages         = 20
 	MaxTopics         = 10
+	MaxSources        = 1 + MaxTopics // of one post
 	MaxMentions       = 20
 	MaxURL            = 8_192
 	MaxExternalID     = 255

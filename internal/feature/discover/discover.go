@@ -1,5 +1,5 @@
-// Package discover helps a user find posts and people: the ranked feed, suggestions, search, and the
-// mark of what they have seen. docs/discovery.md gives the rules.
+// Package discover helps a user find posts and people: the ranked feed, suggestions and search.
+// docs/discovery.md gives the rules.
 package discover
 
 import (
@@ -24,9 +24,7 @@ const (
 // Options set up a Service.
 type Options struct {
 	HalfLife time.Duration // the age that costs a post as much rank as half its weight
-	// Feed returns the posts of a span of the viewer's feed.
-	Feed func(context.Context, *gate.Gate, social.Span) ([]*gate.Post, error)
-	// FeedRanks returns the ranks of its newest social.MaxRanked, and what Filter would.
+	// FeedRanks returns the ranks of the newest social.MaxRanked entries of the viewer's feed, and what Filter would.
 	FeedRanks func(context.Context, *gate.Gate) ([]social.PostRank, *social.FeedFilter, error)
 	// Filter returns whom a user follows and silences now.
 	Filter   func(context.Context, social.ID) (*social.FeedFilter, error)

@@ -24,7 +24,7 @@ func (s *Service) Deliver(ctx context.Context, d social.Delivery) error {
 		return s.deliverLarge(ctx, d)
 	}
 	if d.Source == d.Post.Author && !d.Quiet {
-		s.opts.Announce(ctx, social.LiveEvent{Post: &d.Post})
+		s.opts.Announce(ctx, social.LiveEvent{News: true})
 	}
 	if s.opts.Mode == Pull {
 		return s.store.MarkPulled(ctx, d)

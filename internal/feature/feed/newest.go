@@ -7,9 +7,13 @@ import (
 	"github.com/feedline/feedline/internal/view/gate"
 )
 
-// Newest returns the posts of a span of the viewer's feed. Unlike a page, it may be of any length.
-func (s *Service) Newest(ctx context.Context, g *gate.Gate, span social.Span) ([]*gate.Post, error) {
-	items, _, err := s.collect(ctx, g, social.DefaultFeed(g.Viewer().UserID), span)
+// newest returns the posts of a span of the viewer's feed. Unlike a page, it may be of any length.
+func (s *Service) newest(ctx context.Context, g *gate.Gate, span social.Span) ([]*gate.Post, error) {
+	state, err := s.snapshot(ctx, g.Viewer().UserID)
+	if err != nil {
+		return nil, err
+	}
+	items, _, err := s.collect(ctx, g, social.DefaultFeed(g.Viewer().UserID), state, span)
 	return social.Page[*gate.Post]{Items: items}.Values(), err
 }
 

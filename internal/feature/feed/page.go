@@ -26,7 +26,10 @@ type Request struct {
 // Page is part of a feed.
 type Page struct {
 	social.Page[*gate.Post]
-	Gate    *gate.Gate // the reader's, which may by now know whom they follow
+	Gate *gate.Gate // the reader's, which may by now know whom they follow
+	// CatchUp is the cursor with which to ask for what is stored after this page was read. Only a page at
+	// the top of the feed has one, and a page that was itself asked for with one.
+	CatchUp *social.FeedCursor
 	MinTime social.Millis
 	// Offset is a function because it costs a query when the whole page lies inside a longer tie and
 	// was asked for by edge cursor. Clients that page that way have no use for it.
@@ -72,6 +75,37 @@ func (s *Service) Read(ctx context.Context, g *gate.Gate, req Request) (*Page, e
 	if err != nil {
 		return nil, err
 	}
+	before, err := social.ParseFeedCursor("before", req.Before)
+	if err != nil {
+		return nil, err
+	}
+	state, err := s.snapshot(ctx, req.Reader)
+	if err != nil {
+		return nil, err
+	}
+	if before.Arrival != 0 && span.OldestFirst && span.Newer == social.Top() {
+		return s.readNews(ctx, g, req, state, before, span.Limit)
+	}
+	page, err := s.readSpan(ctx, g, req, state, span)
+	if err != nil {
+		return nil, err
+	}
+	if reachesTheTop := span.Newer == social.Top() && !page.HasPrevious; reachesTheTop && (span.OldestFirst || req.Before == "") {
+		page.setCatchUp(before.Position, state.NewestArrival)
+	}
+	return page, nil
+}
+
+// setCatchUp gives the page a catch-up cursor, whose place is that of its first entry if it has one.
+func (p *Page) setCatchUp(place social.Position, upTo social.Arrival) {
+	if len(p.Items) > 0 {
+		place = p.Items[0].Position
+	}
+	p.CatchUp = &social.FeedCursor{Position: place, Arrival: upTo}
+}
+
+// readSpan reads a page of the entries between two places.
+func (s *Service) readSpan(ctx context.Context, g *gate.Gate, req Request, state snapshot, span social.Span) (_ *Page, err error) {
 	size, skip := span.Limit, 0
 	if c := req.Cursor; c != nil && c.Offset > 0 {
 		// A short tie is skipped by reading it. A long one would cost more with each page.
@@ -84,7 +118,7 @@ func (s *Service) Read(ctx context.Context, g *gate.Gate, req Request) (*Page, e
 	}
 
 	span.Limit = skip + size + 1
-	items, g, err := s.collect(ctx, g, req.Feed, span)
+	items, g, err := s.collect(ctx, g, req.Feed, state, span)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +134,7 @@ func (s *Service) Read(ctx context.Context, g *gate.Gate, req Request) (*Page, e
 		if page.HasPrevious = len(items) > size; page.HasPrevious {
 			above = items[size].Position
 		}
-		if page.HasNext, err = s.hasOlder(ctx, g, req.Feed, span.Older); err != nil {
+		if page.HasNext, err = s.hasOlder(ctx, g, req.Feed, state, span.Older); err != nil {
 			return nil, err
 		}
 	} else {
@@ -111,12 +145,12 @@ func (s *Service) Read(ctx context.Context, g *gate.Gate, req Request) (*Page, e
 }
 
 // hasOlder reports whether the feed has an entry at p or older.
-func (s *Service) hasOlder(ctx context.Context, g *gate.Gate, feed social.Feed, p social.Position) (bool, error) {
+func (s *Service) hasOlder(ctx context.Context, g *gate.Gate, feed social.Feed, state snapshot, p social.Position) (bool, error) {
 	if p == social.Bottom() {
 		return false, nil
 	}
 	p.ID++
-	items, _, err := s.collect(ctx, g, feed, social.Span{Newer: p, Older: social.Bottom(), Limit: 1})
+	items, _, err := s.collect(ctx, g, feed, state, social.Span{Newer: p, Older: social.Bottom(), Limit: 1})
 	return len(items) > 0, err
 }
 

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/feedline/feedline/internal/social"
-	"github.com/feedline/feedline/internal/storage/postgres"
 	"github.com/feedline/feedline/internal/view/gate"
 )
 
@@ -19,8 +18,7 @@ const (
 
 // Ranks returns the ranks of the newest social.MaxRanked posts in the viewer's feed, and what Filter would.
 func (s *Service) Ranks(ctx context.Context, g *gate.Gate) ([]social.PostRank, *social.FeedFilter, error) {
-	up := s.windows.Up()
-	state, err := s.store.FeedState(ctx, g.Viewer().UserID)
+	state, err := s.snapshot(ctx, g.Viewer().UserID)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -38,11 +36,7 @@ func (s *Service) Ranks(ctx context.Context, g *gate.Gate) ([]social.PostRank, *
 	if err != nil {
 		return nil, nil, err
 	}
-	believed := &state
-	if !up {
-		believed = nil
-	}
-	ranks, err := s.ranksAbove(ctx, g, believed, t.top)
+	ranks, err := s.ranksAbove(ctx, g, state, t.top)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -53,11 +47,11 @@ func (s *Service) Ranks(ctx context.Context, g *gate.Gate) ([]social.PostRank, *
 	return ranks, filter, err
 }
 
-// ranksAbove returns the ranks of the newest posts above a position. It takes a state as collectUnder does.
-func (s *Service) ranksAbove(ctx context.Context, g *gate.Gate, state *postgres.FeedState, end social.Position) ([]social.PostRank, error) {
+// ranksAbove returns the ranks of the newest posts above a position.
+func (s *Service) ranksAbove(ctx context.Context, g *gate.Gate, state snapshot, end social.Position) ([]social.PostRank, error) {
 	ranks := make([]social.PostRank, 0, social.MaxRanked)
 	for span := (social.Span{Newer: social.Top(), Older: end, Limit: firstLook}); span.Limit > 0; span.Limit = social.MaxRanked - len(ranks) {
-		items, _, err := s.collectUnder(ctx, g, social.DefaultFeed(g.Viewer().UserID), state, span)
+		items, _, err := s.collect(ctx, g, social.DefaultFeed(g.Viewer().UserID), state, span)
 		if err != nil {
 			return nil, err
 		}
@@ -76,7 +70,7 @@ func (s *Service) fillRanks(ctx context.Context, g *gate.Gate, ranks []social.Po
 	if len(ranks) == social.MaxRanked || below == social.Bottom() {
 		return ranks, nil
 	}
-	posts, err := s.Newest(ctx, g, social.Span{Newer: below, Older: social.Bottom(), Limit: social.MaxRanked - len(ranks)})
+	posts, err := s.newest(ctx, g, social.Span{Newer: below, Older: social.Bottom(), Limit: social.MaxRanked - len(ranks)})
 	for _, post := range posts {
 		ranks = append(ranks, post.Rank(s.opts.RankHalfLife))
 	}

@@ -14,32 +14,42 @@ const maxCatchUp = 500
 
 type collector = social.Collector[*gate.Post]
 
-// collect returns the first posts of a span of a feed: from Redis as far as that can vouch for them,
-// and from there on from SQL. It also returns the gate for the rest of the reply.
-func (s *Service) collect(ctx context.Context, g *gate.Gate, feed social.Feed, span social.Span) ([]social.Item[*gate.Post], *gate.Gate, error) {
-	if !s.windows.Up() {
-		return s.collectUnder(ctx, g, feed, nil, span)
-	}
-	// The state is read once, and strictly before Redis.
-	state, err := s.store.FeedState(ctx, feed.Reader)
-	if err != nil {
-		return nil, nil, err
-	}
-	return s.collectUnder(ctx, g, feed, &state, span)
+// snapshot is what a read learns from PostgreSQL first. It is read once, and strictly before Redis.
+type snapshot struct {
+	postgres.FeedState
+	redisUp bool // whether Redis was in use before that
 }
 
-// collectUnder is collect with a state that was read for this request while Redis was up, or else with nil.
-func (s *Service) collectUnder(
-	ctx context.Context, g *gate.Gate, feed social.Feed, state *postgres.FeedState, span social.Span,
+func (s *Service) snapshot(ctx context.Context, reader social.ID) (snapshot, error) {
+	up := s.windows.Up()
+	state, err := s.store.FeedState(ctx, reader)
+	return snapshot{FeedState: state, redisUp: up}, err
+}
+
+// dropLaterNews puts nil in the place of each entry that arrived after the snapshot. Such an entry is left
+// to the next catch-up, which would otherwise repeat it.
+func dropLaterNews(posts []*gate.Post, state postgres.FeedState) []*gate.Post {
+	for i, post := range posts {
+		if post != nil && post.News().Arrival > state.NewestArrival {
+			posts[i] = nil
+		}
+	}
+	return posts
+}
+
+// collect returns the first posts of a span of a feed: from Redis as far as that can vouch for them,
+// and from there on from SQL. It also returns the gate for the rest of the reply.
+func (s *Service) collect(
+	ctx context.Context, g *gate.Gate, feed social.Feed, state snapshot, span social.Span,
 ) ([]social.Item[*gate.Post], *gate.Gate, error) {
 	page := social.NewCollector[*gate.Post](span)
-	if state != nil {
-		read, err := s.fromRedis(ctx, g, feed, *state, page)
+	if state.redisUp {
+		read, err := s.fromRedis(ctx, g, feed, state.FeedState, page)
 		if err != nil {
 			return nil, nil, err
 		}
 		g = read.gate
-		defer s.renewInbox(*state, read.inbox) // After the page, so that the two do not compete for the database.
+		defer s.renewInbox(state.FeedState, read.inbox) // After the page, so that the two do not compete for the database.
 	}
 	if !page.Done() {
 		s.windows.CountFallback(social.Inbox)
@@ -53,7 +63,7 @@ func (s *Service) collectUnder(
 		if err != nil {
 			return nil, nil, err
 		}
-		page.Add(stretch, posts)
+		page.Add(stretch, dropLaterNews(posts, state.FeedState))
 	}
 	return page.Items, g, nil
 }
@@ -88,7 +98,7 @@ func (s *Service) fromRedis(ctx context.Context, g *gate.Gate, feed social.Feed,
 			if err != nil {
 				return read, err
 			}
-			if page.Add(part, posts); page.Done() {
+			if page.Add(part, dropLaterNews(posts, state)); page.Done() {
 				return read, nil
 			}
 		}

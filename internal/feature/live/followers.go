@@ -44,11 +44,11 @@ func (index followerIndex) remove(source, reader social.ID) {
 	}
 }
 
-// audience returns, each once, the followers of some sources and the first source themselves.
-func (index followerIndex) audience(sources []social.Ref) []social.ID {
-	ids := []social.ID{sources[0].ID}
+// withFollowers returns some sources and their followers, each once.
+func (index followerIndex) withFollowers(sources []social.ID) []social.ID {
+	ids := slices.Clone(sources)
 	for _, source := range sources {
-		ids = append(ids, index[source.ID]...)
+		ids = append(ids, index[source]...)
 	}
 	slices.Sort(ids)
 	return slices.Compact(ids)

@@ -1,5 +1,6 @@
-// Package live takes events from workers to the subscribers of every server process, through Redis.
-// Delivery is best effort: what is announced while Redis is away is lost.
+// Package live takes events to the subscribers of every server process. New feed entries are read from
+// PostgreSQL in the order of their arrival, so none is lost. Notifications come through Redis, and what is
+// announced while that is away is lost.
 package live
 
 import (
@@ -20,12 +21,14 @@ type Hub struct {
 	channel  string
 	fallback fallback.Report
 
-	stale   staleReaders
-	loading sync.Mutex // held while stale filters are loaded
+	announced chan struct{} // has a value once there may be news
+	stale     staleReaders
+	loading   sync.Mutex // held while stale filters are loaded
 
 	mu         sync.Mutex
 	readers    map[social.ID]*reader
 	followers  followerIndex
+	offered    social.Arrival // the last that readers were offered; zero while there are no readers
 	recipients map[social.ID][]*Queue[social.ID]
 }
 
@@ -36,6 +39,7 @@ func New(store *postgres.Store, redis redisdb.Client, channel string, report fal
 	return &Hub{
 		store: store, redis: redis, channel: channel, fallback: report,
 		stale:      staleReaders{ids: set[social.ID]{}, wake: make(chan struct{}, 1)},
+		announced:  make(chan struct{}, 1),
 		readers:    map[social.ID]*reader{},
 		followers:  followerIndex{},
 		recipients: map[social.ID][]*Queue[social.ID]{},
@@ -56,22 +60,24 @@ func (h *Hub) Run(ctx context.Context) {
 	h.store.OnFeedFilterChange(h.stale.add)
 	var wg sync.WaitGroup
 	wg.Go(func() { h.keepFiltersFresh(ctx) })
+	wg.Go(func() { h.followNews(ctx) })
 	h.redis.Listen(ctx, h.channel, func(payloads []string) { h.dispatch(ctx, payloads) })
 	wg.Wait()
 }
 
 func (h *Hub) dispatch(ctx context.Context, payloads []string) {
-	var entries []social.DeliveredPost
 	for _, payload := range payloads {
 		var event social.LiveEvent
 		switch err := json.Unmarshal([]byte(payload), &event); {
 		case err != nil:
 			h.fallback(ctx, "decode live events", err)
-		case event.Post != nil:
-			entries = append(entries, *event.Post)
+		case event.News:
+			select {
+			case h.announced <- struct{}{}:
+			default:
+			}
 		case event.Notification != nil:
 			h.dispatchNotification(*event.Notification)
 		}
 	}
-	h.fallback(ctx, "dispatch live events", h.dispatchPosts(ctx, entries))
 }

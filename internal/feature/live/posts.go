@@ -1,12 +1,14 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"slices"
+	"time"
 
-	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres"
 )
 
 // reader is a user with at least one feed subscription.
@@ -17,13 +19,40 @@ type reader struct {
 
 // Offer is a new entry from a source that a reader follows, or their own. The feed rule has yet to admit it.
 type Offer struct {
-	Entry  social.Entry
+	social.News
 	Filter *social.FeedFilter // the reader's, as it was once the entry had been stored
 }
 
-// Posts queues an Offer for each new post or repost that may be in a user's feed. The queue closes when ctx
-// ends, or when the subscriber has fallen too far behind.
-func (h *Hub) Posts(ctx context.Context, user social.ID) *Queue[Offer] {
+const (
+	// lookEvery is how often a hub with subscribers looks for news that no worker has announced.
+	lookEvery = time.Second
+	newsBatch = 1_000
+)
+
+// Posts queues an Offer for each new post or repost that may be in a user's feed, in the order of their
+// arrival. It leaves out none that arrives after it returns. The queue closes when ctx ends, or when the
+// subscriber has fallen too far behind.
+func (h *Hub) Posts(ctx context.Context, user social.ID) (*Queue[Offer], error) {
+	q := h.addReader(ctx, user)
+	if h.offeredUpTo() != 0 {
+		return q, nil
+	}
+	state, err := h.store.FeedState(ctx, user)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if len(h.readers) > 0 {
+		h.offered = cmp.Or(h.offered, state.NewestArrival)
+	}
+	return q, err
+}
+
+func (h *Hub) offeredUpTo() social.Arrival {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.offered
+}
+
+func (h *Hub) addReader(ctx context.Context, user social.ID) *Queue[Offer] {
 	q := &Queue[Offer]{}
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -42,48 +71,65 @@ func (h *Hub) Posts(ctx context.Context, user social.ID) *Queue[Offer] {
 			h.setFilter(r, &social.FeedFilter{Reader: user})
 			delete(h.readers, user)
 		}
+		if len(h.readers) == 0 {
+			h.offered = 0
+		}
 	})
 	return q
 }
 
-// dispatchPosts first catches up with PostgreSQL, so that a follow, mute or block that was
-// acknowledged before a post counts for it, whichever process took either.
-func (h *Hub) dispatchPosts(ctx context.Context, announced []social.DeliveredPost) error {
-	h.mu.Lock()
-	idle := len(h.readers) == 0
-	h.mu.Unlock()
-	if idle || len(announced) == 0 {
-		return nil
-	}
-	if err := h.store.SyncChanges(ctx); err != nil {
-		return err
-	}
-	if err := h.loadStaleFilters(ctx); err != nil {
-		return err
-	}
-	posts, err := h.store.Posts(ctx, collect.Map(announced, func(a social.DeliveredPost) social.ID { return a.ID }))
-	for i, post := range posts {
-		sources := []social.Ref{social.UserRef(announced[i].Author)}
-		if post != nil {
-			sources = post.Sources()
+// followNews offers the news to subscribers until ctx ends. An announcement only makes it look sooner.
+func (h *Hub) followNews(ctx context.Context) {
+	for {
+		select {
+		case <-h.announced:
+		case <-time.After(lookEvery):
+		case <-ctx.Done():
+			return
 		}
-		h.offer(announced[i].Entry, sources)
+		h.fallback(ctx, "dispatch live events", h.offerNews(ctx))
 	}
-	return err
+}
+
+// offerNews offers all that has arrived since it last did. It catches up with PostgreSQL after reading the
+// news, so that a follow, mute or block that was acknowledged before a post counts for it.
+func (h *Hub) offerNews(ctx context.Context) error {
+	for after := h.offeredUpTo(); after != 0; after = h.offeredUpTo() {
+		news, err := h.store.AllNews(ctx, after, newsBatch)
+		if err != nil || len(news) == 0 {
+			return err
+		}
+		if err := h.store.SyncChanges(ctx); err != nil {
+			return err
+		}
+		if err := h.loadStaleFilters(ctx); err != nil {
+			return err
+		}
+		for _, n := range news {
+			h.offer(n)
+		}
+		if len(news) < newsBatch {
+			break
+		}
+	}
+	return nil
 }
 
 // wakeTogether is how many subscribers are woken before they get to run. Each needs a stack until then.
 const wakeTogether = 64
 
-// offer gives an entry to the followers of its sources, and to the first source, who made it.
-func (h *Hub) offer(entry social.Entry, sources []social.Ref) {
+// offer gives an entry to the followers of its sources, and to the user who made it.
+func (h *Hub) offer(news postgres.SourcedNews) {
 	var queues []*Queue[Offer]
 	var offers []Offer
 	h.mu.Lock()
-	for _, id := range h.followers.audience(sources) {
-		if r := h.readers[id]; r != nil { // The author may not be connected.
+	if h.offered != 0 {
+		h.offered = max(h.offered, news.Arrival)
+	}
+	for _, id := range h.followers.withFollowers(news.Sources) {
+		if r := h.readers[id]; r != nil { // A source need not be a connected user.
 			for _, q := range r.queues {
-				queues, offers = append(queues, q), append(offers, Offer{Entry: entry, Filter: r.filter})
+				queues, offers = append(queues, q), append(offers, Offer{News: news.News, Filter: r.filter})
 			}
 		}
 	}

@@ -88,7 +88,12 @@ func archiveTables(passwordHashes bool) []archiveTable {
 			field("reporter_id", id), field("report_id", id), field("reason", plainText()), created,
 		}},
 		{name: "dismissals", fields: pair},
-		{name: "feed_marks", fields: []archiveField{field("user_id", id), field("entry_at", at).storedAs("entry_ms"), field("entry_id", id)}},
+		{name: "feed_marks", fields: []archiveField{
+			field("user_id", id),
+			field("entry_at", optional(at)).storedAs("entry_ms"),
+			field("entry_id", optional(id)),
+			field("arrival", optional(numberCell())).orElse(""),
+		}},
 	}
 	if passwordHashes {
 		tables = append(tables, sessionsTable())

@@ -13,7 +13,7 @@ func sessionsTable() archiveTable {
 }
 
 // activityTables lists the files that hold what has been told to users and to the application, and
-// what is still to be told: notifications, events, and the jobs that have not run yet.
+// what is still to be told: notifications, the order of news, events, and the jobs that have not run yet.
 func activityTables() []archiveTable {
 	id, at, text, number := idCell(), timeCell(), textCell(), numberCell()
 	event := []archiveField{
@@ -40,6 +40,13 @@ func activityTables() []archiveTable {
 		}},
 		{name: "notification_acts", fields: []archiveField{
 			field("notification_id", id), field("actor_id", id), field("comment_id", optional(id)), field("acted_at", at).storedAs("acted_ms"),
+		}},
+		{name: "arrivals", fields: []archiveField{
+			field("number", number),
+			field("source_id", id),
+			field("entry_id", id),
+			field("kind", kindCell(append(social.PostKinds(), social.KindRepost)...)),
+			field("created_at", at).storedAs("created_ms"),
 		}},
 		{name: "event_log", replacesRows: true, fields: []archiveField{
 			field("expired_number", number), field("expired_id", uuidCell()), field("queued_number", optional(number)),

@@ -46,7 +46,7 @@ func TestEveryColumnIsExportedOrLeftOutForAReason(t *testing.T) {
 	}
 	for table := range exported {
 		isOfDeleted := slices.Contains([]string{"deleted_identities", "deleted_keys", "closed_roots"}, table)
-		isOfTheService := slices.Contains(strings.Fields(`sessions notifications notification_acts events unnumbered_events event_log river_job`), table)
+		isOfTheService := slices.Contains(strings.Fields(`sessions notifications notification_acts arrivals events unnumbered_events event_log river_job`), table)
 		assert.Equal(t, !isOfDeleted && !isOfTheService, bulk.HoldsUserData(table), "whether export --user holds %s", table)
 	}
 }

@@ -46,7 +46,7 @@ func (t *Tx) ClearUser(id social.ID) (done bool, err error) {
 		return false, err
 	}
 	for _, rows := range []struct{ table, user string }{
-		{"notification_acts", "actor_id"}, {"notifications", "recipient_id"}, {"feed_marks", "user_id"},
+		{"notification_acts", "actor_id"}, {"notifications", "recipient_id"}, {"feed_marks", "user_id"}, {"arrivals", "source_id"},
 	} {
 		if found, err := t.deleteChunk(rows.table, rows.user, id); found || err != nil {
 			return false, err

@@ -18,9 +18,12 @@ func (t *Tx) StartDelivery(d social.Delivery) error {
 	}
 	d.OutboxVersion = outbox[0].Version
 	if err := t.exec(`
-		INSERT INTO undelivered (post_id, source_id, created_ms, kind, outbox_version) VALUES (@post, @source, @time, @kind::text::kind, @version)
+		INSERT INTO undelivered (post_id, source_id, created_ms, kind, outbox_version, is_news)
+		VALUES (@post, @source, @time, @kind::text::kind, @version, @is_news)
 		ON CONFLICT (post_id, source_id) DO UPDATE SET outbox_version = excluded.outbox_version, queued_ms = DEFAULT, queued_by = DEFAULT`,
-		db.Args{"post": d.Post.ID, "source": d.Source, "time": d.Post.Time, "kind": string(d.Post.Kind), "version": d.OutboxVersion}); err != nil {
+		db.Args{
+			"post": d.Post.ID, "source": d.Source, "time": d.Post.Time, "kind": string(d.Post.Kind), "version": d.OutboxVersion, "is_news": !d.Quiet,
+		}); err != nil {
 		return err
 	}
 	return t.enqueue(DeliverJob, jobs.Quick, d)

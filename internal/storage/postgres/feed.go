@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/feedline/feedline/internal/base/collect"
@@ -95,7 +96,7 @@ func (f feedPlans) merge() string {
 	var parts []string
 	for _, source := range rule.Sources() {
 		for _, posts := range source.PostsOf(f.rule.Kinds) {
-			parts = append(parts, f.fromOwners(f.rule.Owners(source), `SELECT created_ms, id, kind FROM `+posts+` AND `+f.rule.Keeps()))
+			parts = append(parts, f.fromOwners(f.rule.Owners(source), source.MostPerPost, `SELECT created_ms, id, kind FROM `+posts+` AND `+f.rule.Keeps()))
 		}
 	}
 	return `SELECT DISTINCT ON (created_ms, id) * FROM (` + strings.Join(parts, ` UNION ALL `) + `) e` + f.order + spanLimitSQL
@@ -103,16 +104,17 @@ func (f feedPlans) merge() string {
 
 // reposts is merge for reposts.
 func (f feedPlans) reposts() string {
-	return f.fromOwners(f.rule.Reposters(), `SELECT created_ms, id, 'repost' FROM reposts r WHERE r.user_id = owner AND `+f.rule.KeepsRepost())
+	return f.fromOwners(f.rule.Reposters(), 1, `SELECT created_ms, id, 'repost' FROM reposts r WHERE r.user_id = owner AND `+f.rule.KeepsRepost())
 }
 
-// fromOwners merges the entries of each owner. That costs one index probe for each: only the owners
-// with the n newest first entries can reach a page of n.
-func (f feedPlans) fromOwners(owners, entries string) string {
+// fromOwners merges the entries of each owner, where up to mostPerEntry owners can have the same entry. That
+// costs one index probe for each: only the owners with the n newest first entries can reach a page of n.
+func (f feedPlans) fromOwners(owners string, mostPerEntry int, entries string) string {
 	entries += ` AND ` + inSpanSQL + f.order
 	return `(
-		SELECT e.* FROM (
-			SELECT owner FROM (` + owners + `) sources (owner), LATERAL (` + entries + ` LIMIT 1) newest` + f.order + spanLimitSQL + `
+		SELECT DISTINCT ON (created_ms, id) e.* FROM (
+			SELECT owner FROM (` + owners + `) sources (owner), LATERAL (` + entries + ` LIMIT 1) newest` + f.order + `
+			LIMIT (SELECT @size::int * ` + strconv.Itoa(mostPerEntry) + `)
 		) nearest, LATERAL (` + entries + spanLimitSQL + `) e` + f.order + spanLimitSQL + `)`
 }
 

@@ -21,6 +21,8 @@ type FeedState struct {
 	Inbox     social.ListVersion
 	Outbox    social.ListVersion // of the reader's own posts
 	ActiveFor time.Duration      // how much longer fan-outs will reach the inbox
+	// NewestArrival is the number up to which this snapshot, and so every later read, sees all news.
+	NewestArrival social.Arrival
 
 	// Undelivered holds everyone's posts that some inbox may not have yet, up to MaxUndelivered+1.
 	Undelivered []Undelivered
@@ -44,7 +46,7 @@ func (s *Store) FeedState(ctx context.Context, reader social.ID) (FeedState, err
 
 // feedStateSQL returns one row. Its lists are arrays of records, whose fields are those of the structs below.
 const feedStateSQL = `
-	SELECT (` + generationSQL + `), pg_current_snapshot()::text,
+	SELECT (` + generationSQL + `), pg_current_snapshot()::text, (` + newestArrivalSQL + `),
 		ARRAY(SELECT (source_id, post_id, created_ms, kind::text, queued_by) FROM undelivered_since(@earlier, @first_later, @max_undelivered)),
 		ARRAY(
 			SELECT (user_id, inbox_version, (date_part('epoch', greatest(active_until, now()) - now()) * 1000)::bigint,
@@ -69,6 +71,7 @@ type (
 type feedStateRow struct {
 	Generation  string
 	Snapshot    string
+	Arrival     social.Arrival
 	Undelivered []undeliveredRecord
 	Readers     []readerRecord
 }
@@ -110,7 +113,9 @@ func (s *Store) fetchFeedStates(ctx context.Context, readers []social.ID) (map[s
 	})
 	states := make(map[social.ID]FeedState, len(readers))
 	for _, reader := range readers {
-		states[reader] = FeedState{Inbox: version(social.Inbox, reader, 0), Outbox: version(social.Outbox, reader, 0), Undelivered: onTheirWay}
+		states[reader] = FeedState{
+			Inbox: version(social.Inbox, reader, 0), Outbox: version(social.Outbox, reader, 0), Undelivered: onTheirWay, NewestArrival: found.Arrival,
+		}
 	}
 	for _, r := range found.Readers {
 		state := states[social.ID(r.Reader)]

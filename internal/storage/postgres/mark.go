@@ -9,22 +9,34 @@ import (
 )
 
 type feedMarkRow struct {
-	bun.BaseModel `bun:"table:feed_marks,alias:m"`
-	UserID        social.ID     `bun:",pk"`
-	EntryTime     social.Millis `bun:"entry_ms"`
-	EntryID       social.ID
+	bun.BaseModel `bun:"table:feed_marks"`
+	UserID        social.ID      `bun:",pk"`
+	EntryTime     social.Millis  `bun:"entry_ms,nullzero"`
+	EntryID       social.ID      `bun:",nullzero"`
+	Arrival       social.Arrival `bun:",nullzero"`
 }
 
-// FeedMark returns the newest place in their feed that a user has seen, or nil.
-func (s *Store) FeedMark(ctx context.Context, user social.ID) (*social.Position, error) {
+func (r *feedMarkRow) cursor() social.FeedCursor {
+	return social.FeedCursor{Position: social.Position{Time: r.EntryTime, ID: r.EntryID}, Arrival: r.Arrival}
+}
+
+// FeedMark returns how far a user has seen their feed, or the zero cursor.
+func (s *Store) FeedMark(ctx context.Context, user social.ID) (social.FeedCursor, error) {
 	row := feedMarkRow{UserID: user}
-	found, err := s.db.Scan(ctx, s.db.Select(&row).WherePK())
-	return onlyIf(found, &social.Position{Time: row.EntryTime, ID: row.EntryID}), err
+	_, err := s.db.Scan(ctx, s.db.Select(&row).WherePK())
+	return row.cursor(), err
 }
 
-// AdvanceFeedMark moves a locked user's mark to a place, unless it is there or past it.
-func (t *Tx) AdvanceFeedMark(user social.ID, to social.Position) error {
-	return t.run(t.tx.NewInsert().Model(&feedMarkRow{UserID: user, EntryTime: to.Time, EntryID: to.ID}).
-		On("CONFLICT (user_id) DO UPDATE").Set("entry_ms = excluded.entry_ms, entry_id = excluded.entry_id").
-		Where("(m.entry_ms, m.entry_id) < (excluded.entry_ms, excluded.entry_id)"))
+// ChangeFeedMark replaces a locked user's mark by what change makes of it.
+func (t *Tx) ChangeFeedMark(user social.ID, change func(social.FeedCursor) social.FeedCursor) error {
+	row := feedMarkRow{UserID: user}
+	if _, err := t.scan(t.tx.NewSelect().Model(&row).WherePK()); err != nil {
+		return err
+	}
+	mark := change(row.cursor())
+	if mark == row.cursor() {
+		return nil
+	}
+	row.EntryTime, row.EntryID, row.Arrival = mark.Time, mark.ID, mark.Arrival
+	return t.run(t.tx.NewInsert().Model(&row).On("CONFLICT (user_id) DO UPDATE"))
 }

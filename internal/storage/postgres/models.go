@@ -102,7 +102,5 @@ type pulledRow struct {
 
 func (r *userRow) entry() (social.ID, *social.User)       { return r.ID, &r.User }
 func (r *topicRow) entry() (social.ID, *social.Topic)     { return r.ID, &r.Topic }
-func (r *repostRow) entry() (social.ID, *social.Repost)   { return r.ID, &r.Repost }
 func (r *sessionRow) entry() (social.ID, *social.Session) { return r.ID, &r.Session }
 func (r *reportRow) entry() (social.ID, *social.Report)   { return r.ID, &r.Report }
-func (r *postRow) entry() (social.ID, *social.Post)       { return r.ID, &r.Post }

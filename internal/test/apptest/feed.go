@@ -24,6 +24,7 @@ const FeedQuery = `query($first: Int, $cursor: FeedCursor, $after: String, $last
 // Page is a page of the feed.
 type Page struct {
 	IDs, Cursors         []string // a repost's id is as in EntryIDs
+	StartCursor          string
 	MinTime, Offset      int64
 	HasNext, HasPrevious bool
 }
@@ -37,7 +38,7 @@ func (c *Client) Feed(vars Vars) Page {
 	feed := c.Must(FeedQuery, vars).Get("feed")
 	return Page{
 		IDs: EntryIDs(feed.Get("edges")), Cursors: Strings(feed.Get("edges.#.cursor")),
-		MinTime: feed.Get("minTime").Int(), Offset: feed.Get("offset").Int(),
+		StartCursor: feed.Get("pageInfo.startCursor").String(), MinTime: feed.Get("minTime").Int(), Offset: feed.Get("offset").Int(),
 		HasNext: feed.Get("pageInfo.hasNextPage").Bool(), HasPrevious: feed.Get("pageInfo.hasPreviousPage").Bool(),
 	}
 }
@@ -73,6 +74,24 @@ func (c *Client) Scroll(by string, size int, more ...Vars) []string {
 	}
 	c.t.Fatal("the scroll does not end")
 	return nil
+}
+
+// CatchUp reads all that has been stored since a cursor, with any further arguments. It returns the entries
+// in the order of their pages, and the cursor to go on with.
+func (c *Client) CatchUp(cursor string, size int, more ...Vars) (ids []string, next string) {
+	c.t.Helper()
+	vars := Vars{"last": size, "before": cursor}
+	for _, m := range more {
+		maps.Copy(vars, m)
+	}
+	for {
+		page := c.Feed(vars)
+		require.NotEmpty(c.t, page.StartCursor)
+		if ids, vars["before"] = append(ids, page.IDs...), page.StartCursor; !page.HasPrevious {
+			return ids, page.StartCursor
+		}
+		require.Len(c.t, page.IDs, size, "a page is short only at the end")
+	}
 }
 
 // OracleSQL is the definition of the feed of reader $1, written apart from the product's queries.

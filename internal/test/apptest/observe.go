@@ -113,7 +113,7 @@ func (s *Server) AllStatements(fn func()) []string {
 
 func runsOnATimer(sql string) bool {
 	return strings.Contains(sql, "FROM changes") || strings.Contains(sql, "fingerprint") || strings.Contains(sql, "river_") ||
-		strings.Contains(sql, "event_log") || strings.Contains(sql, "number_events") || indexesNames(sql)
+		strings.Contains(sql, "event_log") || strings.Contains(sql, "number_events") || strings.Contains(sql, "first.number") || indexesNames(sql)
 }
 
 // indexesNames reports whether a statement is about the search index, and is not a search.

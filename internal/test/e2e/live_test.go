@@ -26,7 +26,7 @@ func TestLiveEntriesFollowTheViewersCircleAcrossProcesses(t *testing.T) {
 	s.Work()
 	events := reader.On(other.Endpoint).Subscribe(liveEntries, nil)
 
-	// Events come in the order of their jobs, so one that must not come would be the next.
+	// Events come in the order of their posts, so one that must not come would be the next.
 	expect := func(id string) {
 		t.Helper()
 		s.Work()
@@ -47,7 +47,6 @@ func TestLiveEntriesFollowTheViewersCircleAcrossProcesses(t *testing.T) {
 	reader.Act("unmute", author.ID)
 	stranger.Act("block", reader.ID)
 	stranger.Comment(question, "blocked")
-	author.Act("deletePost", author.Blog("deleted before its job"))
 	expect(author.Blog("unmuted"))
 }
 

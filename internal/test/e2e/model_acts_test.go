@@ -61,7 +61,7 @@ func (m *feedMachine) publish(t *rapid.T) {
 	switch {
 	case post.kind == "BLOG":
 		post.topics = m.someTopics(t)
-		post.id = publishAbout(user, post.topics...)
+		post.id, post.firstTopics = publishAbout(user, post.topics...), post.topics
 	case post.kind == "QUESTION" || !found:
 		post.kind, post.id = "QUESTION", user.Question("text")
 	case !m.comment(t, user, &post, subject):

@@ -83,7 +83,7 @@ func (m *feedMachine) syncPost(t *rapid.T) {
 	b := &m.backend
 	if len(b.records) == 0 || rapid.Bool().Draw(t, "a new record") {
 		*m.created++
-		age := rapid.SampledFrom([]int64{0, 1, 5, 900}).Draw(t, "age")
+		age := rapid.SampledFrom([]int64{0, 1, 5, 900, modelWeek}).Draw(t, "age")
 		b.records = append(b.records, &modelRecord{externalID: fmt.Sprint("review-", *m.created), author: m.user(t).ID, createdAt: m.now - age})
 	}
 	record := rapid.SampledFrom(b.records).Draw(t, "record")
@@ -131,7 +131,9 @@ func (m *feedMachine) send(t *rapid.T, call modelCall) {
 	if record.id == "" {
 		record.id = reply.Get("node.id").String()
 		m.model.register(record.id)
-		m.model.posts = append(m.model.posts, modelPost{id: record.id, kind: "BLOG", author: record.author, time: min(record.createdAt, m.now)})
+		m.model.posts = append(m.model.posts, modelPost{
+			id: record.id, kind: "BLOG", author: record.author, time: min(record.createdAt, m.now), firstTopics: call.topics,
+		})
 	}
 	require.Equal(t, record.id, reply.Get("node.id").String())
 	if call.version >= record.applied {

@@ -124,3 +124,13 @@ func (m *feedMachine) checkPostLists(t *rapid.T, viewer *apptest.Client, post mo
 	require.Equal(t, slices.DeleteFunc(append([]string{}, post.mentions...), func(id string) bool { return m.backend.removed[id] || !model.sees(me, id) }),
 		apptest.Strings(reply.Get("mentions.#.id")))
 }
+
+// catchUp must give what has been stored since a user last did, however old its time is.
+func (m *feedMachine) catchUp(t *rapid.T) {
+	user, own := m.user(t), rapid.Bool().Draw(t, "includeOwn")
+	from := m.caughtUp[user.ID]
+	ids, next := user.CatchUp(from.cursor, rapid.IntRange(1, 4).Draw(t, "size"), vars{"includeOwn": own, "includeReposts": true})
+	feed := m.model.feed(user.ID, []string{"BLOG", "QUESTION", "COMMENT"}, own, true)
+	require.ElementsMatch(t, m.model.news(user.ID, feed, from.born), ids)
+	m.caughtUp[user.ID] = modelCursor{next, len(m.model.born)}
+}

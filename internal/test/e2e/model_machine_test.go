@@ -38,6 +38,13 @@ type feedMachine struct {
 	done      []apptest.Job
 	snapshots map[string]string // old states of windows
 	backend   modelBackend
+	caughtUp  map[string]modelCursor // by user
+}
+
+// modelCursor is a catch-up cursor, and how many ids had been given out when it was made.
+type modelCursor struct {
+	cursor string
+	born   int
 }
 
 func TestFeedEqualsTheModel(t *testing.T) {
@@ -63,6 +70,7 @@ func TestFeedEqualsTheModel(t *testing.T) {
 			"repost": m.repost, "repost 2": m.repost, "repost 3": m.repost, "repost 4": m.repost, "tick 2": m.tick,
 			"set topics": m.setTopics, "remove a topic": m.removeTopic,
 			"sync a post": m.syncPost, "sync a post 2": m.syncPost, "sync late": m.syncLate, "sync a follow": m.syncFollow,
+			"catch up": m.catchUp, "catch up 2": m.catchUp,
 			"tick": m.tick, "work": m.work, "work 2": m.work, "repeat a job": m.repeatJob, "redis": m.disturbRedis, "change mode": m.changeMode,
 		})
 	})
@@ -84,7 +92,7 @@ func (m *feedMachine) reset(t *rapid.T) {
 	m.server.TakeJobs()
 	require.NoError(t, m.server.Redis.Client.FlushAll(context.Background()).Err())
 	m.server.SetClock(m.t, m.now)
-	m.backend = newModelBackend()
+	m.backend, m.caughtUp = newModelBackend(), map[string]modelCursor{}
 	for range 2 {
 		m.backend.topics = append(m.backend.topics, m.newTopic())
 	}
@@ -102,6 +110,7 @@ func (m *feedMachine) newUser() *apptest.Client {
 	user := m.server.User(externalID)
 	m.backend.externalIDs[user.ID] = externalID
 	m.model.register(user.ID)
+	m.caughtUp[user.ID] = modelCursor{user.Feed(nil).StartCursor, len(m.model.born)}
 	return user
 }
 

@@ -22,6 +22,7 @@ type modelPost struct {
 	id, kind, author                string
 	subject, subjectAuthor, replyTo string
 	topics, mentions                []string
+	firstTopics                     []string // those with which it was stored
 	time                            int64
 }
 
@@ -199,6 +200,16 @@ func (m *feedModel) feed(reader string, kinds []string, includeOwn, includeRepos
 		}
 	}
 	return feed
+}
+
+// news returns the ids of a feed's entries that were stored since so many ids had been given out. A topic
+// that a post has gained by an edit brings no news.
+func (m *feedModel) news(reader string, feed []modelEntry, since int) []string {
+	return modelIDs(slices.DeleteFunc(slices.Clone(feed), func(e modelEntry) bool {
+		p := m.find(e.post)
+		from := func(source string) bool { return source == reader || m.following(reader, source) }
+		return e.born < since || (e.id == e.post && !slices.ContainsFunc(append([]string{p.author, p.subject}, p.firstTopics...), from))
+	}))
 }
 
 // related returns, most recent first, the ids that pick takes from some pairs and that a viewer sees.

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -16,6 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/test/apptest"
 	"github.com/feedline/feedline/migrations"
 )
@@ -119,7 +121,18 @@ func upgradeCompareExport(t *testing.T, dir string, migrated *apptest.Server, re
 }
 
 func upgradeAskAll(server *apptest.Server, token string) string {
-	return server.WithToken(token).Must(everythingAUserSees).Raw
+	return upgradePlaces(server.WithToken(token).Must(everythingAUserSees).Raw)
+}
+
+// upgradePlaces replaces each catch-up cursor in a reply by the cursor of its place, which is all that a
+// release without them recorded.
+func upgradePlaces(reply string) string {
+	return regexp.MustCompile(`Ag[\w-]{32}`).ReplaceAllStringFunc(reply, func(text string) string {
+		if cursor, err := social.ParseFeedCursor("cursor", text); err == nil {
+			return cursor.Cursor()
+		}
+		return text
+	})
 }
 
 func upgradeReplay(t *testing.T, server *apptest.Server, exchanges []upgradeExchange) {
@@ -127,7 +140,7 @@ func upgradeReplay(t *testing.T, server *apptest.Server, exchanges []upgradeExch
 	for _, e := range exchanges {
 		now := upgradeAsk(server.WithToken(e.Token), e.Query)
 		assert.Equal(t, e.Code, now.Code, e.Query)
-		assert.JSONEq(t, string(e.Data), string(now.Data), e.Query)
+		assert.JSONEq(t, upgradePlaces(string(e.Data)), upgradePlaces(string(now.Data)), e.Query)
 	}
 }
 

@@ -23,12 +23,12 @@ func (r *Repost) Row() *social.Repost { return r.repostRow }
 // Repost returns the repost as which the post stands in its list, or nil.
 func (p *Post) Repost() *Repost { return p.repost }
 
-// Place returns where the post stands in a feed: at its repost, if it has come as one.
-func (p *Post) Place() social.Position {
+// News returns the entry as which the post stands in a feed, with its arrival number.
+func (p *Post) News() social.News {
 	if p.repost != nil {
-		return p.repost.Entry().Position
+		return social.News{Entry: p.repost.Entry(), Arrival: p.repost.Arrival}
 	}
-	return p.Entry().Position
+	return social.News{Entry: p.Entry(), Arrival: p.Arrival}
 }
 
 // Entries loads the posts of a list's entries, which are posts and reposts. The zero Ref names nothing.

@@ -64,6 +64,7 @@ func exportedTables() map[string]exportedRows {
 		"notifications": {where: live("recipient_id"), order: `id`},
 		"notification_acts": {order: `notification_id, acted_ms, actor_id`, where: `EXISTS (SELECT FROM users WHERE id = actor_id AND NOT deleted)
 			AND EXISTS (SELECT FROM notifications WHERE id = notification_id AND ` + live("recipient_id") + `) AND ` + livePost("comment_id")},
+		"arrivals":          {where: live("source_id") + ` AND ` + livePost("entry_id"), order: `number, source_id`},
 		"event_log":         {order: `one_row`},
 		"events":            {order: `number`},
 		"unnumbered_events": {order: `position`},

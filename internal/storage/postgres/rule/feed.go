@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 )
@@ -27,11 +28,20 @@ func (Feed) followed(source Source) string {
 // Owners returns a query for those of the reader's sources of one kind that can have an entry. The rule
 // would drop every post of one that is silenced or invisible, but only by reading them all.
 func (r Feed) Owners(source Source) string {
-	owners := `SELECT target_id FROM ` + source.Follows(r.viewer, Reader)
+	return `SELECT target_id FROM (` + r.ownersSince(source) + `) owners`
+}
+
+// OwnersSince is Owners for all kinds of source, each with the time since which the reader has followed it.
+func (r Feed) OwnersSince() string {
+	return strings.Join(collect.Map(Sources(), r.ownersSince), ` UNION ALL `)
+}
+
+func (r Feed) ownersSince(source Source) string {
+	owners := `SELECT target_id, created_ms FROM ` + source.Follows(r.viewer, Reader)
 	if source.kind == social.KindUser {
 		owners += ` AND target_id NOT IN (` + Silenced(Reader) + `)`
 		if r.IncludeOwn {
-			owners += ` UNION ALL SELECT ` + Reader
+			owners += ` UNION ALL SELECT ` + Reader + `, 0`
 		}
 	}
 	return owners

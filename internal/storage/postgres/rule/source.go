@@ -13,6 +13,8 @@ type Source struct {
 	FollowedList social.ListName
 
 	postKinds social.KindSet // that can have such a source
+	// MostPerPost is how many sources of this kind one post can have.
+	MostPerPost int
 	// Posts is a table p with the columns of posts, and a WHERE clause that picks those of the source
 	// named owner. An index has those of each kind in the order of (created_ms, id).
 	Posts string
@@ -30,7 +32,7 @@ func Sources() []Source { return []Source{userSource(), questionSource(), TopicS
 func userSource() Source {
 	return Source{
 		kind: social.KindUser, FollowedList: social.FollowedUsers,
-		postKinds: social.AllPostKinds(), allKindsIndexed: true,
+		postKinds: social.AllPostKinds(), MostPerPost: 1, allKindsIndexed: true,
 		Posts:      `posts p WHERE p.author_id = owner`,
 		isSourceOf: `p.author_id IN (%s)`,
 		visible:    Viewer.CanSeeUser,
@@ -40,7 +42,7 @@ func userSource() Source {
 func questionSource() Source {
 	return Source{
 		kind: social.KindQuestion, FollowedList: social.FollowedQuestions,
-		postKinds: social.SetOf(social.KindComment), allKindsIndexed: true,
+		postKinds: social.SetOf(social.KindComment), MostPerPost: 1, allKindsIndexed: true,
 		Posts:      `posts p WHERE p.subject_id = owner`,
 		isSourceOf: `p.subject_id IN (%s)`,
 		visible: func(v Viewer, id string) string {
@@ -53,7 +55,7 @@ func questionSource() Source {
 func TopicSource() Source {
 	return Source{
 		kind: social.KindTopic, FollowedList: social.FollowedTopics,
-		postKinds: social.SetOf(social.SubjectKinds()...),
+		postKinds: social.SetOf(social.SubjectKinds()...), MostPerPost: social.MaxTopics,
 		Posts: `(
 			SELECT t.topic_id, t.created_ms, t.post_id AS id, t.kind, post.*
 			FROM topic_posts t, LATERAL (SELECT ` + ruleColumnsSQL + ` FROM posts WHERE id = t.post_id OFFSET 0) post
