@@ -15,8 +15,8 @@ const (
 	costCeiling           = 1 << 40
 )
 
-// price is what a selection set costs on one object. The lists of a connection are as long as the
-// field above them says, so their part is kept apart until that field is reached.
+// price is what a selection set costs on one object. The length of a connection's lists is set by the
+// page size of the field above them, so their cost per item is kept apart until that field is reached.
 type price struct{ once, perItem int64 }
 
 // pricer estimates how many values an operation can return. It takes a validated document that has
@@ -69,12 +69,12 @@ func (p *pricer) field(field *ast.Field) price {
 		return known
 	}
 	size, paged := p.pageSize(field)
-	var dearest int64
+	var highest int64
 	for _, object := range p.schema.PossibleTypes[field.Definition.Type.Name()] {
 		inner := p.selectionSet(field.SelectionSet, object)
-		dearest = max(dearest, inner.once+inner.perItem*size)
+		highest = max(highest, inner.once+inner.perItem*size)
 	}
-	value := min(1+dearest, costCeiling)
+	value := min(1+highest, costCeiling)
 
 	var result price
 	switch isList := field.Definition.Type.Elem != nil; {
@@ -114,13 +114,20 @@ func (p *pricer) boundedLength(field *ast.Field) int64 {
 	case "mentions":
 		return social.MaxMentions
 	case "lookup":
-		if references, ok := p.argument(field, field.Definition.Arguments.ForName("references")).([]any); ok {
-			return int64(min(len(references), social.MaxPageSize))
-		}
-		return 1 // A single value stands for a list of one.
+		return min(p.listLength(field, "references"), social.MaxPageSize)
+	case "sync":
+		return p.listLength(field, "changes")
 	default:
 		return -1
 	}
+}
+
+// listLength returns the length of a list that is an argument of the field.
+func (p *pricer) listLength(field *ast.Field, argument string) int64 {
+	if list, ok := p.argument(field, field.Definition.Arguments.ForName(argument)).([]any); ok {
+		return int64(len(list))
+	}
+	return 1 // A single value stands for a list of one.
 }
 
 // pageSize gives the length of the lists in a field, and whether its arguments choose that. A size

@@ -37,9 +37,10 @@ func coerceVariables(schema *ast.Schema, t *template, sent map[string]any) (map[
 	return coerced, nil
 }
 
-// badVariable blames the last name of a path such as "input.title".
+// badVariable returns an error for a path such as "changes[3].post.title". The error's field is the last name in it.
 func badVariable(path, problem string) error {
-	return social.BadInput(path[strings.LastIndexByte(path, '.')+1:], "variable $%s %s", path, problem)
+	field, _, _ := strings.Cut(path[strings.LastIndexByte(path, '.')+1:], "[")
+	return social.BadInput(field, "variable $%s %s", path, problem)
 }
 
 func coerce(schema *ast.Schema, path string, t *ast.Type, value any) (any, error) {
@@ -76,7 +77,7 @@ func coerceList(schema *ast.Schema, path string, element *ast.Type, value any) (
 	}
 	for i := range list {
 		var err error
-		if list[i], err = coerce(schema, path, element, list[i]); err != nil {
+		if list[i], err = coerce(schema, path+"["+strconv.Itoa(i)+"]", element, list[i]); err != nil {
 			return nil, err
 		}
 	}
