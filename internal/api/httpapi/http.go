@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"net/http"
 	"strings"
 
@@ -37,7 +36,7 @@ func (s *Server) serveGraphQL(serving context.Context, w http.ResponseWriter, r 
 
 	accept := parseAccept(r.Header.Get("Accept"))
 	media := cmp.Or(accept.json, mediaJSON)
-	e, status, err := readEnvelope(w, r, accept)
+	e, status, err := s.readEnvelope(r, c, accept)
 	if err != nil {
 		writeResponse(w, c, media, status, s.runner.Refuse(r.Context(), c, err))
 		return
@@ -64,7 +63,7 @@ func (s *Server) serveGraphQL(serving context.Context, w http.ResponseWriter, r 
 }
 
 // readEnvelope reads the GraphQL requests. If it fails, it also returns the HTTP status to answer with.
-func readEnvelope(w http.ResponseWriter, r *http.Request, accept accepted) (envelope, int, error) {
+func (s *Server) readEnvelope(r *http.Request, c *operation.Call, accept accepted) (envelope, int, error) {
 	switch {
 	case r.Method != http.MethodGet && r.Method != http.MethodPost:
 		return envelope{}, http.StatusMethodNotAllowed, social.BadInput("method", "use POST, or GET for a query")
@@ -77,16 +76,16 @@ func readEnvelope(w http.ResponseWriter, r *http.Request, accept accepted) (enve
 	case !isJSON(r.Header.Get("Content-Type")):
 		return envelope{}, http.StatusUnsupportedMediaType,
 			social.BadInput("Content-Type", "send the request in UTF-8 with Content-Type: %s", mediaJSON)
-	case r.ContentLength > limit.MaxRequestBytes:
-		return envelope{}, http.StatusRequestEntityTooLarge, errTooLarge()
 	}
 
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit.MaxRequestBytes))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return envelope{}, http.StatusRequestEntityTooLarge, errTooLarge()
-	}
-	if err != nil {
-		return envelope{}, http.StatusBadRequest, social.BadInput("body", "the body did not arrive whole and in time")
+	body, err := s.readBody(r, c)
+	switch {
+	case errors.Is(err, limit.ErrRequestTooLarge):
+		return envelope{}, http.StatusRequestEntityTooLarge, err
+	case err != nil && social.CodeOf(err) == social.CodeUnavailable:
+		return envelope{}, http.StatusServiceUnavailable, err
+	case err != nil:
+		return envelope{}, http.StatusBadRequest, err
 	}
 	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
 		requests, err := query.DecodeBatch(body)
@@ -94,8 +93,4 @@ func readEnvelope(w http.ResponseWriter, r *http.Request, accept accepted) (enve
 	}
 	request, err := query.Decode(body)
 	return envelope{requests: []query.Request{request}}, http.StatusBadRequest, err
-}
-
-func errTooLarge() error {
-	return social.Errorf(social.CodeTooComplex, "the request is larger than %d MiB", limit.MaxRequestBytes>>20)
 }

@@ -152,7 +152,7 @@ func (k *socket) readMessage(ctx context.Context) ([]byte, error) {
 	}
 	data, err := io.ReadAll(io.LimitReader(message, limit.MaxRequestBytes+1))
 	if len(data) > limit.MaxRequestBytes {
-		k.end(errTooLarge())
+		k.end(limit.ErrRequestTooLarge)
 		_, err = io.Copy(io.Discard, message)
 	}
 	return data, err

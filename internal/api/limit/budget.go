@@ -2,9 +2,10 @@ package limit
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
+
+	"github.com/feedline/feedline/internal/social"
 )
 
 const (
@@ -15,22 +16,23 @@ const (
 	checkStalledEvery = stalledAfter / 10
 )
 
-// ErrFull means that a reply found no room in time.
-var ErrFull = errors.New("the budget for replies is used up")
+// ErrFull means that a request found no room in a budget in time.
+var ErrFull = social.Errorf(social.CodeUnavailable, "the server is busy with other large requests; try again, or ask for less")
 
-// Budget bounds the memory of the replies that are being built or sent.
+// Budget is an amount of memory that all the requests of a process share.
 //
-// A large reply takes a Share of the budget before it is written out, and holds it until its client
-// has received it. When a reply finds no room, clients that have stopped reading are disconnected.
+// A request takes a Share of the budget before it allocates something large, and waits if there is no room.
+// While one waits, clients that have stopped reading their replies are disconnected.
 type Budget struct {
 	size       int64
 	maxWaiting int
 
-	mu      sync.Mutex
-	used    int64
-	waiting int
-	sending map[*Share]func() // with the function that drops the connection
-	freed   chan struct{}     // closed, and replaced, when a share is released
+	mu        sync.Mutex
+	used      int64
+	waiting   int
+	overdrawn *Share            // the one share that may go past the budget's size, or nil
+	sending   map[*Share]func() // with the function that drops the connection
+	freed     chan struct{}     // closed, and replaced, when a share is released
 }
 
 // newBudget returns a budget of size bytes, for which at most maxWaiting requests may wait.

@@ -80,3 +80,22 @@ func TestWhoWaits(t *testing.T) {
 		assert.ErrorIs(t, first.Grow(t.Context(), 2*mebibyte), ErrFull, "one that holds a share must not wait")
 	})
 }
+
+func TestOneShareAtATimeOverdraws(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := newBudget(2*mebibyte, 1)
+		first, second := &Share{budget: b, mayOverdraw: true}, &Share{budget: b, mayOverdraw: true}
+		require.NoError(t, first.Grow(t.Context(), mebibyte))
+		require.NoError(t, second.Grow(t.Context(), mebibyte))
+		require.NoError(t, first.Grow(t.Context(), 2*mebibyte))
+
+		waited := make(chan error, 1)
+		go func() { waited <- second.Grow(t.Context(), 2*mebibyte) }()
+		synctest.Wait()
+		require.NoError(t, first.Grow(t.Context(), 3*mebibyte))
+		assert.Empty(t, waited)
+		first.Release()
+		assert.NoError(t, <-waited)
+		assert.EqualValues(t, 2*mebibyte, b.Used())
+	})
+}

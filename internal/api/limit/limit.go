@@ -1,20 +1,32 @@
 // Package limit keeps one client from using up a process. It bounds how many requests run at once,
 // how many a client may send in a minute, how many subscriptions it may keep open, and how much
-// memory large replies may take. The limits on the size of a single query are in package query.
+// memory large requests and replies may take. The limits on the size of a single query are in package query.
 package limit
 
 import (
 	"fmt"
 	"time"
+
+	"github.com/feedline/feedline/internal/social"
 )
 
 const (
 	// MaxRequestBytes is the size of the largest request body or websocket message.
 	MaxRequestBytes = 1 << 20
+	// MaxServiceRequestBytes is the size of the largest body that a service may send. It fits a batch of
+	// 1,000 posts with the longest title, content and metadata, in any script.
+	MaxServiceRequestBytes = 256 << 20
 	// MaxReplyText is the most text that one reply may hold, in bytes after escaping. The cost limit
 	// bounds the rest of a reply.
 	MaxReplyText = 64 << 20
+
+	// budgetBytes is the size of each of the three memory budgets.
+	budgetBytes = 128 << 20
 )
+
+// ErrRequestTooLarge refuses a body or a websocket message.
+var ErrRequestTooLarge = social.Errorf(social.CodeTooComplex,
+	"the request is larger than %d MiB; a service may send %d MiB over HTTP", MaxRequestBytes>>20, MaxServiceRequestBytes>>20)
 
 // Settings are the limits that an operator can change. The tags make them flags, and hold their defaults.
 type Settings struct {
@@ -35,9 +47,13 @@ type Limits struct {
 	Settings
 	Slots         *Slots
 	Rates         *Rates
-	Replies       *Budget
 	Subscriptions *Quota
 	Websockets    *Quota
+
+	// The memory budgets. A request takes room in them in this order.
+	Bodies  *Budget // for the large bodies of services
+	Posts   *Budget // for the posts that running operations have loaded
+	Replies *Budget // for finished replies, until their clients have read them
 }
 
 // New checks the settings and returns their limits. counter is not used if rate limits are off.
@@ -45,11 +61,14 @@ func New(settings Settings, counter *Counter) (*Limits, error) {
 	if err := settings.check(); err != nil {
 		return nil, err
 	}
+	maxWaiting := max(1, settings.MaxInFlight/4)
 	return &Limits{
 		Settings:      settings,
 		Slots:         newSlots(settings.MaxInFlight),
 		Rates:         &Rates{settings: settings, counter: counter},
-		Replies:       newBudget(2*MaxReplyText, max(1, settings.MaxInFlight/4)),
+		Replies:       newBudget(budgetBytes, maxWaiting),
+		Bodies:        newBudget(budgetBytes, maxWaiting),
+		Posts:         newBudget(budgetBytes, maxWaiting),
 		Subscriptions: newQuota(settings.MaxSubscriptions, "subscriptions"),
 		Websockets:    newQuota(settings.MaxSubscriptions, "websockets"),
 	}, nil

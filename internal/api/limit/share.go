@@ -9,16 +9,20 @@ import (
 
 const chunkBytes = 64 << 10
 
-// Share is one reply's part of a budget. One goroutine uses it at a time.
+// Share is one request's part of a budget. One goroutine uses it at a time.
 type Share struct {
-	budget     *Budget
-	waitCount  int // 1 if it counts towards the budget's maxWaiting, and otherwise 0
-	held       int64
-	progressed time.Time // when the client last took a chunk; guarded by budget.mu
+	budget      *Budget
+	waitCount   int  // 1 if it counts towards the budget's maxWaiting, and otherwise 0
+	mayOverdraw bool // see Grow
+	held        int64
+	progressed  time.Time // when the client last took a chunk; guarded by budget.mu
 }
 
-// Grow makes the share cover a reply of size bytes, or returns ErrFull. It waits for room until ctx
-// ends. A share that already holds some room does not wait, because two of those could wait for each other.
+// Grow makes the share cover size bytes. It waits for room until ctx ends, and then returns ErrFull. A share
+// that is larger than the whole budget waits until it is the only one.
+//
+// Shares that already hold some room could all wait for each other. So they fail at once, unless they have
+// mayOverdraw. Of those, one at a time goes past the budget's size, and the others wait for it to finish.
 func (s *Share) Grow(ctx context.Context, size int64) error {
 	if size <= s.held+SmallReply {
 		return nil
@@ -27,8 +31,12 @@ func (s *Share) Grow(ctx context.Context, size int64) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for others := b.used - s.held; others > 0 && others+size > b.size; others = b.used - s.held {
+		if s.held > 0 && s.mayOverdraw && (b.overdrawn == nil || b.overdrawn == s) {
+			b.overdrawn = s
+			break
+		}
 		b.dropStalled()
-		if s.held > 0 || s.waitCount > b.maxWaiting-b.waiting || ctx.Err() != nil {
+		if (s.held > 0 && !s.mayOverdraw) || s.waitCount > b.maxWaiting-b.waiting || ctx.Err() != nil {
 			return ErrFull
 		}
 		b.wait(ctx, s.waitCount)
@@ -73,6 +81,9 @@ func (s *Share) Release() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.used, s.held = b.used-s.held, 0
+	if b.overdrawn == s {
+		b.overdrawn = nil
+	}
 	close(b.freed)
 	b.freed = make(chan struct{})
 }

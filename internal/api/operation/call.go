@@ -2,6 +2,7 @@ package operation
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"net/netip"
 	"time"
@@ -31,6 +32,7 @@ type Call struct {
 
 	started time.Time
 	reply   replySize
+	body    *limit.Share // nil unless the body is large
 }
 
 // NewCall starts a call. The transport must call Release once it has sent the reply.
@@ -42,7 +44,28 @@ func (r *Runner) NewCall(peer Peer, transport string) *Call {
 func (c *Call) Share() *limit.Share { return c.reply.share }
 
 // Release gives back the memory that the call holds.
-func (c *Call) Release() { c.reply.share.Release() }
+func (c *Call) Release() {
+	c.reply.share.Release()
+	if c.body != nil {
+		c.body.Release()
+	}
+}
+
+// AdmitLargeBody must be called before a transport reads a body of more than limit.MaxRequestBytes. It fails
+// unless the caller is a service, and waits until there is room for size bytes.
+func (r *Runner) AdmitLargeBody(ctx context.Context, c *Call, size int64) error {
+	caller, err := r.Identify(ctx, c.Authorization)
+	if err != nil {
+		return err
+	}
+	if !caller.Service || size > limit.MaxServiceRequestBytes {
+		return limit.ErrRequestTooLarge
+	}
+	ctx, cancel := context.WithTimeout(ctx, r.Limits.RequestTimeout)
+	defer cancel()
+	c.body = r.Limits.Bodies.ForRequest()
+	return c.body.Grow(ctx, size)
+}
 
 // AccessError returns why the caller may not subscribe, if their token is bad or they are suspended.
 func (c *Call) AccessError() error { return cmp.Or(c.authErr, c.Caller.CheckNotSuspended()) }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/feedline/feedline/internal/api/limit"
 	"github.com/feedline/feedline/internal/api/query"
+	"github.com/feedline/feedline/internal/base/allowance"
 )
 
 // eventSource is a subscription that the executor has started.
@@ -16,6 +17,7 @@ type eventSource struct {
 	runner  *Runner
 	op      *query.Operation
 	opened  context.Context // what the executor was given
+	loaded  *limit.Loaded   // counts only while an event is being built
 	channel any             // what the subscription's resolver returned
 
 	next graphql.ResponseHandler
@@ -24,7 +26,10 @@ type eventSource struct {
 
 // openEvents runs the subscription's resolver.
 func (r *Runner) openEvents(ctx context.Context, op *query.Operation) *eventSource {
-	e := &eventSource{runner: r, op: op, opened: ctx}
+	loaded := r.Limits.NewLoaded(true)
+	e := &eventSource{runner: r, op: op, opened: allowance.With(ctx, loaded), loaded: loaded}
+	loaded.Start() // The resolver loads the entries that the client has missed.
+	defer loaded.Release()
 	e.dispatch()
 	return e
 }
@@ -47,9 +52,11 @@ func (e *eventSource) dispatch() {
 // returns nil when the subscription has ended.
 func (e *eventSource) resolve(share *limit.Share, timeout time.Duration) *graphql.Response {
 	m := e.runner.newMeter(e.ctx, e.op, &replySize{share: share})
+	defer e.loaded.Release()
 	defer m.stop(nil)
 	// The time-out must not include the wait for the event, so it starts when the first field is resolved.
 	startClock := sync.OnceValue(func() *time.Timer {
+		e.loaded.Start()
 		return time.AfterFunc(timeout, func() { m.stop(context.DeadlineExceeded) })
 	})
 	defer func() { startClock().Stop() }()

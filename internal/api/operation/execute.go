@@ -9,6 +9,7 @@ import (
 
 	"github.com/feedline/feedline/graph/scalar"
 	"github.com/feedline/feedline/internal/api/query"
+	"github.com/feedline/feedline/internal/base/allowance"
 	"github.com/feedline/feedline/internal/social"
 )
 
@@ -33,7 +34,10 @@ func (r *Runner) execute(ctx context.Context, c *Call, op *query.Operation) *gra
 	if caller.Suspended {
 		op.ResolverMiddleware = refuseSuspended(caller, op.ResolverMiddleware)
 	}
-	m := r.newMeter(social.WithCaller(ctx, caller), op, &c.reply)
+	loaded := r.Limits.NewLoaded(false)
+	loaded.Start()
+	defer loaded.Release()
+	m := r.newMeter(allowance.With(social.WithCaller(ctx, caller), loaded), op, &c.reply)
 	defer m.stop(nil)
 	op.ResolverMiddleware = m.resolveField
 	next, ctx := r.executor.DispatchOperation(m.ctx, op.OperationContext)

@@ -99,9 +99,8 @@ func (m *meter) fail(err error) {
 // reserve makes the share cover size more bytes than the reply has.
 func (m *meter) reserve(size int64) {
 	if err := m.reply.share.Grow(m.ctx, m.reply.built+size); err != nil {
-		m.noRoom = &social.Error{Code: social.CodeUnavailable, Cause: err,
-			Message: "the server is busy with other large replies; try again, or ask for less"}
-		m.fail(m.noRoom)
+		m.noRoom = err
+		m.fail(err)
 	}
 }
 

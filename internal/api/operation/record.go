@@ -30,6 +30,10 @@ func newMetrics(registry prometheus.Registerer, limits *limit.Limits) *metrics {
 		Name: "feedline_reply_bytes",
 		Help: "Memory held by large replies that their clients have not yet taken.",
 	}, func() float64 { return float64(limits.Replies.Used()) })
+	register.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "feedline_loaded_post_bytes",
+		Help: "Memory held by the posts that large running requests have loaded.",
+	}, func() float64 { return float64(limits.Posts.Used()) })
 	return &metrics{
 		requests: register.NewCounterVec(prometheus.CounterOpts{
 			Name: "feedline_requests_total",

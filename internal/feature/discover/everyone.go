@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/feedline/feedline/internal/base/allowance"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/discovery"
 	"github.com/feedline/feedline/internal/view/gate"
@@ -82,7 +83,7 @@ func (s *Service) currentRanking(ctx context.Context, key rankingKey) (r ranking
 		}
 	}
 	// Others wait for this too, so it outlasts its caller.
-	made, err, _ := s.reranks.Do(fmt.Sprint(key), func() (any, error) { return s.makeRanking(context.WithoutCancel(ctx), key) })
+	made, err, _ := s.reranks.Do(fmt.Sprint(key), func() (any, error) { return s.makeRanking(allowance.Shared(ctx), key) })
 	if err != nil {
 		return r, nil, err
 	}

@@ -18,21 +18,10 @@ func withArrival(table string) string {
 	return `(SELECT *, coalesce((SELECT number FROM arrivals WHERE entry_id = e.id LIMIT 1), 0) AS arrival_number FROM ` + table + ` e) e`
 }
 
-// The rows of withArrival.
-type (
-	arrivedPostRow struct {
-		social.Post
-		ArrivalNumber social.Arrival
-	}
-	arrivedRepostRow struct {
-		social.Repost
-		ArrivalNumber social.Arrival
-	}
-)
-
-func (r *arrivedPostRow) entry() (social.ID, *social.Post) {
-	r.Arrival = r.ArrivalNumber
-	return r.ID, &r.Post
+// arrivedRepostRow is a repost as withArrival returns it.
+type arrivedRepostRow struct {
+	social.Repost
+	ArrivalNumber social.Arrival
 }
 
 func (r *arrivedRepostRow) entry() (social.ID, *social.Repost) {

@@ -1,7 +1,6 @@
 package postgres
 
 import (
-	"context"
 	"slices"
 
 	"github.com/uptrace/bun"
@@ -12,25 +11,6 @@ import (
 	"github.com/feedline/feedline/internal/storage/postgres/rule"
 	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
-
-func postBytes(p *social.Post) int {
-	n := 250 + len(p.ImportKey) + 8*(len(p.TopicIDs)+len(p.MentionIDs)) + len(p.Title) + len(p.Content) + len(p.Metadata)
-	for _, url := range p.ImageURLs {
-		n += 16 + len(url)
-	}
-	return n
-}
-
-// Posts returns the posts with ids that have existed, in order, with nil for each that is deleted.
-// It does not ask who may see them: package gate does.
-func (s *Store) Posts(ctx context.Context, ids []social.ID) ([]*social.Post, error) {
-	return s.posts.Load(ctx, ids)
-}
-
-// FindPosts is Posts for ids from a client.
-func (s *Store) FindPosts(ctx context.Context, ids []social.ID) ([]*social.Post, error) {
-	return s.posts.Find(ctx, ids)
-}
 
 // LockPost locks the post with this id and kind, and returns it, or nil unless the viewer can see it.
 func (t *Tx) LockPost(viewer social.Caller, ref social.Ref) (*social.Post, error) {

@@ -54,7 +54,8 @@ type Store struct {
 
 	changes     *cache.ChangeLog
 	users       *cache.Rows[social.User]
-	posts       *cache.Rows[social.Post]
+	posts       *cache.Rows[cachedPost]
+	wholePosts  *cache.Rows[cachedPost]
 	topics      *cache.Rows[social.Topic]
 	reposts     *cache.Rows[social.Repost]
 	closedRoots *cache.Rows[struct{}]
@@ -91,7 +92,7 @@ func Open(ctx context.Context, url string, opts Options) (_ *Store, err error) {
 	s.Events = eventlog.New(s.db, s.jobs, opts.Timeout)
 	s.changes = cache.NewChangeLog(s.db, opts.Log, opts.Fallback)
 	s.users = cache.NewRows(s.changes, "users", opts.CacheBytes/4, userBytes, fetchRows(s, "users", (*userRow).entry, "NOT deleted"))
-	s.posts = cache.NewRows(s.changes, "posts", opts.CacheBytes*9/16, postBytes, fetchRows(s, withArrival("posts"), (*arrivedPostRow).entry))
+	s.openPostCache(opts.CacheBytes * 9 / 16)
 	s.topics = cache.NewRows(s.changes, "topics", opts.CacheBytes/32, topicBytes, fetchRows(s, "topics", (*topicRow).entry))
 	s.reposts = cache.NewRows(s.changes, "reposts", opts.CacheBytes/32, func(*social.Repost) int { return 32 }, fetchRows(s, withArrival("reposts"), (*arrivedRepostRow).entry))
 	s.sessions = cache.NewRows(s.changes, "sessions", opts.CacheBytes*7/64, sessionBytes, fetchRows(s, "sessions", (*sessionRow).entry))

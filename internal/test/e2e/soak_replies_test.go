@@ -3,6 +3,9 @@
 package e2e
 
 import (
+	"fmt"
+	"io"
+	"net/http"
 	"strings"
 	"sync"
 	"testing"
@@ -63,6 +66,30 @@ func TestSoakLargeReplies(t *testing.T) {
 		asking.Wait()
 		assert.Len(t, ada.Must(page).Get("posts.nodes").Array(), 100)
 		assert.Less(t, peak(), 768.0)
+	})
+
+	t.Run("that all differ", func(t *testing.T) {
+		server := apptest.NewStorage(t).Spawn(t, "serve", "--request-timeout=2m", "--sql-timeout=2m")
+		publishInputs(server.User("first"), 1, apptest.Vars{"title": "t", "content": long})
+		var authors []*apptest.Client
+		for i := range clients {
+			authors = append(authors, server.User(fmt.Sprint("author ", i)))
+		}
+		server.Exec(t, `INSERT INTO posts (kind, author_id, title, content)
+			SELECT p.kind, u.id, p.title, p.content FROM posts p, users u, generate_series(1, 100) WHERE u.id <> p.author_id`)
+		peak := watchMemory(t, server)
+		var reading sync.WaitGroup
+		for _, author := range authors {
+			reading.Go(func() {
+				response := wireOpen(t, author, http.MethodPost, "/graphql", wireQuery(t, `{ viewer `+page+` }`))
+				defer response.Body.Close()
+				size, err := io.Copy(io.Discard, response.Body)
+				assert.NoError(t, err)
+				assert.Greater(t, size, int64(100*len(long)), "every client gets its whole page")
+			})
+		}
+		reading.Wait()
+		assert.Less(t, peak(), 1024.0)
 	})
 
 	t.Run("as events of subscriptions that stay open", func(t *testing.T) {

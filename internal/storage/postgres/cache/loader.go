@@ -7,6 +7,7 @@ import (
 
 	"github.com/graph-gophers/dataloader/v7"
 
+	"github.com/feedline/feedline/internal/base/allowance"
 	"github.com/feedline/feedline/internal/social"
 )
 
@@ -54,7 +55,7 @@ func gather[V any](fetch Fetch[V]) Fetch[V] {
 		}
 		defer loading.Add(-1)
 		// A batch runs with its first caller's context, and must not end when that caller hangs up.
-		thunk := loader.Load(context.WithoutCancel(ctx), &misses{ids})
+		thunk := loader.Load(allowance.Shared(ctx), &misses{ids})
 		done := make(chan dataloader.Result[rows], 1)
 		go func() {
 			data, err := thunk()

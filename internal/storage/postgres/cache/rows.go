@@ -13,24 +13,33 @@ type Fetch[V any] func(context.Context, []social.ID) (map[social.ID]*V, error)
 
 // Rows keeps rows of one table, and drops them as the change log says. They must not be changed.
 type Rows[V any] struct {
-	log    *ChangeLog
-	fetch  Fetch[V]
-	bytes  func(*V) int
-	values memory.Cache[int64, *V] // nil is a row known to be gone
+	log       *ChangeLog
+	fetch     Fetch[V]
+	bytes     func(*V) int
+	isPartial func(*V) bool           // nil, but in the result of Whole
+	values    memory.Cache[int64, *V] // nil is a row known to be gone
 
 	// A row may change between its fetch and its way into values. Each drop marks the log's clock under mu,
 	// and a fetched row is kept, also under mu, only if it has no mark since before its fetch.
-	mu sync.Mutex
+	mu *sync.Mutex
 	// fetching has, for each id that is on its way, a channel that closes once it has been kept.
 	fetching map[social.ID]chan struct{}
 }
 
 // NewRows returns a cache of up to maxBytes, whose misses go to fetch through a dataloader.
 func NewRows[V any](log *ChangeLog, table string, maxBytes uint64, bytes func(*V) int, fetch Fetch[V]) *Rows[V] {
-	c := &Rows[V]{log: log, fetch: gather(fetch), bytes: bytes, values: memory.NewIDCache[*V](maxBytes)}
+	c := &Rows[V]{log: log, fetch: gather(fetch), bytes: bytes, mu: new(sync.Mutex), values: memory.NewIDCache[*V](maxBytes)}
 	c.fetching = map[social.ID]chan struct{}{}
 	log.Listen(table, c.drop)
 	return c
+}
+
+// Whole is for a cache whose fetch leaves out parts of some rows. It returns a second way into the same cache,
+// which takes such a row for a miss, and replaces it by the one that fetchWhole reads.
+func (c *Rows[V]) Whole(isPartial func(*V) bool, fetchWhole Fetch[V]) *Rows[V] {
+	whole := *c
+	whole.isPartial, whole.fetch, whole.fetching = isPartial, gather(fetchWhole), map[social.ID]chan struct{}{}
+	return &whole
 }
 
 func (c *Rows[V]) drop(id social.ID) {
@@ -66,7 +75,7 @@ func (c *Rows[V]) load(ctx context.Context, ids []social.ID, rememberGone, mayWa
 		if fresh && !hit {
 			values[i], hit = c.values.Get(int64(id))
 		}
-		if !hit {
+		if !hit || (c.isPartial != nil && values[i] != nil && c.isPartial(values[i])) {
 			missing, places = append(missing, id), append(places, i)
 		}
 	}

@@ -39,6 +39,7 @@ type DB struct {
 	writes, reads, reserved pool
 	lanes                   *lanes
 	behindPooler            bool
+	readsPerRequest         int
 	pings                   coalesce.Func[struct{}, struct{}]
 	prepared                pgx.QueryExecMode          // for the statements whose text does not hold their values
 	validate                pgconn.ValidateConnectFunc // nil if any server will do
@@ -67,6 +68,7 @@ func Open(ctx context.Context, url string, opts Options) (*DB, error) {
 		adaptToPooler(config, url, opts.Timeout)
 	}
 	d := &DB{opts: opts, behindPooler: behindPooler, lanes: newLanes(int(config.MaxConns)), prepared: pgx.QueryExecModeCacheStatement, validate: config.ConnConfig.ValidateConnect}
+	d.readsPerRequest = max(int(config.MaxConns)/3, 1)
 	d.pings = coalesce.New(func(ctx context.Context, _ []struct{}) (map[struct{}]struct{}, error) { return nil, d.ping(ctx) })
 	// Any other mode in the URL is pgx's way to say that a pooler cannot keep prepared statements.
 	if config.ConnConfig.DefaultQueryExecMode != d.prepared {

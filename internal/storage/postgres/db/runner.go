@@ -7,6 +7,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/uptrace/bun"
+
+	"github.com/feedline/feedline/internal/base/allowance"
 )
 
 // Runner is where SQL text runs: on one of the pools, or in a Tx.
@@ -60,8 +62,11 @@ type poolRunner struct {
 }
 
 func (r *poolRunner) run(ctx context.Context, fn func(context.Context, pgxConn, pgx.QueryExecMode) error) error {
-	ctx, cancel := r.withTimeout(ctx)
-	defer cancel()
+	ctx, done, err := r.start(ctx)
+	if err != nil {
+		return err
+	}
+	defer done()
 	// Behind a pooler, only a transaction keeps the settings. The process's own checks are too small to need them.
 	begin := beginSQL
 	if r.untimed {
@@ -73,11 +78,31 @@ func (r *poolRunner) run(ctx context.Context, fn func(context.Context, pgxConn, 
 }
 
 func (r *poolRunner) runSQL(ctx context.Context, fn func(context.Context, *bun.DB, sqlQuery) error) error {
-	ctx, cancel := r.withTimeout(ctx)
-	defer cancel()
+	ctx, done, err := r.start(ctx)
+	if err != nil {
+		return err
+	}
+	defer done()
 	return Translate(fn(ctx, r.pool.bun, func(ctx context.Context, query string, args Args) (*sql.Rows, error) {
 		return r.pool.bun.DB.QueryContext(ctx, query, r.mode, args)
 	}))
+}
+
+// start returns the context for one statement, and done, which must be called after it.
+//
+// A read first waits for its turn among the reads of its request. One request may use only a third of the
+// pool at once, so that a query with many slow fields leaves connections for everyone else.
+func (r *poolRunner) start(ctx context.Context) (_ context.Context, done func(), err error) {
+	ctx, cancel := r.withTimeout(ctx)
+	if r.pool != &r.db.reads {
+		return ctx, cancel, nil
+	}
+	endRead, err := allowance.StartRead(ctx, r.db.readsPerRequest)
+	if err != nil {
+		cancel()
+		return nil, nil, Translate(err)
+	}
+	return ctx, func() { cancel(); endRead() }, nil
 }
 
 func (r *poolRunner) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {

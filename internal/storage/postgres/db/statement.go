@@ -23,10 +23,11 @@ func (d *DB) Select(model any) *bun.SelectQuery { return d.reads.bun.NewSelect()
 // Scan runs a query into dest, or into the query's model if there is no dest. It reports false if one
 // row was wanted and there is none.
 func (d *DB) Scan(ctx context.Context, query *bun.SelectQuery, dest ...any) (found bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, d.opts.Timeout)
-	defer cancel()
-	found, err = Found(query.Scan(ctx, dest...))
-	return found, Translate(err)
+	err = d.Reads().runSQL(ctx, func(ctx context.Context, _ *bun.DB, _ sqlQuery) (err error) {
+		found, err = Found(query.Scan(ctx, dest...))
+		return err
+	})
+	return found, err
 }
 
 // Found turns the error for no row into false.
