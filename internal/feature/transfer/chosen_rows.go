@@ -25,11 +25,13 @@ func (i *Import) nextChosenRow() (tabular.Row, error) {
 			return row, err
 		}
 		fields := i.reader.Fields()
-		if !slices.ContainsFunc(i.options.Where, func(c Condition) bool { return !c.holds(fields) }) {
+		failed := slices.IndexFunc(i.options.Where, func(c Condition) bool { return !c.holds(fields) })
+		if failed < 0 {
 			i.survey.add(row, fields)
 			return row, i.asRowError(row.Line, i.addFlagValues(row, fields))
 		}
 		i.summary.NotChosen++
+		i.leftOut[failed].add(fieldByKey(fields, i.options.Where[failed].key).Text)
 	}
 }
 
@@ -56,6 +58,11 @@ func (i *Import) addFlagValues(row tabular.Row, fields []tabular.Field) (err err
 func (i *Import) endOfFile() error {
 	if err := i.reader.CheckWanted(); err != nil {
 		return err
+	}
+	for c, values := range i.leftOut {
+		if len(values.values) > 0 {
+			i.console.Printf("Leaving out the rows in which %s has %s", i.options.Where[c].column, values)
+		}
 	}
 	if i.summary.NotChosen > 0 && i.survey.rows == 0 {
 		return fmt.Errorf("--where keeps none of the %s; check the spelling of its values", counted(i.summary.Rows, "row"))

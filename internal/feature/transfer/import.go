@@ -26,6 +26,7 @@ type Import struct {
 	began   time.Time
 	summary Summary
 	survey  survey
+	leftOut []valueSet // for each condition of --where, the values that failed it
 	// targetKind is the kind of what a row names, unless the row says.
 	targetKind social.Kind
 }
@@ -47,6 +48,7 @@ func NewImport(source *Source, options Options, console *Console) (*Import, erro
 	i := &Import{
 		source: source, options: options, console: console, reader: reader, kind: kind, began: time.Now(),
 		summary: Summary{Kind: options.Kind, Source: source.name, DryRun: options.DryRun},
+		leftOut: make([]valueSet, len(options.Where)),
 		survey:  survey{kind: options.Kind, format: kind.format, byKey: map[string]*surveyedColumn{}},
 	}
 	i.targetKind = i.usualTargetKind()

@@ -64,6 +64,9 @@ var (
 	weightInPairs = namePattern(`weight \d+`) // An edge list's columns are named by their positions.
 	codeInAny     = namePattern(`status`)
 	codeInPosts   = namePattern(`state`)
+
+	// rowKeyName matches the name of a row's own number, which says nothing of the row.
+	rowKeyName = regexp.MustCompile(`^(like|vote|rating|reaction|relation|relationship|action|event|interaction)id$`)
 )
 
 // meaningOf returns how the column with this name is judged.
@@ -85,7 +88,7 @@ func meaningOf(kind Kind, key string) meaning {
 		// An "accepted" comment is the best answer to a question, and the others are comments too.
 		{true, onInAny, mustBeOn}, {pairs || (posts && !strings.Contains(key, "accepted")), onInContent, mustBeOn}, {pairs, onInPairs, mustBeOn},
 		{true, openInAny, mustBeOpen}, {posts, openInPosts, mustBeOpen},
-		{posts, statusInPosts, mustBeUsual}, {pairs && key != "likeid", usualInPairs, mustBeUsual},
+		{posts, statusInPosts, mustBeUsual}, {pairs && !rowKeyName.MatchString(key), usualInPairs, mustBeUsual},
 		{kind == Likes && !strings.HasSuffix(key, "id"), weightInPairs, mustBeUsual}, {pairs, weightInPairs, mustBeAbove},
 		{true, codeInAny, mustBeWord}, {posts, codeInPosts, mustBeWord},
 	} {
@@ -129,6 +132,7 @@ var (
 	usualWords = wordSet(`active accepted approved confirmed published publish posted public visible live enabled ok normal
 		open closed answered unanswered resolved solved edited user directed`)
 	likeWords    = wordSet(`+1 up upvote love heart star favorite favourite fav positive thumbsup thumbs_up 👍 ❤️ ❤`)
+	replyWords   = wordSet(`comment reply answer repost retweet reblog`)
 	warningWords = wordSet(`pending requested invited rejected declined denied cancelled canceled revoked withdrawn expired ended inactive
 		deleted removed trash trashed archived hidden spam draft auto-draft unpublished unapproved scheduled revision
 		private protected secret unlisted followers followers_only friends_only only_me
@@ -145,7 +149,8 @@ func isWordFor(kind Kind, value string) bool {
 // isWarningWord reports whether a value casts doubt on its row, whatever its column is called.
 func isWarningWord(kind Kind, value string) bool {
 	isReason := value == "spam" && (kind == Blocks || kind == Mutes)
-	return warningWords[value] && !isWordFor(kind, value) && !isReason
+	isOtherPost := (kind == Blogs || kind == Questions) && replyWords[value]
+	return isOtherPost || (warningWords[value] && !isWordFor(kind, value) && !isReason)
 }
 
 var numberName = regexp.MustCompile(`id$|phone|mobile|^tel|number|count|size|bytes`)

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,7 +21,7 @@ func (i *Import) refuseUnclearColumns() error {
 		}
 		switch {
 		case isNamedIn(i.options.Ignore):
-		case column.changesMeaning() && !isNamedIn(i.options.testedColumns()):
+		case column.changesMeaning() && !i.isSettled(column):
 			doubts = append(doubts, i.meaningDoubt(column))
 		case isNamedIn(i.options.metadataColumns()):
 		case column.rivalDiffers && i.wasFoundByName(column.rivalOf):
@@ -34,7 +35,14 @@ func (i *Import) refuseUnclearColumns() error {
 	if len(doubts) == 0 {
 		return nil
 	}
-	return fmt.Errorf("%s", strings.Join(doubts, ".\nAlso, "))
+	return errors.New(strings.Join(doubts, ".\nAlso, "))
+}
+
+// isSettled reports whether a condition says what to do with a column's rows. A --where that only
+// names values to leave out does not, if it lets through a word such as "pending".
+func (i *Import) isSettled(column *surveyedColumn) bool {
+	return slices.ContainsFunc(i.options.PrivateIf, func(c Condition) bool { return c.key == column.key }) ||
+		slices.ContainsFunc(i.options.Where, func(c Condition) bool { return c.key == column.key && (!c.negated || !column.warning) })
 }
 
 // wasFoundByName reports whether the column at a place in the format was matched by its header, and not chosen by the user.

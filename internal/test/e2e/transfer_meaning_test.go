@@ -53,6 +53,7 @@ func TestImportStopsAtAColumnThatChangesWhatARowMeans(t *testing.T) {
 		{"follows", "1 9 1\n2 9 -1\n", readings{"--where 3=1": "1>9", "--ignore 3": "1>9 2>9"}},
 		{"blocks", "source,target,blocked_flag\na,z,1\nb,z,0\n", readings{"--where blocked_flag=1": "a>z", "--ignore blocked_flag": "a>z b>z"}},
 		{"likes", "user,post,vote\na,tea,up\nb,tea,down\n", readings{"--where vote=up": "a+", "--ignore vote": "a+ b+"}},
+		{"blogs", "author,text,sort\na,top,story\na,under,comment\n", readings{"--where sort=story": "top", "--ignore sort": "top under"}},
 		{"blogs", lateKey, readings{"--where isRemoved=": "kept", "--ignore isRemoved": "gone kept"}},
 		{"blogs", "author,text,audience\na,open,everyone\na,shut,circle\n", readings{"--where audience=everyone": "open", "--ignore audience": "open shut"}},
 		{"blogs", "author,text,published_at\na,out,2020-01-01\na,draft,\n", readings{"--where published_at!=": "out|2020", "--ignore published_at": "draft out|2020"}},
@@ -88,7 +89,7 @@ func TestImportPassesHarmlessColumnsAndAppliesItsFlags(t *testing.T) {
 	s := storageWithTea(t)
 	for _, c := range []struct{ args, file, want string }{
 		{"follows", "id,source,target,status,blocked,weight,notify,follower_type\n7,a,z,accepted,f,0.5,false,User\n", "a>z"},
-		{"likes", "like_id,user,post,reaction\n77,a,tea,love\n", "a+"},
+		{"likes", "reaction_id,user,post,reaction\n77,a,tea,love\n", "a+"},
 		{"blocks", "blocker,blocked,type,reason\na,z,block,spam\n", "a>z"},
 		{"users", "id,handle,state,type,status,public_repos,phone,email_verified,version\n1,ibis,TX,admin,Out walking,0,1415555010,false,1.2.3\n", "1@ibis"},
 		{"blogs", "author,text,rating,type,reply_count,deleted_at,comment_status,updated_at,date\na,x,1,photo,3,NULL,closed,2021-01-01,2020-01-01\n", "x|2020"},
@@ -105,12 +106,14 @@ func TestImportPassesHarmlessColumnsAndAppliesItsFlags(t *testing.T) {
 	}
 	const file = "author,text,status\na,x,draft\n"
 	for args, want := range map[string]string{
-		"blogs --where staus=live":  `the column "staus", which the file does not have`,
-		"blogs --where status=live": "--where keeps none",
-		"blogs --where status":      "is not COLUMN=VALUE",
-		"blogs --metadata status":   "column status may change what a row means",
-		"likes --metadata status":   "--metadata is only for",
-		"all --where status=live":   "takes only --dry-run",
+		"blogs --where staus=live":   `the column "staus", which the file does not have`,
+		"blogs --where status=live":  "--where keeps none",
+		"blogs --where status!=spam": "column status may change what a row means",
+		"blogs --where author=b":     `Leaving out the rows in which author has "a"`,
+		"blogs --where status":       "is not COLUMN=VALUE",
+		"blogs --metadata status":    "column status may change what a row means",
+		"likes --metadata status":    "--metadata is only for",
+		"all --where status=live":    "takes only --dry-run",
 	} {
 		status, output := importText(t, s, args, file)
 		assert.NotZero(t, status)
