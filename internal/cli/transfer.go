@@ -17,7 +17,7 @@ import (
 )
 
 type importCmd struct {
-	Kind string `arg:"" enum:"users,topics,follows,blogs,questions,comments,likes,reposts,mutes,blocks,all" help:"What the file holds: users, topics, follows, blogs, questions, comments, likes, reposts, mutes or blocks. Or all, for a folder from export."`
+	Kind string `arg:"" help:"What the file holds: users, topics, follows, blogs, questions, comments, likes, reposts, mutes or blocks. Or all, for a folder from export."`
 	File string `arg:"" help:"A CSV file, JSON Lines, a JSON array or an edge list, gzipped or not; - for standard input. With all, the folder."`
 
 	Columns        map[string]string    `mapsep:"," placeholder:"COLUMN=NAME,..." help:"Which of the file's columns is which, by header or by position from 1: follower=fan,followee=star."`

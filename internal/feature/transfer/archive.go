@@ -6,10 +6,11 @@ import (
 
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/bulk"
+	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
-// archiveTables lists the files of an export. A new table is one more entry, since a file that an
-// older export lacks counts as empty. A new column is one more field, with an orElse.
+// archiveTables lists the files of an export. A table of pairs needs no entry here. Any other new table
+// needs one, and counts as empty in an older export. A new column needs a field with an orElse.
 func archiveTables(passwordHashes bool) []archiveTable {
 	id, at, text, flag := idCell(), timeCell(), textCell(), flagCell()
 	created := field("created_at", at).storedAs("created_ms")
@@ -28,8 +29,7 @@ func archiveTables(passwordHashes bool) []archiveTable {
 	if passwordHashes {
 		users.fields = append(users.fields, field("password_hash", optional(text)))
 	}
-	pair := []archiveField{field("user_id", id), field("target_id", id), created}
-	tables := []archiveTable{
+	files := []archiveTable{
 		users,
 		{name: "deleted_identities", fields: []archiveField{
 			field("external_id_sha256", hashCell()).storedAs("external_id_hash"),
@@ -70,24 +70,12 @@ func archiveTables(passwordHashes bool) []archiveTable {
 			field("mention_ids", optional(idsCell())).orElse(""),
 			field("is_hidden", flag).orElse("false"),
 		}},
-		{name: "follows", fields: []archiveField{
-			field("follower_id", id), field("target_id", id), field("target_kind", kindCell(social.SourceKinds()...)), created,
-		}},
-		{name: "likes", fields: []archiveField{field("user_id", id), field("post_id", id), created}},
-		{name: "reposts", fields: []archiveField{field("id", id), field("user_id", id), field("post_id", id), created}},
 		{name: "former_mentions", fields: []archiveField{field("post_id", id), field("user_id", id)}},
-		{name: "mutes", fields: pair},
-		{name: "blocks", fields: pair},
-		{name: "follow_requests", fields: []archiveField{field("follower_id", id), field("target_id", id), created}},
 		{name: "closed_roots", fileName: "closed_authors", fields: []archiveField{field("id", id)}},
 		{name: "reports", fields: []archiveField{
 			field("id", id), field("target_id", id), field("target_kind", kindCell(append(social.PostKinds(), social.KindUser)...)),
 			created.ofOthers(), // It would tell a reporter whether someone came before them.
 		}},
-		{name: "complaints", complete: completeComplaint, fields: []archiveField{
-			field("reporter_id", id), field("report_id", id), field("reason", plainText()), created,
-		}},
-		{name: "dismissals", fields: pair},
 		{name: "feed_marks", fields: []archiveField{
 			field("user_id", id),
 			field("entry_at", optional(at)).storedAs("entry_ms"),
@@ -95,21 +83,40 @@ func archiveTables(passwordHashes bool) []archiveTable {
 			field("arrival", optional(numberCell())).orElse(""),
 		}},
 	}
-	if passwordHashes {
-		tables = append(tables, sessionsTable())
+	for _, table := range tables.AllPairs {
+		files = append(files, pairTable(table))
 	}
-	return append(tables, activityTables()...)
+	if passwordHashes {
+		files = append(files, sessionsTable())
+	}
+	return append(files, activityTables()...)
+}
+
+// pairTable returns the file of a table of pairs.
+func pairTable(table tables.Pairs) archiveTable {
+	file := archiveTable{name: table.Table, fields: []archiveField{field(table.User, idCell()), field(table.Object, idCell())}}
+	if table.KindColumn != "" {
+		file.fields = append(file.fields, field(table.KindColumn, kindCell(table.ObjectKinds...)))
+	}
+	switch table.Table {
+	case tables.Reposts.Table:
+		file.fields = slices.Insert(file.fields, 0, field("id", idCell()))
+	case tables.Complaints.Table:
+		file.fields, file.complete = append(file.fields, field("reason", plainText())), completeComplaint
+	}
+	file.fields = append(file.fields, field("created_at", timeCell()).storedAs("created_ms"))
+	return file
 }
 
 // userTables lists the files of one user's export.
-func userTables() (tables []archiveTable) {
+func userTables() (files []archiveTable) {
 	for _, table := range archiveTables(false) {
 		if bulk.HoldsUserData(table.name) {
 			table.fields = slices.DeleteFunc(slices.Clone(table.fields), func(f archiveField) bool { return f.notOwn })
-			tables = append(tables, table)
+			files = append(files, table)
 		}
 	}
-	return tables
+	return files
 }
 
 // archiveTable is one file of an export.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/feedline/feedline/internal/feature/transfer/tabular"
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
 // The columns that hold times. createdAt is the last of every kind.
@@ -76,7 +77,17 @@ func postFormat(kind social.Kind) tabular.Format {
 	return tabular.Format{Columns: append(columns, mentions, metadataColumn(), edited, createdColumn(""))}
 }
 
-// In a format of pairs the two ends come first, and then any column for the kind of the second.
+// pairFormat returns the format of a table of pairs. The two ends come first, and then any column for the kind of the second.
+func pairFormat(table tables.Pairs) tabular.Format {
+	switch {
+	case table.Relation == social.Follows:
+		return followFormat()
+	case table.HasObjects(social.KindUser):
+		return userPairFormat(table.Doer, table.Done)
+	default:
+		return postPairFormat(table.Doer, table.Done, Kind(table.Table).noun()+"able")
+	}
+}
 
 func followFormat() tabular.Format {
 	// user_id is whichever end the other column is not.
@@ -93,8 +104,8 @@ func followFormat() tabular.Format {
 	}}
 }
 
-// reactionFormat is for what a user does to a post.
-func reactionFormat(doer, done, object string) tabular.Format {
+// postPairFormat is for what a user does to a post, such as a like.
+func postPairFormat(doer, done, object string) tabular.Format {
 	return tabular.Format{Edges: true, Columns: []tabular.Column{
 		{Name: "user", Required: true, Aliases: spellings(doer) + done + "_by user_id user_external_id account_id uid"},
 		{Name: "post", Required: true, Aliases: "post_id " + object + "_id target target_id status_id blog_id question_id comment_id blog question comment"},
@@ -103,8 +114,8 @@ func reactionFormat(doer, done, object string) tabular.Format {
 	}}
 }
 
-// silenceFormat is for mutes and blocks. As in follows, user_id is whichever end the other column is not.
-func silenceFormat(doer, done string) tabular.Format {
+// userPairFormat is for what one user does to another, such as a mute. As in follows, user_id is whichever end the other column is not.
+func userPairFormat(doer, done string) tabular.Format {
 	return tabular.Format{Edges: true, Columns: []tabular.Column{
 		{Name: doer, Required: true, Aliases: spellings(doer) + done + "_by from_user_id source_user_id user_id account_id source source_id from from_id user uid"},
 		{Name: done, Required: true, Aliases: spellings(done) + `target target_id target_user_id target_account_id

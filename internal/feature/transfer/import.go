@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/feedline/feedline/internal/feature/transfer/tabular"
@@ -35,7 +37,7 @@ type Import struct {
 func NewImport(source *Source, options Options, console *Console) (*Import, error) {
 	kind, ok := kindsOfFile()[options.Kind]
 	if !ok {
-		return nil, fmt.Errorf("%q is not a kind of file", options.Kind)
+		return nil, fmt.Errorf("%q is not a kind of file; use one of %s", options.Kind, slices.Sorted(maps.Keys(kindsOfFile())))
 	}
 	if err := options.check(kind); err != nil {
 		return nil, err

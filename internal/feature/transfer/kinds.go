@@ -6,12 +6,13 @@ import (
 	"github.com/feedline/feedline/internal/feature/transfer/tabular"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/bulk"
+	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
 // Kind is what a file holds.
 type Kind string
 
-// The kinds of file.
+// The kinds of file. A kind of pairs has the name of its table, and needs a constant only if code names it.
 const (
 	Users     Kind = "users"
 	Topics    Kind = "topics"
@@ -41,17 +42,17 @@ type kindOfFile struct {
 }
 
 func kindsOfFile() map[Kind]kindOfFile {
-	users := []social.Kind{social.KindUser}
-	return map[Kind]kindOfFile{
+	kinds := map[Kind]kindOfFile{
 		Users:     {format: userFormat(), load: bulk.Users(), convert: (*Import).userRow},
 		Topics:    {format: topicFormat(), load: bulk.Topics(), convert: (*Import).topicRow},
 		Blogs:     {format: postFormat(social.KindBlog), load: bulk.Posts(social.KindBlog), convert: (*Import).postRow},
 		Questions: {format: postFormat(social.KindQuestion), load: bulk.Posts(social.KindQuestion), convert: (*Import).postRow},
 		Comments:  {format: postFormat(social.KindComment), load: bulk.Posts(social.KindComment), convert: (*Import).postRow},
-		Follows:   {format: followFormat(), load: bulk.Follows(), convert: (*Import).pairRow, targets: social.SourceKinds()},
-		Likes:     {format: reactionFormat("liker", "liked", "likeable"), load: bulk.Likes(), convert: (*Import).pairRow, targets: social.PostKinds()},
-		Reposts:   {format: reactionFormat("reposter", "reposted", "repostable"), load: bulk.Reposts(), convert: (*Import).pairRow, targets: social.PostKinds()},
-		Mutes:     {format: silenceFormat("muter", "muted"), load: bulk.Mutes(), convert: (*Import).pairRow, targets: users},
-		Blocks:    {format: silenceFormat("blocker", "blocked"), load: bulk.Blocks(), convert: (*Import).pairRow, targets: users},
 	}
+	for _, table := range tables.AllPairs {
+		if table.Doer != "" {
+			kinds[Kind(table.Table)] = kindOfFile{format: pairFormat(table), load: bulk.Pairs(table), convert: (*Import).pairRow, targets: table.ObjectKinds}
+		}
+	}
+	return kinds
 }

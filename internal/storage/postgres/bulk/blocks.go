@@ -6,10 +6,10 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-// Blocks is the kind of import whose rows are an ImportedPair of two users. A block ends the follows and requests between them.
-func Blocks() ImportKind {
-	return pairImport{
-		table: "blocks", user: "user_id", target: "target_id", finish: endFollows,
+// blockRules says that a block ends the follows and requests between its two users.
+func blockRules() pairRules {
+	return pairRules{
+		finish: endFollows,
 		stale: staleLists{
 			lists:   followListsSQL(`SELECT *, 'user' FROM (` + batchEitherWaySQL + `) pairs`),
 			readers: `SELECT user_id FROM (` + batchEitherWaySQL + `) pairs`,

@@ -3,6 +3,7 @@ package bulk
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -10,6 +11,7 @@ import (
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
 	"github.com/feedline/feedline/internal/storage/postgres/rule"
+	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
 // exportedRows says which rows t of a table an export holds. It leaves out deleted users and all that is theirs.
@@ -25,9 +27,7 @@ func exportedTables() map[string]exportedRows {
 	livePost := func(post string) string {
 		return `NOT EXISTS (SELECT FROM posts p JOIN deleted_users d ON d.id = p.author_id WHERE p.id = ` + post + `)`
 	}
-	liveReport := live("target_id") + ` AND ` + livePost("target_id")
-	pairs := exportedRows{where: live("user_id") + ` AND ` + live("target_id"), order: `user_id, target_id`, own: `user_id = %[1]d`}
-	return map[string]exportedRows{
+	exported := map[string]exportedRows{
 		"users":              {where: `NOT deleted`, order: `id`, own: `id = %[1]d`},
 		"deleted_identities": {order: `external_id_hash`},
 		"deleted_keys": {order: `key_hash, kind`, from: `(
@@ -36,14 +36,6 @@ func exportedTables() map[string]exportedRows {
 		"topics": {order: `id`, own: `id IN (
 			SELECT target_id FROM follows WHERE follower_id = %[1]d UNION ALL SELECT unnest(topic_ids) FROM posts WHERE author_id = %[1]d)`},
 		"posts": {where: live("author_id"), order: `id`, own: `author_id = %[1]d`},
-		"follows": {order: `follower_id, target_id`, own: `follower_id = %[1]d`, where: live("follower_id") + ` AND ` + live("target_id") +
-			` AND ` + livePost("target_id") + ` AND (target_kind = 'user'
-				OR EXISTS (SELECT FROM posts p WHERE p.id = target_id) OR EXISTS (SELECT FROM topics WHERE id = target_id))`},
-		"likes":           {where: live("user_id") + ` AND ` + livePost("post_id"), order: `user_id, post_id`, own: `user_id = %[1]d`},
-		"mutes":           pairs,
-		"blocks":          pairs,
-		"follow_requests": {where: live("follower_id") + ` AND ` + live("target_id"), order: `follower_id, target_id`, own: `follower_id = %[1]d`},
-		"reposts":         {where: live("user_id") + ` AND ` + livePost("post_id"), order: `id`, own: `user_id = %[1]d`},
 		"former_mentions": {
 			where: livePost("post_id") + ` AND EXISTS (SELECT FROM users WHERE id = user_id AND NOT deleted)`,
 			order: `post_id, user_id`, own: `post_id IN (SELECT id FROM posts WHERE author_id = %[1]d)`,
@@ -51,13 +43,10 @@ func exportedTables() map[string]exportedRows {
 		"closed_roots": {order: `id`, from: `(
 			SELECT id FROM closed_roots
 			UNION SELECT id FROM posts p WHERE author_id IN (SELECT id FROM deleted_users) AND ` + rule.ClosesItsComments("p") + `)`},
-		"reports": {where: liveReport, order: `id`, own: `id IN (SELECT report_id FROM complaints WHERE reporter_id = %[1]d)`},
-		"complaints": {
-			where: live("reporter_id") + ` AND EXISTS (SELECT FROM reports WHERE id = report_id AND ` + liveReport + `)`,
-			order: `reporter_id, report_id`, own: `reporter_id = %[1]d`,
+		"reports": {
+			where: live("target_id") + ` AND ` + livePost("target_id"),
+			order: `id`, own: `id IN (SELECT report_id FROM complaints WHERE reporter_id = %[1]d)`,
 		},
-
-		"dismissals": pairs,
 		"feed_marks": {where: live("user_id"), order: `user_id`, own: `user_id = %[1]d`},
 
 		"sessions":      {where: live("user_id"), order: `id`},
@@ -71,6 +60,19 @@ func exportedTables() map[string]exportedRows {
 		// Deliveries are left out, because a restored database builds every inbox anew.
 		"river_job": {where: `finalized_at IS NULL AND kind <> '` + postgres.DeliverJob + `'`, order: `id`},
 	}
+	// A pair is exported if both of its ends are.
+	for _, pairs := range tables.AllPairs {
+		var exists []string
+		for _, kind := range pairs.ObjectKinds {
+			objects := tables.Of(kind)
+			exists = append(exists, `EXISTS (SELECT FROM `+objects+` WHERE id = t.`+pairs.Object+` AND `+cmp.Or(exported[objects].where, `true`)+`)`)
+		}
+		exported[pairs.Table] = exportedRows{
+			where: live(pairs.User) + ` AND (` + strings.Join(slices.Compact(exists), ` OR `) + `)`,
+			order: pairs.User + `, ` + pairs.Object, own: pairs.User + ` = %[1]d`,
+		}
+	}
+	return exported
 }
 
 // HoldsUserData reports whether a table has rows that belong in the export of one user.

@@ -6,11 +6,9 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-// Follows is the kind of import whose rows are an ImportedPair of a user and a user, a question or a topic.
-// A follow needs no approval, and takes the place of a waiting request.
-func Follows() ImportKind {
-	return pairImport{
-		table: "follows", user: "follower_id", target: "target_id", more: ", target_kind", label: "followee",
+// followRules says that an imported follow needs no approval, and takes the place of a waiting request.
+func followRules() pairRules {
+	return pairRules{
 		stoppedByBlock: true, checkMore: checkFollowLimit, finish: finishFollows,
 		stale: staleLists{lists: followListsSQL(`SELECT user_id, target_id, target_kind FROM ` + inBatchSQL), readers: batchUsersSQL},
 	}

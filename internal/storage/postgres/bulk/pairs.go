@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
 // ImportedPair is a row that relates a user to a target: a follow, a like, a repost, a mute or a block. The two must differ.
@@ -18,26 +19,30 @@ func (p ImportedPair) staged() []any {
 	return []any{p.Line, p.User, p.Target, string(p.TargetKind), (*int64)(p.CreatedAt)}
 }
 
-// pairImport writes ImportedPair rows to a table whose primary key is the user and the target.
+// pairImport writes ImportedPair rows to a table of pairs.
 type pairImport struct {
-	table, user, target string
-	more                string // further columns, as planned names them, each with a comma before it
-	label               string // what a file calls the target
-	stoppedByBlock      bool   // between the user and the target or its author
-	stale               staleLists
-	// The hooks may be nil. One fills the table faults, and the other ends a batch whose rows are counted.
+	tables.Pairs
+	pairRules
+}
+
+// pairRules is what an import does for one table beyond storing and counting its rows.
+type pairRules struct {
+	stoppedByBlock bool // a block between the user and the target, or the target's author, leaves the row out
+	stale          staleLists
+	// checkMore adds to the table faults, and finish ends a batch whose rows have been counted. Either may be nil.
 	checkMore func(context.Context, *importRun) error
 	finish    func(context.Context, *importBatch) error
 }
 
-// Likes is the kind of import whose rows are an ImportedPair of a user and a post. As in a sync, no block stops one.
-func Likes() ImportKind {
-	return pairImport{table: "likes", user: "user_id", target: "post_id", label: "post"}
-}
-
-// Mutes is the kind of import whose rows are an ImportedPair of two users.
-func Mutes() ImportKind {
-	return pairImport{table: "mutes", user: "user_id", target: "target_id", stale: staleLists{readers: batchUsersSQL}}
+// Pairs returns the kind of import whose rows are an ImportedPair.
+func Pairs(table tables.Pairs) ImportKind {
+	rules := map[social.Relation]pairRules{
+		social.Follows: followRules(),
+		social.Reposts: repostRules(),
+		social.Blocks:  blockRules(),
+		social.Mutes:   {stale: staleLists{readers: batchUsersSQL}},
+	}
+	return pairImport{table, rules[table.Relation]}
 }
 
 func (pairImport) staging() string {
@@ -69,7 +74,11 @@ func (k pairImport) check(ctx context.Context, run *importRun) error {
 	if err := run.skipIfDeleted(ctx, `s.asked`, "target"); err != nil {
 		return err
 	}
-	err := run.requirePosts(ctx, `s.asked`, "target", k.label, "say which with --target-kind or a "+k.label+"_kind column")
+	label := "post" // what a file calls the target
+	if k.Relation == social.Follows {
+		label = "followee"
+	}
+	err := run.requirePosts(ctx, `s.asked`, "target", label, "say which with --target-kind or a "+label+"_kind column")
 	if err != nil || k.checkMore == nil {
 		return err
 	}
@@ -86,7 +95,7 @@ func (k pairImport) apply(ctx context.Context, run *importRun) error {
 			SELECT DISTINCT ON (a.id, b.id) a.id AS user_id, b.id AS target_id, b.author_id, b.kind AS target_kind,
 				coalesce(created_ms, (SELECT now_ms() - max(line) FROM staged) + line) AS created_ms
 			FROM `+pairEndsSQL+`
-			WHERE NOT EXISTS (SELECT FROM `+k.table+` t WHERE t.`+k.user+` = a.id AND t.`+k.target+` = b.id)
+			WHERE NOT EXISTS (SELECT FROM `+k.Row("a.id", "b.id")+`)
 			ORDER BY a.id, b.id, line
 		) pairs`)
 	if err != nil {
@@ -103,7 +112,7 @@ func (k pairImport) apply(ctx context.Context, run *importRun) error {
 	if err := run.conn.QueryRow(ctx, `SELECT count(*) FROM known`).Scan(&ends); err != nil {
 		return err
 	}
-	return run.inBatches(ctx, k.table, total, &run.counts.Added, func(b *importBatch) error {
+	return run.inBatches(ctx, k.Table, total, &run.counts.Added, func(b *importBatch) error {
 		undisturbed, err := k.insert(ctx, run, b)
 		// Locking and counting take longer than inserting unless a batch has many rows for each end, so
 		// batches grow while nobody waits. Those two steps cannot stop half-way, hence the bound.

@@ -8,23 +8,26 @@ func (k pairImport) insert(ctx context.Context, run *importRun, b *importBatch) 
 		return false, err
 	}
 	const step = 25_000
-	columns := k.user + `, ` + k.target + `, created_ms` + k.more
-	rows := `SELECT user_id, target_id, created_ms` + k.more + ` FROM ` + inBatchSQL
+	columns, values := k.User+`, `+k.Object+`, created_ms`, `user_id, target_id, created_ms`
+	if k.KindColumn != "" {
+		columns, values = columns+`, `+k.KindColumn, values+`, target_kind`
+	}
+	rows := `SELECT ` + values + ` FROM ` + inBatchSQL
 	done, inTheWay := b.first-1, false
 	for done < b.last && !inTheWay {
 		next := min(done+step, b.last)
-		inserted, err := b.Exec(ctx, `INSERT INTO `+k.table+` (`+columns+`) `+rows, done+1, next)
+		inserted, err := b.Exec(ctx, `INSERT INTO `+k.Table+` (`+columns+`) `+rows, done+1, next)
 		if err != nil {
 			return false, err
 		}
 		done, b.added = next, b.added+inserted.RowsAffected()
-		run.Progress("Writing "+k.table, done, b.total)
+		run.Progress("Writing "+k.Table, done, b.total)
 		if inTheWay, err = b.isInTheWay(ctx); err != nil {
 			return false, err
 		}
 	}
 	b.last = done
-	if err := b.count(ctx, k.table, `(SELECT * FROM (`+rows+`) q (`+columns+`))`, true, b.first, b.last); err != nil {
+	if err := b.count(ctx, k.Table, `(SELECT * FROM (`+rows+`) q (`+columns+`))`, true, b.first, b.last); err != nil {
 		return false, err
 	}
 	if k.finish != nil {
@@ -59,7 +62,7 @@ func (k pairImport) lockAndRecheck(ctx context.Context, b *importBatch) error {
 			DELETE FROM planned p USING (`+pairs+`) u (a, b)
 			WHERE n BETWEEN $1 AND $2 AND u.a BETWEEN (SELECT min FROM span) AND (SELECT max FROM span) AND (u.a, u.b) = (p.user_id, `+other+`)`)
 	}
-	if _, err := drop(`SELECT `+k.user+`, `+k.target+` FROM `+k.table, `p.target_id`); err != nil {
+	if _, err := drop(`SELECT `+k.User+`, `+k.Object+` FROM `+k.Table, `p.target_id`); err != nil {
 		return err
 	}
 	if k.stoppedByBlock {

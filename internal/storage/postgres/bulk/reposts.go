@@ -6,12 +6,9 @@ import (
 	"github.com/feedline/feedline/internal/storage/postgres/rule"
 )
 
-// Reposts is the kind of import whose rows are an ImportedPair of a user and a post that everyone can see.
-func Reposts() ImportKind {
-	return pairImport{
-		table: "reposts", user: "user_id", target: "post_id", label: "post", stoppedByBlock: true, checkMore: skipUnlessPublic,
-		stale: staleLists{sources: batchUsersSQL},
-	}
+// repostRules says that a repost is of a post that everyone can see.
+func repostRules() pairRules {
+	return pairRules{stoppedByBlock: true, checkMore: skipUnlessPublic, stale: staleLists{sources: batchUsersSQL}}
 }
 
 // skipUnlessPublic needs no lock: the reposts of a post that is closed later stay too, and reads leave them out.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -65,43 +67,47 @@ func (r *Restore) DeleteRows(ctx context.Context, table string) error {
 	return db.Translate(err)
 }
 
-// Check refuses rows that refer to nothing, since most tables have no foreign keys to do so.
-func (r *Restore) Check(ctx context.Context) error {
-	if _, err := r.tx.Exec(ctx, `ANALYZE users, topics, posts, follows, likes, mutes, blocks, follow_requests, reports, complaints, reposts`); err != nil {
-		return db.Translate(err)
-	}
+// reference says that in some rows of a table, a column holds one of the ids that a query gives.
+type reference struct{ table, column, rows, ids string }
+
+func references() []reference {
 	const users, topics, posts = `SELECT id FROM users`, `SELECT id FROM topics`, `SELECT id FROM posts`
-	for _, reference := range []struct{ table, column, rows, ids string }{
+	all := []reference{
 		{"posts", "author_id", "true", users},
-		{"follows", "follower_id", "true", users},
-		{"follows", "target_id", "target_kind = 'user'", users},
-		{"follows", "target_id", "target_kind = 'question'", posts + ` WHERE kind = 'question'`},
-		{"follows", "target_id", "target_kind = 'topic'", topics},
 		{"posts", "unnest(topic_ids)", "true", topics},
 		{"posts", "unnest(mention_ids)", "true", users},
 		{"posts", "reply_to_id", "reply_to_id IS NOT NULL", posts + ` WHERE kind = 'comment'`},
 		{"former_mentions", "post_id", "true", posts},
 		{"former_mentions", "user_id", "true", users},
-		{"reposts", "user_id", "true", users},
-		{"reposts", "post_id", "true", posts},
-		{"likes", "user_id", "true", users},
-		{"likes", "post_id", "true", posts},
-		{"mutes", "user_id", "true", users},
-		{"mutes", "target_id", "true", users},
-		{"blocks", "user_id", "true", users},
-		{"blocks", "target_id", "true", users},
-		{"follow_requests", "follower_id", "true", users},
-		{"follow_requests", "target_id", "true", users},
 		{"reports", "target_id", "target_kind = 'user'", users},
 		{"reports", "target_id", "target_kind <> 'user'", posts},
-		{"complaints", "reporter_id", "true", users},
-		{"dismissals", "user_id", "true", users},
-		{"dismissals", "target_id", "true", users},
 		{"feed_marks", "user_id", "true", users},
 		{"sessions", "user_id", "true", users},
 		{"notifications", "recipient_id", "true", users},
 		{"notification_acts", "actor_id", "true", users},
-	} {
+	}
+	for _, pairs := range tables.AllPairs {
+		all = append(all, reference{pairs.Table, pairs.User, "true", users})
+		for _, kind := range pairs.ObjectKinds {
+			object := reference{pairs.Table, pairs.Object, "true", `SELECT id FROM ` + tables.Of(kind)}
+			if pairs.KindColumn != "" {
+				object.rows = pairs.KindColumn + ` = '` + string(kind) + `'`
+			}
+			if pairs.KindColumn != "" && kind.IsPost() {
+				object.ids += ` WHERE kind = '` + string(kind) + `'`
+			}
+			all = append(all, object)
+		}
+	}
+	return slices.Compact(all)
+}
+
+// Check refuses rows that refer to nothing, since most tables have no foreign keys to do so.
+func (r *Restore) Check(ctx context.Context) error {
+	if _, err := r.tx.Exec(ctx, `ANALYZE `+strings.Join(slices.Sorted(maps.Keys(exportedTables())), ", ")); err != nil {
+		return db.Translate(err)
+	}
+	for _, reference := range references() {
 		var id *int64
 		err := r.tx.QueryRow(ctx, `
 			SELECT min(t.id) FROM (SELECT `+reference.column+` FROM `+reference.table+` WHERE `+reference.rows+`) t (id)

@@ -13,6 +13,7 @@ import (
 type Pairs struct {
 	Table        string
 	User, Object string // the two columns, which are unique together
+	KindColumn   string // holds the object's kind, if the objects are of more than one table
 
 	Relation social.Relation
 	Reverse  social.Relation // the relation as the object sees it, if that is ever asked
@@ -22,6 +23,10 @@ type Pairs struct {
 	UserList, ObjectList social.ListName
 	// UserCounts are kept in the user's row, and ObjectCounts in the object's.
 	UserCounts, ObjectCounts []Count
+
+	// Doer and Done are the words from which an import file's headers are made, as in liker_id and liked_at.
+	// A table without them has no `feedline import` of its own. Every table is exported and restored.
+	Doer, Done string
 }
 
 // Count is a column that counts the pairs of its row.
@@ -36,7 +41,8 @@ var users = []social.Kind{social.KindUser}
 // The tables of pairs.
 var (
 	Follows = Pairs{
-		Table: "follows", User: "follower_id", Object: "target_id", ObjectKinds: social.SourceKinds(),
+		Table: "follows", User: "follower_id", Object: "target_id", KindColumn: "target_kind", ObjectKinds: social.SourceKinds(),
+		Doer: "follower", Done: "followed",
 		Relation: social.Follows, Reverse: social.FollowedBy, ObjectList: social.Followers,
 		UserCounts: []Count{
 			{Column: "followed_user_count", Kind: social.KindUser},
@@ -56,21 +62,21 @@ var (
 	}
 	Likes = Pairs{
 		Table: "likes", User: "user_id", Object: "post_id", ObjectKinds: social.PostKinds(),
-		Relation: social.Likes, UserList: social.LikedPosts, ObjectList: social.Likers,
+		Relation: social.Likes, UserList: social.LikedPosts, ObjectList: social.Likers, Doer: "liker", Done: "liked",
 		ObjectCounts: []Count{{Column: "like_count"}},
 	}
 	Reposts = Pairs{
 		Table: "reposts", User: "user_id", Object: "post_id", ObjectKinds: social.PostKinds(),
-		Relation:     social.Reposts,
+		Relation: social.Reposts, Doer: "reposter", Done: "reposted",
 		ObjectCounts: []Count{{Column: "repost_count"}},
 	}
 	Mutes = Pairs{
 		Table: "mutes", User: "user_id", Object: "target_id", ObjectKinds: users,
-		Relation: social.Mutes, UserList: social.MutedUsers,
+		Relation: social.Mutes, UserList: social.MutedUsers, Doer: "muter", Done: "muted",
 	}
 	Blocks = Pairs{
 		Table: "blocks", User: "user_id", Object: "target_id", ObjectKinds: users,
-		Relation: social.Blocks, Reverse: social.BlockedBy, UserList: social.BlockedUsers,
+		Relation: social.Blocks, Reverse: social.BlockedBy, UserList: social.BlockedUsers, Doer: "blocker", Done: "blocked",
 	}
 	Dismissals = Pairs{
 		Table: "dismissals", User: "user_id", Object: "target_id", ObjectKinds: users,
