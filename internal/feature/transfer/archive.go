@@ -112,7 +112,7 @@ func pairTable(table tables.Pairs) archiveTable {
 func userTables() (files []archiveTable) {
 	for _, table := range archiveTables(false) {
 		if bulk.HoldsUserData(table.name) {
-			table.fields = slices.DeleteFunc(slices.Clone(table.fields), func(f archiveField) bool { return f.notOwn })
+			table.fields = slices.DeleteFunc(slices.Clone(table.fields), func(f archiveField) bool { return f.aboutOthers })
 			files = append(files, table)
 		}
 	}
@@ -152,7 +152,7 @@ type archiveField struct {
 	header, column string // its names in the file and in the database
 	cell           cell
 	fallback       *string // nil if every export must have the column
-	notOwn         bool    // it is left out of one user's export
+	aboutOthers    bool    // it is left out of one user's export
 }
 
 func field(header string, c cell) archiveField {
@@ -165,7 +165,7 @@ func (f archiveField) storedAs(column string) archiveField {
 }
 
 func (f archiveField) ofOthers() archiveField {
-	f.notOwn = true
+	f.aboutOthers = true
 	return f
 }
 

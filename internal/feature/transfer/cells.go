@@ -14,7 +14,8 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-// cell turns a value from the database into a CSV field, quoted as needed, and a field's text back.
+// cell is the format of one column of an export. It writes a database value as a CSV field, with quotes
+// if it needs them, and reads such a field back.
 type cell struct {
 	write func(value any) string
 	read  func(text string) (any, error)

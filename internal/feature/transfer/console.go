@@ -10,7 +10,7 @@ import (
 	"golang.org/x/term"
 )
 
-// Console takes the notes of a transfer and, if it is a terminal, shows a progress bar below them.
+// Console prints the messages of an import or export. On a terminal it shows a progress bar below them.
 type Console struct {
 	out      io.Writer
 	terminal bool

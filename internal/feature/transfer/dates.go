@@ -22,8 +22,9 @@ type datedRow struct {
 	editedAt  *social.Millis
 }
 
-// datedRows reads the time of each row. At a date such as 01/02/2024 it looks ahead for one that
-// settles the order, and keeps the rows between in a temporary file, since a pipe cannot be reread.
+// datedRows reads the time of each row. At a date such as 01/02/2024 it reads ahead until another date
+// shows whether the day or the month comes first. It keeps the rows between in a temporary file, the
+// spool, because a pipe cannot be read twice.
 type datedRows struct {
 	reader  *tabular.Reader
 	nextRow func() (tabular.Row, error)
@@ -71,7 +72,7 @@ func (d *datedRows) next() (dated datedRow, err error) {
 	}
 	switch {
 	case errors.Is(err, tabular.ErrDateOrder):
-		if err := d.settleOrder(dated.Row, column, text); err != nil {
+		if err := d.findDateOrder(dated.Row, column, text); err != nil {
 			return datedRow{}, err
 		}
 		return d.next()
@@ -110,7 +111,7 @@ func (d *datedRows) read() (tabular.Row, error) {
 	}
 }
 
-func (d *datedRows) settleOrder(first tabular.Row, column, text string) (err error) {
+func (d *datedRows) findDateOrder(first tabular.Row, column, text string) (err error) {
 	unsettled := fmt.Errorf("line %d, column %s: in %q day and month could be swapped, and no other row settles it; add --date-order dmy or --date-order mdy",
 		first.Line, d.reader.Label(column), text)
 	if d.spool, err = os.CreateTemp("", "feedline-import-"); err != nil {

@@ -24,7 +24,8 @@ func isIDColumn(format tabular.Format, c int) bool {
 	return (format.Edges && c < 2) || name == "id" || name == "author" || name == "subject" || name == "reply_to"
 }
 
-func (i *Import) settleIDs(row *datedRow) (err error) {
+// cleanIDs applies plainID to each of a row's ids.
+func (i *Import) cleanIDs(row *datedRow) (err error) {
 	for c, column := range i.kind.format.Columns {
 		if !isIDColumn(i.kind.format, c) || (c == 0 && i.options.User != "") {
 			continue
@@ -44,7 +45,7 @@ func (i *Import) plainID(row datedRow, column, text string) (string, error) {
 	return id, nil
 }
 
-// plainID undoes what a spreadsheet or a data frame has put round an id.
+// plainID removes what a spreadsheet or a data frame has added to an id, as in ="007" and 7.0.
 func plainID(column, text string, decimals DecimalIDs) (string, error) {
 	if quoted, ok := strings.CutPrefix(text, `="`); ok && strings.HasSuffix(quoted, `"`) {
 		return quoted[:len(quoted)-1], nil // how a spreadsheet is made to keep leading zeros

@@ -139,7 +139,7 @@ func (i *Import) stage(ctx context.Context, load *bulk.Import) (staged int64, er
 // convert applies Feedline's rules to a row, and returns a broken one as a *tabular.RowError.
 func (i *Import) convert(row *datedRow) (converted bulk.ImportRow, err error) {
 	now := social.Millis(i.began.UnixMilli())
-	if err = cmp.Or(i.settleIDs(row), i.settleTime(createdAt, &row.createdAt, nil), i.settleTime(editedAt, &row.editedAt, &now)); err == nil {
+	if err = cmp.Or(i.cleanIDs(row), i.clampFutureTime(createdAt, &row.createdAt, nil), i.clampFutureTime(editedAt, &row.editedAt, &now)); err == nil {
 		converted, err = i.kind.convert(i, *row)
 	}
 	return converted, i.asRowError(row.Line, err)
@@ -154,9 +154,10 @@ func (i *Import) asRowError(line int, err error) error {
 	return err
 }
 
-// settleTime takes a time that has not come yet as now, since a post dated so would stay on top of
-// feeds and hide every newer one from a reader who asks what is new. No time zone explains more than a day.
-func (i *Import) settleTime(column string, at **social.Millis, now *social.Millis) error {
+// clampFutureTime replaces a future time with now. A post dated in the future would stay on top of feeds,
+// and hide newer posts from a reader who asks what is new. More than a day ahead is an error, because
+// no time zone explains that.
+func (i *Import) clampFutureTime(column string, at **social.Millis, now *social.Millis) error {
 	if *at == nil || !(*at).Time().After(i.began) {
 		return nil
 	}

@@ -68,7 +68,7 @@ func (d *database) exec(statement string) {
 	require.NoError(d.t, err)
 }
 
-// texts gives the one column of a query.
+// texts returns the one column of a query.
 func (d *database) texts(query string) []string {
 	d.t.Helper()
 	rows, _ := d.conn.Query(d.t.Context(), `SELECT v::text FROM (`+query+`) q (v)`)
@@ -77,7 +77,7 @@ func (d *database) texts(query string) []string {
 	return texts
 }
 
-// follows gives each follow as "follower>followee", oldest first.
+// follows returns each follow as "follower>followee", oldest first.
 func (d *database) follows() []string {
 	return d.texts(`SELECT a.external_id || '>' || b.external_id FROM follows f
 		JOIN users a ON a.id = follower_id JOIN users b ON b.id = target_id ORDER BY f.created_ms, a.id`)

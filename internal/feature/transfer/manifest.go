@@ -16,7 +16,7 @@ import (
 // An export is a folder with a CSV file for each table, and a manifest that is written last.
 const (
 	manifestName = "feedline-export.json"
-	// userManifestName is that of one user's data. Its other name keeps every release from restoring the folder.
+	// userManifestName is the manifest of one user's export. Its name differs so that no release restores the folder.
 	userManifestName = "feedline-user-export.json"
 	// archiveVersion rises once with each release that changes the format, so that an earlier release
 	// refuses the export with a clear message. Every earlier version must still be restored.

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// shownFaults bounds the bad rows listed when they only stop an import.
+	// shownFaults is how many bad rows are listed without --skip-bad.
 	shownFaults = 50
 	// shownRows is how many rows a dry run shows.
 	shownRows = 5

@@ -25,7 +25,7 @@ type Summary struct {
 	Future     int64 // rows whose time had not come yet
 }
 
-// String gives the summary in one line.
+// String returns the summary in one line.
 func (s Summary) String() string {
 	verbs := [4]string{"Imported", "created", "updated", "skipped"}
 	if s.DryRun {

@@ -20,7 +20,7 @@ type Column struct {
 	Key      bool // it identifies the row, so it is read also from a field that --columns makes a Text column
 }
 
-// names gives the column's name and aliases as NameKey writes them.
+// names returns the column's name and aliases as NameKey writes them.
 func (c Column) names() []string {
 	names := strings.Fields(c.Name + " " + c.Aliases)
 	for i, name := range names {
@@ -93,7 +93,7 @@ func (f Format) mapColumns(header []string) mapping {
 	return m
 }
 
-// missing gives the columns that must be there and are not.
+// missing returns the columns that must be there and are not.
 func (f Format) missing(m mapping) []Column {
 	var missing []Column
 	for c, column := range f.Columns {
@@ -160,7 +160,7 @@ func (f Format) checkMapping(header []string, m mapping) error {
 	return nil
 }
 
-// describe gives a mapping as --columns would take it, and then the columns that go unused.
+// describe returns a mapping as --columns would take it, and then the columns that go unused.
 func (f Format) describe(names []string, m mapping) string {
 	var used, ignored []string
 	for c, i := range m.fields {

@@ -23,7 +23,7 @@ const (
 	endOfCopy = `\.`
 )
 
-// escapesOf returns nothing for a file that may or may not have escapes.
+// escapesOf returns the escapes that a file uses. The result is empty if its first lines do not show that.
 func (f Format) escapesOf(l layout, head []line) (Escapes, error) {
 	hasTab := func(l line) bool { return !l.isComment() && strings.Contains(l.text, "\t") }
 	byTabs := l.separator == '\t' || (l.separator == blanks && slices.ContainsFunc(head, hasTab))
@@ -41,8 +41,8 @@ func (f Format) escapesOf(l layout, head []line) (Escapes, error) {
 	}
 }
 
-// findEscapes returns nothing unless the first lines settle it: a backslash that PostgreSQL would
-// not write shows that it did not write the file, and otherwise its null shows that it did.
+// findEscapes looks for signs of PostgreSQL's text format. A backslash that PostgreSQL would not write
+// rules the format out, and otherwise a \N confirms it. With neither, the result is empty.
 func findEscapes(head []line) (Escapes, error) {
 	hasNull, quoted := false, 0
 	for _, l := range head {
@@ -94,7 +94,7 @@ func unclearEscapes(line int, because string) error {
 		`and quotes are text, or --escapes none to read it like CSV`, line, because)
 }
 
-// unescape reports false for a backslash that COPY TO does not write.
+// unescape replaces PostgreSQL's escapes. It reports false if the field has a backslash that COPY TO does not write.
 func unescape(field string) (string, bool) {
 	var text strings.Builder
 	for {

@@ -15,7 +15,7 @@ const blanks = ' '
 type splitter struct {
 	separator byte
 	padded    bool // spaces round an unquoted field are layout, not text
-	usesCR    bool // the file's rows end in CR or CRLF, so the same inside a field is a plain line break
+	usesCR    bool // the file's rows end in CR or CRLF, so those inside a field are ordinary line breaks too
 	noQuotes  bool // a quote is text like any other
 	fields    []string
 	quoted    []int // the places of the fields that were in quotes
@@ -26,7 +26,7 @@ type strayQuote struct{ field, lastLine int }
 
 func (strayQuote) Error() string { return `a quote inside a quoted field must be doubled ("")` }
 
-// splitOne gives the fields of a line taken by itself, trimmed, for guessing at a file's layout.
+// splitOne returns the fields of a line taken by itself, trimmed, for guessing at a file's layout.
 func splitOne(text string, separator byte) []string {
 	s := splitter{separator: separator}
 	fields, _ := s.split(line{text: text}, nil)

@@ -89,6 +89,7 @@ func sampleRows(head []line, separator byte) []sampleRow {
 	return rows
 }
 
+// commonWidth returns the number of fields that most rows have. Rows with one field count only if all have one.
 func commonWidth(rows []sampleRow) int {
 	width, rowsOfWidth := 0, map[int]int{}
 	for _, r := range rows {
@@ -99,10 +100,12 @@ func commonWidth(rows []sampleRow) int {
 	return width
 }
 
+// isNumeric reports whether a row starts with two numbers.
 func isNumeric(r sampleRow) bool {
 	return len(r.fields) >= 2 && isDigits(r.fields[0]) && isDigits(r.fields[1])
 }
 
+// isWordy reports whether neither of a row's first two fields is a number.
 func isWordy(r sampleRow) bool {
 	return !slices.ContainsFunc(r.fields[:min(2, len(r.fields))], isDigits)
 }
@@ -144,7 +147,7 @@ func (f Format) mapEitherWay(l *layout) {
 	}
 }
 
-// mapTime takes the first further column of an edge list that holds times, and so not weights.
+// mapTime finds an edge list's times: the first column after the two ends in which most values are times.
 func (l *layout) mapTime(rows []sampleRow) {
 	for i := 2; i < len(l.names); i++ {
 		times := 0

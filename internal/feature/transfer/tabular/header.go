@@ -31,7 +31,8 @@ func isCapitalized(r sampleRow) bool {
 	return !slices.ContainsFunc(r.fields, func(field string) bool { return field == strings.ToLower(field) })
 }
 
-// resemblesRows reports whether a value of r looks like one further down, as an id does and a name does not.
+// resemblesRows reports whether one of the first two values of r equals a value further down, apart from
+// its digits. Ids such as user1 and user2 resemble each other in that way, and a header resembles nothing.
 func resemblesRows(r sampleRow, below []sampleRow) bool {
 	digits := regexp.MustCompile(`[0-9a-f-]{16,}|[0-9]+`)
 	var shapes []string

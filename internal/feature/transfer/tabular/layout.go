@@ -13,7 +13,7 @@ type layout struct {
 	headerLine int      // zero with no header
 	firstLine  int      // the rows start here
 	names      []string // the header, or "1", "2" and so on
-	padded     bool
+	padded     bool     // a space follows each separator
 	mapping
 }
 
@@ -44,7 +44,8 @@ func (f Format) findLayout(head []line) (layout, error) {
 	return best, f.checkMapping(best.names, best.mapping)
 }
 
-// likeliestHeader gives the line that names the most columns. Whatever stands above it is a title.
+// likeliestHeader returns the layout whose header line names the most known columns. The lines above
+// that header are taken for titles. Its byName is zero if no line names any.
 func (f Format) likeliestHeader(head []line, separators []byte) layout {
 	var best layout
 	var bestRank []int
@@ -68,7 +69,7 @@ func (f Format) likeliestHeader(head []line, separators []byte) layout {
 			if separator == blanks && slices.ContainsFunc(sampleRows(head[:i], blanks), func(r sampleRow) bool {
 				return len(r.fields) == len(candidate.names) && !r.blankBelow
 			}) {
-				continue // an edge between two users with unlucky ids
+				continue // This is an edge between two users whose ids happen to be names of columns.
 			}
 			if missing == 0 && candidate.byName > 1 && !l.isComment() {
 				return candidate // What follows is data, whatever it says.
@@ -106,6 +107,7 @@ func isRowOf(table layout, l line) bool {
 	return !allBlank(fields[1:])
 }
 
+// fitsNextRow reports whether the first row below a header has as many fields as the header.
 func fitsNextRow(header layout, below []line) bool {
 	i := slices.IndexFunc(below, func(l line) bool { return !l.isBlank() && !l.isComment() })
 	if i < 0 {

@@ -48,7 +48,7 @@ func newLines(text io.Reader, encoding string, limit int) *lines {
 	return &lines{scanner: scanner, limit: limit, encoding: encoding}
 }
 
-// splitLine gives lines with their ends.
+// splitLine returns lines with their ends.
 func splitLine(data []byte, atEOF bool) (advance int, token []byte, err error) {
 	i := bytes.IndexAny(data, "\r\n")
 	switch {
@@ -72,7 +72,7 @@ func (s *lines) next() (line, error) {
 	return l, nil
 }
 
-// peek gives the first lines without using them up.
+// peek returns the first lines without using them up.
 func (s *lines) peek() ([]line, error) {
 	const enoughRows, mostLines = 200, 10_000
 	for rows, size := 0, 0; rows < enoughRows && len(s.ahead) < mostLines && size < s.limit; {

@@ -1,5 +1,6 @@
-// Package tabular reads tables as people save them: any usual separator, encoding and line end,
-// with titles and comments above, as JSON or as bare edge lists. It knows nothing of Feedline.
+// Package tabular reads tables as people save them: with any usual separator and line end, with titles
+// and comments above them, as JSON, or as edge lists. An edge list has no header, and each of its lines
+// starts with two ids, which are the ends of one edge of a graph. The package knows nothing of Feedline.
 package tabular
 
 import (
@@ -124,10 +125,10 @@ func openText(r io.Reader, format Format) (in *lines, isArray bool, err error) {
 	return newLines(text, encoding, MaxRowBytes), false, refuseForeignText(head)
 }
 
-// Undirected reports whether each edge goes both ways, by the user's word or the file's.
+// Undirected reports whether each edge goes both ways, because the user or the file says so.
 func (r *Reader) Undirected() bool { return r.format.Undirected }
 
-// Next gives the next row, a *RowError, or io.EOF.
+// Next returns the next row, a *RowError, or io.EOF.
 func (r *Reader) Next() (Row, error) {
 	clear(r.values)
 	r.rowFields = r.rowFields[:0]
@@ -143,7 +144,7 @@ func (r *Reader) Next() (Row, error) {
 // String says how the file is being read, for the user to check.
 func (r *Reader) String() string { return r.description }
 
-// Source gives the file's name for a column, or nothing if the file lacks it.
+// Source returns the file's name for a column, or nothing if the file lacks it.
 func (r *Reader) Source(column string) string {
 	if c := r.format.Index(column); c >= 0 {
 		return r.sources[c]

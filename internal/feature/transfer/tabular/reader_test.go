@@ -32,7 +32,7 @@ func edges() tabular.Format {
 	}}
 }
 
-// read gives each row with | between its values, and each bad row as its message.
+// read returns each row with | between its values, and each bad row as its message.
 func read(r io.Reader, format tabular.Format) ([]string, error) {
 	reader, err := tabular.Open(r, format)
 	if err != nil {

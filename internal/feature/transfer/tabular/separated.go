@@ -13,14 +13,14 @@ import (
 type separated struct {
 	*Reader
 	layout
-	in       *lines
-	splitter splitter
-	escapes  Escapes
-	width    int            // the header's, without empty names at its end
-	shortest int            // the fewest fields that a whole row has
-	blank    []Field        // a Field with no text for each of the file's columns
-	wanted   []bool         // for each of them, whether the caller uses its values
-	ornament *regexp.Regexp // the rule, the row count and the end mark that psql and Markdown put round a table
+	in         *lines
+	splitter   splitter
+	escapes    Escapes
+	width      int            // the header's, without empty names at its end
+	shortest   int            // the fewest fields that a whole row has
+	blank      []Field        // a Field with no text for each of the file's columns
+	wanted     []bool         // for each of them, whether the caller uses its values
+	decoration *regexp.Regexp // the rule, the row count and the end mark that psql and Markdown put round a table
 }
 
 func (r *Reader) startSeparated(in *lines, head []line) error {
@@ -38,8 +38,8 @@ func (r *Reader) startSeparated(in *lines, head []line) error {
 	in.skipTo(l.firstLine)
 	s := &separated{
 		Reader: r, layout: l, in: in, escapes: escapes, width: len(l.names),
-		splitter: splitter{separator: l.separator, padded: l.padded, noQuotes: escapes == PostgresEscapes, usesCR: head[0].end != "\n"},
-		ornament: regexp.MustCompile(`^(\(\d+ rows?\)|[-+|: ]*---[-+|: ]*|\x60{3}|\\\.)\s*$`),
+		splitter:   splitter{separator: l.separator, padded: l.padded, noQuotes: escapes == PostgresEscapes, usesCR: head[0].end != "\n"},
+		decoration: regexp.MustCompile(`^(\(\d+ rows?\)|[-+|: ]*---[-+|: ]*|\x60{3}|\\\.)\s*$`),
 	}
 	for s.width > slices.Max(l.fields)+1 && l.names[s.width-1] == "" {
 		s.width--
@@ -116,8 +116,8 @@ func (s *separated) readRow() (int, error) {
 	}
 }
 
-// isNoRow recognizes comments and ornaments. Under a header a value may start with #, so a comment
-// there has no separator, or starts with "# " where an id should be.
+// isNoRow reports whether a line is empty, a comment, or a decoration of the table. Below a header a
+// value may start with #. There, a line is a comment only if it has no separator, or has "# " where an id should be.
 func (s *separated) isNoRow(l line) bool {
 	if l.isComment() {
 		first := slices.Index(s.fields, 0)
@@ -126,7 +126,7 @@ func (s *separated) isNoRow(l line) bool {
 			return true
 		}
 	}
-	return l.text == "" || (strings.IndexByte("(-+|:`\\", l.text[0]) >= 0 && s.ornament.MatchString(l.text))
+	return l.text == "" || (strings.IndexByte("(-+|:`\\", l.text[0]) >= 0 && s.decoration.MatchString(l.text))
 }
 
 // repeatsHeader recognizes the header of a second file that was joined to the first.

@@ -15,8 +15,8 @@ func separatorName(separator byte) string {
 	return map[byte]string{',': "comma", ';': "semicolon", '\t': "tab", '|': "pipe"}[separator]
 }
 
-// commonSeparator returns the separator that most lines hold. Text is full of the others, so a tab
-// wins, and after it the only one that cuts every line into the same number of fields.
+// commonSeparator returns the separator that most lines hold. If there are several, a tab wins, because
+// text is full of the others. Otherwise it must be the only one that gives every line the same number of fields.
 func commonSeparator(head []line, separators []byte) (byte, error) {
 	var common, even []byte
 	for _, separator := range separators {

@@ -26,7 +26,6 @@ var ErrDateOrder = errors.New("day and month could be swapped")
 
 var errNoTime = errors.New("is not a time; write it as 2024-05-31T09:30:00Z, as 2024-05-31, or in Unix seconds or milliseconds")
 
-// Compiled patterns are constants in all but name.
 var (
 	unixPattern    = regexp.MustCompile(`^(-?\d{1,13})(?:\.(\d+))?$`)
 	versionPattern = regexp.MustCompile(`^\d\.\d+\.\d\d?$`) // such as 1.2.3
@@ -38,7 +37,7 @@ var (
 type Times struct {
 	zone    *time.Location
 	order   DateOrder
-	told    bool // the order is the user's word, not the file's
+	told    bool // the order comes from --date-order, not from the file
 	sawUnix bool
 }
 
@@ -50,7 +49,7 @@ func NewTimes(zone *time.Location, order DateOrder) *Times {
 // Settled reports whether the order of day and month is known.
 func (t *Times) ClampCreatedAt() bool { return t.order != "" }
 
-// Parse reads a time. Its errors, apart from ErrDateOrder, go on a sentence that starts with the text.
+// Parse reads a time. Apart from ErrDateOrder, its errors are worded to follow the text, as in: "soon" is not a time.
 func (t *Times) Parse(text string) (time.Time, error) {
 	if (len(text) == 10 || len(text) == 13) && isDigits(text) { // only for speed
 		return t.parseUnix(text, "")
@@ -199,7 +198,7 @@ func fullYear(short int) int { return 1900 + short + 100*count(short < 69) }
 
 func nanoseconds(fraction string) int { return number((fraction + "000000000")[:9]) }
 
-// number reads digits that a pattern has matched; none are zero.
+// number reads digits that a pattern has matched. It returns zero for an empty match.
 func number(digits string) int {
 	n, _ := strconv.Atoi(digits)
 	return n

@@ -19,7 +19,8 @@ type importRun struct {
 	counts ImportCounts
 }
 
-// plan keeps the result of a query, whose column n numbers its rows from 1, and gives its size.
+// plan stores the result of a query in a temporary table, and returns the number of rows. The query
+// must number its rows from 1 in a column n.
 func (r *importRun) plan(ctx context.Context, table, query string, args ...any) (int64, error) {
 	made, err := r.conn.Exec(ctx, `CREATE TEMP TABLE `+table+` AS `+query, args...)
 	if err != nil {
@@ -35,7 +36,8 @@ type importBatch struct {
 	first, last             int64 // a writer that stops early lowers last
 	total                   int64 // of the whole plan
 	added, blocked, deleted int64
-	// nextSize is set by a writer that stops as soon as it is in the way, and so may take longer.
+	// nextSize, if set, is the least size of the next batch. A writer may ask for a large one if it ends
+	// a batch as soon as another transaction waits for it.
 	nextSize int64
 	// gone holds the ids that could not be locked, because they were deleted after the plan was made.
 	gone []int64
@@ -65,8 +67,8 @@ func (r *importRun) inBatches(ctx context.Context, table string, total int64, ad
 	return err
 }
 
-// commitBatch tries again after a clash with the server. Only one over a unique key, or between two
-// random handles, can be there to stay.
+// commitBatch writes one batch, and tries again if it collides with a running server. Deadlocks and
+// deletions pass, so they are always retried. A duplicate key may be permanent, so its retries are limited.
 func (r *importRun) commitBatch(ctx context.Context, first, last, total int64, write func(*importBatch) error) (b importBatch, err error) {
 	for clashes := 0; clashes < db.Attempts; {
 		err = pgx.BeginTxFunc(ctx, r.conn, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
@@ -88,13 +90,14 @@ func (b *importBatch) run(ctx context.Context, statement string, args ...any) (i
 	return done.RowsAffected(), err
 }
 
-// write is run for the statement whose rows count as added.
+// write is like run, and counts the affected rows as added.
 func (b *importBatch) write(ctx context.Context, statement string) (err error) {
 	b.added, err = b.run(ctx, statement)
 	return err
 }
 
-// count takes rows, which are a table expression with the columns of table, into the counts or out of them.
+// count adds some rows of a table to the stored counts, or subtracts them if added is false. rows is a
+// table expression with the columns of that table.
 func (b *importBatch) count(ctx context.Context, table, rows string, added bool, args ...any) error {
 	for _, statement := range tables.CountRowsSQL(map[string]string{table: rows}, added) {
 		if _, err := b.Exec(ctx, statement, args...); err != nil {
@@ -104,8 +107,8 @@ func (b *importBatch) count(ctx context.Context, table, rows string, added bool,
 	return nil
 }
 
-// isInTheWay reports whether another transaction is waiting for this one.
-func (b *importBatch) isInTheWay(ctx context.Context) (waiting bool, err error) {
+// isBlockingOthers reports whether another transaction is waiting for this one.
+func (b *importBatch) isBlockingOthers(ctx context.Context) (waiting bool, err error) {
 	err = b.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid)))`).Scan(&waiting)
 	return waiting, err
 }

@@ -17,7 +17,7 @@ func blockRules() pairRules {
 	}
 }
 
-// batchEitherWaySQL gives each pair of users in a batch twice, once in each order.
+// batchEitherWaySQL returns each pair of users in a batch twice, once in each order.
 const batchEitherWaySQL = `SELECT user_id, target_id FROM ` + inBatchSQL + ` UNION ALL SELECT target_id, user_id FROM ` + inBatchSQL
 
 const blocksEitherWaySQL = `SELECT user_id, target_id FROM blocks UNION ALL SELECT target_id, user_id FROM blocks`

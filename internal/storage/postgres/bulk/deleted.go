@@ -16,7 +16,8 @@ func keyWasDeletedSQL(kind, key string) string {
 	return `EXISTS (SELECT FROM deleted_keys d WHERE d.key_hash = sha256(convert_to(` + key + `, 'UTF8')) AND d.kind = ` + kind + `)`
 }
 
-// staysDeletedSQL is true for a row whose external_id, or for a post whose import_key, must not be created.
+// staysDeletedSQL is true for a row that was deleted and must not be created again. It reads the column
+// external_id, or for a post import_key.
 func (r *importRun) staysDeletedSQL(kind social.Kind) string {
 	switch {
 	case r.RestoreDeleted:
@@ -37,7 +38,8 @@ func (r *importRun) skipDeleted(ctx context.Context, statement string) error {
 	return err
 }
 
-// create has insert make the objects of a batch of plan, less those that the server has deleted since.
+// create calls insert to make the objects of a batch. First it removes from the table plan those that the
+// server has deleted since the plan was made.
 func (r *importRun) create(ctx context.Context, b *importBatch, kind social.Kind, plan string, insert func() error) error {
 	if _, err := b.Exec(ctx, `SELECT pg_advisory_xact_lock(`+postgres.ImportLockSQL+`)`); err != nil {
 		return err

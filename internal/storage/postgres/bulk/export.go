@@ -26,7 +26,7 @@ func WithSnapshot(ctx context.Context, store *postgres.Store, fn func(*Snapshot)
 	return fn(&Snapshot{tx})
 }
 
-// LastID is no less than any id that has been given out, also to what has been deleted.
+// LastID returns a number that is at least as high as every id given out so far, even those of deleted objects.
 func (s *Snapshot) LastID(ctx context.Context) (id social.ID, err error) {
 	err = s.tx.QueryRow(ctx, `SELECT last_value FROM ids`).Scan(&id)
 	return id, db.Translate(err)
@@ -40,8 +40,8 @@ func (s *Snapshot) FindUser(ctx context.Context, text string) (id social.ID, err
 	return id, db.Translate(err)
 }
 
-// EachRow streams some columns of a table: of every row, or of those that are one user's own if that is
-// not zero. A value is nil, a bool, an int64, a string, a []byte or a []any. An error from each comes back as it is.
+// EachRow calls each with some columns of every exported row of a table. If user is not zero, it gives
+// only that user's own rows. The values are as pgx reads them. It returns an error from each unchanged.
 func (s *Snapshot) EachRow(ctx context.Context, table string, columns []string, user social.ID, each func([]any) error) error {
 	rows, _ := s.tx.Query(ctx, exportSQL(table, columns, user))
 	defer rows.Close()

@@ -14,7 +14,7 @@ func followRules() pairRules {
 	}
 }
 
-// followCountSQL is what the limit on follows counts of the user u.
+// followCountSQL is the number of follows and requests of the user u, which the limit on follows applies to.
 const followCountSQL = `(u.followed_user_count + u.followed_question_count + u.followed_topic_count + u.sent_request_count)`
 
 // checkFollowLimit finds the rows that would take a user past the limit on follows.
@@ -54,8 +54,8 @@ func finishFollows(ctx context.Context, b *importBatch) error {
 	return err
 }
 
-// takeBack removes from follows or follow_requests the pairs that a query over the batch gives, with
-// their counts and their unread notifications.
+// takeBack deletes some pairs from follows or follow_requests, lowers their counts, and takes them out of
+// unread notifications. pairs is a query over the batch.
 func (b *importBatch) takeBack(ctx context.Context, table string, told social.ActivityKind, pairs string) error {
 	rows := table + ` WHERE (follower_id, target_id) IN (` + pairs + `)`
 	if found, err := b.run(ctx, `SELECT WHERE (SELECT count(*) > 0 FROM `+rows+`)`); found == 0 || err != nil {

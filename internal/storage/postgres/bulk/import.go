@@ -1,4 +1,11 @@
-// Package bulk is the SQL of import and export, which moves rows with COPY and works on whole sets.
+// Package bulk holds the SQL of import and export. It moves rows with COPY and works on whole sets of them.
+//
+// An import keeps its work in temporary tables:
+//
+//   - staged has the rows of the file, each with its line number.
+//   - faults has the lines that cannot be imported, each with the reason.
+//   - known says which user, topic or post each external id in the file stands for.
+//   - planned has the rows to write, numbered from 1 in the column n. A batch is a range of those numbers.
 package bulk
 
 import (
@@ -14,20 +21,20 @@ import (
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 )
 
-// Import loads one file. Stage copies its rows into a temporary table and Check takes out those
-// that do not fit the database, so that nothing is written before the whole file is known. Apply
-// then writes in short transactions, each of which leaves counters and feeds exact, because the
-// users in one are locked against a running server until it ends.
+// Import loads one file in three steps. Stage copies its rows into a temporary table. Check removes
+// those that do not fit the database, so nothing is written before the whole file is known. Apply then
+// writes the rest in short transactions. Each locks its users against a running server, and leaves
+// counts and feeds exact.
 type Import struct {
 	run  importRun
 	kind ImportKind
 }
 
-// ImportKind is what differs between the kinds of file.
+// ImportKind has the steps that differ between the kinds of file.
 type ImportKind interface {
 	// staging returns the definition of the table staged, which starts with the column line.
 	staging() string
-	// check fills the table faults, and unstages the rows that name something deleted.
+	// check fills the table faults, and removes the staged rows that name something deleted.
 	check(ctx context.Context, run *importRun) error
 	// apply writes what is staged, or in a dry run only counts it.
 	apply(ctx context.Context, run *importRun) error
@@ -38,7 +45,7 @@ type ImportOptions struct {
 	DryRun         bool // count, but write nothing
 	RestoreDeleted bool // make anew the users, topics and posts that were deleted
 	Undirected     bool // each pair goes both ways
-	// Progress hears how far a step has come.
+	// Progress is called to say how far a step has come.
 	Progress func(step string, done, total int64)
 }
 
@@ -51,7 +58,7 @@ type ImportFault struct {
 	Column, Cause string
 }
 
-// ImportCounts says what Apply did, also when it failed part-way.
+// ImportCounts says what Apply did, even if it failed part of the way through.
 type ImportCounts struct {
 	Added       int64 // of the kind that the file holds
 	Updated     int64 // users or topics whose details changed
@@ -69,7 +76,7 @@ func BeginImport(ctx context.Context, store *postgres.Store, kind ImportKind, op
 	if err != nil {
 		return nil, db.Translate(err)
 	}
-	i := &Import{importRun{ImportOptions: options, conn: pooled.Hijack()}, kind} // closing it drops the settings, the lock and the tables
+	i := &Import{importRun{ImportOptions: options, conn: pooled.Hijack()}, kind} // Closing the connection drops its settings, its lock and its tables.
 	_, err = i.run.conn.Exec(ctx, db.NoTimeoutsInSessionSQL+`;
 		SET jit = off; SET work_mem = '128MB'; SET temp_buffers = '128MB';
 		CREATE TEMP TABLE staged (`+kind.staging()+`);
@@ -84,7 +91,7 @@ func BeginImport(ctx context.Context, store *postgres.Store, kind ImportKind, op
 // Close frees the import's connection.
 func (i *Import) Close(ctx context.Context) { _ = i.run.conn.Close(ctx) }
 
-// Stage copies rows until next gives nil. An error from next comes back as it is.
+// Stage copies rows until next returns nil. It returns an error from next unchanged.
 func (i *Import) Stage(ctx context.Context, next func() (ImportRow, error)) error {
 	empty, err := i.run.conn.Query(ctx, `SELECT * FROM staged`)
 	if err != nil {
@@ -105,7 +112,7 @@ func (i *Import) Stage(ctx context.Context, next func() (ImportRow, error)) erro
 	return err
 }
 
-// copyRows is COPY, but keeps an error from next, which pgx would wrap in one from the server.
+// copyRows runs COPY. It returns an error from next unchanged, where pgx would wrap it in one from the server.
 func copyRows(ctx context.Context, conn *pgx.Conn, table string, columns []string, next func() ([]any, error)) (int64, error) {
 	var sourceErr error
 	n, err := conn.CopyFrom(ctx, pgx.Identifier{table}, columns, pgx.CopyFromFunc(func() (row []any, err error) {
@@ -121,7 +128,7 @@ func copyRows(ctx context.Context, conn *pgx.Conn, table string, columns []strin
 	return n, db.Translate(err)
 }
 
-// Check reports the faults in the order of their lines, and unstages their rows. It waits for any
+// Check reports the faults in the order of their lines, and removes their staged rows. It waits for any
 // other import to end, so that what it finds still holds in Apply.
 func (i *Import) Check(ctx context.Context, report func(ImportFault)) error {
 	if _, err := i.run.conn.Exec(ctx, `SELECT pg_advisory_lock(hashtext('feedline import')); ANALYZE staged`); err != nil {

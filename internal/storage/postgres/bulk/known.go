@@ -6,15 +6,17 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-// What a row can ask for, where it does not say which kind of post its id is of.
+// These stand in for the kind of a post when a row gives only its id.
 const (
 	AnyPost    social.Kind = "post"
 	AnySubject social.Kind = "subject" // a blog or a question
 )
 
-// lookUp fills the table known with what the external ids of a file stand for. names is a query for
-// the kind asked for, the id, and a number for the place where the file names it. A user or a topic
-// that is yet to be made has a negative id. A post is found if it has one match.
+// lookUp fills the table known with the objects that the external ids in a file stand for.
+//
+// names is a query with three columns: the kind that the row asks for, the external id, and a number
+// that orders the places where the file names it. In known, a user or topic that does not exist yet has
+// a negative id, and the column matches says how many posts have the external id.
 func (r *importRun) lookUp(ctx context.Context, names string) error {
 	creatable := func(kind social.Kind, table string) string {
 		return `
@@ -39,13 +41,13 @@ func (r *importRun) lookUp(ctx context.Context, names string) error {
 	return err
 }
 
-// skipIfDeleted drops the staged rows in which a column, of the kind that asked gives, names something deleted.
+// skipIfDeleted removes the staged rows in which a column names something deleted. asked is SQL for that thing's kind.
 func (r *importRun) skipIfDeleted(ctx context.Context, asked, column string) error {
 	return r.skipDeleted(ctx, `DELETE FROM staged s USING known k WHERE k.deleted AND (k.asked, k.external_id) = (`+asked+`, s.`+column+`)`)
 }
 
-// requirePosts makes a fault of each staged row in which a column does not name exactly one post.
-// advice says how to give the kind.
+// requirePosts records a fault for each staged row in which a column does not name exactly one post.
+// label is the column's name in messages, and advice tells the user how to say which kind of post is meant.
 func (r *importRun) requirePosts(ctx context.Context, asked, column, label, advice string) error {
 	_, err := r.conn.Exec(ctx, `
 		INSERT INTO faults
@@ -59,8 +61,9 @@ func (r *importRun) requirePosts(ctx context.Context, asked, column, label, advi
 	return err
 }
 
-// createUnknown makes the users and topics that names, the query of lookUp, still gives, in the order of
-// the file, and puts their ids into known. Those that a dry run or a deletion leaves unmade stay negative.
+// createUnknown creates the missing users and topics that the remaining rows name, in the order of the
+// file, and puts their ids into known. names is as for lookUp. The id stays negative for one that is not
+// created, in a dry run or because it was deleted meanwhile.
 func (r *importRun) createUnknown(ctx context.Context, names string) error {
 	for _, c := range []struct {
 		kind          social.Kind

@@ -5,10 +5,10 @@ import "context"
 // locks are the rows that a batch needs. Each is a query for ids over planned rows $1 to $2, or empty.
 type locks struct {
 	parents, posts, topics, users string
-	heldTopics                    string // these need only stay, and may be changed meanwhile
+	heldTopics                    string // These must not be deleted, but may be changed meanwhile.
 }
 
-// lock takes the locks in the server's order, and adds to b.gone what is no longer there.
+// lock locks rows in the same order as the server does. It adds the ids of deleted rows to b.gone.
 func (b *importBatch) lock(ctx context.Context, l locks) error {
 	for _, step := range []struct{ ids, table, mode, isLive string }{
 		{l.parents, "posts", "NO KEY UPDATE", `true`},
@@ -33,7 +33,7 @@ func (b *importBatch) lock(ctx context.Context, l locks) error {
 	return nil
 }
 
-// dropGone takes out of the table planned the rows in which either of two columns names what is gone.
+// dropGone removes the batch's planned rows in which either of two columns holds an id from b.gone.
 func (b *importBatch) dropGone(ctx context.Context, one, other string) error {
 	if len(b.gone) == 0 {
 		return nil

@@ -51,11 +51,11 @@ func (pairImport) staging() string {
 
 const (
 	pairNamesSQL = `SELECT 'user', actor, 2 * line FROM staged UNION ALL SELECT asked, target, 2 * line + 1 FROM staged`
-	// pairEndsSQL gives each staged row s its user a and its target b.
+	// pairEndsSQL joins each staged row s to its user a and its target b.
 	pairEndsSQL = `staged s JOIN known a ON (a.asked, a.external_id) = ('user', s.actor) JOIN known b ON (b.asked, b.external_id) = (s.asked, s.target)`
 	// inBatchSQL chooses the planned rows of a batch.
 	inBatchSQL = `planned WHERE n BETWEEN $1 AND $2`
-	// batchUsersSQL gives the user who acts in each of them.
+	// batchUsersSQL returns the user who acts in each of them.
 	batchUsersSQL = `SELECT user_id FROM ` + inBatchSQL
 )
 
@@ -114,8 +114,9 @@ func (k pairImport) apply(ctx context.Context, run *importRun) error {
 	}
 	return run.inBatches(ctx, k.Table, total, &run.counts.Added, func(b *importBatch) error {
 		undisturbed, err := k.insert(ctx, run, b)
-		// Locking and counting take longer than inserting unless a batch has many rows for each end, so
-		// batches grow while nobody waits. Those two steps cannot stop half-way, hence the bound.
+		// Locking and counting cost the same for a user with one row in a batch as for one with many, so
+		// batches grow while nobody waits for them. Those two steps cannot stop half-way, so a batch
+		// may touch only so many users and targets.
 		const mostEnds = 200_000
 		if undisturbed {
 			if b.nextSize = 8 * (b.last - b.first + 1); ends > mostEnds {

@@ -2,7 +2,8 @@ package bulk
 
 import "context"
 
-// insert cuts the batch short if a writer starts to wait for one of its locks.
+// insert writes one batch. It ends the batch early if another transaction starts to wait for one of its
+// locks, and reports whether none did.
 func (k pairImport) insert(ctx context.Context, run *importRun, b *importBatch) (undisturbed bool, err error) {
 	if err := k.lockAndRecheck(ctx, b); err != nil {
 		return false, err
@@ -13,8 +14,8 @@ func (k pairImport) insert(ctx context.Context, run *importRun, b *importBatch) 
 		columns, values = columns+`, `+k.KindColumn, values+`, target_kind`
 	}
 	rows := `SELECT ` + values + ` FROM ` + inBatchSQL
-	done, inTheWay := b.first-1, false
-	for done < b.last && !inTheWay {
+	done, isBlocking := b.first-1, false
+	for done < b.last && !isBlocking {
 		next := min(done+step, b.last)
 		inserted, err := b.Exec(ctx, `INSERT INTO `+k.Table+` (`+columns+`) `+rows, done+1, next)
 		if err != nil {
@@ -22,7 +23,7 @@ func (k pairImport) insert(ctx context.Context, run *importRun, b *importBatch) 
 		}
 		done, b.added = next, b.added+inserted.RowsAffected()
 		run.Progress("Writing "+k.Table, done, b.total)
-		if inTheWay, err = b.isInTheWay(ctx); err != nil {
+		if isBlocking, err = b.isBlockingOthers(ctx); err != nil {
 			return false, err
 		}
 	}
@@ -35,10 +36,11 @@ func (k pairImport) insert(ctx context.Context, run *importRun, b *importBatch) 
 			return false, err
 		}
 	}
-	return !inTheWay, run.markStale(ctx, b, k.stale)
+	return !isBlocking, run.markStale(ctx, b, k.stale)
 }
 
-// lockAndRecheck takes out of the batch what is forbidden, and what the server has since deleted or made a duplicate.
+// lockAndRecheck locks both ends of a batch's rows. It then removes the rows that a block forbids, those
+// with a deleted end, and those that the server has stored since the plan was made.
 func (k pairImport) lockAndRecheck(ctx context.Context, b *importBatch) error {
 	const targets = `SELECT target_id FROM ` + inBatchSQL
 	err := b.lock(ctx, locks{

@@ -28,7 +28,7 @@ func knownIDsSQL(kind, array string) string {
 		SELECT (SELECT id FROM known WHERE asked = '` + kind + `' AND external_id = item) FROM unnest(` + array + `) item) END`
 }
 
-// withoutGoneSQL is an array of ids less those that were not made and those in $3, or null for none.
+// withoutGoneSQL removes from an array the ids that were not created and the deleted ones in $3. It is null if none is left.
 func withoutGoneSQL(array string) string {
 	return `nullif(ARRAY(SELECT id FROM unnest(` + array + `) id WHERE id > 0 AND id <> ALL ($3::bigint[])), '{}')`
 }
@@ -79,7 +79,7 @@ func (k postImport) insert(ctx context.Context, run *importRun, b *importBatch) 
 	return run.markStale(ctx, b, staleLists{sources: postSourcesSQL})
 }
 
-// postSourcesSQL gives the sources of the posts of a batch, as social.Post.Sources does for one post.
+// postSourcesSQL returns the sources of the posts of a batch, as social.Post.Sources does for one post.
 const postSourcesSQL = `
 	SELECT author_id FROM ` + inBatchSQL + `
 	UNION ALL SELECT id FROM topics WHERE id = ANY (ARRAY(SELECT unnest(topic_ids) FROM ` + inBatchSQL + `))

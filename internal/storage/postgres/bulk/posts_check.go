@@ -16,7 +16,8 @@ func postNamesSQL(rows string) string {
 		UNION ALL SELECT subject_kind, subject, line FROM ` + rows + ` WHERE subject IS NOT NULL`
 }
 
-// check also fills the table fresh with the rows to add, each with its subject and its final key.
+// check finds the faults, and fills the temporary table fresh with the posts to add. Each has its
+// subject and its final import key.
 func (k postImport) check(ctx context.Context, run *importRun) error {
 	if err := run.lookUp(ctx, postNamesSQL("staged")); err != nil {
 		return err
@@ -51,7 +52,7 @@ func (k postImport) check(ctx context.Context, run *importRun) error {
 	return threadReplies(ctx, run)
 }
 
-// checkKeys fills the table keyed with the good rows that are not of a deleted post.
+// checkKeys fills the temporary table keyed with the good rows and their final import keys, leaving out deleted posts.
 func (k postImport) checkKeys(ctx context.Context, run *importRun) error {
 	_, err := run.conn.Exec(ctx, `
 		CREATE TEMP TABLE keyed AS
@@ -73,7 +74,7 @@ func (k postImport) checkKeys(ctx context.Context, run *importRun) error {
 			return err
 		}
 	}
-	// The same id by another author or on another subject is another post, which skipping would lose.
+	// A row with a known id but another author or subject is a different post. Skipping it as a duplicate would lose it.
 	_, err = run.conn.Exec(ctx, `
 		INSERT INTO faults
 		SELECT line, 'id', format('the id %s belongs to another %s, with another author or subject', to_json(substr(import_key, 4)), `+k.kindSQL()+`)
@@ -100,7 +101,8 @@ func (k postImport) checkSubjects(ctx context.Context, run *importRun) error {
 	if err := run.skipIfDeleted(ctx, `s.subject_kind`, "subject"); err != nil {
 		return err
 	}
-	// A comment that is there already needs no subject: that may have been deleted before deletions were remembered.
+	// A comment that is stored already is no fault if its subject is unknown. The first release kept no record
+	// of deleted posts, so the subject may have been deleted.
 	_, err := run.conn.Exec(ctx, `
 		DELETE FROM staged s USING known k WHERE (k.asked, k.external_id) = (subject_kind, subject) AND matches = 0 AND EXISTS (
 			SELECT FROM posts p WHERE p.kind = 'comment' AND p.import_key IN (s.import_key, s.import_key || ':blog', s.import_key || ':question'))`)

@@ -6,7 +6,7 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-// records is a table whose rows a file creates or fills in by their external_id: users or topics.
+// records imports users or topics. A row creates the object with its external_id, or updates the one that exists.
 type records struct {
 	kind  social.Kind
 	table string

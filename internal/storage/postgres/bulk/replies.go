@@ -2,8 +2,8 @@ package bulk
 
 import "context"
 
-// threadReplies makes a fault of each fresh comment that does not lead back to one which is stored,
-// deleted or no reply, and orders the rest so that none comes before the one that it answers.
+// threadReplies orders the new comments so that none comes before the one that it answers. It records a
+// fault for each reply whose chain of parents does not end at a stored, deleted or top-level comment.
 func threadReplies(ctx context.Context, run *importRun) error {
 	if replies, err := run.conn.Exec(ctx, `SELECT FROM fresh WHERE parent_key IS NOT NULL LIMIT 1`); replies.RowsAffected() == 0 || err != nil {
 		return err
@@ -41,7 +41,7 @@ const storedParentsSQL = `
 	WHERE p.kind = 'comment' AND p.import_key = ANY (ARRAY(SELECT parent_key FROM ` + inBatchSQL + ` AND parent_key IS NOT NULL))
 		AND p.author_id NOT IN (SELECT id FROM deleted_users)`
 
-// linkReplies gives the comments that a batch has added their parents, which may be among them. A reply
+// linkReplies returns the comments that a batch has added their parents, which may be among them. A reply
 // outlives the comment that it answers, so one whose parent is deleted stays at the top level.
 func linkReplies(ctx context.Context, b *importBatch, added []int64) error {
 	_, err := b.run(ctx, `

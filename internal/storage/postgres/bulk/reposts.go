@@ -11,7 +11,8 @@ func repostRules() pairRules {
 	return pairRules{stoppedByBlock: true, checkMore: skipUnlessPublic, stale: staleLists{sources: batchUsersSQL}}
 }
 
-// skipUnlessPublic needs no lock: the reposts of a post that is closed later stay too, and reads leave them out.
+// skipUnlessPublic removes the staged reposts of posts that are not public. It needs no lock, because
+// reposts stay in any case when their post stops being public, and reads then leave them out.
 func skipUnlessPublic(ctx context.Context, run *importRun) error {
 	dropped, err := run.conn.Exec(ctx, `
 		DELETE FROM staged s USING known k JOIN posts p USING (id)

@@ -29,7 +29,7 @@ func BeginRestore(ctx context.Context, store *postgres.Store) (*Restore, error) 
 		return nil, db.Translate(err)
 	}
 	r := &Restore{tx}
-	// The first look spares a database in use the lock.
+	// It checks once before it takes the lock, so that a database in use is refused without being locked.
 	for _, before := range []string{
 		db.NoTimeoutsInTransactionSQL + `; SET LOCAL jit = off; SET LOCAL work_mem = '128MB'`,
 		`LOCK TABLE users, topics IN EXCLUSIVE MODE`,
@@ -56,7 +56,7 @@ func (r *Restore) requireEmptyAfter(ctx context.Context, statement string) error
 // Close undoes a restore that has not been committed.
 func (r *Restore) Close(ctx context.Context) { _ = r.tx.Rollback(ctx) }
 
-// Copy adds rows to a table until next gives nil, and counts them. An error from next comes back as it is.
+// Copy adds rows to a table until next returns nil, and counts them. It returns an error from next unchanged.
 func (r *Restore) Copy(ctx context.Context, table string, columns []string, next func() ([]any, error)) (int64, error) {
 	return copyRows(ctx, r.tx.Conn(), table, columns, next)
 }
