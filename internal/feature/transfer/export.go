@@ -90,7 +90,7 @@ func makeEmptyDir(dir string) error {
 	} else if err != nil {
 		return err
 	}
-	if err := os.Chmod(dir, 0o700); err != nil {
+	if err := os.Chmod(dir, 0o700); err != nil { //nolint:gosec // The owner needs the execute bit to enter a folder.
 		return fmt.Errorf("cannot close the folder to other users (%w); export into a new folder inside it", err)
 	}
 	return nil

@@ -115,9 +115,9 @@ func (m meaning) isPlain(value string) bool {
 		return err != nil && value != "false"
 	case mustBeAbove:
 		return value != "false" && !strings.HasPrefix(value, "-")
-	default:
-		return true
+	case anyValue:
 	}
+	return true
 }
 
 func wordSet(words string) map[string]bool {
