@@ -162,19 +162,10 @@ test("live entries take their place by time, once, and a lost socket resumes fro
 });
 
 test("a late entry in a refresh takes its place by time, also beside a deleted post", async () => {
-  const { author, ids, client, held } = await openFeed(25);
-  const [among, below] = [await sendLate(author, ids[5]), await sendLate(author, ids[22])];
+  const { author, ids, client, held, loadNewer } = await openFeed(25);
+  const among = await sendLate(author, ids[5]);
+  await sendLate(author, ids[22]); // This one belongs on the page that is not loaded yet.
   client.cache.evict({ id: `Blog:${ids[19]}` });
-  const { data } = await client.query({
-    query: FeedQuery,
-    variables: { first: 30 },
-    fetchPolicy: "no-cache",
-  });
-  const edges = data.feed.edges.filter(({ node }) => [among, below, ids[0]].includes(node.id));
-  client.writeQuery({
-    query: FeedQuery,
-    variables: { before: held().startCursor },
-    data: { feed: { ...data.feed, edges } },
-  });
+  await loadNewer();
   await expect.poll(() => held().ids).toEqual([...ids.slice(0, 5), among, ...ids.slice(5, 19)]);
 });

@@ -41,7 +41,7 @@ test("Back finds the same place deep in the feed, with fresh cards, after a comm
   await expect(link(page, "Post 79")).toHaveCount(0);
   await expectTop(opened, place);
   await expect(opened).toBeFocused();
-  await button(page, "Show 3 new posts").click();
+  await button(page, "Show 1 new post").click(); // What the follow brings in is not news.
   await expect(page.getByRole("article").first()).toContainText("Mine");
   await expect(page.getByRole("article").first()).toBeInViewport();
 });

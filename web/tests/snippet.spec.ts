@@ -17,12 +17,12 @@ async function stop(child: ChildProcess) {
 test.afterEach(() => Promise.all(children.splice(0).map(stop)));
 
 /** Runs the snippet under "Subscribe" in docs/clients.md, and gives the lines that it prints. */
-async function runSnippet(address: string, token: string, newestCursor: string | null) {
+async function runSnippet(address: string, token: string, startCursor: string | null) {
   const page = await readFile(new URL("../../docs/clients.md", import.meta.url), "utf8");
   const snippet = /## Subscribe\s+```ts\n(.*?)```/s.exec(page)?.[1] ?? "";
   const program = `
     globalThis.WebSocket ??= (await import("ws")).WebSocket;
-    const { token, newestCursor } = ${JSON.stringify({ token, newestCursor })};
+    const { token, startCursor } = ${JSON.stringify({ token, startCursor })};
     ${snippet.replace("127.0.0.1:8080", address)}`;
   const code = ts.transpile(program, { module: ts.ModuleKind.ESNext, target: ts.ScriptTarget.ESNext });
   const child = spawn(process.execPath, ["--input-type=module", "--eval", code], {

@@ -1,5 +1,5 @@
 import { useSubscription } from "@apollo/client/react";
-import { useEffect, useState } from "react";
+import { useState } from "react";
 import { entryId, type Connection } from "../apollo/useList";
 import { count } from "../format";
 import { graphql } from "../generated";
@@ -47,19 +47,11 @@ export function NewPostsBar({ kinds, feed: { edges, pageInfo } }: Props) {
     restart();
   });
 
-  // If the feed came without a cursor, look once more for a post from just before the subscription began.
-  const lacksCursor = !pageInfo.startCursor;
-  useEffect(() => {
-    if (!lacksCursor) return;
-    const timer = setTimeout(() => refresh(), 2000);
-    return () => clearTimeout(timer);
-  }, [lacksCursor]);
-
   // A live event and a page can bring the same post.
   const unseen = arrived.size - edges.filter((edge) => arrived.has(entryId(edge))).length;
 
-  // Starting again from the top leaves no hole, however many live events were missed, and puts a late
-  // entry in its place among the older ones.
+  // Starting again from the top also brings in the older posts of a new follow, which are not news,
+  // and puts a late entry in its place among the older ones.
   function show() {
     scrollTo(0, 0);
     document.querySelector("main")?.focus({ preventScroll: true });
