@@ -69,10 +69,10 @@ func countContaining(statements []string, part string) (n int) {
 func TestEachOfACrowdGetsTheirOwnOutcome(t *testing.T) {
 	t.Parallel()
 	s := apptest.Start(t, append(faultNoTimeouts, "--no-workers")...)
-	star, shy, blocked, again, leaver, full := s.User("star"), s.User("shy"), s.User("blocked"), s.User("again"), s.User("leaver"), s.User("full")
+	star, shy, blocker, again, leaver, full := s.User("star"), s.User("shy"), s.User("blocker"), s.User("again"), s.User("leaver"), s.User("full")
 	post, closed, question, topic := star.Blog("open"), shy.Blog("closed"), star.Question("why?"), s.Topic("topic")
 	shy.SetPrivate(true)
-	star.Act("block", blocked.ID)
+	blocker.Act("block", star.ID)
 	for _, early := range []*apptest.Client{again, leaver} {
 		early.Act("like", post)
 		early.Act("follow", star.ID)
@@ -84,9 +84,9 @@ func TestEachOfACrowdGetsTheirOwnOutcome(t *testing.T) {
 
 	fans := crowdOf(s, 24)
 	acts := []crowdAct{
-		{blocked, "like", post, "FORBIDDEN"}, {again, "like", post, "false"}, {leaver, "unlike", post, "true"}, {full, "unlike", post, "false"},
+		{blocker, "like", post, "FORBIDDEN"}, {again, "like", post, "false"}, {leaver, "unlike", post, "true"}, {full, "unlike", post, "false"},
 		{again, "like", closed, "NOT_FOUND"}, {shy, "like", closed, "true"}, {again, "like", "blog_999999", "NOT_FOUND"},
-		{blocked, "follow", star.ID, "FORBIDDEN"}, {again, "follow", star.ID, "false"}, {leaver, "unfollow", star.ID, "true"},
+		{blocker, "follow", star.ID, "FORBIDDEN"}, {again, "follow", star.ID, "false"}, {leaver, "unfollow", star.ID, "true"},
 		{full, "follow", star.ID, "BAD_USER_INPUT"}, {star, "follow", shy.ID, "true"}, {shy, "follow", question, "true"},
 		{leaver, "follow", topic, "true"}, {again, "follow", "user_999999", "NOT_FOUND"},
 	}

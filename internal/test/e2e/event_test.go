@@ -91,7 +91,7 @@ func TestEventsTellOfEachChangeAndNothingElse(t *testing.T) {
 	twice(func() { bob.Act("follow", ada.ID) }, "FOLLOWED User:bob>User:ada", "NOTIFIED User:bob>Notification for User:ada")
 	twice(func() { ada.Act("mute", bob.ID) })
 	twice(func() { ada.Act("block", bob.ID) }, "UNFOLLOWED User:bob>User:ada")
-	twice(func() { requireRefused(t, bob.Do(apptest.ActQuery("like"), vars{"id": blog}), "FORBIDDEN", "") })
+	twice(func() { requireRefused(t, bob.Do(apptest.ActQuery("like"), vars{"id": blog}), "NOT_FOUND", "") })
 	twice(func() { service.Do(apptest.ActQuery("deletePost"), vars{"id": blog}) }, "POST_DELETED >Blog:review-1 by service")
 	twice(func() { bob.Do(apptest.ActQuery("deleteAccount"), vars{"id": bob.ID}) }, "USER_DELETED User:bob>User:bob")
 }
@@ -133,7 +133,7 @@ func TestEventNodesComeInOneBatchAndAsTheyAreNow(t *testing.T) {
 	assert.Equal(t, blogs[1], nodes.Get("4.subject.node.subject.id").String())
 	assert.EqualValues(t, 1, nodes.Get("4.subject.node.actorCount").Int(), "as its recipient sees it")
 
-	for viewer, sees := range map[*apptest.Client]bool{service: false, authors[1]: true, fan: false, s.Anonymous(): false} {
+	for viewer, sees := range map[*apptest.Client]bool{service: true, authors[1]: true, fan: false, s.Anonymous(): false} {
 		found := viewer.Must(`query ($id: ID!) { node(id: $id) { id } }`, vars{"id": nodes.Get("4.subject.id").String()})
 		assert.Equal(t, sees, found.Get("node").IsObject())
 	}

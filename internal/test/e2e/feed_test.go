@@ -114,8 +114,8 @@ func TestFeedFollowsAndDeletionsShowAtOnce(t *testing.T) {
 
 func TestFeedCatchesUpWithoutAHole(t *testing.T) {
 	fromEverySource(t, func(t *testing.T, s *apptest.Server, reader, author *apptest.Client, settle func()) {
-		blogsAt(t, s, author, 1)
-		newest := reader.Feed(nil).Cursors[0]
+		blogsAt(t, s, author, 1, 1)
+		newest := reader.Feed(nil).Cursors[1] // The top edge's cursor would catch up, and imported posts are not news.
 		s.Exec(t, `INSERT INTO posts (kind, author_id, title, content, created_ms) SELECT 'blog', $1, 't', '', 2 + n / 7 FROM generate_series(1, 500) n`,
 			apptest.Number(author.ID))
 		s.Exec(t, `UPDATE generation SET generation = DEFAULT`)
@@ -131,7 +131,7 @@ func TestFeedCatchesUpWithoutAHole(t *testing.T) {
 			next := slices.Index(all, page.IDs[len(page.IDs)-1]) + 1
 			require.Equal(t, all[next], reader.Feed(vars{"first": 1, "cursor": page.Cursor()}).IDs[0], "its (minTime, offset) leads on")
 		}
-		require.Equal(t, s.Oracle(t, reader.ID)[:500], seen)
+		require.Equal(t, s.Oracle(t, reader.ID)[:501], seen)
 		require.Empty(t, reader.Feed(vars{"before": newest}).IDs)
 	})
 }

@@ -99,7 +99,7 @@ func TestRemoveCommentAndWithoutMuted(t *testing.T) {
 	owner, rude, polite := s.User("owner"), s.User("rude"), s.User("polite")
 	blog := owner.Blog("text")
 	bad, good := rude.Comment(blog, "text"), polite.Comment(blog, "text")
-	rude.Act("block", polite.ID)
+	polite.Act("block", rude.ID)
 	lists := polite.Must(`query($id: ID!) { posts(kinds: [COMMENT], withoutMuted: true) { nodes { id } }
 		blog(id: $id) { all: comments { nodes { id } } comments(withoutMuted: true) { nodes { id } } } }`, vars{"id": blog})
 	assert.Equal(t, []string{good}, apptest.Strings(lists.Get("posts.nodes.#.id")))

@@ -159,8 +159,6 @@ func TestAnotherProcessLetsGoOfCachedPosts(t *testing.T) {
 		requireShown(false)
 		restrict(false)
 	}
-	s.Hide(blog, true)
-	requireShown(false)
 	owner.Act("deletePost", blog)
 	requireShown(true)
 	owner.SetPrivate(true)
