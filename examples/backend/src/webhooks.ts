@@ -18,7 +18,7 @@ export async function receive(rawBody: string, headers: IncomingHttpHeaders) {
   const { data: event } = webhook.verify(rawBody, headers as Record<string, string>) as { data: Event };
   if (event.kind !== "NOTIFIED" || !event.recipient) return;
 
-  // Only its recipient can read a notification, and an erased user must not get a token.
+  // An erased user must get neither a message nor a token.
   const user = one<Named>("SELECT id, name FROM users WHERE id = ?", event.recipient.externalId);
   if (!user) return;
   const { node } = await call<{ node: { message: string } | null }>(

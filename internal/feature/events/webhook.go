@@ -31,7 +31,7 @@ func (s *Service) queueWebhooks(ctx context.Context, log eventlog.State) (behind
 	if after >= log.Last {
 		return false, nil
 	}
-	upTo := min(max(after, log.EventCursor.Number)+webhookBatch, log.Last)
+	upTo := min(max(after, log.Number)+webhookBatch, log.Last)
 	events, err := s.store.Events(ctx, eventlog.EventSpan{After: after, UpTo: upTo, Kinds: s.opts.Endpoint.kinds, Limit: webhookBatch})
 	if err != nil {
 		return false, err
