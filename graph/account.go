@@ -76,8 +76,8 @@ func (r mutationResolver) UpdateProfile(ctx context.Context, input generated.Upd
 	return r.userPayload(ctx, row, err)
 }
 
-func (r mutationResolver) UpsertUser(ctx context.Context, externalID string, input generated.UpdateProfileInput) (*generated.UserPayload, error) {
-	row, err := r.Accounts.Upsert(ctx, social.CallerFrom(ctx), externalID, profileEdit(input))
+func (r mutationResolver) UpsertUser(ctx context.Context, externalID string, input generated.UpdateProfileInput, restore *bool) (*generated.UserPayload, error) {
+	row, err := r.Accounts.Upsert(ctx, social.CallerFrom(ctx), externalID, profileEdit(input), orZero(restore))
 	return r.userPayload(ctx, row, err)
 }
 

@@ -45,7 +45,7 @@ func (r queryResolver) SuggestedUsers(ctx context.Context, first *int) ([]*model
 	})
 }
 
-func (r mutationResolver) DismissSuggestion(ctx context.Context, user social.Ref) (*generated.RelationPayload, error) {
+func (r mutationResolver) DismissSuggestion(ctx context.Context, user social.Ref) (*model.RelationPayload, error) {
 	return r.silence(ctx, func(ctx context.Context, viewer social.ID, user social.Ref, _ bool) (bool, error) {
 		return r.Discovery.Dismiss(ctx, viewer, user)
 	}, user, true)

@@ -9,15 +9,15 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-func (r mutationResolver) Follow(ctx context.Context, target social.Ref) (*generated.FollowPayload, error) {
+func (r mutationResolver) Follow(ctx context.Context, target social.Ref) (*model.FollowPayload, error) {
 	return r.setFollow(ctx, target, true)
 }
 
-func (r mutationResolver) Unfollow(ctx context.Context, target social.Ref) (*generated.FollowPayload, error) {
+func (r mutationResolver) Unfollow(ctx context.Context, target social.Ref) (*model.FollowPayload, error) {
 	return r.setFollow(ctx, target, false)
 }
 
-func (s *Services) setFollow(ctx context.Context, target social.Ref, on bool) (*generated.FollowPayload, error) {
+func (s *Services) setFollow(ctx context.Context, target social.Ref, on bool) (*model.FollowPayload, error) {
 	viewer, err := s.requireWriter(ctx, social.WriteFollows)
 	if err != nil {
 		return nil, err
@@ -26,12 +26,12 @@ func (s *Services) setFollow(ctx context.Context, target social.Ref, on bool) (*
 	if err != nil {
 		return nil, err
 	}
-	payload, loaders := &generated.FollowPayload{Changed: result.Changed, Requested: result.Requested}, s.loaders(ctx)
-	if payload.Target, err = need[model.Followable](loaders, target); err != nil {
+	payload, loaders := &model.FollowPayload{Requested: result.Requested}, s.loaders(ctx)
+	if payload.Of, err = targetOf[model.Followable](loaders, target, result.Changed); err != nil {
 		return nil, err
 	}
-	if result.Since != nil {
-		payload.Edge = new(followeeEdge(social.Position{Time: *result.Since, ID: target.ID}, payload.Target))
+	if node, ok := payload.Of.Node.(model.Followable); ok && result.Since != nil {
+		payload.Edge = new(followeeEdge(social.Position{Time: *result.Since, ID: target.ID}, node))
 	}
 	payload.Viewer, err = need[*model.User](loaders, social.UserRef(viewer))
 	return payload, err
@@ -75,8 +75,8 @@ func (userResolver) Followees(_ context.Context, u *model.User, kind *social.Kin
 	return &generated.FolloweeConnection{Edges: c.Edges, Nodes: c.Nodes, PageInfo: c.PageInfo, TotalCount: u.FolloweeCount(kind)}, nil
 }
 
-func followeeEdge(at social.Position, node model.Followable) generated.FolloweeEdge {
-	return generated.FolloweeEdge{Cursor: at.Cursor(), Node: node, FollowedAt: at.Time}
+func followeeEdge(at social.Position, node model.Followable) model.FolloweeEdge {
+	return model.FolloweeEdge{Cursor: at.Cursor(), Node: node, FollowedAt: at.Time}
 }
 
 // CommonFollowees is empty without a viewer: the field cannot be null, and must not take the user with it.

@@ -8,15 +8,15 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-func (r mutationResolver) Like(ctx context.Context, id social.Ref) (*generated.PostPayload, error) {
+func (r mutationResolver) Like(ctx context.Context, id social.Ref) (*model.PostPayload, error) {
 	return r.setLike(ctx, id, true)
 }
 
-func (r mutationResolver) Unlike(ctx context.Context, id social.Ref) (*generated.PostPayload, error) {
+func (r mutationResolver) Unlike(ctx context.Context, id social.Ref) (*model.PostPayload, error) {
 	return r.setLike(ctx, id, false)
 }
 
-func (s *Services) setLike(ctx context.Context, id social.Ref, on bool) (*generated.PostPayload, error) {
+func (s *Services) setLike(ctx context.Context, id social.Ref, on bool) (*model.PostPayload, error) {
 	viewer, err := s.requireWriter(ctx, social.WriteLikes)
 	if err != nil {
 		return nil, err

@@ -22,7 +22,7 @@ func (r mutationResolver) CloseReport(ctx context.Context, id social.Ref) (*gene
 	return &generated.ReportPayload{Changed: changed}, err
 }
 
-func (r mutationResolver) SetPostHidden(ctx context.Context, id social.Ref, hidden bool) (*generated.PostPayload, error) {
+func (r mutationResolver) SetPostHidden(ctx context.Context, id social.Ref, hidden bool) (*model.PostPayload, error) {
 	changed, err := r.Moderation.SetHidden(ctx, social.CallerFrom(ctx), id, hidden)
 	return r.postPayload(ctx, id, changed, err)
 }

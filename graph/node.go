@@ -65,3 +65,9 @@ func postOf[T any](loaders *loader.Loaders, row *social.Post) (T, error) {
 	}
 	return required[T](node, row.Ref(), err)
 }
+
+// targetOf loads what a mutation has acted on, as it is afterwards.
+func targetOf[T any](loaders *loader.Loaders, id social.Ref, changed bool) (model.Target[T], error) {
+	node, err := find[model.Node](loaders, id)
+	return model.Target[T]{Ref: id, Node: node, Changed: changed}, err
+}

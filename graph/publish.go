@@ -61,7 +61,7 @@ func (r mutationResolver) AddComment(ctx context.Context, in generated.AddCommen
 	return &generated.CommentPayload{Comment: comment, Edge: new(commentEdge(comment.Entry().Position, comment))}, nil
 }
 
-func (r mutationResolver) EditPost(ctx context.Context, in generated.EditPostInput) (*generated.PostPayload, error) {
+func (r mutationResolver) EditPost(ctx context.Context, in generated.EditPostInput) (*model.PostPayload, error) {
 	viewer, err := r.requireWriter(ctx, social.WriteClassOf(in.ID.Kind))
 	if err != nil {
 		return nil, err
@@ -77,7 +77,7 @@ func (r mutationResolver) EditPost(ctx context.Context, in generated.EditPostInp
 		return nil, err
 	}
 	edited, err := postOf[model.Post](r.loaders(ctx), row)
-	return &generated.PostPayload{Post: edited, Changed: changed}, err
+	return &model.PostPayload{Of: model.Target[model.Post]{Ref: in.ID, Node: edited, Changed: changed}}, err
 }
 
 func (r mutationResolver) DeletePost(ctx context.Context, id social.Ref) (*generated.DeletePayload, error) {
@@ -107,10 +107,10 @@ func (s *Services) deletedPost(ctx context.Context, row *social.Post, err error)
 }
 
 // postPayload takes the result of a write about a post.
-func (s *Services) postPayload(ctx context.Context, id social.Ref, changed bool, err error) (*generated.PostPayload, error) {
+func (s *Services) postPayload(ctx context.Context, id social.Ref, changed bool, err error) (*model.PostPayload, error) {
 	if err != nil {
 		return nil, err
 	}
-	node, err := need[model.Post](s.loaders(ctx), id)
-	return &generated.PostPayload{Post: node, Changed: changed}, err
+	target, err := targetOf[model.Post](s.loaders(ctx), id, changed)
+	return &model.PostPayload{Of: target}, err
 }

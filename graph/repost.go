@@ -3,19 +3,19 @@ package graph
 import (
 	"context"
 
-	"github.com/feedline/feedline/graph/generated"
+	"github.com/feedline/feedline/graph/model"
 	"github.com/feedline/feedline/internal/social"
 )
 
-func (r mutationResolver) Repost(ctx context.Context, id social.Ref) (*generated.PostPayload, error) {
+func (r mutationResolver) Repost(ctx context.Context, id social.Ref) (*model.PostPayload, error) {
 	return r.setRepost(ctx, id, true)
 }
 
-func (r mutationResolver) Unrepost(ctx context.Context, id social.Ref) (*generated.PostPayload, error) {
+func (r mutationResolver) Unrepost(ctx context.Context, id social.Ref) (*model.PostPayload, error) {
 	return r.setRepost(ctx, id, false)
 }
 
-func (s *Services) setRepost(ctx context.Context, id social.Ref, on bool) (*generated.PostPayload, error) {
+func (s *Services) setRepost(ctx context.Context, id social.Ref, on bool) (*model.PostPayload, error) {
 	viewer, err := requireViewer(ctx)
 	if err != nil {
 		return nil, err

@@ -20,15 +20,15 @@ func (r queryResolver) FollowRequests(ctx context.Context, first *int, after *st
 	return followerConnection(page, nil, viewer.ReceivedRequestCount)
 }
 
-func (r mutationResolver) AcceptFollowRequest(ctx context.Context, user social.Ref) (*generated.RelationPayload, error) {
+func (r mutationResolver) AcceptFollowRequest(ctx context.Context, user social.Ref) (*model.RelationPayload, error) {
 	return r.answer(ctx, user, true)
 }
 
-func (r mutationResolver) RejectFollowRequest(ctx context.Context, user social.Ref) (*generated.RelationPayload, error) {
+func (r mutationResolver) RejectFollowRequest(ctx context.Context, user social.Ref) (*model.RelationPayload, error) {
 	return r.answer(ctx, user, false)
 }
 
-func (s *Services) answer(ctx context.Context, user social.Ref, accept bool) (*generated.RelationPayload, error) {
+func (s *Services) answer(ctx context.Context, user social.Ref, accept bool) (*model.RelationPayload, error) {
 	viewer, err := s.requireWriter(ctx, social.WriteFollows)
 	if err != nil {
 		return nil, err
@@ -37,7 +37,7 @@ func (s *Services) answer(ctx context.Context, user social.Ref, accept bool) (*g
 	return s.relationPayload(ctx, user, changed, err)
 }
 
-func (r mutationResolver) RemoveFollower(ctx context.Context, user social.Ref) (*generated.RelationPayload, error) {
+func (r mutationResolver) RemoveFollower(ctx context.Context, user social.Ref) (*model.RelationPayload, error) {
 	viewer, err := r.requireWriter(ctx, social.WriteFollows)
 	if err != nil {
 		return nil, err

@@ -8,25 +8,25 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-func (r mutationResolver) Mute(ctx context.Context, user social.Ref) (*generated.RelationPayload, error) {
+func (r mutationResolver) Mute(ctx context.Context, user social.Ref) (*model.RelationPayload, error) {
 	return r.silence(ctx, r.Follows.SetMute, user, true)
 }
 
-func (r mutationResolver) Unmute(ctx context.Context, user social.Ref) (*generated.RelationPayload, error) {
+func (r mutationResolver) Unmute(ctx context.Context, user social.Ref) (*model.RelationPayload, error) {
 	return r.silence(ctx, r.Follows.SetMute, user, false)
 }
 
-func (r mutationResolver) Block(ctx context.Context, user social.Ref) (*generated.RelationPayload, error) {
+func (r mutationResolver) Block(ctx context.Context, user social.Ref) (*model.RelationPayload, error) {
 	return r.silence(ctx, r.Follows.SetBlock, user, true)
 }
 
-func (r mutationResolver) Unblock(ctx context.Context, user social.Ref) (*generated.RelationPayload, error) {
+func (r mutationResolver) Unblock(ctx context.Context, user social.Ref) (*model.RelationPayload, error) {
 	return r.silence(ctx, r.Follows.SetBlock, user, false)
 }
 
 func (s *Services) silence(
 	ctx context.Context, set func(context.Context, social.ID, social.Ref, bool) (bool, error), user social.Ref, on bool,
-) (*generated.RelationPayload, error) {
+) (*model.RelationPayload, error) {
 	viewer, err := requireViewer(ctx)
 	if err != nil {
 		return nil, err
@@ -36,12 +36,12 @@ func (s *Services) silence(
 }
 
 // relationPayload takes the result of the viewer's write about another user.
-func (s *Services) relationPayload(ctx context.Context, user social.Ref, changed bool, err error) (*generated.RelationPayload, error) {
+func (s *Services) relationPayload(ctx context.Context, user social.Ref, changed bool, err error) (*model.RelationPayload, error) {
 	if err != nil {
 		return nil, err
 	}
-	payload, loaders := &generated.RelationPayload{Changed: changed}, s.loaders(ctx)
-	if payload.User, err = need[*model.User](loaders, user); err != nil {
+	payload, loaders := &model.RelationPayload{}, s.loaders(ctx)
+	if payload.Of, err = targetOf[*model.User](loaders, user, changed); err != nil {
 		return nil, err
 	}
 	payload.Viewer, err = need[*model.User](loaders, social.UserRef(social.CallerFrom(ctx).UserID))

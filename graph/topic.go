@@ -20,8 +20,8 @@ func (r queryResolver) Topic(ctx context.Context, id *social.Ref, externalID *st
 	return lookUp[*model.Topic](r.loaders(ctx), reference)
 }
 
-func (r mutationResolver) UpsertTopic(ctx context.Context, externalID string, in generated.TopicInput) (*generated.TopicPayload, error) {
-	id, err := r.Topics.Upsert(ctx, social.CallerFrom(ctx), externalID, topic.Edit{
+func (r mutationResolver) UpsertTopic(ctx context.Context, externalID string, in generated.TopicInput, restore *bool) (*generated.TopicPayload, error) {
+	id, err := r.Topics.Upsert(ctx, social.CallerFrom(ctx), externalID, orZero(restore), topic.Edit{
 		Name: valueChange(in.Name), Description: change(in.Description), ImageURL: change(in.ImageURL), Metadata: valueChange(in.Metadata),
 	})
 	if err != nil {

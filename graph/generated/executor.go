@@ -68,39 +68,39 @@ type MutationResolver interface {
 	SignOut(ctx context.Context) (*SignOutPayload, error)
 	ChangePassword(ctx context.Context, current string, new string) (*AuthPayload, error)
 	UpdateProfile(ctx context.Context, input UpdateProfileInput) (*UserPayload, error)
-	UpsertUser(ctx context.Context, externalID string, input UpdateProfileInput) (*UserPayload, error)
+	UpsertUser(ctx context.Context, externalID string, input UpdateProfileInput, restore *bool) (*UserPayload, error)
 	DeleteAccount(ctx context.Context, userID *social.Ref) (*DeletePayload, error)
-	Follow(ctx context.Context, targetID social.Ref) (*FollowPayload, error)
-	Unfollow(ctx context.Context, targetID social.Ref) (*FollowPayload, error)
-	Mute(ctx context.Context, userID social.Ref) (*RelationPayload, error)
-	Unmute(ctx context.Context, userID social.Ref) (*RelationPayload, error)
-	Block(ctx context.Context, userID social.Ref) (*RelationPayload, error)
-	Unblock(ctx context.Context, userID social.Ref) (*RelationPayload, error)
-	DismissSuggestion(ctx context.Context, userID social.Ref) (*RelationPayload, error)
+	Follow(ctx context.Context, targetID social.Ref) (*model.FollowPayload, error)
+	Unfollow(ctx context.Context, targetID social.Ref) (*model.FollowPayload, error)
+	Mute(ctx context.Context, userID social.Ref) (*model.RelationPayload, error)
+	Unmute(ctx context.Context, userID social.Ref) (*model.RelationPayload, error)
+	Block(ctx context.Context, userID social.Ref) (*model.RelationPayload, error)
+	Unblock(ctx context.Context, userID social.Ref) (*model.RelationPayload, error)
+	DismissSuggestion(ctx context.Context, userID social.Ref) (*model.RelationPayload, error)
 	MarkFeedSeen(ctx context.Context, cursor string) (*UserPayload, error)
 	PublishBlog(ctx context.Context, input PublishBlogInput) (*BlogPayload, error)
 	AskQuestion(ctx context.Context, input AskQuestionInput) (*QuestionPayload, error)
 	AddComment(ctx context.Context, input AddCommentInput) (*CommentPayload, error)
-	EditPost(ctx context.Context, input EditPostInput) (*PostPayload, error)
+	EditPost(ctx context.Context, input EditPostInput) (*model.PostPayload, error)
 	DeletePost(ctx context.Context, id social.Ref) (*DeletePayload, error)
-	Like(ctx context.Context, postID social.Ref) (*PostPayload, error)
-	Unlike(ctx context.Context, postID social.Ref) (*PostPayload, error)
+	Like(ctx context.Context, postID social.Ref) (*model.PostPayload, error)
+	Unlike(ctx context.Context, postID social.Ref) (*model.PostPayload, error)
 	MarkNotificationsRead(ctx context.Context, ids []*social.Ref, upTo *social.Millis) (*MarkNotificationsReadPayload, error)
-	UpsertTopic(ctx context.Context, externalID string, input TopicInput) (*TopicPayload, error)
+	UpsertTopic(ctx context.Context, externalID string, input TopicInput, restore *bool) (*TopicPayload, error)
 	UpsertPost(ctx context.Context, input UpsertPostInput) (*SyncPayload, error)
 	SetFollow(ctx context.Context, userExternalID string, target Reference, on bool, createdAt *social.Millis, quiet *bool) (*SyncPayload, error)
 	SetLike(ctx context.Context, userExternalID string, post Reference, on bool, createdAt *social.Millis, quiet *bool) (*SyncPayload, error)
 	Remove(ctx context.Context, target Reference) (*SyncPayload, error)
-	AcceptFollowRequest(ctx context.Context, userID social.Ref) (*RelationPayload, error)
-	RejectFollowRequest(ctx context.Context, userID social.Ref) (*RelationPayload, error)
-	RemoveFollower(ctx context.Context, userID social.Ref) (*RelationPayload, error)
+	AcceptFollowRequest(ctx context.Context, userID social.Ref) (*model.RelationPayload, error)
+	RejectFollowRequest(ctx context.Context, userID social.Ref) (*model.RelationPayload, error)
+	RemoveFollower(ctx context.Context, userID social.Ref) (*model.RelationPayload, error)
 	RemoveComment(ctx context.Context, id social.Ref) (*DeletePayload, error)
 	Report(ctx context.Context, targetID social.Ref, reason string) (*ReportPayload, error)
 	CloseReport(ctx context.Context, id social.Ref) (*ReportPayload, error)
-	SetPostHidden(ctx context.Context, id social.Ref, hidden bool) (*PostPayload, error)
+	SetPostHidden(ctx context.Context, id social.Ref, hidden bool) (*model.PostPayload, error)
 	SetUserSuspended(ctx context.Context, id social.Ref, suspended bool) (*UserPayload, error)
-	Repost(ctx context.Context, postID social.Ref) (*PostPayload, error)
-	Unrepost(ctx context.Context, postID social.Ref) (*PostPayload, error)
+	Repost(ctx context.Context, postID social.Ref) (*model.PostPayload, error)
+	Unrepost(ctx context.Context, postID social.Ref) (*model.PostPayload, error)
 }
 type QueryResolver interface {
 	Viewer(ctx context.Context) (*model.User, error)
@@ -548,7 +548,7 @@ type Mutation {
 
   """
   Creates or updates the user with this external id. Needs a service token. CONFLICT when the handle
-  is taken.
+  is taken, and when the user has been deleted.
   """
   upsertUser(
     """
@@ -558,6 +558,8 @@ type Mutation {
     externalId: String!
     "The fields to set."
     input: UpdateProfileInput!
+    "Makes a new, empty account if this user has been deleted. A suspension and blocks against them still hold."
+    restore: Boolean = false
   ): UserPayload!
 
   "Deletes the viewer, or with a service token any user, with all their posts, follows and likes."
@@ -683,14 +685,16 @@ type Mutation {
   ): MarkNotificationsReadPayload!
 
   """
-  Creates or updates the topic with this external id, also one that was deleted before. Needs a
-  service token.
+  Creates or updates the topic with this external id. Needs a service token. CONFLICT when the topic
+  has been deleted.
   """
   upsertTopic(
     "The id in the application's own system, up to 255 characters."
     externalId: String!
     "The fields to set."
     input: TopicInput!
+    "Makes a new topic, with no followers or posts, if this one has been deleted."
+    restore: Boolean = false
   ): TopicPayload!
 
   """
@@ -707,6 +711,8 @@ type Mutation {
   """
   Makes a user follow something, or stop. Needs a service token, and is safe to repeat. Unknown users
   and topics are created, and nothing changes for deleted ones. The limits and blocks of ` + "`" + `follow` + "`" + ` hold.
+  A follow that its target has ended comes back only with a later ` + "`" + `createdAt` + "`" + `. Without one, this makes a
+  request if the target is private, and otherwise changes nothing.
   """
   setFollow(
     "The follower's id in the application's own system."
@@ -1815,9 +1821,9 @@ type AuthPayload {
 
 "The result of ` + "`" + `follow` + "`" + ` or ` + "`" + `unfollow` + "`" + `."
 type FollowPayload {
-  "False when it was already so."
+  "False when it was already so, and when the viewer cannot see the target."
   changed: Boolean!
-  "The user, question or topic, with its new count and flag."
+  "The user, question or topic, with its new count and flag. NOT_FOUND if the viewer cannot see it; an ` + "`" + `unfollow` + "`" + ` still holds."
   target: Followable!
   "The viewer, with their new counts."
   viewer: User!
@@ -1829,9 +1835,9 @@ type FollowPayload {
 
 "The result of a mutation that changes how the viewer and another user stand."
 type RelationPayload {
-  "False when it was already so."
+  "False when it was already so, and when the viewer cannot see the other user."
   changed: Boolean!
-  "The other user, with their new flags."
+  "The other user, with their new flags. NOT_FOUND if the viewer cannot see them; the write still holds."
   user: User!
   "The viewer, with their new counts."
   viewer: User!
@@ -1871,9 +1877,9 @@ type CommentPayload {
 
 "The result of a mutation that changes a post, or how the viewer stands to it."
 type PostPayload {
-  "The post as it is now."
+  "The post as it is now. NOT_FOUND if the viewer cannot see it; an ` + "`" + `unlike` + "`" + ` or ` + "`" + `unrepost` + "`" + ` still holds."
   post: Post!
-  "False when it was already so."
+  "False when it was already so, and when the viewer cannot see the post."
   changed: Boolean!
 }
 
@@ -3629,6 +3635,14 @@ func (ec *executionContext) field_Mutation_upsertTopic_args(ctx context.Context,
 		return nil, err
 	}
 	args["input"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "restore",
+		func(ctx context.Context, v any) (*bool, error) {
+			return ec.unmarshalOBoolean2ᚖbool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["restore"] = arg2
 	return args, nil
 }
 
@@ -3651,6 +3665,14 @@ func (ec *executionContext) field_Mutation_upsertUser_args(ctx context.Context, 
 		return nil, err
 	}
 	args["input"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "restore",
+		func(ctx context.Context, v any) (*bool, error) {
+			return ec.unmarshalOBoolean2ᚖbool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["restore"] = arg2
 	return args, nil
 }
 
@@ -6900,7 +6922,7 @@ func (ec *executionContext) fieldContext_FeedEvent_edge(_ context.Context, field
 	return fc, nil
 }
 
-func (ec *executionContext) _FollowPayload_changed(ctx context.Context, field graphql.CollectedField, obj *FollowPayload) (ret graphql.Marshaler) {
+func (ec *executionContext) _FollowPayload_changed(ctx context.Context, field graphql.CollectedField, obj *model.FollowPayload) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -6909,7 +6931,7 @@ func (ec *executionContext) _FollowPayload_changed(ctx context.Context, field gr
 			return ec.fieldContext_FollowPayload_changed(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Changed, nil
+			return obj.Changed(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
@@ -6920,10 +6942,10 @@ func (ec *executionContext) _FollowPayload_changed(ctx context.Context, field gr
 	)
 }
 func (ec *executionContext) fieldContext_FollowPayload_changed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("FollowPayload", field, false, false, "Boolean")
+	return graphql.NewScalarFieldContext("FollowPayload", field, true, false, "Boolean")
 }
 
-func (ec *executionContext) _FollowPayload_target(ctx context.Context, field graphql.CollectedField, obj *FollowPayload) (ret graphql.Marshaler) {
+func (ec *executionContext) _FollowPayload_target(ctx context.Context, field graphql.CollectedField, obj *model.FollowPayload) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -6932,7 +6954,7 @@ func (ec *executionContext) _FollowPayload_target(ctx context.Context, field gra
 			return ec.fieldContext_FollowPayload_target(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Target, nil
+			return obj.Target()
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v model.Followable) graphql.Marshaler {
@@ -6946,7 +6968,7 @@ func (ec *executionContext) fieldContext_FollowPayload_target(_ context.Context,
 	fc = &graphql.FieldContext{
 		Object:     "FollowPayload",
 		Field:      field,
-		IsMethod:   false,
+		IsMethod:   true,
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return nil, errors.New("FieldContext.Child cannot be called on type INTERFACE")
@@ -6955,7 +6977,7 @@ func (ec *executionContext) fieldContext_FollowPayload_target(_ context.Context,
 	return fc, nil
 }
 
-func (ec *executionContext) _FollowPayload_viewer(ctx context.Context, field graphql.CollectedField, obj *FollowPayload) (ret graphql.Marshaler) {
+func (ec *executionContext) _FollowPayload_viewer(ctx context.Context, field graphql.CollectedField, obj *model.FollowPayload) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -6987,7 +7009,7 @@ func (ec *executionContext) fieldContext_FollowPayload_viewer(_ context.Context,
 	return fc, nil
 }
 
-func (ec *executionContext) _FollowPayload_edge(ctx context.Context, field graphql.CollectedField, obj *FollowPayload) (ret graphql.Marshaler) {
+func (ec *executionContext) _FollowPayload_edge(ctx context.Context, field graphql.CollectedField, obj *model.FollowPayload) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -6999,8 +7021,8 @@ func (ec *executionContext) _FollowPayload_edge(ctx context.Context, field graph
 			return obj.Edge, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *FolloweeEdge) graphql.Marshaler {
-			return ec.marshalOFolloweeEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐFolloweeEdge(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.FolloweeEdge) graphql.Marshaler {
+			return ec.marshalOFolloweeEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFolloweeEdge(ctx, selections, v)
 		},
 		true,
 		false,
@@ -7019,7 +7041,7 @@ func (ec *executionContext) fieldContext_FollowPayload_edge(_ context.Context, f
 	return fc, nil
 }
 
-func (ec *executionContext) _FollowPayload_requested(ctx context.Context, field graphql.CollectedField, obj *FollowPayload) (ret graphql.Marshaler) {
+func (ec *executionContext) _FollowPayload_requested(ctx context.Context, field graphql.CollectedField, obj *model.FollowPayload) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -7054,8 +7076,8 @@ func (ec *executionContext) _FolloweeConnection_edges(ctx context.Context, field
 			return obj.Edges, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*FolloweeEdge) graphql.Marshaler {
-			return ec.marshalNFolloweeEdge2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐFolloweeEdgeᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.FolloweeEdge) graphql.Marshaler {
+			return ec.marshalNFolloweeEdge2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFolloweeEdgeᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -7161,7 +7183,7 @@ func (ec *executionContext) fieldContext_FolloweeConnection_totalCount(_ context
 	return graphql.NewScalarFieldContext("FolloweeConnection", field, false, false, "Int")
 }
 
-func (ec *executionContext) _FolloweeEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *FolloweeEdge) (ret graphql.Marshaler) {
+func (ec *executionContext) _FolloweeEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *model.FolloweeEdge) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -7184,7 +7206,7 @@ func (ec *executionContext) fieldContext_FolloweeEdge_cursor(_ context.Context, 
 	return graphql.NewScalarFieldContext("FolloweeEdge", field, false, false, "String")
 }
 
-func (ec *executionContext) _FolloweeEdge_node(ctx context.Context, field graphql.CollectedField, obj *FolloweeEdge) (ret graphql.Marshaler) {
+func (ec *executionContext) _FolloweeEdge_node(ctx context.Context, field graphql.CollectedField, obj *model.FolloweeEdge) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -7216,7 +7238,7 @@ func (ec *executionContext) fieldContext_FolloweeEdge_node(_ context.Context, fi
 	return fc, nil
 }
 
-func (ec *executionContext) _FolloweeEdge_followedAt(ctx context.Context, field graphql.CollectedField, obj *FolloweeEdge) (ret graphql.Marshaler) {
+func (ec *executionContext) _FolloweeEdge_followedAt(ctx context.Context, field graphql.CollectedField, obj *model.FolloweeEdge) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -7718,7 +7740,7 @@ func (ec *executionContext) _Mutation_upsertUser(ctx context.Context, field grap
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().UpsertUser(ctx, fc.Args["externalId"].(string), fc.Args["input"].(UpdateProfileInput))
+			return ec.Resolvers.Mutation().UpsertUser(ctx, fc.Args["externalId"].(string), fc.Args["input"].(UpdateProfileInput), fc.Args["restore"].(*bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *UserPayload) graphql.Marshaler {
@@ -7809,8 +7831,8 @@ func (ec *executionContext) _Mutation_follow(ctx context.Context, field graphql.
 			return ec.Resolvers.Mutation().Follow(ctx, fc.Args["targetId"].(social.Ref))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *FollowPayload) graphql.Marshaler {
-			return ec.marshalNFollowPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐFollowPayload(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.FollowPayload) graphql.Marshaler {
+			return ec.marshalNFollowPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFollowPayload(ctx, selections, v)
 		},
 		true,
 		true,
@@ -7853,8 +7875,8 @@ func (ec *executionContext) _Mutation_unfollow(ctx context.Context, field graphq
 			return ec.Resolvers.Mutation().Unfollow(ctx, fc.Args["targetId"].(social.Ref))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *FollowPayload) graphql.Marshaler {
-			return ec.marshalNFollowPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐFollowPayload(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.FollowPayload) graphql.Marshaler {
+			return ec.marshalNFollowPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFollowPayload(ctx, selections, v)
 		},
 		true,
 		true,
@@ -7897,8 +7919,8 @@ func (ec *executionContext) _Mutation_mute(ctx context.Context, field graphql.Co
 			return ec.Resolvers.Mutation().Mute(ctx, fc.Args["userId"].(social.Ref))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *RelationPayload) graphql.Marshaler {
-			return ec.marshalNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐRelationPayload(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.RelationPayload) graphql.Marshaler {
+			return ec.marshalNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐRelationPayload(ctx, selections, v)
 		},
 		true,
 		true,
@@ -7941,8 +7963,8 @@ func (ec *executionContext) _Mutation_unmute(ctx context.Context, field graphql.
 			return ec.Resolvers.Mutation().Unmute(ctx, fc.Args["userId"].(social.Ref))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *RelationPayload) graphql.Marshaler {
-			return ec.marshalNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐRelationPayload(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.RelationPayload) graphql.Marshaler {
+			return ec.marshalNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐRelationPayload(ctx, selections, v)
 		},
 		true,
 		true,
@@ -7985,8 +8007,8 @@ func (ec *executionContext) _Mutation_block(ctx context.Context, field graphql.C
 			return ec.Resolvers.Mutation().Block(ctx, fc.Args["userId"].(social.Ref))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *RelationPayload) graphql.Marshaler {
-			return ec.marshalNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐRelationPayload(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.RelationPayload) graphql.Marshaler {
+			return ec.marshalNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐRelationPayload(ctx, selections, v)
 		},
 		true,
 		true,
@@ -8029,8 +8051,8 @@ func (ec *executionContext) _Mutation_unblock(ctx context.Context, field graphql
 			return ec.Resolvers.Mutation().Unblock(ctx, fc.Args["userId"].(social.Ref))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *RelationPayload) graphql.Marshaler {
-			return ec.marshalNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐRelationPayload(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.RelationPayload) graphql.Marshaler {
+			return ec.marshalNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐRelationPayload(ctx, selections, v)
 		},
 		true,
 		true,
@@ -8073,8 +8095,8 @@ func (ec *executionContext) _Mutation_dismissSuggestion(ctx context.Context, fie
 			return ec.Resolvers.Mutation().DismissSuggestion(ctx, fc.Args["userId"].(social.Ref))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *RelationPayload) graphql.Marshaler {
-			return ec.marshalNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐRelationPayload(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.RelationPayload) graphql.Marshaler {
+			return ec.marshalNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐRelationPayload(ctx, selections, v)
 		},
 		true,
 		true,
@@ -8293,8 +8315,8 @@ func (ec *executionContext) _Mutation_editPost(ctx context.Context, field graphq
 			return ec.Resolvers.Mutation().EditPost(ctx, fc.Args["input"].(EditPostInput))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *PostPayload) graphql.Marshaler {
-			return ec.marshalNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostPayload(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.PostPayload) graphql.Marshaler {
+			return ec.marshalNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostPayload(ctx, selections, v)
 		},
 		true,
 		true,
@@ -8381,8 +8403,8 @@ func (ec *executionContext) _Mutation_like(ctx context.Context, field graphql.Co
 			return ec.Resolvers.Mutation().Like(ctx, fc.Args["postId"].(social.Ref))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *PostPayload) graphql.Marshaler {
-			return ec.marshalNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostPayload(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.PostPayload) graphql.Marshaler {
+			return ec.marshalNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostPayload(ctx, selections, v)
 		},
 		true,
 		true,
@@ -8425,8 +8447,8 @@ func (ec *executionContext) _Mutation_unlike(ctx context.Context, field graphql.
 			return ec.Resolvers.Mutation().Unlike(ctx, fc.Args["postId"].(social.Ref))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *PostPayload) graphql.Marshaler {
-			return ec.marshalNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostPayload(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.PostPayload) graphql.Marshaler {
+			return ec.marshalNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostPayload(ctx, selections, v)
 		},
 		true,
 		true,
@@ -8510,7 +8532,7 @@ func (ec *executionContext) _Mutation_upsertTopic(ctx context.Context, field gra
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().UpsertTopic(ctx, fc.Args["externalId"].(string), fc.Args["input"].(TopicInput))
+			return ec.Resolvers.Mutation().UpsertTopic(ctx, fc.Args["externalId"].(string), fc.Args["input"].(TopicInput), fc.Args["restore"].(*bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *TopicPayload) graphql.Marshaler {
@@ -8733,8 +8755,8 @@ func (ec *executionContext) _Mutation_acceptFollowRequest(ctx context.Context, f
 			return ec.Resolvers.Mutation().AcceptFollowRequest(ctx, fc.Args["userId"].(social.Ref))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *RelationPayload) graphql.Marshaler {
-			return ec.marshalNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐRelationPayload(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.RelationPayload) graphql.Marshaler {
+			return ec.marshalNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐRelationPayload(ctx, selections, v)
 		},
 		true,
 		true,
@@ -8777,8 +8799,8 @@ func (ec *executionContext) _Mutation_rejectFollowRequest(ctx context.Context, f
 			return ec.Resolvers.Mutation().RejectFollowRequest(ctx, fc.Args["userId"].(social.Ref))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *RelationPayload) graphql.Marshaler {
-			return ec.marshalNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐRelationPayload(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.RelationPayload) graphql.Marshaler {
+			return ec.marshalNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐRelationPayload(ctx, selections, v)
 		},
 		true,
 		true,
@@ -8821,8 +8843,8 @@ func (ec *executionContext) _Mutation_removeFollower(ctx context.Context, field 
 			return ec.Resolvers.Mutation().RemoveFollower(ctx, fc.Args["userId"].(social.Ref))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *RelationPayload) graphql.Marshaler {
-			return ec.marshalNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐRelationPayload(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.RelationPayload) graphql.Marshaler {
+			return ec.marshalNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐRelationPayload(ctx, selections, v)
 		},
 		true,
 		true,
@@ -8997,8 +9019,8 @@ func (ec *executionContext) _Mutation_setPostHidden(ctx context.Context, field g
 			return ec.Resolvers.Mutation().SetPostHidden(ctx, fc.Args["id"].(social.Ref), fc.Args["hidden"].(bool))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *PostPayload) graphql.Marshaler {
-			return ec.marshalNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostPayload(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.PostPayload) graphql.Marshaler {
+			return ec.marshalNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostPayload(ctx, selections, v)
 		},
 		true,
 		true,
@@ -9085,8 +9107,8 @@ func (ec *executionContext) _Mutation_repost(ctx context.Context, field graphql.
 			return ec.Resolvers.Mutation().Repost(ctx, fc.Args["postId"].(social.Ref))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *PostPayload) graphql.Marshaler {
-			return ec.marshalNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostPayload(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.PostPayload) graphql.Marshaler {
+			return ec.marshalNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostPayload(ctx, selections, v)
 		},
 		true,
 		true,
@@ -9129,8 +9151,8 @@ func (ec *executionContext) _Mutation_unrepost(ctx context.Context, field graphq
 			return ec.Resolvers.Mutation().Unrepost(ctx, fc.Args["postId"].(social.Ref))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *PostPayload) graphql.Marshaler {
-			return ec.marshalNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostPayload(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *model.PostPayload) graphql.Marshaler {
+			return ec.marshalNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostPayload(ctx, selections, v)
 		},
 		true,
 		true,
@@ -9896,7 +9918,7 @@ func (ec *executionContext) fieldContext_PostEdge_repost(_ context.Context, fiel
 	return fc, nil
 }
 
-func (ec *executionContext) _PostPayload_post(ctx context.Context, field graphql.CollectedField, obj *PostPayload) (ret graphql.Marshaler) {
+func (ec *executionContext) _PostPayload_post(ctx context.Context, field graphql.CollectedField, obj *model.PostPayload) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9905,7 +9927,7 @@ func (ec *executionContext) _PostPayload_post(ctx context.Context, field graphql
 			return ec.fieldContext_PostPayload_post(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Post, nil
+			return obj.Post()
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v model.Post) graphql.Marshaler {
@@ -9919,7 +9941,7 @@ func (ec *executionContext) fieldContext_PostPayload_post(_ context.Context, fie
 	fc = &graphql.FieldContext{
 		Object:     "PostPayload",
 		Field:      field,
-		IsMethod:   false,
+		IsMethod:   true,
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return nil, errors.New("FieldContext.Child cannot be called on type INTERFACE")
@@ -9928,7 +9950,7 @@ func (ec *executionContext) fieldContext_PostPayload_post(_ context.Context, fie
 	return fc, nil
 }
 
-func (ec *executionContext) _PostPayload_changed(ctx context.Context, field graphql.CollectedField, obj *PostPayload) (ret graphql.Marshaler) {
+func (ec *executionContext) _PostPayload_changed(ctx context.Context, field graphql.CollectedField, obj *model.PostPayload) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9937,7 +9959,7 @@ func (ec *executionContext) _PostPayload_changed(ctx context.Context, field grap
 			return ec.fieldContext_PostPayload_changed(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Changed, nil
+			return obj.Changed(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
@@ -9948,7 +9970,7 @@ func (ec *executionContext) _PostPayload_changed(ctx context.Context, field grap
 	)
 }
 func (ec *executionContext) fieldContext_PostPayload_changed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("PostPayload", field, false, false, "Boolean")
+	return graphql.NewScalarFieldContext("PostPayload", field, true, false, "Boolean")
 }
 
 func (ec *executionContext) _Query_viewer(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
@@ -11500,7 +11522,7 @@ func (ec *executionContext) fieldContext_QuestionPayload_question(_ context.Cont
 	return fc, nil
 }
 
-func (ec *executionContext) _RelationPayload_changed(ctx context.Context, field graphql.CollectedField, obj *RelationPayload) (ret graphql.Marshaler) {
+func (ec *executionContext) _RelationPayload_changed(ctx context.Context, field graphql.CollectedField, obj *model.RelationPayload) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11509,7 +11531,7 @@ func (ec *executionContext) _RelationPayload_changed(ctx context.Context, field 
 			return ec.fieldContext_RelationPayload_changed(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Changed, nil
+			return obj.Changed(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
@@ -11520,10 +11542,10 @@ func (ec *executionContext) _RelationPayload_changed(ctx context.Context, field 
 	)
 }
 func (ec *executionContext) fieldContext_RelationPayload_changed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("RelationPayload", field, false, false, "Boolean")
+	return graphql.NewScalarFieldContext("RelationPayload", field, true, false, "Boolean")
 }
 
-func (ec *executionContext) _RelationPayload_user(ctx context.Context, field graphql.CollectedField, obj *RelationPayload) (ret graphql.Marshaler) {
+func (ec *executionContext) _RelationPayload_user(ctx context.Context, field graphql.CollectedField, obj *model.RelationPayload) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -11532,7 +11554,7 @@ func (ec *executionContext) _RelationPayload_user(ctx context.Context, field gra
 			return ec.fieldContext_RelationPayload_user(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.User, nil
+			return obj.User()
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.User) graphql.Marshaler {
@@ -11546,7 +11568,7 @@ func (ec *executionContext) fieldContext_RelationPayload_user(_ context.Context,
 	fc = &graphql.FieldContext{
 		Object:     "RelationPayload",
 		Field:      field,
-		IsMethod:   false,
+		IsMethod:   true,
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_User(ctx, field)
@@ -11555,7 +11577,7 @@ func (ec *executionContext) fieldContext_RelationPayload_user(_ context.Context,
 	return fc, nil
 }
 
-func (ec *executionContext) _RelationPayload_viewer(ctx context.Context, field graphql.CollectedField, obj *RelationPayload) (ret graphql.Marshaler) {
+func (ec *executionContext) _RelationPayload_viewer(ctx context.Context, field graphql.CollectedField, obj *model.RelationPayload) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -16324,7 +16346,7 @@ func (ec *executionContext) _FeedEvent(ctx context.Context, sel ast.SelectionSet
 
 var followPayloadImplementors = []string{"FollowPayload"}
 
-func (ec *executionContext) _FollowPayload(ctx context.Context, sel ast.SelectionSet, obj *FollowPayload) graphql.Marshaler {
+func (ec *executionContext) _FollowPayload(ctx context.Context, sel ast.SelectionSet, obj *model.FollowPayload) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, followPayloadImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -16425,7 +16447,7 @@ func (ec *executionContext) _FolloweeConnection(ctx context.Context, sel ast.Sel
 
 var followeeEdgeImplementors = []string{"FolloweeEdge"}
 
-func (ec *executionContext) _FolloweeEdge(ctx context.Context, sel ast.SelectionSet, obj *FolloweeEdge) graphql.Marshaler {
+func (ec *executionContext) _FolloweeEdge(ctx context.Context, sel ast.SelectionSet, obj *model.FolloweeEdge) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, followeeEdgeImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -17225,7 +17247,7 @@ func (ec *executionContext) _PostEdge(ctx context.Context, sel ast.SelectionSet,
 
 var postPayloadImplementors = []string{"PostPayload"}
 
-func (ec *executionContext) _PostPayload(ctx context.Context, sel ast.SelectionSet, obj *PostPayload) graphql.Marshaler {
+func (ec *executionContext) _PostPayload(ctx context.Context, sel ast.SelectionSet, obj *model.PostPayload) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, postPayloadImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -17601,7 +17623,7 @@ func (ec *executionContext) _QuestionPayload(ctx context.Context, sel ast.Select
 
 var relationPayloadImplementors = []string{"RelationPayload"}
 
-func (ec *executionContext) _RelationPayload(ctx context.Context, sel ast.SelectionSet, obj *RelationPayload) graphql.Marshaler {
+func (ec *executionContext) _RelationPayload(ctx context.Context, sel ast.SelectionSet, obj *model.RelationPayload) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, relationPayloadImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -19009,7 +19031,7 @@ func (ec *executionContext) marshalNFeedEvent2ᚖgithubᚗcomᚋfeedlineᚋfeedl
 	return ec._FeedEvent(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNFollowPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐFollowPayload(ctx context.Context, sel ast.SelectionSet, v *FollowPayload) graphql.Marshaler {
+func (ec *executionContext) marshalNFollowPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFollowPayload(ctx context.Context, sel ast.SelectionSet, v *model.FollowPayload) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "FollowPayload!")
 		return graphql.Null
@@ -19049,11 +19071,11 @@ func (ec *executionContext) marshalNFolloweeConnection2ᚖgithubᚗcomᚋfeedlin
 	return ec._FolloweeConnection(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNFolloweeEdge2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐFolloweeEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*FolloweeEdge) graphql.Marshaler {
+func (ec *executionContext) marshalNFolloweeEdge2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFolloweeEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.FolloweeEdge) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNFolloweeEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐFolloweeEdge(ctx, sel, v[i])
+		return ec.marshalNFolloweeEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFolloweeEdge(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -19065,7 +19087,7 @@ func (ec *executionContext) marshalNFolloweeEdge2ᚕᚖgithubᚗcomᚋfeedline�
 	return ret
 }
 
-func (ec *executionContext) marshalNFolloweeEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐFolloweeEdge(ctx context.Context, sel ast.SelectionSet, v *FolloweeEdge) graphql.Marshaler {
+func (ec *executionContext) marshalNFolloweeEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFolloweeEdge(ctx context.Context, sel ast.SelectionSet, v *model.FolloweeEdge) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "FolloweeEdge!")
 		return graphql.Null
@@ -19377,7 +19399,7 @@ var (
 	}
 )
 
-func (ec *executionContext) marshalNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostPayload(ctx context.Context, sel ast.SelectionSet, v *PostPayload) graphql.Marshaler {
+func (ec *executionContext) marshalNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostPayload(ctx context.Context, sel ast.SelectionSet, v *model.PostPayload) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "PostPayload!")
 		return graphql.Null
@@ -19430,7 +19452,7 @@ func (ec *executionContext) unmarshalNReference2ᚖgithubᚗcomᚋfeedlineᚋfee
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐRelationPayload(ctx context.Context, sel ast.SelectionSet, v *RelationPayload) graphql.Marshaler {
+func (ec *executionContext) marshalNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐRelationPayload(ctx context.Context, sel ast.SelectionSet, v *model.RelationPayload) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "RelationPayload!")
 		return graphql.Null
@@ -20015,7 +20037,7 @@ var (
 	}
 )
 
-func (ec *executionContext) marshalOFolloweeEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐFolloweeEdge(ctx context.Context, sel ast.SelectionSet, v *FolloweeEdge) graphql.Marshaler {
+func (ec *executionContext) marshalOFolloweeEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFolloweeEdge(ctx context.Context, sel ast.SelectionSet, v *model.FolloweeEdge) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

@@ -145,41 +145,16 @@ type FeedEvent struct {
 	Edge *model.FeedEdge `json:"edge"`
 }
 
-// The result of `follow` or `unfollow`.
-type FollowPayload struct {
-	// False when it was already so.
-	Changed bool `json:"changed"`
-	// The user, question or topic, with its new count and flag.
-	Target model.Followable `json:"target"`
-	// The viewer, with their new counts.
-	Viewer *model.User `json:"viewer"`
-	// For the viewer's `followees` list. Null after `unfollow`, and while a request waits.
-	Edge *FolloweeEdge `json:"edge,omitempty"`
-	// True while the follow waits for a private user's answer.
-	Requested bool `json:"requested"`
-}
-
 // A page of what a user follows.
 type FolloweeConnection struct {
 	// The entries of this page, each with its cursor.
-	Edges []*FolloweeEdge `json:"edges"`
+	Edges []*model.FolloweeEdge `json:"edges"`
 	// The same entries without their cursors.
 	Nodes []model.Followable `json:"nodes"`
 	// Whether more follows, and where to go on.
 	PageInfo *model.PageInfo `json:"pageInfo"`
 	// How many entries the whole list has.
 	TotalCount int `json:"totalCount"`
-}
-
-// A followed user, question or topic, and since when.
-type FolloweeEdge struct {
-	// This entry's place in the list, to pass as `after`. Opaque, and still valid once the entry is
-	// gone.
-	Cursor string `json:"cursor"`
-	// What is followed.
-	Node model.Followable `json:"node"`
-	// When the follow began.
-	FollowedAt social.Millis `json:"followedAt"`
 }
 
 // A page of the followers of a user, a question or a topic.
@@ -261,14 +236,6 @@ type PostEdge struct {
 	Repost *model.Repost `json:"repost,omitempty"`
 }
 
-// The result of a mutation that changes a post, or how the viewer stands to it.
-type PostPayload struct {
-	// The post as it is now.
-	Post model.Post `json:"post"`
-	// False when it was already so.
-	Changed bool `json:"changed"`
-}
-
 // A new blog.
 type PublishBlogInput struct {
 	// Up to 300 characters, and not blank. A blog that omits it needs content or an image.
@@ -309,16 +276,6 @@ type Reference struct {
 	Question *string `json:"question,omitempty"`
 	// A comment's external id.
 	Comment *string `json:"comment,omitempty"`
-}
-
-// The result of a mutation that changes how the viewer and another user stand.
-type RelationPayload struct {
-	// False when it was already so.
-	Changed bool `json:"changed"`
-	// The other user, with their new flags.
-	User *model.User `json:"user"`
-	// The viewer, with their new counts.
-	Viewer *model.User `json:"viewer"`
 }
 
 // A page of the open reports, oldest first.

@@ -170,12 +170,12 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 			return ec.writeNUser2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUser(w, v)
 		}
 	case "FollowPayload.edge":
-		if v, ok := result.(*FolloweeEdge); ok && v != nil {
-			return ec.writeOFolloweeEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐFolloweeEdge(w, v)
+		if v, ok := result.(*model.FolloweeEdge); ok && v != nil {
+			return ec.writeOFolloweeEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFolloweeEdge(w, v)
 		}
 	case "FolloweeConnection.edges":
-		if v, ok := result.([]*FolloweeEdge); ok {
-			return ec.writeNFolloweeEdge2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐFolloweeEdgeᚄ(w, v)
+		if v, ok := result.([]*model.FolloweeEdge); ok {
+			return ec.writeNFolloweeEdge2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFolloweeEdgeᚄ(w, v)
 		}
 	case "FolloweeConnection.nodes":
 		if v, ok := result.([]model.Followable); ok {
@@ -242,32 +242,32 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 			return ec.writeNDeletePayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐDeletePayload(w, v)
 		}
 	case "Mutation.follow":
-		if v, ok := result.(*FollowPayload); ok && v != nil {
-			return ec.writeNFollowPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐFollowPayload(w, v)
+		if v, ok := result.(*model.FollowPayload); ok && v != nil {
+			return ec.writeNFollowPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFollowPayload(w, v)
 		}
 	case "Mutation.unfollow":
-		if v, ok := result.(*FollowPayload); ok && v != nil {
-			return ec.writeNFollowPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐFollowPayload(w, v)
+		if v, ok := result.(*model.FollowPayload); ok && v != nil {
+			return ec.writeNFollowPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFollowPayload(w, v)
 		}
 	case "Mutation.mute":
-		if v, ok := result.(*RelationPayload); ok && v != nil {
-			return ec.writeNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐRelationPayload(w, v)
+		if v, ok := result.(*model.RelationPayload); ok && v != nil {
+			return ec.writeNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐRelationPayload(w, v)
 		}
 	case "Mutation.unmute":
-		if v, ok := result.(*RelationPayload); ok && v != nil {
-			return ec.writeNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐRelationPayload(w, v)
+		if v, ok := result.(*model.RelationPayload); ok && v != nil {
+			return ec.writeNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐRelationPayload(w, v)
 		}
 	case "Mutation.block":
-		if v, ok := result.(*RelationPayload); ok && v != nil {
-			return ec.writeNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐRelationPayload(w, v)
+		if v, ok := result.(*model.RelationPayload); ok && v != nil {
+			return ec.writeNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐRelationPayload(w, v)
 		}
 	case "Mutation.unblock":
-		if v, ok := result.(*RelationPayload); ok && v != nil {
-			return ec.writeNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐRelationPayload(w, v)
+		if v, ok := result.(*model.RelationPayload); ok && v != nil {
+			return ec.writeNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐRelationPayload(w, v)
 		}
 	case "Mutation.dismissSuggestion":
-		if v, ok := result.(*RelationPayload); ok && v != nil {
-			return ec.writeNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐRelationPayload(w, v)
+		if v, ok := result.(*model.RelationPayload); ok && v != nil {
+			return ec.writeNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐRelationPayload(w, v)
 		}
 	case "Mutation.markFeedSeen":
 		if v, ok := result.(*UserPayload); ok && v != nil {
@@ -286,20 +286,20 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 			return ec.writeNCommentPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐCommentPayload(w, v)
 		}
 	case "Mutation.editPost":
-		if v, ok := result.(*PostPayload); ok && v != nil {
-			return ec.writeNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostPayload(w, v)
+		if v, ok := result.(*model.PostPayload); ok && v != nil {
+			return ec.writeNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostPayload(w, v)
 		}
 	case "Mutation.deletePost":
 		if v, ok := result.(*DeletePayload); ok && v != nil {
 			return ec.writeNDeletePayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐDeletePayload(w, v)
 		}
 	case "Mutation.like":
-		if v, ok := result.(*PostPayload); ok && v != nil {
-			return ec.writeNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostPayload(w, v)
+		if v, ok := result.(*model.PostPayload); ok && v != nil {
+			return ec.writeNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostPayload(w, v)
 		}
 	case "Mutation.unlike":
-		if v, ok := result.(*PostPayload); ok && v != nil {
-			return ec.writeNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostPayload(w, v)
+		if v, ok := result.(*model.PostPayload); ok && v != nil {
+			return ec.writeNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostPayload(w, v)
 		}
 	case "Mutation.markNotificationsRead":
 		if v, ok := result.(*MarkNotificationsReadPayload); ok && v != nil {
@@ -326,16 +326,16 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 			return ec.writeNSyncPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐSyncPayload(w, v)
 		}
 	case "Mutation.acceptFollowRequest":
-		if v, ok := result.(*RelationPayload); ok && v != nil {
-			return ec.writeNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐRelationPayload(w, v)
+		if v, ok := result.(*model.RelationPayload); ok && v != nil {
+			return ec.writeNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐRelationPayload(w, v)
 		}
 	case "Mutation.rejectFollowRequest":
-		if v, ok := result.(*RelationPayload); ok && v != nil {
-			return ec.writeNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐRelationPayload(w, v)
+		if v, ok := result.(*model.RelationPayload); ok && v != nil {
+			return ec.writeNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐRelationPayload(w, v)
 		}
 	case "Mutation.removeFollower":
-		if v, ok := result.(*RelationPayload); ok && v != nil {
-			return ec.writeNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐRelationPayload(w, v)
+		if v, ok := result.(*model.RelationPayload); ok && v != nil {
+			return ec.writeNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐRelationPayload(w, v)
 		}
 	case "Mutation.removeComment":
 		if v, ok := result.(*DeletePayload); ok && v != nil {
@@ -350,20 +350,20 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 			return ec.writeNReportPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐReportPayload(w, v)
 		}
 	case "Mutation.setPostHidden":
-		if v, ok := result.(*PostPayload); ok && v != nil {
-			return ec.writeNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostPayload(w, v)
+		if v, ok := result.(*model.PostPayload); ok && v != nil {
+			return ec.writeNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostPayload(w, v)
 		}
 	case "Mutation.setUserSuspended":
 		if v, ok := result.(*UserPayload); ok && v != nil {
 			return ec.writeNUserPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐUserPayload(w, v)
 		}
 	case "Mutation.repost":
-		if v, ok := result.(*PostPayload); ok && v != nil {
-			return ec.writeNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostPayload(w, v)
+		if v, ok := result.(*model.PostPayload); ok && v != nil {
+			return ec.writeNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostPayload(w, v)
 		}
 	case "Mutation.unrepost":
-		if v, ok := result.(*PostPayload); ok && v != nil {
-			return ec.writeNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostPayload(w, v)
+		if v, ok := result.(*model.PostPayload); ok && v != nil {
+			return ec.writeNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostPayload(w, v)
 		}
 	case "Notification.subject":
 		if v, ok := result.(model.Node); ok && v != nil {
@@ -1217,17 +1217,19 @@ func (ec *executionContext) write_FeedEvent(w *writer.Writer, obj *FeedEvent) wr
 
 var type_FollowPayload = writer.Type{Names: followPayloadImplementors}
 
-func (ec *executionContext) write_FollowPayload(w *writer.Writer, obj *FollowPayload) writer.Outcome {
+func (ec *executionContext) write_FollowPayload(w *writer.Writer, obj *model.FollowPayload) writer.Outcome {
 	return w.Object(&type_FollowPayload, func(field string) writer.Outcome {
 		switch field {
 		case "changed":
-			return ec.writeNBoolean2bool(w, obj.Changed)
+			return ec.writeNBoolean2bool(w, obj.Changed())
 		case "target":
-			return ec.writeNFollowable2githubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFollowable(w, obj.Target)
+			if v, err := obj.Target(); err == nil {
+				return ec.writeNFollowable2githubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFollowable(w, v)
+			}
 		case "viewer":
 			return ec.writeNUser2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUser(w, obj.Viewer)
 		case "edge":
-			return ec.writeOFolloweeEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐFolloweeEdge(w, obj.Edge)
+			return ec.writeOFolloweeEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFolloweeEdge(w, obj.Edge)
 		case "requested":
 			return ec.writeNBoolean2bool(w, obj.Requested)
 		}
@@ -1255,7 +1257,7 @@ func (ec *executionContext) write_FolloweeConnection(w *writer.Writer, obj *Foll
 	return w.Object(&type_FolloweeConnection, func(field string) writer.Outcome {
 		switch field {
 		case "edges":
-			return ec.writeNFolloweeEdge2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐFolloweeEdgeᚄ(w, obj.Edges)
+			return ec.writeNFolloweeEdge2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFolloweeEdgeᚄ(w, obj.Edges)
 		case "nodes":
 			return ec.writeNFollowable2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFollowableᚄ(w, obj.Nodes)
 		case "pageInfo":
@@ -1281,7 +1283,7 @@ func (ec *executionContext) write_FolloweeConnection(w *writer.Writer, obj *Foll
 
 var type_FolloweeEdge = writer.Type{Names: followeeEdgeImplementors}
 
-func (ec *executionContext) write_FolloweeEdge(w *writer.Writer, obj *FolloweeEdge) writer.Outcome {
+func (ec *executionContext) write_FolloweeEdge(w *writer.Writer, obj *model.FolloweeEdge) writer.Outcome {
 	return w.Object(&type_FolloweeEdge, func(field string) writer.Outcome {
 		switch field {
 		case "cursor":
@@ -1599,13 +1601,15 @@ func (ec *executionContext) write_PostEdge(w *writer.Writer, obj *PostEdge) writ
 
 var type_PostPayload = writer.Type{Names: postPayloadImplementors}
 
-func (ec *executionContext) write_PostPayload(w *writer.Writer, obj *PostPayload) writer.Outcome {
+func (ec *executionContext) write_PostPayload(w *writer.Writer, obj *model.PostPayload) writer.Outcome {
 	return w.Object(&type_PostPayload, func(field string) writer.Outcome {
 		switch field {
 		case "post":
-			return ec.writeNPost2githubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPost(w, obj.Post)
+			if v, err := obj.Post(); err == nil {
+				return ec.writeNPost2githubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPost(w, v)
+			}
 		case "changed":
-			return ec.writeNBoolean2bool(w, obj.Changed)
+			return ec.writeNBoolean2bool(w, obj.Changed())
 		}
 		return writer.Declined
 	}, func(ctx context.Context, field graphql.CollectedField) (graphql.Marshaler, bool) {
@@ -1751,13 +1755,15 @@ func (ec *executionContext) write_QuestionPayload(w *writer.Writer, obj *Questio
 
 var type_RelationPayload = writer.Type{Names: relationPayloadImplementors}
 
-func (ec *executionContext) write_RelationPayload(w *writer.Writer, obj *RelationPayload) writer.Outcome {
+func (ec *executionContext) write_RelationPayload(w *writer.Writer, obj *model.RelationPayload) writer.Outcome {
 	return w.Object(&type_RelationPayload, func(field string) writer.Outcome {
 		switch field {
 		case "changed":
-			return ec.writeNBoolean2bool(w, obj.Changed)
+			return ec.writeNBoolean2bool(w, obj.Changed())
 		case "user":
-			return ec.writeNUser2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUser(w, obj.User)
+			if v, err := obj.User(); err == nil {
+				return ec.writeNUser2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUser(w, v)
+			}
 		case "viewer":
 			return ec.writeNUser2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUser(w, obj.Viewer)
 		}
@@ -2418,10 +2424,10 @@ func (ec *executionContext) writeNFeedEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedline
 	return ec.write_FeedEdge(w, v)
 }
 
-func (ec *executionContext) writeNFollowPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐFollowPayload(w *writer.Writer, v *FollowPayload) writer.Outcome {
+func (ec *executionContext) writeNFollowPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFollowPayload(w *writer.Writer, v *model.FollowPayload) writer.Outcome {
 	if v == nil {
 		return w.HandOver(func(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
-			return ec.marshalNFollowPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐFollowPayload(ctx, sel, v)
+			return ec.marshalNFollowPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFollowPayload(ctx, sel, v)
 		})
 	}
 	return ec.write_FollowPayload(w, v)
@@ -2467,16 +2473,16 @@ func (ec *executionContext) writeNFolloweeConnection2ᚖgithubᚗcomᚋfeedline�
 	return ec.write_FolloweeConnection(w, v)
 }
 
-func (ec *executionContext) writeNFolloweeEdge2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐFolloweeEdgeᚄ(w *writer.Writer, v []*FolloweeEdge) writer.Outcome {
+func (ec *executionContext) writeNFolloweeEdge2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFolloweeEdgeᚄ(w *writer.Writer, v []*model.FolloweeEdge) writer.Outcome {
 	return w.List(len(v), func(i int) writer.Outcome {
-		return ec.writeNFolloweeEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐFolloweeEdge(w, v[i])
+		return ec.writeNFolloweeEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFolloweeEdge(w, v[i])
 	})
 }
 
-func (ec *executionContext) writeNFolloweeEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐFolloweeEdge(w *writer.Writer, v *FolloweeEdge) writer.Outcome {
+func (ec *executionContext) writeNFolloweeEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFolloweeEdge(w *writer.Writer, v *model.FolloweeEdge) writer.Outcome {
 	if v == nil {
 		return w.HandOver(func(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
-			return ec.marshalNFolloweeEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐFolloweeEdge(ctx, sel, v)
+			return ec.marshalNFolloweeEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFolloweeEdge(ctx, sel, v)
 		})
 	}
 	return ec.write_FolloweeEdge(w, v)
@@ -2697,10 +2703,10 @@ func (ec *executionContext) writeNPostEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedline
 	return ec.write_PostEdge(w, v)
 }
 
-func (ec *executionContext) writeNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostPayload(w *writer.Writer, v *PostPayload) writer.Outcome {
+func (ec *executionContext) writeNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostPayload(w *writer.Writer, v *model.PostPayload) writer.Outcome {
 	if v == nil {
 		return w.HandOver(func(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
-			return ec.marshalNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostPayload(ctx, sel, v)
+			return ec.marshalNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostPayload(ctx, sel, v)
 		})
 	}
 	return ec.write_PostPayload(w, v)
@@ -2724,10 +2730,10 @@ func (ec *executionContext) writeNQuestionPayload2ᚖgithubᚗcomᚋfeedlineᚋf
 	return ec.write_QuestionPayload(w, v)
 }
 
-func (ec *executionContext) writeNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐRelationPayload(w *writer.Writer, v *RelationPayload) writer.Outcome {
+func (ec *executionContext) writeNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐRelationPayload(w *writer.Writer, v *model.RelationPayload) writer.Outcome {
 	if v == nil {
 		return w.HandOver(func(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
-			return ec.marshalNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐRelationPayload(ctx, sel, v)
+			return ec.marshalNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐRelationPayload(ctx, sel, v)
 		})
 	}
 	return ec.write_RelationPayload(w, v)
@@ -2973,7 +2979,7 @@ func (ec *executionContext) writeOFeedConnection2ᚖgithubᚗcomᚋfeedlineᚋfe
 	return w.OrNull(ec.write_FeedConnection(w, v))
 }
 
-func (ec *executionContext) writeOFolloweeEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐFolloweeEdge(w *writer.Writer, v *FolloweeEdge) writer.Outcome {
+func (ec *executionContext) writeOFolloweeEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFolloweeEdge(w *writer.Writer, v *model.FolloweeEdge) writer.Outcome {
 	if v == nil {
 		return w.Null()
 	}

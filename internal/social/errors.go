@@ -69,3 +69,11 @@ func CodeOf(err error) Code {
 	}
 	return CodeInternal
 }
+
+// IgnoreNotFound returns nil for NOT_FOUND. An undo uses it, because there is nothing to undo for what does not exist.
+func IgnoreNotFound(err error) error {
+	if err != nil && CodeOf(err) == CodeNotFound {
+		return nil
+	}
+	return err
+}

@@ -14,6 +14,7 @@ const (
 	Blocks     Relation = "blocks"
 	BlockedBy  Relation = "blocked by" // Blocks, seen from the user who is blocked
 	Dismisses  Relation = "dismisses"  // does not want the object suggested
+	Removed    Relation = "removed"    // has ended the object's follow of them, or refused their request
 	Complains  Relation = "complains"  // is one of a report's reporters
 )
 

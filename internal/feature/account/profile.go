@@ -4,6 +4,7 @@ import (
 	"context"
 	"reflect"
 
+	"github.com/feedline/feedline/internal/feature/external"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
 )
@@ -34,6 +35,9 @@ func (s *Service) UpdateProfile(ctx context.Context, viewer social.ID, edit Prof
 			if err := social.CheckHandle(edit.Handle.Value); err != nil {
 				return err
 			}
+			if err := refuseRetiredHandle(tx, edit.Handle.Value); err != nil {
+				return err
+			}
 		}
 		if changed, err := update(tx, user, edit); !changed || err != nil {
 			return err
@@ -41,6 +45,16 @@ func (s *Service) UpdateProfile(ctx context.Context, viewer social.ID, edit Prof
 		return tx.Record(social.Event{Kind: social.EventUserUpdated, Actor: user.Ref(), Subject: user.Ref()})
 	})
 	return user, err
+}
+
+// refuseRetiredHandle keeps a suspended user who deletes their account from coming back under its handle.
+// The error is the one that the handle gave while the account existed.
+func refuseRetiredHandle(tx *postgres.Tx, handle string) error {
+	retired, err := tx.IsHandleRetired(handle)
+	if retired {
+		return postgres.ErrHandleTaken(handle)
+	}
+	return err
 }
 
 func update(tx *postgres.Tx, user *social.User, edit ProfileEdit) (changed bool, err error) {
@@ -52,7 +66,7 @@ func update(tx *postgres.Tx, user *social.User, edit ProfileEdit) (changed bool,
 }
 
 // Upsert lets a service create or update the user with an external id.
-func (s *Service) Upsert(ctx context.Context, caller social.Caller, externalID string, edit ProfileEdit) (user *social.User, err error) {
+func (s *Service) Upsert(ctx context.Context, caller social.Caller, externalID string, edit ProfileEdit, restore bool) (user *social.User, err error) {
 	if err := caller.RequireService(); err != nil {
 		return nil, err
 	}
@@ -63,6 +77,9 @@ func (s *Service) Upsert(ctx context.Context, caller social.Caller, externalID s
 		var created bool
 		if user, created, err = ensureUser(tx, externalID, social.Profile{}); err != nil {
 			return err
+		}
+		if created && !restore && user.TokensValidFrom != 0 {
+			return external.ErrNeedsRestore(social.KindUser)
 		}
 		switch changed, err := update(tx, user, edit); {
 		case err != nil:

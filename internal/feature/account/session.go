@@ -44,6 +44,9 @@ func (s *Service) SignUp(ctx context.Context, profile social.Profile, password s
 		return grant, err
 	}
 	return s.grant(ctx, func(tx *postgres.Tx) (*social.User, error) {
+		if err := refuseRetiredHandle(tx, profile.Handle); err != nil {
+			return nil, err
+		}
 		user, err := tx.CreateUser(profile, hash, "")
 		if err != nil {
 			return nil, err

@@ -20,6 +20,11 @@ var (
 	ErrOutdated = errors.New("a newer one has been applied")
 )
 
+// ErrNeedsRestore returns the error for an upsert of a user or a topic that has been deleted.
+func ErrNeedsRestore(kind social.Kind) error {
+	return social.Conflict("externalId", "the %s with this externalId has been deleted; to make a new one with it, pass restore: true", kind)
+}
+
 // Write runs a service's write, and reports whether it changed anything.
 func Write(ctx context.Context, store *postgres.Store, caller social.Caller, fn func(*postgres.Tx) (changed bool, err error)) (changed bool, err error) {
 	if err := caller.RequireService(); err != nil {

@@ -2,7 +2,9 @@ package follow
 
 import (
 	"cmp"
+	"slices"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/feature/external"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
@@ -11,17 +13,21 @@ import (
 
 // changes collects what a write has decided about locked follows, so that a few statements can store it all.
 type changes struct {
-	follows       []postgres.FollowChange
-	newRequests   []postgres.NewPair
-	endedRequests []social.Pair
-	readers       []social.ID // whose feeds change
-	activities    []social.Activity
-	events        []social.Event
+	follows             []postgres.FollowChange
+	newRequests         []postgres.NewPair
+	endedRequests       []social.Pair
+	removed, readmitted []social.Pair // of a user and their follower
+	readers             []social.ID   // whose feeds change
+	activities          []social.Activity
+	events              []social.Event
 }
 
 // follow returns the follow's time.
 func (c *changes) follow(state postgres.FollowState, to external.Switch) social.Millis {
 	since := *cmp.Or(to.CreatedAt, &state.ReadAt)
+	if state.RemovedAt != nil {
+		c.readmitted = append(c.readmitted, social.Pair{User: state.Target.ID, Object: state.User})
+	}
 	c.changeFollow(state.UserTarget, since, to, social.EventFollowed)
 	return since
 }
@@ -65,6 +71,11 @@ func (c *changes) leave(state postgres.FollowState) bool {
 	return c.unfollow(state) || c.endRequest(state)
 }
 
+// rememberRemoval notes that the target has ended a follow or refused a request.
+func (c *changes) rememberRemoval(state postgres.FollowState) {
+	c.removed = append(c.removed, social.Pair{User: state.Target.ID, Object: state.User})
+}
+
 func (c *changes) notify(kind social.ActivityKind, pair social.UserTarget) {
 	c.activities = append(c.activities, social.Activity{Kind: kind, Actor: pair.User, Subject: pair.Target})
 }
@@ -75,6 +86,14 @@ func (c *changes) record(kind social.EventKind, pair social.UserTarget) {
 
 func (c *changes) store(tx *postgres.Tx) error {
 	if _, err := tx.SetPairs(tables.FollowRequests, c.newRequests, c.endedRequests); err != nil {
+		return err
+	}
+	// An earlier removal of the same follower gives way, so that the row has the time of the latest.
+	if _, err := tx.SetPairs(tables.RemovedFollowers, nil, slices.Concat(c.removed, c.readmitted)); err != nil {
+		return err
+	}
+	removed := collect.Map(c.removed, func(pair social.Pair) postgres.NewPair { return postgres.NewPair{Pair: pair} })
+	if _, err := tx.SetPairs(tables.RemovedFollowers, removed, nil); err != nil {
 		return err
 	}
 	if err := tx.ChangeFollows(c.follows); err != nil {

@@ -51,7 +51,11 @@ func (s *Service) Set(ctx context.Context, viewer social.ID, target social.Ref, 
 	if err := a.check(); err != nil {
 		return Result{}, err
 	}
-	return s.follows.Do(ctx, a)
+	result, err := s.follows.Do(ctx, a)
+	if !on {
+		err = social.IgnoreNotFound(err)
+	}
+	return result, err
 }
 
 // Sync lets a service make a user follow a source, or stop.
@@ -94,14 +98,17 @@ func setAll(tx *postgres.Tx, acts []act, byService bool) ([]postgres.Outcome[Res
 	outcomes := make([]postgres.Outcome[Result], len(acts))
 	for i, a := range acts {
 		if outcomes[i].Err = locked[i].missing; outcomes[i].Err == nil {
-			outcomes[i].Value, outcomes[i].Err = c.set(a, locked[i])
+			outcomes[i].Value, outcomes[i].Err = c.set(a, locked[i], byService)
 		}
 	}
 	return outcomes, c.store(tx)
 }
 
 // set decides an act.
-func (c *changes) set(a act, ends ends) (Result, error) {
+func (c *changes) set(a act, ends ends, byService bool) (Result, error) {
+	// A service cannot overrule a target who has ended the follow, unless it shows that the follow is newer.
+	overruled := byService && ends.state.RemovedAt != nil && (a.CreatedAt == nil || *a.CreatedAt <= *ends.state.RemovedAt)
+	needsApproval := ends.isPrivate && (!byService || overruled)
 	switch state := ends.state; {
 	case !a.On:
 		return Result{Changed: c.leave(state)}, nil
@@ -109,14 +116,16 @@ func (c *changes) set(a act, ends ends) (Result, error) {
 		return Result{Since: state.FollowedAt}, nil
 	case ends.blocked:
 		return Result{}, postgres.ErrBlocked()
-	case state.Requested && ends.needsApproval:
+	case overruled && !needsApproval:
+		return Result{}, nil
+	case state.Requested && needsApproval:
 		return Result{Requested: true}, nil
 	case state.Requested: // The follow takes the request's place, also in the count.
 		c.endRequest(state)
 	case ends.follower.FollowCount() >= social.MaxFollows:
 		return Result{}, social.BadInput(a.field,
 			"you follow or have asked to follow %d users, questions and topics, which is the most allowed; unfollow one first", social.MaxFollows)
-	case ends.needsApproval:
+	case needsApproval:
 		c.request(state)
 		return Result{Changed: true, Requested: true}, nil
 	}

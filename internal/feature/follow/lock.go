@@ -7,11 +7,11 @@ import (
 
 // ends are the locked ends of a follow, and how they stand to each other.
 type ends struct {
-	missing       error // set if either end is gone or out of sight
-	follower      *social.User
-	state         postgres.FollowState
-	blocked       bool // between the follower and the target, or its author
-	needsApproval bool // the target is private, and the caller is no service
+	missing   error // set if either end is gone or out of sight
+	follower  *social.User
+	state     postgres.FollowState
+	blocked   bool // between the follower and the target, or its author
+	isPrivate bool // the target is
 }
 
 // lockEnds locks each act's follower and a source that they, or else a service, can see.
@@ -23,7 +23,7 @@ func lockEnds(tx *postgres.Tx, acts []act, byService bool) ([]ends, error) {
 	all, owners, targets := make([]ends, len(acts)), make([]social.Pair, len(acts)), make([]social.UserTarget, len(acts))
 	for i, a := range acts {
 		targets[i], owners[i].User = a.UserTarget, a.User
-		all[i], owners[i].Object = rows.endsOf(a.UserTarget, byService)
+		all[i], owners[i].Object = rows.endsOf(a.UserTarget, byService || !a.On)
 	}
 	states, err := tx.FollowStates(targets...)
 	if err != nil {
@@ -44,7 +44,7 @@ type lockedRows struct {
 }
 
 func lockRows(tx *postgres.Tx, acts []act, byService bool) (rows lockedRows, err error) {
-	var questions []social.UserTarget
+	var questions []postgres.PostTarget
 	var topics, users []social.ID
 	for _, a := range acts {
 		users = append(users, a.User)
@@ -52,13 +52,13 @@ func lockRows(tx *postgres.Tx, acts []act, byService bool) (rows lockedRows, err
 		case social.KindUser:
 			users = append(users, a.Target.ID)
 		case social.KindQuestion:
-			questions = append(questions, a.UserTarget)
+			questions = append(questions, postgres.PostTarget{UserTarget: a.UserTarget, EvenIfUnseen: byService || !a.On})
 		case social.KindTopic:
 			topics = append(topics, a.Target.ID)
 		case social.KindBlog, social.KindComment, social.KindNotification, social.KindReport, social.KindRepost:
 		}
 	}
-	if rows.questionAuthors, err = tx.LockPosts(questions, byService); err != nil {
+	if rows.questionAuthors, err = tx.LockPosts(questions); err != nil {
 		return rows, err
 	}
 	if rows.topics, err = tx.LockTopics(topics); err != nil {
@@ -69,7 +69,7 @@ func lockRows(tx *postgres.Tx, acts []act, byService bool) (rows lockedRows, err
 }
 
 // endsOf also returns the target's owner: the target, its author, or zero for a topic.
-func (r lockedRows) endsOf(pair social.UserTarget, byService bool) (_ ends, owner social.ID) {
+func (r lockedRows) endsOf(pair social.UserTarget, evenIfUnseen bool) (_ ends, owner social.ID) {
 	follower, target, isUser := r.users[pair.User], r.users[pair.Target.ID], pair.Target.Kind == social.KindUser
 	owner = r.questionAuthors[pair]
 	isTopic := pair.Target.Kind == social.KindTopic && r.topics[pair.Target.ID]
@@ -80,9 +80,9 @@ func (r lockedRows) endsOf(pair social.UserTarget, byService bool) (_ ends, owne
 		return ends{missing: postgres.ErrActorDeleted()}, 0
 	case !isUser:
 		return ends{follower: follower}, owner
-	case !social.CanSeeUser(social.Caller{UserID: pair.User, Service: byService}, target):
+	case !social.CanSeeUser(social.Caller{UserID: pair.User, Service: evenIfUnseen}, target):
 		return ends{missing: social.NotFound(social.KindUser)}, 0
 	default:
-		return ends{follower: follower, needsApproval: target.IsPrivate && !byService}, target.ID
+		return ends{follower: follower, isPrivate: target.IsPrivate}, target.ID
 	}
 }

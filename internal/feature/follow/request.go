@@ -11,7 +11,11 @@ import (
 // Answer accepts or rejects a user's request to follow the viewer. Without one, nothing changes.
 func (s *Service) Answer(ctx context.Context, viewer social.ID, user social.Ref, accept bool) (changed bool, err error) {
 	err = s.store.Write(ctx, func(tx *postgres.Tx) error {
-		if err := lockUsers(tx, viewer, user, "answer"); err != nil {
+		other, err := lockUsers(tx, viewer, user, "answer")
+		if accept && err == nil && !social.CanSeeUser(social.Caller{UserID: viewer}, other) {
+			return social.NotFound(social.KindUser)
+		}
+		if other == nil {
 			return err
 		}
 		states, err := tx.FollowStates(social.UserTarget{User: user.ID, Target: social.UserRef(viewer)})
@@ -23,6 +27,8 @@ func (s *Service) Answer(ctx context.Context, viewer social.ID, user social.Ref,
 			// The viewer needs no news of a follow that they have just allowed.
 			c.follow(states[0], external.Switch{On: true, Quiet: true})
 			c.activities = append(c.activities, social.Activity{Kind: social.ActivityFollowAccepted, Actor: viewer, Subject: user})
+		} else if changed {
+			c.rememberRemoval(states[0])
 		}
 		return c.store(tx)
 	})
@@ -32,7 +38,7 @@ func (s *Service) Answer(ctx context.Context, viewer social.ID, user social.Ref,
 // RemoveFollower ends a user's follow of the viewer.
 func (s *Service) RemoveFollower(ctx context.Context, viewer social.ID, user social.Ref) (changed bool, err error) {
 	err = s.store.Write(ctx, func(tx *postgres.Tx) error {
-		if err := lockUsers(tx, viewer, user, "remove"); err != nil {
+		if other, err := lockUsers(tx, viewer, user, "remove"); other == nil {
 			return err
 		}
 		states, err := tx.FollowStates(social.UserTarget{User: user.ID, Target: social.UserRef(viewer)})
@@ -40,7 +46,9 @@ func (s *Service) RemoveFollower(ctx context.Context, viewer social.ID, user soc
 			return err
 		}
 		var c changes
-		changed = c.unfollow(states[0])
+		if changed = c.unfollow(states[0]); changed {
+			c.rememberRemoval(states[0])
+		}
 		return c.store(tx)
 	})
 	return changed, err

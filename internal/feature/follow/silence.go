@@ -11,7 +11,7 @@ import (
 // SetMute mutes or unmutes a user.
 func (s *Service) SetMute(ctx context.Context, viewer social.ID, user social.Ref, on bool) (changed bool, err error) {
 	err = s.store.Write(ctx, func(tx *postgres.Tx) error {
-		if err := lockUsers(tx, viewer, user, "mute"); err != nil {
+		if other, err := lockUsers(tx, viewer, user, "mute"); other == nil {
 			return err
 		}
 		if changed, err = tx.SetPair(tables.Mutes, social.Pair{User: viewer, Object: user.ID}, on); !changed {
@@ -25,7 +25,7 @@ func (s *Service) SetMute(ctx context.Context, viewer social.ID, user social.Ref
 // SetBlock blocks or unblocks a user. A block ends the follows and requests between the two.
 func (s *Service) SetBlock(ctx context.Context, viewer social.ID, user social.Ref, on bool) (changed bool, err error) {
 	err = s.store.Write(ctx, func(tx *postgres.Tx) error {
-		if err := lockUsers(tx, viewer, user, "block"); err != nil {
+		if other, err := lockUsers(tx, viewer, user, "block"); other == nil {
 			return err
 		}
 		if changed, err = tx.SetPair(tables.Blocks, social.Pair{User: viewer, Object: user.ID}, on); !changed {
@@ -36,21 +36,24 @@ func (s *Service) SetBlock(ctx context.Context, viewer social.ID, user social.Re
 			return err
 		}
 		c := changes{readers: []social.ID{viewer, user.ID}}
-		for _, state := range states {
-			c.leave(state) // After an unblock there is no follow to end.
+		c.leave(states[0]) // After an unblock there is no follow to end.
+		if c.leave(states[1]) {
+			c.rememberRemoval(states[1])
 		}
 		return c.store(tx)
 	})
 	return changed, err
 }
 
-func lockUsers(tx *postgres.Tx, viewer social.ID, user social.Ref, verb string) error {
+// lockUsers locks the viewer and another user, whom they need not be able to see. It returns that
+// user, or nil if there is none.
+func lockUsers(tx *postgres.Tx, viewer social.ID, user social.Ref, verb string) (*social.User, error) {
 	if err := user.Expect(social.KindUser); err != nil {
-		return err
+		return nil, err
 	}
 	if user.ID == viewer {
-		return social.BadInput("userId", "you cannot %s yourself", verb)
+		return nil, social.BadInput("userId", "you cannot %s yourself", verb)
 	}
-	_, _, err := tx.LockPair(social.Caller{UserID: viewer}, viewer, user.ID)
-	return err
+	_, other, err := tx.LockPair(social.Unrestricted(), viewer, user.ID)
+	return other, social.IgnoreNotFound(err)
 }

@@ -31,7 +31,11 @@ func (s *Service) SetLike(ctx context.Context, viewer social.ID, ref social.Ref,
 	if err := ref.Expect(social.PostKinds()...); err != nil {
 		return false, err
 	}
-	return s.likes.Do(ctx, like{UserTarget: social.UserTarget{User: viewer, Target: ref}, Switch: external.Switch{On: on}})
+	changed, err = s.likes.Do(ctx, like{UserTarget: social.UserTarget{User: viewer, Target: ref}, Switch: external.Switch{On: on}})
+	if !on {
+		err = social.IgnoreNotFound(err)
+	}
+	return changed, err
 }
 
 // SyncLike lets a service make a user like a post, or stop. The application owns the like, so no block stops it.
@@ -98,8 +102,9 @@ func setLikes(tx *postgres.Tx, likes []like, byService bool) ([]postgres.Outcome
 
 // checkLikes locks the posts and the users, and returns outcomes that have only the refusals.
 func checkLikes(tx *postgres.Tx, likes []like, byService bool) ([]postgres.Outcome[bool], error) {
-	targets := collect.Map(likes, func(l like) social.UserTarget { return l.UserTarget })
-	authors, err := tx.LockPosts(targets, byService)
+	authors, err := tx.LockPosts(collect.Map(likes, func(l like) postgres.PostTarget {
+		return postgres.PostTarget{UserTarget: l.UserTarget, EvenIfUnseen: byService || !l.On}
+	}))
 	if err != nil {
 		return nil, err
 	}

@@ -10,9 +10,14 @@ import (
 
 // SetRepost passes a post on to the viewer's followers, or takes that back.
 func (s *Service) SetRepost(ctx context.Context, viewer social.ID, ref social.Ref, on bool) (changed bool, err error) {
+	if err := ref.Expect(social.PostKinds()...); err != nil {
+		return false, err
+	}
 	err = s.store.Write(ctx, func(tx *postgres.Tx) error {
-		post, err := tx.RequirePost(social.Caller{UserID: viewer}, ref)
-		if err != nil {
+		post, err := tx.RequirePost(social.Caller{UserID: viewer, Service: !on}, ref) // An undo holds for a post that is out of sight.
+		if err != nil && !on {
+			return social.IgnoreNotFound(err)
+		} else if err != nil {
 			return err
 		}
 		if _, err := tx.LockActor(viewer); err != nil {

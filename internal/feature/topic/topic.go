@@ -23,10 +23,10 @@ type Edit struct {
 	Description, ImageURL social.Change[*string]
 }
 
-// Upsert lets a service create or update the topic with an external id, also one that was deleted.
-func (s *Service) Upsert(ctx context.Context, caller social.Caller, externalID string, edit Edit) (id social.ID, err error) {
+// Upsert lets a service create or update the topic with an external id.
+func (s *Service) Upsert(ctx context.Context, caller social.Caller, externalID string, restore bool, edit Edit) (id social.ID, err error) {
 	_, err = external.Write(ctx, s.store, caller, func(tx *postgres.Tx) (bool, error) {
-		topic, err := lockOrCreate(tx, externalID)
+		topic, err := lockOrCreate(tx, externalID, restore)
 		if err != nil {
 			return false, err
 		}
@@ -44,10 +44,13 @@ func (s *Service) Upsert(ctx context.Context, caller social.Caller, externalID s
 	return id, err
 }
 
-func lockOrCreate(tx *postgres.Tx, externalID string) (*social.Topic, error) {
+func lockOrCreate(tx *postgres.Tx, externalID string, restore bool) (*social.Topic, error) {
 	for { // Another write may create or delete it between the steps.
 		id, err := external.ResolveID(tx, "externalId", social.KindTopic, externalID)
 		if errors.Is(err, external.ErrDeleted) {
+			if !restore {
+				return nil, external.ErrNeedsRestore(social.KindTopic)
+			}
 			id, err = tx.CreateTopic(externalID)
 		}
 		if err != nil {

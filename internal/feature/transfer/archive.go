@@ -35,6 +35,9 @@ func archiveTables(passwordHashes bool) []archiveTable {
 			field("external_id_sha256", hashCell()).storedAs("external_id_hash"),
 			field("deleted_at", at).storedAs("deleted_ms"),
 		}},
+		{name: "identity_key", replacesRows: true, fields: []archiveField{field("key", hashCell())}},
+		{name: "former_accounts", fields: []archiveField{field("id", id), field("identity_hash", hashCell()), field("was_suspended", flag)}},
+		{name: "former_blocks", fields: []archiveField{field("user_id", id), field("target_id", id), created}},
 		{name: "deleted_keys", fields: []archiveField{
 			field("kind", kindCell(append(social.PostKinds(), social.KindTopic)...)),
 			field("key_sha256", hashCell()).storedAs("key_hash"),

@@ -18,7 +18,7 @@ func leftOut() map[string]string {
 		"triggers rebuild it from what is exported":     `topic_posts post_tiers search_entries search_keys`,
 		"deleted accounts are not exported":             `users.deleted`,
 		"triggers work it out from the acts":            `notifications.latest_actor_id notifications.latest_comment_id notification_acts.superseded`,
-		"it only orders the rows, or keeps them to one": `unnumbered_events.position event_log.one_row`,
+		"it only orders the rows, or keeps them to one": `unnumbered_events.position event_log.one_row identity_key.one_row`,
 		"the state of Redis and of caches":              `generation crash_marker list_versions readers undelivered pulled changes`,
 		"the schema's own history":                      `feedline_migrations`,
 	}
@@ -45,7 +45,7 @@ func TestEveryColumnIsExportedOrLeftOutForAReason(t *testing.T) {
 		assert.True(t, known[name], "leftOut has %s, which does not exist", name)
 	}
 	for table := range exported {
-		isOfDeleted := slices.Contains([]string{"deleted_identities", "deleted_keys", "closed_roots"}, table)
+		isOfDeleted := slices.Contains([]string{"deleted_identities", "deleted_keys", "identity_key", "former_accounts", "former_blocks", "closed_roots"}, table)
 		isOfTheService := slices.Contains(strings.Fields(`sessions notifications notification_acts arrivals events unnumbered_events event_log river_job`), table)
 		assert.Equal(t, !isOfDeleted && !isOfTheService, bulk.HoldsUserData(table), "whether export --user holds %s", table)
 	}

@@ -97,7 +97,7 @@ func (i *Import) Run(ctx context.Context, store *postgres.Store) (Summary, error
 		staged *= 2
 	}
 	i.summary.ImportCounts, i.summary.Took = counts, time.Since(start)
-	i.summary.Duplicates = staged - counts.Added - counts.Updated - counts.Blocked - counts.NotPublic - counts.Deleted
+	i.summary.Duplicates = staged - counts.Added - counts.Updated - counts.Blocked - counts.Ended - counts.NotPublic - counts.Deleted
 	return i.summary, nil
 }
 

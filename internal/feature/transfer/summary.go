@@ -57,6 +57,9 @@ func (s Summary) String() string {
 	if s.NotPublic > 0 {
 		skipped = append(skipped, counted(s.NotPublic, "row")+" naming a post that is not public")
 	}
+	if s.Ended > 0 {
+		skipped = append(skipped, counted(s.Ended, s.Kind.noun())+" that had been ended since")
+	}
 	if s.Deleted > 0 {
 		skipped = append(skipped, counted(s.Deleted, "row")+" naming something deleted")
 	}

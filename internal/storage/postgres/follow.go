@@ -13,7 +13,8 @@ type FollowState struct {
 	social.UserTarget
 	FollowedAt *social.Millis // nil without a follow
 	Requested  bool
-	ReadAt     social.Millis // by the database's clock
+	RemovedAt  *social.Millis // when the target last ended the follow or refused the request, or nil
+	ReadAt     social.Millis  // by the database's clock
 }
 
 // FollowStates returns how each user stands to their target. Both must be locked.
@@ -24,13 +25,15 @@ func (t *Tx) FollowStates(targets ...social.UserTarget) ([]FollowState, error) {
 	rows, err := db.Query[struct {
 		FollowedAt *social.Millis
 		Requested  bool
+		RemovedAt  *social.Millis
 		Now        social.Millis
 	}](t.ctx, t.tx, `
-		SELECT (SELECT created_ms FROM `+tables.Follows.Row("a", "b")+`), `+tables.FollowRequests.Has("a", "b")+`, now_ms() FROM `+pairsSQL,
+		SELECT (SELECT created_ms FROM `+tables.Follows.Row("a", "b")+`), `+tables.FollowRequests.Has("a", "b")+`,
+			(SELECT created_ms FROM `+tables.RemovedFollowers.Row("b", "a")+`), now_ms() FROM `+pairsSQL,
 		pairArgs(collect.Map(targets, social.UserTarget.Pair)))
 	states := make([]FollowState, len(rows))
 	for i, row := range rows {
-		states[i] = FollowState{UserTarget: targets[i], FollowedAt: row.FollowedAt, Requested: row.Requested, ReadAt: row.Now}
+		states[i] = FollowState{UserTarget: targets[i], FollowedAt: row.FollowedAt, Requested: row.Requested, RemovedAt: row.RemovedAt, ReadAt: row.Now}
 	}
 	return states, err
 }

@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/uptrace/bun"
@@ -19,7 +20,7 @@ func (t *Tx) LockPost(viewer social.Caller, ref social.Ref) (*social.Post, error
 	}
 	v, args := rule.ViewerOf(viewer)
 	args["id"], args["kind"] = int64(ref.ID), string(ref.Kind)
-	rows, err := db.Models[postRow](t.ctx, t.tx, t.lockPostSQL(v, "@id::bigint", "@kind::text"), args)
+	rows, err := db.Models[postRow](t.ctx, t.tx, t.lockPostSQL(v.CanSeePost("p"), "@id::bigint", "@kind::text"), args)
 	if len(rows) == 0 || err != nil {
 		return nil, err
 	}
@@ -27,27 +28,35 @@ func (t *Tx) LockPost(viewer social.Caller, ref social.Ref) (*social.Post, error
 }
 
 // lockPostSQL returns LockPost's statement from FROM on.
-func (t *Tx) lockPostSQL(v rule.Viewer, id, kind string) string {
-	return `FROM posts p WHERE p.id = ` + id + ` AND p.kind::text = ` + kind + ` AND ` + v.CanSeePost("p") + ` FOR ` + t.rowLock(forWrite)
+func (t *Tx) lockPostSQL(canSee, id, kind string) string {
+	return `FROM posts p WHERE p.id = ` + id + ` AND p.kind::text = ` + kind + ` AND ` + canSee + ` FOR ` + t.rowLock(forWrite)
 }
 
-// LockPosts is LockPost for many targets, each as its user sees it, or as a service does. It returns the
-// author of each post that it found.
-func (t *Tx) LockPosts(targets []social.UserTarget, asService bool) (map[social.UserTarget]social.ID, error) {
+// PostTarget is a post that a user acts on.
+type PostTarget struct {
+	social.UserTarget
+	EvenIfUnseen bool // the act is an undo or a service's, so the user need not be able to see the post
+}
+
+// LockPosts is LockPost for many targets, in the order of their ids. It returns the author of each post that it found.
+func (t *Tx) LockPosts(targets []PostTarget) (map[social.UserTarget]social.ID, error) {
 	if len(targets) == 0 {
 		return nil, nil
 	}
+	targets = slices.SortedFunc(slices.Values(targets), func(a, b PostTarget) int { return cmp.Compare(a.Target.ID, b.Target.ID) })
 	type found struct {
 		Place  int
 		Author social.ID
 	}
-	args := pairArgs(collect.Map(targets, social.UserTarget.Pair))
-	args["kinds"] = collect.Map(targets, func(u social.UserTarget) string { return string(u.Target.Kind) })
+	args := pairArgs(collect.Map(targets, PostTarget.Pair))
+	args["kinds"] = collect.Map(targets, func(u PostTarget) string { return string(u.Target.Kind) })
+	args["unseen"] = collect.Map(targets, func(u PostTarget) bool { return u.EvenIfUnseen })
+	canSee := `CASE WHEN target.unseen THEN ` + rule.Unrestricted.CanSeePost("p") + ` ELSE ` + rule.Viewer{ID: "target.viewer"}.CanSeePost("p") + ` END`
 	authors := map[social.UserTarget]social.ID{}
 	return authors, db.ForEach(t.ctx, t.tx, `
-		SELECT n - 1, post.author_id FROM unnest(@a::bigint[], @b::bigint[], @kinds::text[]) WITH ORDINALITY target (viewer, id, kind, n),
-			LATERAL (SELECT author_id `+t.lockPostSQL(rule.Viewer{ID: "target.viewer", Service: asService}, "target.id", "target.kind")+`) post`,
-		args, func(row found) { authors[targets[row.Place]] = row.Author })
+		SELECT n - 1, post.author_id FROM unnest(@a::bigint[], @b::bigint[], @kinds::text[], @unseen::boolean[])
+			WITH ORDINALITY target (viewer, id, kind, unseen, n), LATERAL (SELECT author_id `+t.lockPostSQL(canSee, "target.id", "target.kind")+`) post`,
+		args, func(row found) { authors[targets[row.Place].UserTarget] = row.Author })
 }
 
 // IsPublic reports whether everyone can see a post.

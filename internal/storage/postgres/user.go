@@ -125,14 +125,21 @@ func (t *Tx) CreateUser(profile social.Profile, passwordHash, externalID string)
 		return onlyIf(created, &row.User), err
 	}
 	// A statement of its own, because the insert may have waited for this identity's deletion to commit.
+	// It also returns a suspension that a trigger has passed on from the deleted account.
 	_, err = t.scan(t.tx.NewUpdate().Model(&row).Table("deleted_identities").Set("tokens_valid_after_ms = deleted_ms").
-		WherePK().Where("external_id_hash = " + ExternalIDHashSQL).Returning("tokens_valid_after_ms"))
+		WherePK().Where("external_id_hash = " + ExternalIDHashSQL).Returning("tokens_valid_after_ms, is_suspended"))
 	return &row.User, err
 }
 
 // ErrHandleTaken returns the error for a handle that another user has.
 func ErrHandleTaken(handle string) error {
 	return social.Conflict("handle", "the handle %q is taken; choose another", handle)
+}
+
+// IsHandleRetired reports whether a handle was that of a suspended account with a password, which has been deleted.
+func (t *Tx) IsHandleRetired(handle string) (bool, error) {
+	return db.QueryRow[bool](t.ctx, t.tx, `SELECT EXISTS (SELECT FROM former_accounts WHERE identity_hash = (SELECT hash_identity('handle:' || @key::text)))`,
+		db.Args{"key": social.HandleKey(handle)})
 }
 
 // UpdateProfile replaces a user's profile.

@@ -119,8 +119,8 @@ func TestFollowRefusals(t *testing.T) {
 	requireRefused(t, fan.Do(follow, vars{"id": fan.ID}), "BAD_USER_INPUT", "targetId")
 	for _, unknown := range []string{"user_999", "question_999", "", "'; --", star.Blog("not followable")} {
 		requireRefused(t, fan.Do(follow, vars{"id": unknown}), "NOT_FOUND", "")
-		requireRefused(t, fan.Do(apptest.ActQuery("unfollow"), vars{"id": unknown}), "NOT_FOUND", "")
-		requireRefused(t, fan.Do(apptest.ActQuery("block"), vars{"id": unknown}), "NOT_FOUND", "")
+		requireRefused(t, fan.Do(`mutation($id: ID!) { unfollow(targetId: $id) { target { id } } }`, vars{"id": unknown}), "NOT_FOUND", "")
+		requireRefused(t, fan.Do(`mutation($id: ID!) { block(userId: $id) { user { id } } }`, vars{"id": unknown}), "NOT_FOUND", "")
 	}
 	requireRefused(t, fan.Do(apptest.ActQuery("mute"), vars{"id": fan.ID}), "BAD_USER_INPUT", "userId")
 

@@ -111,9 +111,9 @@ func (m *feedMachine) follow(t *rapid.T) {
 }
 
 func (m *feedMachine) unfollow(t *rapid.T) {
-	if user, target, _ := m.target(t); m.act(t, user, "unfollow", target, false) {
-		m.model.leave(user.ID, target)
-	}
+	user, target, _ := m.target(t)
+	user.Act("unfollow", target)
+	m.model.leave(user.ID, target)
 }
 
 // answer deals with a request if there is one, and otherwise removes a follower.
@@ -123,12 +123,11 @@ func (m *feedMachine) answer(t *rapid.T) {
 	if waiting := m.model.related(user.ID, m.model.requests, usersOf(user.ID)); len(waiting) > 0 {
 		other, mutation = waiting[0], rapid.SampledFrom([]string{"acceptFollowRequest", "rejectFollowRequest"}).Draw(t, "answer")
 	}
-	switch {
-	case !m.act(t, user, mutation, other, false):
-	case mutation == "acceptFollowRequest":
+	if mutation != "acceptFollowRequest" {
+		user.Act(mutation, other)
+		m.model.removeFollower(user.ID, other, m.now)
+	} else if m.act(t, user, mutation, other, false) {
 		m.model.follow(other, user.ID, m.now)
-	default:
-		m.model.leave(other, user.ID)
 	}
 }
 
@@ -136,8 +135,6 @@ func (m *feedMachine) answer(t *rapid.T) {
 func (m *feedMachine) silence(t *rapid.T) {
 	user, other := m.pair(t)
 	switch pair := (modelPair{user.ID, other}); {
-	case m.model.suspended[other]:
-		m.act(t, user, "mute", other, false)
 	case m.model.mutes[pair]:
 		user.Act("unmute", other)
 		delete(m.model.mutes, pair)
@@ -146,7 +143,7 @@ func (m *feedMachine) silence(t *rapid.T) {
 		delete(m.model.blocks, pair)
 	case rapid.Bool().Draw(t, "block"):
 		user.Act("block", other)
-		m.model.block(user.ID, other)
+		m.model.block(user.ID, other, m.now)
 	default:
 		user.Act("mute", other)
 		m.model.mutes[pair] = true
@@ -183,9 +180,8 @@ func (m *feedMachine) like(t *rapid.T) {
 func (m *feedMachine) repost(t *rapid.T) {
 	user, post := m.user(t), m.anyPost(t)
 	if _, done := m.model.reposts[modelPair{user.ID, post.id}]; done && rapid.Bool().Draw(t, "undo") {
-		if m.act(t, user, "unrepost", post.id, false) {
-			delete(m.model.reposts, modelPair{user.ID, post.id})
-		}
+		user.Act("unrepost", post.id)
+		delete(m.model.reposts, modelPair{user.ID, post.id})
 	} else if m.act(t, user, "repost", post.id, m.model.blocked(user.ID, post.author) || !m.model.sees("nobody", post.id)) {
 		m.model.repost(user.ID, post.id, m.now)
 	}

@@ -146,7 +146,13 @@ func (m *feedMachine) syncFollow(t *rapid.T) {
 	user, target, owner := m.target(t)
 	at, before := m.now-rapid.SampledFrom([]int64{0, 2, 900}).Draw(t, "age"), m.model.following(user.ID, target)
 	reply := m.server.Service().Do(apptest.SetFollowQuery, vars{"user": m.backend.externalIDs[user.ID], "target": vars{"id": target}, "at": apptest.DateTime(at)})
-	if m.allowed(t, reply, user.ID, !before && m.model.blocked(user.ID, owner)) {
+	switch removedAt, removed := m.model.removed[modelPair{user.ID, target}]; {
+	case !m.allowed(t, reply, user.ID, !before && m.model.blocked(user.ID, owner)):
+	case removed && at <= removedAt:
+		if m.model.private[target] {
+			setOnce(m.model.requests, modelPair{user.ID, target}, m.now)
+		}
+	default:
 		require.Equal(t, !before, reply.Get("data.it.changed").Bool(), reply.Raw)
 		m.model.follow(user.ID, target, at)
 	}

@@ -11,6 +11,7 @@ import (
 type feedModel struct {
 	posts                      []modelPost
 	follows, requests, likes   map[modelPair]int64 // with their times
+	removed                    map[modelPair]int64 // when each follow was ended by its target
 	reposts                    map[modelPair]modelEntry
 	mutes, blocks              map[modelPair]bool
 	private, suspended, hidden map[string]bool
@@ -40,7 +41,7 @@ const modelWeek = 7 * 24 * 3600 * 1000
 func newFeedModel() *feedModel {
 	return &feedModel{
 		follows: map[modelPair]int64{}, requests: map[modelPair]int64{}, likes: map[modelPair]int64{}, reposts: map[modelPair]modelEntry{},
-		mutes: map[modelPair]bool{}, blocks: map[modelPair]bool{}, born: map[string]int{},
+		removed: map[modelPair]int64{}, mutes: map[modelPair]bool{}, blocks: map[modelPair]bool{}, born: map[string]int{},
 		private: map[string]bool{}, suspended: map[string]bool{}, hidden: map[string]bool{}, closed: map[string]bool{},
 	}
 }
@@ -62,6 +63,7 @@ func (m *feedModel) following(user, object string) bool {
 
 func (m *feedModel) follow(user, object string, at int64) {
 	delete(m.requests, modelPair{user, object})
+	delete(m.removed, modelPair{user, object})
 	setOnce(m.follows, modelPair{user, object}, at)
 }
 
@@ -76,10 +78,17 @@ func (m *feedModel) leave(user, object string) {
 	delete(m.requests, modelPair{user, object})
 }
 
-func (m *feedModel) block(user, other string) {
+func (m *feedModel) removeFollower(user, follower string, at int64) {
+	if _, requested := m.requests[modelPair{follower, user}]; requested || m.following(follower, user) {
+		m.removed[modelPair{follower, user}] = at
+	}
+	m.leave(follower, user)
+}
+
+func (m *feedModel) block(user, other string, at int64) {
 	m.blocks[modelPair{user, other}] = true
 	m.leave(user, other)
-	m.leave(other, user)
+	m.removeFollower(user, other, at)
 }
 
 func (m *feedModel) repost(user, post string, at int64) {

@@ -126,13 +126,13 @@ func TestDeletedStaysDeleted(t *testing.T) {
 
 	requireSync(t, upsert(vars{"externalId": "r2"}), true, true)
 	requireSync(t, remove(vars{"user": "ada"}), true, false)
-	service.Must(`mutation { upsertUser(externalId: "ada", input: {}) { user { id } } }`)
+	service.Must(`mutation { upsertUser(externalId: "ada", input: {}, restore: true) { user { id } } }`)
 	requireSync(t, upsert(vars{"externalId": "r2"}), false, false)
 	s.Work()
 	requireSync(t, upsert(vars{"externalId": "r2"}), false, false)
 	requireSync(t, upsert(vars{"externalId": "r3"}), true, true)
 
-	shop := s.Topic("shop")
+	shop := service.Must(`mutation { upsertTopic(externalId: "shop", input: {}, restore: true) { topic { id } } }`).Get("upsertTopic.topic.id").String()
 	assert.Equal(t, shop, requireSync(t, service.Do(apptest.SetFollowQuery, vars{"user": "ada", "target": vars{"topic": "shop"}}), true, true))
 	requireCheckPasses(t, s.Storage)
 }

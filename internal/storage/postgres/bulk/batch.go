@@ -33,9 +33,9 @@ func (r *importRun) plan(ctx context.Context, table, query string, args ...any) 
 // importBatch is the transaction that writes the planned rows with n from first to last.
 type importBatch struct {
 	pgx.Tx
-	first, last             int64 // a writer that stops early lowers last
-	total                   int64 // of the whole plan
-	added, blocked, deleted int64
+	first, last                    int64 // a writer that stops early lowers last
+	total                          int64 // of the whole plan
+	added, blocked, ended, deleted int64
 	// nextSize, if set, is the least size of the next batch. A writer may ask for a large one if it ends
 	// a batch as soon as another transaction waits for it.
 	nextSize int64
@@ -55,6 +55,7 @@ func (r *importRun) inBatches(ctx context.Context, table string, total int64, ad
 		}
 		*added += b.added
 		r.counts.Blocked += b.blocked
+		r.counts.Ended += b.ended
 		r.counts.Deleted += b.deleted
 		inTarget := int64(float64(b.last-done) * float64(target) / float64(time.Since(start)))
 		done, size = b.last, max(smallest, b.nextSize, min(4*size, inTarget))

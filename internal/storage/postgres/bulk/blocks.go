@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
 // blockRules says that a block ends the follows and requests between its two users.
@@ -29,6 +30,12 @@ func blockedSQL(a, b string) string {
 
 // endFollows removes the follows and the requests between the users of a batch.
 func endFollows(ctx context.Context, b *importBatch) error {
+	if _, err := b.run(ctx, `
+		INSERT INTO removed_followers (user_id, follower_id) SELECT user_id, target_id FROM `+inBatchSQL+`
+			AND (`+tables.Follows.Has("planned.target_id", "planned.user_id")+` OR `+tables.FollowRequests.Has("planned.target_id", "planned.user_id")+`)
+		ON CONFLICT (user_id, follower_id) DO UPDATE SET created_ms = DEFAULT`); err != nil {
+		return err
+	}
 	if err := b.takeBack(ctx, "follows", social.ActivityFollow, batchEitherWaySQL); err != nil {
 		return err
 	}

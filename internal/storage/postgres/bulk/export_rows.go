@@ -30,6 +30,9 @@ func exportedTables() map[string]exportedRows {
 	exported := map[string]exportedRows{
 		"users":              {where: `NOT deleted`, order: `id`, own: `id = %[1]d`},
 		"deleted_identities": {order: `external_id_hash`},
+		"identity_key":       {order: `one_row`},
+		"former_accounts":    {order: `id`},
+		"former_blocks":      {from: `blocks_of_former_accounts`, where: live("user_id"), order: `user_id, target_id`},
 		"deleted_keys": {order: `key_hash, kind`, from: `(
 			SELECT kind, key_hash FROM deleted_keys
 			UNION SELECT kind, sha256(convert_to(import_key, 'UTF8')) FROM posts WHERE author_id IN (SELECT id FROM deleted_users) AND import_key IS NOT NULL)`},

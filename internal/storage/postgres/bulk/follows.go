@@ -7,10 +7,12 @@ import (
 )
 
 // followRules says that an imported follow needs no approval, and takes the place of a waiting request.
+// It never brings back a follow that its target has ended.
 func followRules() pairRules {
 	return pairRules{
 		stoppedByBlock: true, checkMore: checkFollowLimit, finish: finishFollows,
-		stale: staleLists{lists: followListsSQL(`SELECT user_id, target_id, target_kind FROM ` + inBatchSQL), readers: batchUsersSQL},
+		endedSince: `EXISTS (SELECT FROM removed_followers r WHERE r.user_id = p.target_id AND r.follower_id = p.user_id)`,
+		stale:      staleLists{lists: followListsSQL(`SELECT user_id, target_id, target_kind FROM ` + inBatchSQL), readers: batchUsersSQL},
 	}
 }
 

@@ -65,6 +65,7 @@ type ImportCounts struct {
 	NewUsers    int64 // made for ids that another kind of file named
 	NewTopics   int64
 	Blocked     int64 // rows left out because of a block
+	Ended       int64 // rows left out because their pair has been ended since
 	NotPublic   int64 // reposts left out because not everyone can see their post
 	KeptPrivate int64 // private accounts that the file calls public
 	Deleted     int64 // rows left out because they name something deleted

@@ -28,7 +28,9 @@ type pairImport struct {
 // pairRules is what an import does for one table beyond storing and counting its rows.
 type pairRules struct {
 	stoppedByBlock bool // a block between the user and the target, or the target's author, leaves the row out
-	stale          staleLists
+	// endedSince is a condition on the planned row p: its pair was ended after the file may have been made.
+	endedSince string
+	stale      staleLists
 	// checkMore adds to the table faults, and finish ends a batch whose rows have been counted. Either may be nil.
 	checkMore func(context.Context, *importRun) error
 	finish    func(context.Context, *importBatch) error
@@ -105,7 +107,14 @@ func (k pairImport) apply(ctx context.Context, run *importRun) error {
 		if k.stoppedByBlock {
 			err = run.conn.QueryRow(ctx, `SELECT count(*) FROM planned p WHERE `+blockedSQL("p.user_id", "coalesce(p.author_id, p.target_id)")).Scan(&run.counts.Blocked)
 		}
-		run.counts.Added = total - run.counts.Blocked
+		if k.endedSince != "" && err == nil {
+			blocked := `false`
+			if k.stoppedByBlock {
+				blocked = blockedSQL("p.user_id", "coalesce(p.author_id, p.target_id)")
+			}
+			err = run.conn.QueryRow(ctx, `SELECT count(*) FROM planned p WHERE (`+k.endedSince+`) AND NOT `+blocked).Scan(&run.counts.Ended)
+		}
+		run.counts.Added = total - run.counts.Blocked - run.counts.Ended
 		return err
 	}
 	var ends int64

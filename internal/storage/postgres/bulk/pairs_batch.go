@@ -72,6 +72,9 @@ func (k pairImport) lockAndRecheck(ctx context.Context, b *importBatch) error {
 			return err
 		}
 	}
-	_, err = b.Exec(ctx, `SET LOCAL enable_nestloop = on`)
+	if _, err = b.Exec(ctx, `SET LOCAL enable_nestloop = on`); err != nil || k.endedSince == "" {
+		return err
+	}
+	b.ended, err = b.run(ctx, `DELETE FROM planned p WHERE n BETWEEN $1 AND $2 AND (`+k.endedSince+`)`)
 	return err
 }

@@ -82,6 +82,10 @@ var (
 		Table: "dismissals", User: "user_id", Object: "target_id", ObjectKinds: users,
 		Relation: social.Dismisses,
 	}
+	RemovedFollowers = Pairs{
+		Table: "removed_followers", User: "user_id", Object: "follower_id", ObjectKinds: users,
+		Relation: social.Removed,
+	}
 	Complaints = Pairs{
 		Table: "complaints", User: "reporter_id", Object: "report_id", ObjectKinds: []social.Kind{social.KindReport},
 		Relation:     social.Complains,
@@ -90,7 +94,7 @@ var (
 )
 
 // AllPairs lists every table of pairs.
-var AllPairs = []Pairs{Follows, FollowRequests, Likes, Reposts, Mutes, Blocks, Dismissals, Complaints}
+var AllPairs = []Pairs{Follows, FollowRequests, Likes, Reposts, Mutes, Blocks, Dismissals, RemovedFollowers, Complaints}
 
 // HasObjects reports whether an object of some kind can be in the table.
 func (p Pairs) HasObjects(kind social.Kind) bool { return slices.Contains(p.ObjectKinds, kind) }
