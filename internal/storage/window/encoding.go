@@ -25,7 +25,8 @@ func parseKey(generation, key string) (social.List, bool) {
 	return social.List{Name: social.ListName(name), Owner: social.ID(owner)}, err == nil
 }
 
-// kindLetters ends each member. A letter must not be given another meaning: older windows have it.
+// kindLetters has the last letter of a member for each kind. Never give a letter another meaning, because
+// windows that are already in Redis use it.
 var kindLetters = [...]struct {
 	kind   social.Kind
 	letter byte

@@ -11,12 +11,12 @@ import (
 
 // View is what a window holds of a span.
 type View struct {
-	// Found is false for a window that is missing, behind, being built or damaged. The stretch is
-	// then empty and not the end: unknown.
+	// Found is false for a window that is missing, behind, being built or damaged. The stretch is then
+	// empty, but does not claim to be the end of the list.
 	Found   bool
 	Damaged bool
 	Version int64
-	// Stretch stops short of both the limit and the end when it reaches the horizon.
+	// Stretch has fewer entries than were asked for, and is not the end, if the read reached the horizon.
 	social.Stretch
 }
 
@@ -47,7 +47,7 @@ type readRequest struct {
 	limit int
 }
 
-// fetch reads a window once, however many ask for it: they all do for a popular source's outbox.
+// fetch reads each window once, even if many readers ask for it, as they do for a popular source's outbox.
 func (c *Cache) fetch(ctx context.Context, requests []readRequest) (map[readRequest]string, error) {
 	replies := make(map[readRequest]string, len(requests))
 	distinct, calls := make([]readRequest, 0, len(requests)), make([]redisdb.Call, 0, len(requests))

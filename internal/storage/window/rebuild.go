@@ -23,8 +23,8 @@ type rebuild struct {
 	run  func(context.Context) error
 }
 
-// ScheduleRebuild has run rebuild a list's window in the background, while the read that missed it
-// goes on in SQL. It does nothing if that list is waiting or under way already, or if too many are.
+// ScheduleRebuild calls run in the background to rebuild a list's window, while the read that missed it goes
+// on in SQL. It does nothing if that list is already scheduled, or if too many lists are.
 func (c *Cache) ScheduleRebuild(list social.List, run func(context.Context) error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -55,10 +55,10 @@ func (c *Cache) runRebuilds(ctx context.Context) {
 	}
 }
 
-// Build fills a window from SQL, unless it has reached the version or another build is taking it there.
+// Build fills a window from SQL, unless it already has the version or another build is under way for it.
 //
 // The window is marked before SQL is read, so a post is either in what SQL returns or delivered to the
-// marked window. If the mark is lost meanwhile, so may deliveries be, and the build is dropped.
+// marked window. If the mark is lost meanwhile, deliveries may be lost too, so the build is dropped.
 func (c *Cache) Build(ctx context.Context, list social.ListVersion, lifetime time.Duration, readSQL func(social.Span) (social.Stretch, error)) error {
 	keys, token := []string{key(list.Generation, list.List)}, rand.Text()
 	begun, err := c.redis.Run(ctx, c.scripts.begin, redisdb.Call{Keys: keys, Args: []any{list.Version, token, buildingFor.Milliseconds()}})

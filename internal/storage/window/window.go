@@ -1,7 +1,8 @@
-// Package window keeps the newest stretch of PostgreSQL's lists in Redis sorted sets.
+// Package window keeps the newest part of each of PostgreSQL's lists in a Redis sorted set, its window.
 //
-// Redis holds ids only and may vanish at any moment. A window is believed only when its key has the
-// current generation and its version has reached PostgreSQL's. scripts/common.lua has the layout.
+// Redis holds only ids, and may vanish at any moment. A window is used only if its key has the current
+// generation and its version has reached the list's version in PostgreSQL. The oldest entry of a window
+// is its horizon: anything older must be read in SQL. scripts/common.lua describes the layout.
 package window
 
 import (
@@ -54,7 +55,7 @@ func New(redis redisdb.Client, opts Options) *Cache {
 		scripts:       loadScripts(),
 		rebuilds:      make(chan rebuild, rebuildQueue),
 		scheduled:     map[social.List]bool{},
-		countRead:     counter("window_reads_total", "Reads of a window in Redis, by whether it could be believed.", "list", "result"),
+		countRead:     counter("window_reads_total", "Reads of a window in Redis, by whether it could be used.", "list", "result"),
 		countRebuild:  counter("window_rebuilds_total", "Windows rebuilt from PostgreSQL.", "list"),
 		countFallback: counter("sql_fallbacks_total", "Pages that went on in SQL because Redis could not give all of them.", "list"),
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/feedline/feedline/internal/storage/redisdb"
 )
 
-// Apply takes a committed write's changes to their windows, together where Redis allows it.
+// Apply applies a committed write's changes to their windows, in one round trip.
 // A window that misses a change stays behind, and is rebuilt on its next read.
 func (c *Cache) Apply(ctx context.Context, changes []social.ListChange) error {
 	var calls []redisdb.Call

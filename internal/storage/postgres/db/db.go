@@ -32,8 +32,8 @@ type Options struct {
 	AfterCommit func()
 }
 
-// DB is three pools. Reads have their own, so that writes cannot starve them. The reserved one serves
-// the checks that keep a process going, and no request can take its connections.
+// DB holds three pools of connections. Reads have their own, so that writes cannot starve them. The reserved
+// pool serves the process's own checks, such as reading the change log, and no request can take its connections.
 type DB struct {
 	opts                    Options
 	writes, reads, reserved pool
@@ -70,7 +70,7 @@ func Open(ctx context.Context, url string, opts Options) (*DB, error) {
 	d := &DB{opts: opts, behindPooler: behindPooler, lanes: newLanes(int(config.MaxConns)), prepared: pgx.QueryExecModeCacheStatement, validate: config.ConnConfig.ValidateConnect}
 	d.readsPerRequest = max(int(config.MaxConns)/3, 1)
 	d.pings = coalesce.New(func(ctx context.Context, _ []struct{}) (map[struct{}]struct{}, error) { return nil, d.ping(ctx) })
-	// Any other mode in the URL is pgx's way to say that a pooler cannot keep prepared statements.
+	// Any other mode means that prepared statements would be lost. Only their descriptions are then kept.
 	if config.ConnConfig.DefaultQueryExecMode != d.prepared {
 		d.prepared = pgx.QueryExecModeCacheDescribe
 	}
@@ -120,7 +120,7 @@ func (d *DB) Close() {
 	}
 }
 
-// Reset replaces every connection, those in use once they are given back.
+// Reset replaces every connection. One that is in use is closed when it is given back.
 func (d *DB) Reset() {
 	for _, p := range d.pools() {
 		p.pgx.Reset()

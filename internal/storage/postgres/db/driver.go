@@ -35,11 +35,11 @@ func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
 	return conn{Conn: opened.(*stdlib.Conn), prepared: c.prepared, alwaysInTransaction: c.alwaysInTransaction}, nil
 }
 
-// conn gives each transaction its settings in the round trip of its BEGIN. Those of a session would
-// not do: behind a pooler, the next transaction may run in another.
+// conn sends each transaction's settings together with its BEGIN. Settings of the session would not be
+// enough, because behind a pooler the next transaction may run in another session.
 //
-// bun puts values into the SQL text, and quotes them for standard_conforming_strings = on. Without
-// that, a backslash could end a string. So text with a backslash runs only inside such a transaction.
+// bun puts values into the SQL text, and quotes them for standard_conforming_strings = on. Without that
+// setting, a backslash could end a string. So a statement with a backslash always runs in a transaction.
 type conn struct {
 	*stdlib.Conn
 	prepared pgx.QueryExecMode
@@ -47,15 +47,15 @@ type conn struct {
 	alwaysInTransaction bool
 }
 
-type patienceKey struct{}
+type lockTimeoutKey struct{}
 
-// writePlans has each prepared statement of a write planned once. A write finds its rows by their keys,
-// so a plan that was made while a table was small must use an index too. ANALYZE has it made anew.
+// writePlans makes PostgreSQL plan each prepared statement of a write only once. A write finds its rows by
+// their keys, so the plan must use an index even if it is made while the table is still small.
 const writePlans = "; SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL enable_seqscan = off"
 
-// withPatience makes the transaction that begins with the returned context a write, with this lock_timeout.
-func withPatience(ctx context.Context, patience time.Duration) context.Context {
-	return context.WithValue(ctx, patienceKey{}, patience)
+// asWrite returns a context whose transaction gets the settings of a write, and this lock_timeout.
+func asWrite(ctx context.Context, lockTimeout time.Duration) context.Context {
+	return context.WithValue(ctx, lockTimeoutKey{}, lockTimeout)
 }
 
 func (c conn) BeginTx(ctx context.Context, opts driver.TxOptions) (driver.Tx, error) {
@@ -70,8 +70,8 @@ func (c conn) BeginTx(ctx context.Context, opts driver.TxOptions) (driver.Tx, er
 		begin += " READ ONLY"
 	}
 	begin += "; " + transactionSettingsSQL
-	if patience, ok := ctx.Value(patienceKey{}).(time.Duration); ok {
-		begin += fmt.Sprint("; SET LOCAL lock_timeout = ", patience.Milliseconds(), writePlans)
+	if lockTimeout, ok := ctx.Value(lockTimeoutKey{}).(time.Duration); ok {
+		begin += fmt.Sprint("; SET LOCAL lock_timeout = ", lockTimeout.Milliseconds(), writePlans)
 	}
 	tx, err := c.Conn.Conn().BeginTx(ctx, pgx.TxOptions{BeginQuery: begin})
 	if err != nil {
@@ -92,9 +92,10 @@ func (c conn) needsTransaction(query string) bool {
 	return c.Conn.Conn().PgConn().TxStatus() == 'I' && (c.alwaysInTransaction || strings.Contains(query, `\`))
 }
 
-// prepareInWrite has pgx prepare a write's statements that take arguments: River's and our own SQL text, but not bun's.
+// prepareInWrite tells pgx to prepare a write's statement if it has arguments. Those from bun's builder have
+// none, because their values are in the text.
 func (c conn) prepareInWrite(ctx context.Context, args []driver.NamedValue) []driver.NamedValue {
-	if len(args) == 0 || ctx.Value(patienceKey{}) == nil {
+	if len(args) == 0 || ctx.Value(lockTimeoutKey{}) == nil {
 		return args
 	}
 	return append([]driver.NamedValue{{Value: c.prepared}}, args...)

@@ -6,35 +6,37 @@ import (
 	"time"
 )
 
-// A transaction that waits for a lock keeps its connection, so a few writes to one held row would
-// take them all. Every try therefore has a lock_timeout, its patience. A write that runs out of it rolls
-// back and queues, without a connection, for the next lane, which has only a few places. Nothing
-// here knows which row is meant, so it holds for every write and every kind of lock.
+// A transaction that waits for a lock keeps its connection, so a few writes to one locked row could take
+// all the connections. To prevent that, each try of a write has a lock_timeout. A write whose try times out
+// rolls back, gives up its connection, and moves on to the next lane. A lane is a queue that lets a fixed
+// number of tries run at a time, and the later lanes let only a few.
+//
+// Nothing here knows which row a write waits for, so this works for every write and every kind of lock.
 const (
-	firstLane = iota // every write; it may use the whole pool
-	busyLane         // met a lock once, which is mostly a row that many write to
-	heldLane         // met one again, and takes turns here until it is free
+	firstLane = iota // Every write starts here, and may use any connection of the pool.
+	busyLane         // The write has timed out once, most likely at a row that many others write to.
+	heldLane         // It has timed out again, so some transaction holds the row. It stays here until that ends.
 	laneCount
 )
 
 const (
-	minPatience = 3 * time.Millisecond
-	// maxPatience also bounds how long a waiting write keeps others from the rows that it has locked.
-	maxPatience = 250 * time.Millisecond
-	// hurryFor is how long after the last sign of a held row the lanes keep their tries short.
-	hurryFor = 2 * maxPatience
+	minLockTimeout = 3 * time.Millisecond
+	// maxLockTimeout also bounds how long a waiting write keeps others from the rows that it has locked.
+	maxLockTimeout = 250 * time.Millisecond
+	// shortTriesFor is how long the lanes keep their tries short after a write has met a held row.
+	shortTriesFor = 2 * maxLockTimeout
 )
 
-// lanes decides when each try of a write runs, and with what patience.
+// lanes decides when each try of a write runs, and with what lock_timeout.
 type lanes struct {
 	all    [laneCount]lane
-	heldAt atomic.Pointer[time.Time]
+	heldAt atomic.Pointer[time.Time] // when a write last met a held row
 }
 
-// lane lets a number of tries run at a time, in the order of their coming.
+// lane lets a number of tries run at a time, in the order in which they came.
 type lane struct {
 	places chan struct{}
-	round  time.Duration // in which all its writes should get a turn, even if each waits for a lock
+	round  time.Duration // the time in which all its writes should get a turn, even if each waits for a lock
 	writes atomic.Int64  // running or queued
 }
 
@@ -48,7 +50,7 @@ func newLanes(connections int) *lanes {
 }
 
 // run waits for a place in a lane, and calls try.
-func (ls *lanes) run(ctx context.Context, number int, try func(patience time.Duration) error) error {
+func (ls *lanes) run(ctx context.Context, number int, try func(lockTimeout time.Duration) error) error {
 	l := &ls.all[number]
 	l.writes.Add(1)
 	defer l.writes.Add(-1)
@@ -58,22 +60,23 @@ func (ls *lanes) run(ctx context.Context, number int, try func(patience time.Dur
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	patience := ls.patience(l)
-	err := try(patience)
-	if HasCode(err, CodeLockTimeout) && (number == heldLane || number == busyLane && patience == maxPatience) {
+	lockTimeout := ls.lockTimeout(l)
+	err := try(lockTimeout)
+	if HasCode(err, CodeLockTimeout) && (number == heldLane || number == busyLane && lockTimeout == maxLockTimeout) {
 		ls.heldAt.Store(new(time.Now()))
 	}
 	return err
 }
 
-// patience is the shorter the more writes are queued, but only while a row is held. At a row that is
-// merely busy, giving up a place in PostgreSQL's queue would be work wasted.
-func (ls *lanes) patience(l *lane) time.Duration {
-	if at := ls.heldAt.Load(); at == nil || time.Since(*at) > hurryFor {
-		return maxPatience
+// lockTimeout returns how long the next try may wait. While a row is held, a longer queue means shorter
+// tries, so that every write gets a turn. Otherwise a try waits the longest time, because at a row that is
+// merely busy it would only lose its place in PostgreSQL's queue.
+func (ls *lanes) lockTimeout(l *lane) time.Duration {
+	if at := ls.heldAt.Load(); at == nil || time.Since(*at) > shortTriesFor {
+		return maxLockTimeout
 	}
 	share := l.round * time.Duration(cap(l.places)) / time.Duration(l.writes.Load())
-	return min(max(share, minPatience), maxPatience)
+	return min(max(share, minLockTimeout), maxLockTimeout)
 }
 
 // held returns the number of writes that wait for held rows.

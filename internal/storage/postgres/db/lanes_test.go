@@ -14,13 +14,13 @@ func TestOnlyAHeldRowShortensPatience(t *testing.T) {
 		queued    int64
 		want      time.Duration
 	}{
-		"a busy row":              {firstLane, 400, maxPatience},
+		"a busy row":              {firstLane, 400, maxLockTimeout},
 		"a held row, few writes":  {busyLane, 10, 100 * time.Millisecond},
-		"a held row, many writes": {heldLane, 400, minPatience},
+		"a held row, many writes": {heldLane, 400, minLockTimeout},
 	} {
 		ls := newLanes(10)
 		_ = ls.run(t.Context(), c.timeoutIn, func(time.Duration) error { return &pgconn.PgError{Code: CodeLockTimeout} })
 		ls.all[firstLane].writes.Store(c.queued)
-		assert.Equal(t, c.want, ls.patience(&ls.all[firstLane]), name)
+		assert.Equal(t, c.want, ls.lockTimeout(&ls.all[firstLane]), name)
 	}
 }

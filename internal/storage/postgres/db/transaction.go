@@ -10,16 +10,16 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-// Attempts is how often a transaction is tried when it meets a deadlock or a read-only server, or is canceled.
+// Attempts is how many times a transaction is tried when it meets a deadlock or a read-only server, or is canceled.
 const Attempts = 3
 
-// crowd is the number of writes that wait for held rows, from which on jobs do not join them.
-const crowd = 8
+// maxWaitingForJobs is how many writes may wait for held rows before jobs fail instead of waiting too.
+const maxWaitingForJobs = 8
 
 type backgroundKey struct{}
 
-// InBackground marks work that is repeated later if it fails, such as a job. Its transactions fail rather
-// than join a crowd that waits for held rows, so that they cannot occupy every worker.
+// InBackground marks work that is repeated later if it fails, such as a job. When many writes already wait
+// for held rows, its transactions fail instead of waiting too, so that they cannot occupy every worker.
 func InBackground(ctx context.Context) context.Context {
 	return context.WithValue(ctx, backgroundKey{}, true)
 }
@@ -32,9 +32,9 @@ func (d *DB) InTransaction(ctx context.Context, fn func(context.Context, Tx) err
 	ctx, cancel := context.WithTimeout(ctx, d.opts.Timeout)
 	defer cancel()
 	for lane, attempt := firstLane, 1; ; {
-		switch err := d.try(ctx, lane, maxPatience, fn); {
+		switch err := d.try(ctx, lane, maxLockTimeout, fn); {
 		case HasCode(err, CodeLockTimeout):
-			if isBackground(ctx) && d.lanes.held() >= crowd {
+			if isBackground(ctx) && d.lanes.held() >= maxWaitingForJobs {
 				return errHeld(err)
 			}
 			if lane == busyLane {
@@ -60,14 +60,14 @@ func (d *DB) TryTransaction(ctx context.Context, maxWait time.Duration, fn func(
 }
 
 func (d *DB) try(ctx context.Context, lane int, maxWait time.Duration, fn func(context.Context, Tx) error) error {
-	return d.lanes.run(ctx, lane, func(patience time.Duration) error {
+	return d.lanes.run(ctx, lane, func(lockTimeout time.Duration) error {
 		conn, err := d.writes.bun.Conn(ctx)
 		if err != nil {
 			return err
 		}
 		defer conn.Close()
 		options := &sql.TxOptions{Isolation: sql.LevelReadCommitted}
-		err = conn.RunInTx(withPatience(ctx, min(patience, maxWait)), options, func(ctx context.Context, tx bun.Tx) error {
+		err = conn.RunInTx(asWrite(ctx, min(lockTimeout, maxWait)), options, func(ctx context.Context, tx bun.Tx) error {
 			return fn(ctx, Tx{Tx: tx, db: d, conn: conn.Conn})
 		})
 		if err == nil && d.opts.AfterCommit != nil {

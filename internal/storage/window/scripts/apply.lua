@@ -1,5 +1,5 @@
 -- Applies one change to each key, if that window is at the version just before. Any other window
--- stays behind, and so is not believed. ARGV: the size, then version, time, member and "add" or
+-- stays behind, and so is not used. ARGV: the size, then version, time, member and "add" or
 -- "remove" for each key.
 local size = tonumber(ARGV[1])
 for i, key in ipairs(KEYS) do
