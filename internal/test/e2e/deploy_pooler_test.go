@@ -45,6 +45,14 @@ func TestDeployBehindPgBouncer(t *testing.T) {
 			runTransfer(t, storage, "check", "--database-url", pooler.URL)
 			runTransfer(t, storage, "export", t.TempDir()+"/export", "--database-url", pooler.URL)
 
+			status, output := storage.Run("import", "follows", importFile(t, "reader other\n"), "--database-url", pooler.URL)
+			if mode == "session" {
+				assert.Zero(t, status, output)
+			} else {
+				assert.Equal(t, 1, status)
+				assert.Contains(t, output, "pooler in transaction mode")
+			}
+
 			assert.NotContains(t, pooler.Log(), "WARNING")
 			assert.NotContains(t, server.Log()+second.Log(), "level=ERROR")
 		})

@@ -88,3 +88,12 @@ func TestDeployInSchemasOfTheirOwn(t *testing.T) {
 	assert.Equal(t, hostObjects, host.Count(t, inPublic))
 	assert.Zero(t, host.Count(t, "changes")+host.Count(t, "river_job"))
 }
+
+func TestDeployRefusesAnotherCommunityFurtherDownTheSearchPath(t *testing.T) {
+	t.Parallel()
+	host := apptest.Start(t).Storage
+	host.Exec(t, `CREATE SCHEMA second`)
+	status, output := host.Run("migrate", "--database-url", host.DatabaseURL+"&options="+url.QueryEscape("-csearch_path=second,public"))
+	assert.Equal(t, 1, status)
+	assert.Contains(t, output, "later schema of the search_path (second,public)")
+}

@@ -78,6 +78,10 @@ func BeginImport(ctx context.Context, store *postgres.Store, kind ImportKind, op
 		return nil, db.Translate(err)
 	}
 	i := &Import{importRun{ImportOptions: options, conn: pooled.Hijack()}, kind} // Closing the connection drops its settings, its lock and its tables.
+	if err := store.DB().RequireSession(ctx, i.run.conn); err != nil {
+		i.Close(ctx)
+		return nil, db.Translate(err)
+	}
 	_, err = i.run.conn.Exec(ctx, db.NoTimeoutsInSessionSQL+`;
 		SET jit = off; SET work_mem = '128MB'; SET temp_buffers = '128MB';
 		CREATE TEMP TABLE staged (`+kind.staging()+`);

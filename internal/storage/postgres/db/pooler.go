@@ -2,6 +2,7 @@ package db
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -56,4 +57,30 @@ func adaptToPooler(config *pgxpool.Config, url string, timeout time.Duration) {
 		config.ConnConfig.ConnectTimeout = max(connectTimeout, timeout) // Connecting includes the wait for a session.
 	}
 	config.AfterConnect = nil // Each transaction makes these settings for itself.
+}
+
+// RequireSession fails if a pooler in transaction mode may move conn from one session to another.
+func (d *DB) RequireSession(ctx context.Context, conn *pgx.Conn) error {
+	if !d.behindPooler {
+		return nil
+	}
+	// Such a pooler either gives conn's session to another connection, or gives conn another one meanwhile.
+	// Other clients can hide that by chance, so it is tried a few times.
+	const sessionSQL = `SELECT pg_backend_pid()`
+	var first, other, later int64
+	if err := conn.QueryRow(ctx, sessionSQL).Scan(&first); err != nil {
+		return err
+	}
+	for range 5 {
+		if err := pgx.BeginFunc(ctx, d.writes.pgx, func(tx pgx.Tx) error {
+			return errors.Join(tx.QueryRow(ctx, sessionSQL).Scan(&other), conn.QueryRow(ctx, sessionSQL).Scan(&later))
+		}); err != nil {
+			return err
+		}
+		if other == first || later != first {
+			return errors.New("this command needs a session of its own, which a pooler in transaction mode does not give; " +
+				"set DATABASE_URL to PostgreSQL's own address")
+		}
+	}
+	return nil
 }

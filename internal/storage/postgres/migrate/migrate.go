@@ -107,14 +107,20 @@ func lock(ctx context.Context, config *pgx.ConnConfig) (unlock func(), err error
 
 func pendingFiles(ctx context.Context, conn *pgx.Conn, files fs.FS) ([]string, error) {
 	var encoding, searchPath string
-	var hasSchema, fresh bool
+	var hasSchema, fresh, inLaterSchema bool
 	if err := conn.QueryRow(ctx, `
 		SELECT current_setting('server_encoding'), current_setting('search_path'), current_schema() IS NOT NULL,
-			to_regclass('feedline_migrations') IS NULL`).Scan(&encoding, &searchPath, &hasSchema, &fresh); err != nil {
+			to_regclass('feedline_migrations') IS NULL,
+			EXISTS (SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+				WHERE c.oid = to_regclass('feedline_migrations') AND nspname <> current_schema())`).Scan(&encoding, &searchPath, &hasSchema, &fresh, &inLaterSchema); err != nil {
 		return nil, err
 	}
 	if !hasSchema {
 		return nil, fmt.Errorf("the search_path (%s) names no schema that this role may use; run CREATE SCHEMA, or grant USAGE on it", searchPath)
+	}
+	// Those tables may be another community's, whose data this one would then show and change.
+	if inLaterSchema {
+		return nil, fmt.Errorf("a Feedline database is in a later schema of the search_path (%s), and not in the first; name only the schema to use", searchPath)
 	}
 	if encoding != "UTF8" {
 		return nil, fmt.Errorf("the database's encoding is %s; create it with ENCODING 'UTF8'", encoding)
