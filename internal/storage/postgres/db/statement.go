@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -97,7 +98,7 @@ func Models[Model any](ctx context.Context, on ModelRunner, from string, args Ar
 		if err != nil {
 			return err
 		}
-		return database.ScanRows(ctx, rows, &models)
+		return cmp.Or(database.ScanRows(ctx, rows, &models), rows.Err())
 	})
 	return models, err
 }
