@@ -43,6 +43,13 @@ func New(ctx context.Context, g *gate.Gate, lists *list.Reader) *Loaders {
 // Context returns the context of the root field or the event.
 func (l *Loaders) Context() context.Context { return l.ctx }
 
+// Once returns a value that is the same throughout a reply, such as one of the viewer's counts. Only the
+// first call with a name calls load.
+func Once[V any](l *Loaders, name string, load func() (V, error)) (V, error) {
+	once, _ := l.once.LoadOrStore(name, sync.OnceValues(load))
+	return once.(func() (V, error))()
+}
+
 // Siblings are objects that stand side by side in a reply.
 type Siblings struct {
 	*Loaders
@@ -52,6 +59,20 @@ type Siblings struct {
 // Together makes some objects siblings. The authors and reposters of the posts among them count as siblings too.
 func (l *Loaders) Together(objects ...gate.Object) *Siblings {
 	return &Siblings{Loaders: l, objects: objects}
+}
+
+// Flag reports whether the viewer stands in a relation to one of the siblings.
+func (s *Siblings) Flag(relation social.Relation, id social.ID) (bool, error) {
+	if s.Gate.Viewer().UserID == 0 {
+		return false, nil
+	}
+	set, err := s.flags.get(s, relation)
+	return set[id], err
+}
+
+func (l *Loaders) loadFlags(relation social.Relation, groups []*Siblings) ([]map[social.ID]bool, error) {
+	set, err := l.Gate.Related(l.ctx, relation, ids(groups, gate.ObjectsOf(relation)))
+	return slices.Repeat([]map[social.ID]bool{set}, len(groups)), err
 }
 
 // each calls fn with every sibling, and with the author and the reposter of each post.
