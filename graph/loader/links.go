@@ -1,8 +1,6 @@
 package loader
 
 import (
-	"fmt"
-
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/view/gate"
 )
@@ -18,19 +16,18 @@ const (
 	Mentions
 )
 
-func (link Link) of(post *gate.Post) ([]social.Ref, error) {
+func (link Link) of(post *gate.Post) (refs []social.Ref) {
 	switch link {
 	case Subject:
-		return []social.Ref{post.Subject()}, nil
+		refs = []social.Ref{post.Subject()}
 	case ReplyTo:
-		return []social.Ref{post.ReplyTo()}, nil
+		refs = []social.Ref{post.ReplyTo()}
 	case Mentions:
-		return post.Mentions(), nil
+		refs = post.Mentions()
 	case Topics:
-		return post.Topics(), nil
-	default:
-		return nil, fmt.Errorf("unknown link %d", link)
+		refs = post.Topics()
 	}
+	return refs
 }
 
 // linked holds the objects that a group of siblings name. Those objects are siblings of each other too.
@@ -43,12 +40,8 @@ type linked struct {
 // cannot see. The first call loads the link for every post among s.
 func (s *Siblings) Linked(link Link, post *gate.Post) ([]gate.Object, *Siblings, error) {
 	all, err := s.links.get(s, link)
-	if err != nil {
-		return nil, nil, err
-	}
-	refs, err := link.of(post)
 	var objects []gate.Object
-	for _, ref := range refs {
+	for _, ref := range link.of(post) {
 		if object := all.byID[ref.ID]; object != nil {
 			objects = append(objects, object)
 		}
@@ -62,11 +55,7 @@ func (l *Loaders) loadLinks(link Link, groups []*Siblings) ([]linked, error) {
 	for i, group := range groups {
 		for _, object := range group.objects {
 			if post, ok := object.(*gate.Post); ok {
-				named, err := link.of(post)
-				if err != nil {
-					return nil, err
-				}
-				refs = append(refs, named...)
+				refs = append(refs, link.of(post)...)
 			}
 		}
 		ends[i] = len(refs)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/graph-gophers/dataloader/v7"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/view/gate"
 	"github.com/feedline/feedline/internal/view/list"
@@ -140,10 +141,7 @@ func (l *loader[Want, Value]) batch(_ context.Context, keys []key[Want]) []*data
 	}
 	results := make([]*dataloader.Result[Value], len(keys))
 	for want, places := range places {
-		groups := make([]*Siblings, len(places))
-		for i, place := range places {
-			groups[i] = keys[place].siblings
-		}
+		groups := collect.Map(places, func(place int) *Siblings { return keys[place].siblings })
 		values, err := l.load(want, groups)
 		for i, place := range places {
 			if results[place] = (&dataloader.Result[Value]{Error: err}); err == nil {

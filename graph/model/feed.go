@@ -2,6 +2,7 @@ package model
 
 import (
 	"github.com/feedline/feedline/graph/loader"
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/feature/feed"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/view/gate"
@@ -22,10 +23,7 @@ type FeedEdge struct {
 
 // NewFeedConnection returns the reply for a page.
 func NewFeedConnection(loaders *loader.Loaders, page *feed.Page) (*FeedConnection, error) {
-	posts := make([]gate.Object, len(page.Items))
-	for i, item := range page.Items {
-		posts[i] = item.Value
-	}
+	posts := collect.Map(page.Items, func(item social.Item[*gate.Post]) gate.Object { return item.Value })
 	nodes, err := Nodes[Post](posts, loaders.Together(posts...))
 	return &FeedConnection{Nodes: nodes, page: page, loaders: loaders}, err
 }

@@ -97,7 +97,7 @@ func unlessEmpty(text string) *string {
 	return &text
 }
 
-// sizeOr returns the argument first, or its default if the client sent null.
+// sizeOr returns an argument such as first, or its default if the client sent null.
 func sizeOr(first *int, otherwise int) int {
 	if first == nil {
 		return otherwise
@@ -107,9 +107,5 @@ func sizeOr(first *int, otherwise int) int {
 
 // firstUsers returns references to the first n of some users.
 func firstUsers(ids []social.ID, n int) []social.Ref {
-	refs := make([]social.Ref, min(n, len(ids)))
-	for i := range refs {
-		refs[i] = social.UserRef(ids[i])
-	}
-	return refs
+	return social.Refs(social.KindUser, ids[:min(n, len(ids))])
 }

@@ -62,13 +62,11 @@ func (b *Blog) Title() string  { return b.DisplayTitle() }
 func (b *Blog) HasTitle() bool { return b.Post.Title != "" }
 
 func (p *post) Excerpt(length *int) (string, error) {
-	if length == nil {
-		length = new(social.DefaultExcerpt)
-	}
-	if err := social.CheckExcerptLength(*length); err != nil {
+	size := sizeOr(length, social.DefaultExcerpt)
+	if err := social.CheckExcerptLength(size); err != nil {
 		return "", err
 	}
-	return social.Excerpt(p.Content, *length), nil
+	return social.Excerpt(p.Content, size), nil
 }
 
 func (q *Question) ViewerIsFollowing() (bool, error) {

@@ -2,6 +2,7 @@ package model
 
 import (
 	"github.com/feedline/feedline/graph/loader"
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/feature/moderate"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/view/gate"
@@ -26,10 +27,7 @@ type Complaint struct {
 
 // NewReports wraps the reports of one page. read returns the latest complaints of all of them.
 func NewReports(loaders *loader.Loaders, rows []*moderate.OpenReport, read func(first int) ([]social.Complaint, error)) ([]*Report, error) {
-	objects := make([]gate.Object, len(rows))
-	for i, row := range rows {
-		objects[i] = row.Object
-	}
+	objects := collect.Map(rows, func(row *moderate.OpenReport) gate.Object { return row.Object })
 	targets, err := Nodes[Node](objects, loaders.Together(objects...))
 	complaints := loader.ForAllRows(loaders, read)
 	reporters := loaders.NewRowLinks(func(first int) (refs []social.Ref, err error) {

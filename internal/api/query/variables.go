@@ -8,6 +8,7 @@ import (
 
 	"github.com/vektah/gqlparser/v2/ast"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 )
 
@@ -60,10 +61,7 @@ func coerce(schema *ast.Schema, path string, t *ast.Type, value any) (any, error
 		if name, _ := value.(string); definition.EnumValues.ForName(name) != nil {
 			return name, nil
 		}
-		names := make([]string, len(definition.EnumValues))
-		for i, allowed := range definition.EnumValues {
-			names[i] = allowed.Name
-		}
+		names := collect.Map(definition.EnumValues, func(allowed *ast.EnumValueDefinition) string { return allowed.Name })
 		return nil, badVariable(path, "must be one of "+strings.Join(names, ", "))
 	default:
 		return coerceScalar(path, t.NamedType, value)

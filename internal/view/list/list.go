@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/base/fallback"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
@@ -52,11 +53,7 @@ func (r *Reader) Pages(
 	if err := r.fromSQL(ctx, g, query, owners, collectors); err != nil {
 		return nil, err
 	}
-	pages := make([]social.Page[gate.Object], len(owners))
-	for i, c := range collectors {
-		pages[i] = social.NewPage(req, c.Items)
-	}
-	return pages, nil
+	return collect.Map(collectors, func(c *collector) social.Page[gate.Object] { return social.NewPage(req, c.Items) }), nil
 }
 
 // fromWindow collects as much as Redis can vouch for, which may be nothing.
