@@ -84,6 +84,18 @@ func (s *server) ask(request load.Request) ([]byte, error) {
 	return body, err
 }
 
+// pageCheck fails unless a reply to a reader is what plain SQL gives.
+type pageCheck func(ctx context.Context, reader int64, body []byte) error
+
+// checkEntries checks the posts of a first page, and their authors.
+func (s *site) checkEntries(ctx context.Context, reader int64, body []byte) error {
+	want, err := s.oracle(ctx, reader)
+	if err != nil {
+		return err
+	}
+	return expectPage(body, want)
+}
+
 const checkedReaders = 100
 
 // checkReplies checks some readers' replies, and returns them. It leaves out the other build, because the
