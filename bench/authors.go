@@ -2,8 +2,9 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/feedline/feedline/bench/load"
 )
@@ -28,14 +29,5 @@ func (s *site) addAuthor(ctx context.Context, followersSQL string, args ...any) 
 // publishAs publishes a blog, and returns its id and how long the request took.
 func (b *bench) publishAs(client *load.Client, author int64) (id string, took time.Duration, err error) {
 	body, took, err := client.Do(b.request(author, publishQuery, nil))
-	if err != nil {
-		return "", 0, err
-	}
-	var reply struct {
-		Data struct {
-			PublishBlog struct{ Blog struct{ ID string } }
-		}
-	}
-	err = json.Unmarshal(body, &reply)
-	return reply.Data.PublishBlog.Blog.ID, took, err
+	return gjson.GetBytes(body, "data.publishBlog.blog.id").String(), took, err
 }

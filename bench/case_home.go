@@ -39,24 +39,20 @@ const firstPageSQL = ` ORDER BY p.created_ms DESC, p.id DESC LIMIT 20`
 
 // checkHomePage checks the posts, authors and reposters of a first page with includeOwn and includeReposts.
 func (s *site) checkHomePage(ctx context.Context, reader int64, body []byte) error {
-	return s.expectRows(ctx, reader, gjson.GetBytes(body, "data.feed.edges").Array(),
-		[]string{"node.id", "node.author.id", "repost.by.id"}, `
+	rows, _ := s.db.Query(ctx, `
 		SELECT ARRAY[post, 'user_' || author_id, reposter] FROM (
 			(SELECT p.created_ms, p.id, p.kind || '_' || p.id AS post, p.author_id, '' AS reposter
 			FROM posts p WHERE `+inWholeFeedSQL+firstPageSQL+`)
 			UNION ALL
 			SELECT r.created_ms, r.id, p.kind || '_' || p.id, p.author_id, 'user_' || r.user_id
 			FROM reposts r JOIN posts p ON p.id = r.post_id WHERE `+repostInFeedSQL+`
-		) p`+firstPageSQL)
-}
-
-// expectRows fails unless some objects of a reply have, at some paths, the texts in a query's arrays.
-func (s *site) expectRows(ctx context.Context, reader int64, objects []gjson.Result, paths []string, query string) error {
-	rows, _ := s.db.Query(ctx, query, reader)
+		) p`+firstPageSQL, reader)
 	want, err := pgx.CollectRows(rows, pgx.RowTo[[]string])
 	if err != nil {
 		return err
 	}
+	objects := gjson.GetBytes(body, "data.feed.edges").Array()
+	paths := []string{"node.id", "node.author.id", "repost.by.id"}
 	if len(objects) != len(want) {
 		return fmt.Errorf("%d objects have %s, not %d", len(objects), strings.Join(paths, ", "), len(want))
 	}

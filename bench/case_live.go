@@ -10,6 +10,7 @@ import (
 
 	"github.com/feedline/feedline/bench/load"
 	"github.com/feedline/feedline/bench/stats"
+	"github.com/feedline/feedline/internal/base/pace"
 )
 
 const (
@@ -90,8 +91,8 @@ func prepareLive(ctx context.Context, s *site) error {
 func (a *subscribers) turnOf(ctx context.Context, nextAuthor func() int64) turnFunc {
 	return a.repeated(func(context.Context) (load.Result, error) {
 		delays, err := a.announce(ctx, nextAuthor())
-		if err == nil {
-			err = pause(ctx, liveGap)
+		if err == nil && !pace.Sleep(ctx, liveGap) {
+			err = ctx.Err()
 		}
 		return load.Result{Count: len(delays), Latencies: delays}, err
 	})

@@ -1,6 +1,10 @@
 package main
 
-import "context"
+import (
+	"context"
+
+	"github.com/feedline/feedline/internal/base/collect"
+)
 
 // benchCase answers one question that a user of Feedline has, with one table in the report.
 //
@@ -35,9 +39,5 @@ var cases = []benchCase{
 }
 
 func caseNames() []string {
-	var names []string
-	for _, c := range cases {
-		names = append(names, c.name)
-	}
-	return names
+	return collect.Map(cases, func(c benchCase) string { return c.name })
 }

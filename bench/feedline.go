@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/feedline/feedline/bench/load"
+	"github.com/feedline/feedline/internal/base/pace"
 )
 
 // startFeedline runs the real binary, with this process's environment and then env.
@@ -78,8 +79,8 @@ func (s *server) awaitRebuilds(ctx context.Context) error {
 			return err
 		}
 		last = built
-		if err := pause(ctx, 100*time.Millisecond); err != nil {
-			return err
+		if !pace.Sleep(ctx, 100*time.Millisecond) {
+			return ctx.Err()
 		}
 	}
 }

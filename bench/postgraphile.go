@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log"
@@ -12,6 +11,8 @@ import (
 	"runtime"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 const (
@@ -104,12 +105,8 @@ func (s *site) startPostGraphile(ctx context.Context) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	var installed struct{ Version string }
-	if err := json.Unmarshal(manifest, &installed); err != nil {
-		return nil, err
-	}
 	s.report.Setup = append(s.report.Setup, fmt.Sprintf("PostGraphile: version %s on Node.js %s, with `%s` as its feed.",
-		installed.Version, toolOutput(ctx, s.Node, "--version"), best))
+		gjson.GetBytes(manifest, "version"), toolOutput(ctx, s.Node, "--version"), best))
 	return s.startRival(ctx, "PostGraphile", exec.Command(s.Node, filepath.Join(postgraphileDir, "server.js")),
 		"NODE_ENV=production", "GRAPHILE_ENV=production", fmt.Sprint("WORKERS=", runtime.NumCPU()))
 }

@@ -9,6 +9,8 @@ import (
 	"os/exec"
 	"syscall"
 	"time"
+
+	"github.com/feedline/feedline/internal/base/pace"
 )
 
 // waitTimeout bounds every wait.
@@ -85,8 +87,8 @@ func waitFor(ctx context.Context, what string, done func() (bool, error)) error 
 	defer cancel()
 	for {
 		ok, err := done()
-		if err == nil && !ok {
-			err = pause(ctx, 10*time.Millisecond)
+		if err == nil && !ok && !pace.Sleep(ctx, 10*time.Millisecond) {
+			err = ctx.Err()
 		}
 		if err != nil {
 			return fmt.Errorf("waiting for %s: %w", what, err)
@@ -94,14 +96,5 @@ func waitFor(ctx context.Context, what string, done func() (bool, error)) error 
 		if ok {
 			return nil
 		}
-	}
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
 	}
 }

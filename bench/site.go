@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/feedline/feedline/bench/load"
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/feature/account"
 )
 
@@ -95,9 +96,5 @@ func (b *bench) request(user int64, query string, variables map[string]any) load
 
 // asEach returns a request for each of some users, all with the same operation.
 func (b *bench) asEach(users []int64, operation load.Operation) []load.Request {
-	var requests []load.Request
-	for _, user := range users {
-		requests = append(requests, operation.Request("/graphql", b.token(user)))
-	}
-	return requests
+	return collect.Map(users, func(user int64) load.Request { return operation.Request("/graphql", b.token(user)) })
 }

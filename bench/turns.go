@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/feedline/feedline/bench/load"
+	"github.com/feedline/feedline/internal/base/pace"
 )
 
 // warmUp is how long a load runs before it is measured: enough for caches, pools and V8's compiler.
@@ -66,8 +67,8 @@ func (b *bench) oneByOne(ctx context.Context, limit int, gap time.Duration, do f
 	var result load.Result
 	for end := time.Now().Add(b.turn()); result.Count < limit && time.Now().Before(end); {
 		took, err := do(result.Count)
-		if err == nil {
-			err = pause(ctx, gap)
+		if err == nil && !pace.Sleep(ctx, gap) {
+			err = ctx.Err()
 		}
 		if err != nil {
 			return result, err
