@@ -43,7 +43,7 @@ type connection[Node, Edge any] struct {
 	PageInfo *model.PageInfo
 }
 
-// connect takes the result of reading a page.
+// connect builds a connection from a page. err is the error from reading the page, which it passes on.
 func connect[Node, Edge any](page loader.Page, err error, edge func(social.Position, Node) Edge) (*connection[Node, Edge], error) {
 	if err != nil {
 		return nil, err

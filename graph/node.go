@@ -34,7 +34,7 @@ func find[T any](loaders *loader.Loaders, id social.Ref) (none T, _ error) {
 	return model.One[T](loaders, objects[0])
 }
 
-// need is find for a field that cannot be null.
+// need is like find, but fails with NOT_FOUND instead of returning nil.
 func need[T any](loaders *loader.Loaders, id social.Ref) (T, error) {
 	node, err := find[model.Node](loaders, id)
 	return required[T](node, id, err)
@@ -48,7 +48,8 @@ func required[T any](node model.Node, id social.Ref, err error) (T, error) {
 	return value, err
 }
 
-// userOf returns the reply for a row that a capability has returned, or nil.
+// userOf wraps a row that a feature has returned. It returns nil if there is no row, or the viewer cannot see the
+// user.
 func userOf(loaders *loader.Loaders, row *social.User) (*model.User, error) {
 	if user := loaders.Gate.AdmitUsers(row)[0]; user != nil {
 		return model.One[*model.User](loaders, user)

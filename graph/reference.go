@@ -9,7 +9,7 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-// referenceOf reads the argument field.
+// referenceOf reads a Reference input. field is the name of its argument, for errors.
 func referenceOf(field string, in *generated.Reference) (reference social.Reference, err error) {
 	given := 0
 	if in.ID != nil {

@@ -7,7 +7,8 @@ import (
 	"github.com/feedline/feedline/internal/view/gate"
 )
 
-// Page is a page of a list. Its objects are siblings of those on the same page of the owner's siblings.
+// Page is a page of one owner's list. Its objects are siblings of the objects in the same list of the owner's
+// siblings: all the comments under a page of posts are siblings, for example.
 type Page struct {
 	social.Page[gate.Object]
 	Siblings *Siblings
@@ -21,8 +22,8 @@ type pageRequest struct {
 	ownerKind social.Kind // as sharedKind returns it
 }
 
-// sharedKind returns one kind for all kinds of post that have a list through an interface, so that
-// they share a key.
+// sharedKind returns KindBlog for every kind of post that has the list through a GraphQL interface. Blogs and
+// questions in one page then ask with the same key, and share one load.
 func sharedKind(name social.ListName, kind social.Kind) social.Kind {
 	isComments := name == social.Comments || name == social.TopLevelComments
 	if (isComments && kind.TakesComments()) || (name == social.Likers && kind.IsPost()) {
@@ -31,7 +32,7 @@ func sharedKind(name social.ListName, kind social.Kind) social.Kind {
 	return kind
 }
 
-// isFor reports whether a sibling of some kind has the same field as the one who asks.
+// isFor reports whether a sibling of this kind has the list that is being asked for.
 func (r pageRequest) isFor(kind social.Kind) bool {
 	return sharedKind(r.query.Name, kind) == r.ownerKind
 }

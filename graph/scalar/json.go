@@ -20,8 +20,8 @@ func MarshalJSON(text string) graphql.ContextMarshaler {
 	})
 }
 
-// UnmarshalJSON returns an object as it was sent, less white space. It goes back to the request for
-// that, because v has lost the order of its keys, and the digits of numbers in the query's text.
+// UnmarshalJSON returns an object as it was sent, but without white space. It reads the object from the request's
+// text, because v has lost the order of its keys and the exact digits of numbers in the query.
 func UnmarshalJSON(ctx context.Context, v any) (string, error) {
 	if _, isObject := v.(map[string]any); !isObject {
 		return "", social.BadInput("", "metadata must be a JSON object")

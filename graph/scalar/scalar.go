@@ -33,7 +33,8 @@ func (v id) MarshalGQL(w io.Writer) {
 }
 
 func (v dateTime) MarshalGQL(w io.Writer) {
-	// The standard layout has a fast path, but no fixed fraction: its Z gives way to one.
+	// time.RFC3339 is formatted much faster than a custom layout, but has no milliseconds. So its final Z is
+	// replaced by the milliseconds and a new Z.
 	t := social.Millis(v).Time()
 	out, ms := t.AppendFormat(append(spare(w), '"'), time.RFC3339), t.Nanosecond()/1e6
 	_, _ = w.Write(append(out[:len(out)-1], '.', byte('0'+ms/100), byte('0'+ms/10%10), byte('0'+ms%10), 'Z', '"'))
@@ -44,7 +45,7 @@ func (v timestamp) MarshalGQL(w io.Writer) { _, _ = w.Write(strconv.AppendInt(sp
 // MarshalID writes an ID.
 func MarshalID(ref social.Ref) graphql.Marshaler { return id(ref) }
 
-// UnmarshalID reads an ID. One that Feedline never gave out names nothing.
+// UnmarshalID reads an ID. Text that is not one of Feedline's ids gives the zero Ref, which names nothing.
 func UnmarshalID(v any) (social.Ref, error) {
 	text, err := graphql.UnmarshalID(v)
 	return social.ParseRef(text), err

@@ -37,7 +37,7 @@ func StringSize(s string) int {
 
 // nextEscape returns the place, from i on, of the first byte that JSON must escape, or len(s).
 func nextEscape(s string, i int) int {
-	// Subtracting from eight bytes at once borrows, and so sets the top bit, in those that are smaller.
+	// This tests eight bytes at once. Subtracting a value from each sets the top bit of any byte that is smaller.
 	const each, top = 0x0101010101010101, 0x8080808080808080
 	for ; i+8 <= len(s); i += 8 {
 		word := binary.LittleEndian.Uint64([]byte(s[i : i+8]))

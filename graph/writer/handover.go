@@ -14,7 +14,7 @@ type Resolve func(context.Context, graphql.CollectedField) (value graphql.Marsha
 // Marshal runs gqlgen's code for a value.
 type Marshal func(context.Context, ast.SelectionSet) graphql.Marshaler
 
-// place is a field, or an element of its list.
+// place is one part of the path to the value being written: a field, or an element of that field's list.
 type place struct {
 	step      *step
 	isElement bool
@@ -41,7 +41,7 @@ func (w *Writer) contextAt(depth int) context.Context {
 
 // handOverField has gqlgen resolve the field being written. Its result comes back through Write.
 func (w *Writer) handOverField(resolve Resolve) Outcome {
-	// A context with no name or index is no part of an error's path.
+	// This extra context lets Write find w. It has no name or index, so it adds nothing to an error's path.
 	ctx := graphql.WithFieldContext(w.contextAt(len(w.path)-2), &graphql.FieldContext{Result: w})
 	start := w.mark()
 	value, isNonNull := resolve(ctx, *w.here().step.field)
@@ -55,7 +55,8 @@ func (w *Writer) handOverField(resolve Resolve) Outcome {
 	return w.leaveGap(value)
 }
 
-// handedOverBy returns the writer that is waiting for a field, on this goroutine, or nil.
+// handedOverBy returns the writer that has handed this field over to gqlgen, or nil if none has. That writer is
+// waiting further up the same goroutine's stack.
 func handedOverBy(field *graphql.FieldContext) *Writer {
 	if field.Parent == nil { // a field of a subscription's event
 		return nil
@@ -64,7 +65,8 @@ func handedOverBy(field *graphql.FieldContext) *Writer {
 	return w
 }
 
-// alreadyWritten is the result of a field that was handed over, and has come back to its writer.
+// alreadyWritten is what gqlgen gets as the result of a field that was handed over, once Write has appended that
+// field to the waiting writer.
 type alreadyWritten struct{}
 
 func (alreadyWritten) MarshalGQL(io.Writer) {}
@@ -72,7 +74,7 @@ func (alreadyWritten) MarshalGQL(io.Writer) {}
 // HandOver has gqlgen marshal the value being written.
 func (w *Writer) HandOver(marshal Marshal) Outcome { return w.leaveGap(w.marshal(marshal)) }
 
-// Postpone is HandOver for a text that CountText has not let through.
+// Postpone is like HandOver, but for a text that CountText has said must not be written yet.
 func (w *Writer) Postpone(marshal Marshal) Outcome {
 	return w.leaveGap(w.meter.Postpone(w.marshal(marshal)))
 }
@@ -89,7 +91,8 @@ func (w *Writer) leaveGap(value graphql.Marshaler) Outcome {
 	return Written
 }
 
-// gap is a value from gqlgen, which is written only when the whole reply is.
+// gap is a place in a writer's output for a value that gqlgen marshals. The value is filled in when the whole
+// reply is written.
 type gap struct {
 	at    int
 	value graphql.Marshaler

@@ -8,13 +8,15 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 )
 
-// Plans is what writers have worked out about one operation's selections, as they met them. A later run
-// of that operation may use it again, if @skip and @include decide the same. The zero value is empty.
+// Plans caches the plans of one operation. A plan lists the fields to write for one type of object at one place in
+// the query, and is made when it is first needed. A later run of the operation may reuse the plans if its @skip
+// and @include directives have the same values. The zero value is an empty cache.
 type Plans struct {
 	mu   sync.Mutex
-	idle []*step // each for a field that gqlgen resolves by itself, and that no writer is writing
+	idle []*step // the fields at which a writer starts, while no writer is using them
 }
 
+// take returns the step for a field. Only the caller may use it, until it gives it back with put.
 func (p *Plans) take(field graphql.CollectedField) *step {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -33,20 +35,21 @@ func (p *Plans) put(s *step) {
 	p.idle = append(p.idle, s)
 }
 
-// step is a selected field.
+// step is one selected field, with the plans for the objects that it returns.
 type step struct {
 	field *graphql.CollectedField
-	plans []plan // for each type of object that the field has given so far
+	plans []plan // one for each type of object that the field has returned so far
 }
 
 // plan is the fields to write for one type of object, in order.
 type plan struct {
 	typ       *Type
 	steps     []step
-	resolvers int // among the steps
+	resolvers int // how many of the steps have a resolver
 }
 
-// plan leaves fragments, aliases, @skip and @include to gqlgen.
+// plan returns the fields to write for a type of object. It has gqlgen collect them, so fragments, aliases, @skip
+// and @include work as they do there.
 func (s *step) plan(op *graphql.OperationContext, typ *Type) (steps []step, resolvers int) {
 	for _, p := range s.plans {
 		if p.typ == typ {
@@ -68,8 +71,8 @@ func (s *step) plan(op *graphql.OperationContext, typ *Type) (steps []step, reso
 	return steps, resolvers
 }
 
-// Arguments returns a context with the Args of the field being written, or nil if gqlgen's parse refuses
-// them. They are parsed once for all the objects in a list.
+// Arguments returns a context that holds the arguments of the field being written, or nil if parse refuses them.
+// They are parsed once for all the objects in a list.
 func (w *Writer) Arguments(parse func(context.Context, map[string]any) (map[string]any, error)) *graphql.FieldContext {
 	s := w.here().step
 	if w.arguments[s] == nil {

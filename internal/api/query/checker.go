@@ -13,11 +13,11 @@ import (
 
 const (
 	documentCacheBytes = 32 << 20
-	bytesPerToken      = 200 // of syntax tree, roughly
+	bytesPerToken      = 200 // about how much memory the syntax tree takes for each token
 )
 
-// checker is the extension that parses, validates and prices a request. It is also the executor's
-// query cache, which is how the executor gets the document without parsing it again.
+// checker is the extension that parses and validates a request, and works out its cost. It is also the executor's
+// query cache, so that the executor gets the document without parsing it again.
 type checker struct {
 	schema    *ast.Schema
 	documents memory.Cache[string, *document] // by text
@@ -76,7 +76,7 @@ func (c *checker) document(text string) (*document, error) {
 	return doc, err
 }
 
-// Get returns the document that check has just passed, even if the cache has let go of it.
+// Get returns the document that check has just accepted, even if the cache has since evicted it.
 func (*checker) Get(ctx context.Context, _ string) (*ast.QueryDocument, bool) {
 	return operationIn(ctx).tree, true
 }

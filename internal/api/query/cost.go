@@ -10,22 +10,23 @@ import (
 )
 
 const (
-	pageCost              = 10 // a page is a read of its own, whatever it selects
-	introspectionListSize = 3  // these lists are short on average, and in memory
+	pageCost              = 10 // Each page needs a read of its own, whatever it selects.
+	introspectionListSize = 3  // The lists of introspection are short on average, and are in memory.
 	costCeiling           = 1 << 40
 )
 
-// price is what a selection set costs on one object. The length of a connection's lists is set by the
-// page size of the field above them, so their cost per item is kept apart until that field is reached.
+// price is the cost of a selection set on one object. A connection's nodes and edges are as long as the page size,
+// which is an argument of the field above them. Their cost for each item is therefore kept in perItem until that
+// field is priced.
 type price struct{ once, perItem int64 }
 
-// pricer estimates how many values an operation can return. It takes a validated document that has
-// passed checkShape, and prices each field once.
+// pricer estimates how many values an operation can return. The document must be valid and have passed checkShape.
+// Each field is priced only once, however often its fragment is used.
 type pricer struct {
 	schema        *ast.Schema
 	variables     map[string]any
 	priced        map[*ast.Field]price
-	usedVariables bool // the result holds for these variables only
+	usedVariables bool // whether the cost depends on the values of the variables
 }
 
 func costOf(schema *ast.Schema, operation *ast.OperationDefinition, variables map[string]any) (cost int64, usedVariables bool) {
@@ -34,7 +35,7 @@ func costOf(schema *ast.Schema, operation *ast.OperationDefinition, variables ma
 	return root.once + root.perItem*social.MaxPageSize, p.usedVariables
 }
 
-// selectionSet prices set on an object of a concrete type. With nil, every fragment applies.
+// selectionSet returns the price of set on an object of a concrete type. If object is nil, every fragment counts.
 func (p *pricer) selectionSet(set ast.SelectionSet, object *ast.Definition) price {
 	var total price
 	for _, selection := range set {
@@ -94,7 +95,7 @@ func (p *pricer) field(field *ast.Field) price {
 	return result
 }
 
-// readCost prices the fields that read far more than they return.
+// readCost returns the extra cost of a field that reads far more than it returns, and 0 for any other.
 func readCost(field *ast.Field) int64 {
 	switch field.Name {
 	case "rankedFeed", "suggestedUsers":
@@ -106,7 +107,7 @@ func readCost(field *ast.Field) int64 {
 	}
 }
 
-// boundedLength returns the most that a list holds when no page decides that, or -1 for a page's list.
+// boundedLength returns the greatest length of a list that is not paged, or -1 for the list of a page.
 func (p *pricer) boundedLength(field *ast.Field) int64 {
 	switch field.Name {
 	case "topics":
@@ -130,8 +131,9 @@ func (p *pricer) listLength(field *ast.Field, argument string) int64 {
 	return 1 // A single value stands for a list of one.
 }
 
-// pageSize gives the length of the lists in a field, and whether its arguments choose that. A size
-// out of range counts as the nearest allowed one, so that the resolver gets to name the argument.
+// pageSize returns the length of the lists inside a field, and reports whether the field's arguments set that
+// length. A size that is out of range counts as the nearest allowed one. The resolver then refuses it, with an
+// error that names the argument.
 func (p *pricer) pageSize(field *ast.Field) (size int64, paged bool) {
 	if strings.HasPrefix(field.Definition.Type.Name(), "__") {
 		return introspectionListSize, false

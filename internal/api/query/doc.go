@@ -1,8 +1,9 @@
-// Package query turns what a client sent into an operation that is safe to run: decoded, parsed,
-// validated, within the limits and priced. What depends on the query's text alone is cached.
+// Package query turns what a client sent into an operation that is safe to run. It decodes, parses and validates
+// the request, checks the limits on its size, and works out its cost, which is about the number of values that it
+// can return. Results that depend only on the query's text are cached.
 //
-// gqlgen's executor makes the operation context, and its extensions give persisted queries and
-// introspection. The rest is one more extension, because of what gqlgen v0.17.98 lacks:
+// gqlgen's executor makes the operation context, and its extensions provide persisted queries and introspection.
+// We do the rest in an extension of our own, because gqlgen v0.17.98 falls short in these ways:
 //
 //   - It has no hook between parsing and validation, parts of which are quadratic. The limits on a
 //     query's shape must come between them, so both are done here, with gqlgen's own parser.

@@ -14,22 +14,22 @@ import (
 	"github.com/feedline/feedline/graph/writer"
 )
 
-// document is all that can be known from the text of a valid query.
+// document is a parsed and valid query, with all that can be worked out from its text alone.
 type document struct {
 	tokens    int
 	tree      *ast.QueryDocument
 	templates []*template
 }
 
-// template is an operation that lacks only its variables.
+// template is one operation of a document, before a request gives it values for its variables.
 type template struct {
 	definition *ast.OperationDefinition
 	rootFields []*ast.Field
-	neverNull  map[string]bool // variables that stand where null may not
+	neverNull  map[string]bool // the variables that are used where null is not allowed
 	cost       int64
-	costVaries bool      // a page size is a variable
-	fieldsVary bool      // @skip or @include takes a variable
-	plans      sync.Pool // of *writer.Plans, which the collector takes back when the query falls out of use
+	costVaries bool      // whether the cost depends on a variable, such as a page size
+	fieldsVary bool      // whether a @skip or an @include depends on a variable
+	plans      sync.Pool // of *writer.Plans; the garbage collector frees them once the query is no longer used
 }
 
 func parseDocument(schema *ast.Schema, text string) (*document, error) {
@@ -83,12 +83,14 @@ func parseDocument(schema *ast.Schema, text string) (*document, error) {
 	return doc, nil
 }
 
-// withoutDefer makes a deferred fragment part of the one reply, as a server may. gqlgen declares
-// @defer in every schema, and would leave those fields null.
+// withoutDefer removes @defer, so that the fragment is part of the one reply, which the specification allows.
+// gqlgen declares @defer in every schema, and would leave the deferred fields null.
 func withoutDefer(directives ast.DirectiveList) ast.DirectiveList {
 	return slices.DeleteFunc(directives, func(d *ast.Directive) bool { return d.Name == "defer" })
 }
 
+// appendFields appends the fields that set selects, directly or through fragments. It leaves out __typename, and
+// any field whose key in the reply is already there.
 func appendFields(fields []*ast.Field, set ast.SelectionSet) []*ast.Field {
 	for _, selection := range set {
 		switch selection := selection.(type) {
@@ -106,6 +108,7 @@ func appendFields(fields []*ast.Field, set ast.SelectionSet) []*ast.Field {
 	return fields
 }
 
+// choose returns the operation with this name, or the only operation if the name is empty.
 func (d *document) choose(name string) (*template, error) {
 	if name == "" {
 		if len(d.templates) != 1 {
@@ -127,8 +130,8 @@ const (
 	indentation = " \t"
 )
 
-// dedentBlockString mends a block string that has text on its first line. gqlparser counts that line
-// towards the common indent, which the specification does not, and so leaves the others indented.
+// dedentBlockString corrects the indentation of a block string that has text on its first line. gqlparser counts
+// that line towards the common indent, which the specification does not, and so leaves the other lines indented.
 func dedentBlockString(value *ast.Value, source []rune) {
 	inside := source[value.Position.Start+len(blockQuotes):]
 	first := inside[slices.IndexFunc(inside, func(r rune) bool { return !strings.ContainsRune(indentation, r) })]

@@ -11,7 +11,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 )
 
-// kindsWith lists the fields of __Type that are null for all but some kinds of type.
+// kindsWith has, for some fields of __Type, the kinds of type that have that field. For other kinds it is null.
 var kindsWith = map[string][]ast.DefinitionKind{
 	"fields":        {ast.Object, ast.Interface},
 	"interfaces":    {ast.Object, ast.Interface},
@@ -21,8 +21,9 @@ var kindsWith = map[string][]ast.DefinitionKind{
 	"isOneOf":       {ast.InputObject},
 }
 
-// introspectionBySpec is gqlgen's extension, with null where the specification has it and gqlgen has
-// an empty list or false. It is no field interceptor, which every field of every query would pay for.
+// introspectionBySpec wraps gqlgen's extension, to return null where the specification asks for it and gqlgen
+// returns an empty list or false. It is not a field interceptor, because that would slow every field of every
+// query.
 type introspectionBySpec struct{ extension.Introspection }
 
 func (i introspectionBySpec) MutateOperationContext(ctx context.Context, op *graphql.OperationContext) *gqlerror.Error {

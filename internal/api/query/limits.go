@@ -11,8 +11,8 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-// Limits on the size of a request. They are checked in linear time and before validation, parts of
-// which are quadratic.
+// These are the limits on the size of a request. They are checked in linear time before validation, because parts
+// of validation take quadratic time.
 const (
 	MaxBatch      = 10
 	MaxDepth      = 15
@@ -20,18 +20,18 @@ const (
 	MaxSelections = 2_000 // in one document, with its fragments expanded
 	MaxTokens     = 15_000
 
-	maxNesting    = 64 // of brackets, so also of literal values
+	maxNesting    = 64 // how deep brackets may nest, which also bounds literal values
 	maxNameLength = 256
-	maxVisits     = 50_000 // to nodes, by the validator
-	maxOverlaps   = 25_000 // pairs of selections that the validator compares
+	maxVisits     = 50_000 // how many nodes the validator may visit
+	maxOverlaps   = 25_000 // how many pairs of selections the validator may compare
 )
 
 func tooComplex(format string, args ...any) error {
 	return social.Errorf(social.CodeTooComplex, format, args...)
 }
 
-// checkTokens counts the tokens of a query, and refuses the literals that gqlparser cannot hand on
-// unchanged. It leaves syntax errors to the parser.
+// checkTokens counts the tokens of a query. It refuses a number or a string that gqlparser could not pass on
+// unchanged, and leaves syntax errors to the parser.
 func checkTokens(source *ast.Source) (int, error) {
 	var runes []rune // positions count runes
 	tokens, nesting := lexer.New(source), 0

@@ -6,8 +6,8 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-// checkPayloads refuses a mutation whose reply asks for a bad page or excerpt. The resolvers would
-// too, but only after the write, and a failed mutation must change nothing.
+// checkPayloads refuses a mutation whose reply asks for an invalid page size, cursor or excerpt length. The
+// resolvers would refuse those too, but only after the write, and a failed mutation must change nothing.
 func checkPayloads(set ast.SelectionSet, variables map[string]any) error {
 	for _, selection := range set {
 		var inner ast.SelectionSet

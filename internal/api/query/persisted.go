@@ -14,8 +14,7 @@ import (
 
 const persistedCacheBytes = 8 << 20
 
-// persistedQueries is gqlgen's extension, but takes a hash in either letter case and gives each
-// refusal a code.
+// persistedQueries wraps gqlgen's extension, to accept a hash in either letter case and to give each error a code.
 type persistedQueries struct {
 	extension.AutomaticPersistedQuery
 }

@@ -14,19 +14,19 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-// The codes that Apollo knows for a query that cannot run.
+// These are the error codes that Apollo's clients know for a query that cannot run.
 const (
 	CodeParseFailed            social.Code = "GRAPHQL_PARSE_FAILED"
 	CodeValidationFailed       social.Code = "GRAPHQL_VALIDATION_FAILED"
 	CodePersistedQueryNotFound social.Code = "PERSISTED_QUERY_NOT_FOUND"
 )
 
-// Operation is ready for the executor to dispatch. Requests share its syntax tree, which must not be
-// changed.
+// Operation is a checked request that is ready for the executor. Other requests share its syntax tree, so that
+// must not be changed.
 type Operation struct {
 	*graphql.OperationContext
 	Type          ast.Operation
-	RootFields    []*ast.Field // one for each key of the reply, but __typename; @skip is not applied
+	RootFields    []*ast.Field // one for each key of the reply except __typename; @skip is not applied
 	SentVariables json.RawMessage
 	Cost          int64
 	Plans         *writer.Plans
@@ -53,8 +53,8 @@ func operationIn(ctx context.Context) *Operation {
 // Preparer prepares requests for one executor. It is safe for concurrent use.
 type Preparer struct{ executor *executor.Executor }
 
-// NewPreparer adds its extensions to exec, and the given ones. Those see the text of a persisted
-// query, and a query that they rewrite is still checked.
+// NewPreparer adds this package's extensions to exec, and the given ones too. The given ones see the full text of
+// a persisted query, and a query that they rewrite is still checked.
 func NewPreparer(exec *executor.Executor, extensions ...graphql.HandlerExtension) *Preparer {
 	exec.Use(newPersistedQueries())
 	exec.Use(introspectionBySpec{})
@@ -67,7 +67,8 @@ func NewPreparer(exec *executor.Executor, extensions ...graphql.HandlerExtension
 	return &Preparer{exec}
 }
 
-// Prepare fails with a *social.Error, or with a gqlerror.List whose errors have their codes.
+// Prepare parses and checks a request. Its error is a *social.Error, or a gqlerror.List in which each error has a
+// code.
 func (p *Preparer) Prepare(ctx context.Context, r Request) (*Operation, error) {
 	op := &Operation{SentVariables: r.Variables.sent}
 	ctx = graphql.StartOperationTrace(context.WithValue(ctx, operationKey{}, op))
@@ -78,7 +79,7 @@ func (p *Preparer) Prepare(ctx context.Context, r Request) (*Operation, error) {
 	switch {
 	case errs == nil:
 		return op, nil
-	case errs[0].Err != nil: // an extension can return only one error, so ours wrap theirs
+	case errs[0].Err != nil: // An extension must return a single *gqlerror.Error, so ours wrap the real error in one.
 		return nil, errs[0].Err
 	}
 	code, _ := errs[0].Extensions["code"].(string)

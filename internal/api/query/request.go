@@ -22,7 +22,8 @@ type Request struct {
 	Headers       http.Header    `json:"-"` // for gqlgen's extensions
 }
 
-// variables keeps the text too, from which the JSON scalar takes its value without loss.
+// variables holds a request's variables both decoded and as they were sent. The JSON scalar reads its value from
+// the text, because decoding loses the order of keys.
 type variables struct {
 	values map[string]any
 	sent   json.RawMessage
@@ -96,7 +97,7 @@ func (r Request) check() error {
 	return nil
 }
 
-// unmarshal is json.Unmarshal, but refuses the text that it would silently turn into U+FFFD.
+// unmarshal is like json.Unmarshal, but refuses the text that json.Unmarshal would silently turn into U+FFFD.
 func unmarshal(field string, data []byte, into any) error {
 	if !utf8.Valid(data) {
 		return social.BadInput(field, "%s is not valid UTF-8", field)
@@ -121,7 +122,8 @@ func errLoneSurrogate(field string) error {
 	return social.BadInput(field, `%s has half of a surrogate pair (\uD800 to \uDFFF); was an emoji cut in two?`, field)
 }
 
-// hasLoneSurrogate looks through the escapes of JSON text or of a GraphQL string.
+// hasLoneSurrogate reports whether JSON text or a GraphQL string has a \u escape for only half of a surrogate
+// pair.
 func hasLoneSurrogate(text []byte) bool {
 	for {
 		i := bytes.IndexByte(text, '\\')
@@ -143,7 +145,7 @@ func hasLoneSurrogate(text []byte) bool {
 
 const escapeLength = len(`\uD800`)
 
-// escapedUnit gives the UTF-16 unit of the \u escape that text starts with, or 0.
+// escapedUnit returns the UTF-16 code unit of the \u escape at the start of text, or 0 if there is none.
 func escapedUnit(text []byte) rune {
 	if len(text) < escapeLength || text[0] != '\\' || text[1] != 'u' {
 		return 0

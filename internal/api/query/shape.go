@@ -11,7 +11,8 @@ type shape struct {
 	nodes                      int // selections, directives and values
 }
 
-// add puts other beside s. The counts stop just past their limits, so that doubling cannot overflow them.
+// add adds the size of another selection at the same level. Each count stops just past its limit, so that
+// fragments which double it again and again cannot make it overflow.
 func (s *shape) add(other shape) {
 	s.depth = max(s.depth, other.depth)
 	s.selections = min(s.selections+other.selections, MaxSelections+1)
@@ -19,7 +20,8 @@ func (s *shape) add(other shape) {
 	s.nodes = min(s.nodes+other.nodes, maxVisits+1)
 }
 
-// checkShape takes a document that has not been validated. It measures each fragment once.
+// checkShape refuses a document that is too deep or too large once its fragments are expanded. It runs before
+// validation, so the document may be invalid. It measures each fragment only once.
 func checkShape(doc *ast.QueryDocument) error {
 	m := &measurer{byName: map[string]*ast.FragmentDefinition{}, measured: map[*ast.FragmentDefinition]*shape{}}
 	for _, fragment := range doc.Fragments {
@@ -35,7 +37,7 @@ func checkShape(doc *ast.QueryDocument) error {
 		whole.add(s)
 	}
 	for _, fragment := range doc.Fragments {
-		whole.add(shape{nodes: m.fragment(fragment).nodes}) // the validator walks each on its own too
+		whole.add(shape{nodes: m.fragment(fragment).nodes}) // The validator also walks each fragment by itself.
 	}
 	switch {
 	case m.cycle != nil:

@@ -8,8 +8,8 @@ import (
 
 const maxValidationErrors = 20
 
-// validate takes a document that has passed checkShape. The rule that fields of one name can be
-// merged compares them in pairs, so it runs last, and only once the pairs are known to be few.
+// validate applies the specification's rules to a document that has passed checkShape. The rule that fields with
+// the same name can be merged compares them in pairs, so it runs last, and only if the pairs are few.
 func validate(schema *ast.Schema, doc *ast.QueryDocument) error {
 	linear := rules.NewDefaultRules()
 	linear.RemoveRule(rules.OverlappingFieldsCanBeMergedRule.Name)
@@ -30,7 +30,8 @@ func validate(schema *ast.Schema, doc *ast.QueryDocument) error {
 	return nil
 }
 
-// overlaps counts the pairs of fields that share a place in the reply, and of spreads that meet in one.
+// overlaps counts the pairs that the rule about merging compares: fields with the same key in the reply, and
+// fragment spreads that select on the same object.
 func overlaps(set ast.SelectionSet) int {
 	type place struct {
 		fields   int
@@ -47,7 +48,7 @@ func overlaps(set ast.SelectionSet) int {
 				pairs += p.fields * rounds * max(1, argumentNodes(selection.Arguments))
 				places[selection.Alias] = place{p.fields + 1, append(p.children, selection.SelectionSet...)}
 			case *ast.InlineFragment:
-				collect(selection.SelectionSet, rounds+1) // the rule starts afresh in each
+				collect(selection.SelectionSet, rounds+1) // The rule compares the fields of each inline fragment once more.
 			case *ast.FragmentSpread:
 				pairs += spreads
 				spreads++

@@ -12,8 +12,9 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-// coerceVariables follows the specification's rules. gqlparser's own coercion is looser: it takes a
-// number for a String, and a string for an Int, which would hide a page size from the cost.
+// coerceVariables converts the variables to their declared types, by the specification's rules. gqlparser's own
+// coercion is looser: it accepts a number for a String, and a string for an Int, which would hide a page size from
+// the cost.
 func coerceVariables(schema *ast.Schema, t *template, sent map[string]any) (map[string]any, error) {
 	if len(t.definition.VariableDefinitions) == 0 {
 		return nil, nil //nolint:nilnil // A nil map is an empty one.
@@ -82,13 +83,13 @@ func coerceList(schema *ast.Schema, path string, element *ast.Type, value any) (
 	return list, nil
 }
 
-// coerceObject leaves the defaults of absent fields to the generated code.
+// coerceObject checks an input object. The generated code later fills in the defaults of absent fields.
 func coerceObject(schema *ast.Schema, path string, definition *ast.Definition, value any) (any, error) {
 	object, ok := value.(map[string]any)
 	if !ok {
 		return nil, badVariable(path, "must be an object of type "+definition.Name)
 	}
-	delete(object, "__typename") // clients add it to results, which are then sent back as inputs
+	delete(object, "__typename") // Clients add it to results, and may send those back as inputs.
 	for name := range object {
 		if definition.Fields.ForName(name) == nil {
 			return nil, social.BadInput(name, "variable $%s has a field %q, which %s does not", path, name, definition.Name)
@@ -105,7 +106,7 @@ func coerceObject(schema *ast.Schema, path string, definition *ast.Definition, v
 	return object, nil
 }
 
-// coerceScalar leaves the schema's own scalars to their unmarshalers.
+// coerceScalar checks a built-in scalar. The schema's own scalars are checked later, by their unmarshalers.
 func coerceScalar(path, scalar string, value any) (any, error) {
 	number, _ := value.(json.Number)
 	_, isString := value.(string)

@@ -83,9 +83,8 @@ func (o *oidcVerifier) verify(ctx context.Context, token string, claims jwt.MapC
 	}
 }
 
-// check verifies a token, with newly fetched keys if those that it has are old.
-// go-oidc fetches them again only for a token that none
-// of them fits, so by itself it would go on trusting a key that the issuer has withdrawn.
+// check verifies a token, and first fetches the keys again if they are old. go-oidc fetches them only for a token
+// that none of them fits, so by itself it would go on trusting a key that the issuer has withdrawn.
 func (o *oidcVerifier) check(ctx context.Context, token string) error {
 	held := o.keys.Load()
 	if time.Since(held.askedAt) >= recheckAfter {

@@ -31,7 +31,7 @@ type issuerReply struct {
 	response *http.Response // its body has been read
 	body     []byte
 	err      error
-	restedAt time.Time // when a whole burst of fetches is alluntilRested again
+	restedAt time.Time // when a whole burst of fetches is allowed again
 }
 
 func (t *pacedTransport) RoundTrip(request *http.Request) (*http.Response, error) {

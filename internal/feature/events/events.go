@@ -74,8 +74,8 @@ func (s *Service) tend(ctx context.Context) (behind bool, err error) {
 	return behind || log.Unnumbered, err
 }
 
-// numberedLog numbers a batch of the events that have committed, and returns how the log stands then.
-// Its Unnumbered says only whether that batch left any of them.
+// numberedLog numbers a batch of the events that have committed, and returns the state of the log after that. In
+// the result, Unnumbered is true only if the batch was too small for all those events.
 func (s *Service) numberedLog(ctx context.Context) (eventlog.State, error) {
 	before, err := s.store.State(ctx)
 	if err != nil || !before.Unnumbered {

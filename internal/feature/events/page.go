@@ -17,7 +17,7 @@ type Request struct {
 	After *social.EventCursor // nil to start with the oldest event that is kept
 }
 
-// Page is the answer to a poll. With Kinds it may be short, or empty, although HasNext.
+// Page is the answer to a poll. If the poll names kinds, a page may be short or empty even though HasNext is true.
 type Page struct {
 	Events  []*social.LoggedEvent
 	Next    social.EventCursor // past the page, and past the events of other kinds that were looked at

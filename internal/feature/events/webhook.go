@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// The first endpoint that a database has gets the events of this long before. That loses none while
-	// processes start in any order, and spares it a week of stale ones.
+	// When a database first gets an endpoint, webhooks start with the events from this long before. No event is
+	// then lost while the processes start in any order, and the endpoint is not sent a week of old ones.
 	firstLookBack = 5 * time.Minute
 	webhookBatch  = 500
 	// A failed attempt keeps its worker for this long, which bounds the load that a dead endpoint's

@@ -11,8 +11,9 @@ import (
 
 const filtersPerQuery = 200
 
-// staleReaders are those whose feed filters must be loaded; zero stands for all. They have a lock of
-// their own, because every write waits for add, and the hub's lock is held for a whole fan-out.
+// staleReaders holds the readers whose feed filters must be loaded again. A feed filter lists whom a reader
+// follows and mutes. The id zero stands for all readers. The set has a lock of its own, because every write waits
+// for add, and the hub's lock is held while an entry is offered to all its followers.
 type staleReaders struct {
 	mu   sync.Mutex
 	ids  set[social.ID]
@@ -27,7 +28,7 @@ func (s *staleReaders) add(id social.ID) {
 	}
 }
 
-// putBack is add without waking the loader.
+// putBack is like add, but does not wake keepFiltersFresh.
 func (s *staleReaders) putBack(ids ...social.ID) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

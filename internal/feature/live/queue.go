@@ -73,7 +73,7 @@ func (q *Queue[T]) whenReady(waiter func()) {
 	q.wake()
 }
 
-// wake needs q.mu.
+// wake starts the waiter if it has something to do. The caller must hold q.mu.
 func (q *Queue[T]) wake() {
 	if q.waiter != nil && (len(q.items) > 0 || q.closed) {
 		go q.waiter()

@@ -1,5 +1,6 @@
-// Package list reads pages of every list of users or posts but the feed: ids from a window or from
-// SQL, then their objects through the gate, until each page is full.
+// Package list reads pages of every list of users or posts except the feed. It takes ids from the list's window in
+// Redis or from SQL, and loads their objects through the gate, which drops those that the viewer cannot see. It
+// repeats that until each page is full.
 package list
 
 import (
@@ -39,8 +40,9 @@ func (r *Reader) Pages(
 	for i := range owners {
 		collectors[i] = social.NewCollector[gate.Object](req.Span(query))
 	}
-	// A window saves SQL's reading of one list. For many, a single miss would undo that, and a page
-	// of strangers would have all their windows built. Asking whom a viewer has muted would undo it too.
+	// A window is used only for a single list. With many, one missing window would need the SQL statement anyway,
+	// and a page of strangers would have all their windows built. A read that must leave out muted users needs SQL
+	// too, so it gains nothing from a window.
 	asksMuted := g.Viewer().UserID != 0 && (query.WithoutMuted || (query.Name == social.Outbox && query.IncludeReposts))
 	if len(owners) == 1 && query.Name.HasWindow() && !asksMuted {
 		if err := r.fromWindow(ctx, g, query, owners[0], collectors[0]); err != nil {
@@ -56,7 +58,7 @@ func (r *Reader) Pages(
 	return collect.Map(collectors, func(c *collector) social.Page[gate.Object] { return social.NewPage(req, c.Items) }), nil
 }
 
-// fromWindow collects as much as Redis can vouch for, which may be nothing.
+// fromWindow collects as much of the page as the window holds, which may be nothing.
 func (r *Reader) fromWindow(ctx context.Context, g *gate.Gate, query social.ListQuery, owner social.ID, page *collector) error {
 	if !r.windows.Up() {
 		return nil
@@ -94,8 +96,8 @@ func (r *Reader) fromWindow(ctx context.Context, g *gate.Gate, query social.List
 
 // fromSQL finishes every page.
 func (r *Reader) fromSQL(ctx context.Context, g *gate.Gate, query social.ListQuery, owners []social.ID, pages []*collector) error {
-	// Whoever sees a post sees nearly all its comments, and without the rule an index alone has their ids.
-	// The gate drops the rest, and only then does SQL apply the rule.
+	// Whoever can see a post can see nearly all its comments, and without the visibility rule their ids come from
+	// an index alone. So the first round leaves the rule to the gate, and only later rounds apply it in SQL.
 	viewer := g.Viewer()
 	if query.Name == social.Comments && !query.WithoutMuted {
 		viewer = social.Unrestricted()
@@ -130,7 +132,7 @@ func (r *Reader) fromSQL(ctx context.Context, g *gate.Gate, query social.ListQue
 	}
 }
 
-// wanted names each entry's object, or nothing for one of a kind that the query leaves out.
+// wanted returns a Ref for each entry. It is the zero Ref if the query leaves out that kind of entry.
 func wanted(query social.ListQuery, entries []social.Entry) []social.Ref {
 	refs := make([]social.Ref, len(entries))
 	for i, entry := range entries {
@@ -141,8 +143,9 @@ func wanted(query social.ListQuery, entries []social.Entry) []social.Ref {
 	return refs
 }
 
-// ScheduleRebuild has the window of a list other than an inbox built in the background. It is built at
-// the list's latest version, not at one that a read asked for: the next change applies to no other.
+// ScheduleRebuild has a list's window built in the background. It is not for inboxes. The window is built at the
+// list's latest version, and not at the version that a read asked for, because the next change applies only to a
+// window at the latest.
 func (r *Reader) ScheduleRebuild(list social.List) {
 	r.windows.ScheduleRebuild(list, func(ctx context.Context) error {
 		version, err := r.store.ListVersion(ctx, list)
