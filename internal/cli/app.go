@@ -116,6 +116,8 @@ func (a *App) Handlers() jobs.Handlers {
 		postgres.ClearAccountJob:  jobs.Handle(a.Accounts.Clear),
 		postgres.ClearTopicJob:    jobs.Handle(a.Topics.Clear),
 		postgres.DropFollowersJob: jobs.Handle(a.Posting.DropFollowers),
+
+		postgres.ReviewCommentsJob: jobs.Handle(a.Discovery.ReviewComments),
 	}
 }
 

@@ -35,6 +35,9 @@ type Post struct {
 	FollowerCount int
 	ReplyCount    int
 	RepostCount   int
+	// UnrankedCommentCount is how many of the comments add nothing to the post's rank: its author's own,
+	// hidden ones, and those of suspended users.
+	UnrankedCommentCount int
 }
 
 // Ref names the post.

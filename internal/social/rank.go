@@ -15,10 +15,11 @@ type PostRank struct {
 }
 
 // Rank returns log2(1 + likes + 2 × comments + 3 × reposts) + created / halfLife, multiplied by the
-// half-life in milliseconds so that equal ranks come out equal. postgres/rank.go says the same in SQL.
+// half-life in milliseconds so that equal ranks come out equal. Unranked comments are left out.
+// Package discovery, in storage/postgres, says the same in SQL.
 func (p *Post) Rank(halfLife time.Duration) PostRank {
-	weight := 1 + p.LikeCount + 2*p.CommentCount + 3*p.RepostCount
-	// Whole doublings are added apart from the rest, where they cannot be rounded.
+	weight := 1 + p.LikeCount + 2*max(p.CommentCount-p.UnrankedCommentCount, 0) + 3*p.RepostCount
+	// The whole part of the logarithm is added as an integer, so that it is never rounded.
 	fraction, doublings := math.Frexp(float64(weight))
 	whole := int64(p.CreatedAt) + int64(doublings)*halfLife.Milliseconds()
 	return PostRank{ID: p.ID, Rank: float64(whole) + math.Log2(fraction)*float64(halfLife.Milliseconds())}

@@ -16,6 +16,7 @@ func (c Checker) indexes(ctx context.Context) (differences int, err error) {
 		rebuild func(context.Context, []social.ID) error
 	}{
 		{name: "search", wrong: repairs.WrongSearchEntries, rebuild: repairs.RebuildSearchEntries},
+		{name: "unranked comment", wrong: repairs.WrongUnrankedComments, rebuild: repairs.ReviewComments},
 		{name: "rank", wrong: repairs.WrongTiers, rebuild: repairs.RebuildTiers},
 	} {
 		ids, err := index.wrong(ctx)

@@ -51,6 +51,11 @@ func (s *Service) Run(ctx context.Context) {
 	}
 }
 
+// ReviewComments is the job that takes a suspended user's comments out of ranks, or puts them back.
+func (s *Service) ReviewComments(ctx context.Context, args postgres.ReviewCommentsArgs) error {
+	return s.store.Write(ctx, func(tx *postgres.Tx) error { return tx.ReviewComments(args) })
+}
+
 // filter returns the viewer's filter, which is empty for one who is not a user.
 func (s *Service) filter(ctx context.Context, g *gate.Gate) (*social.FeedFilter, error) {
 	if g.Viewer().UserID == 0 {

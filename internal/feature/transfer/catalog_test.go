@@ -15,7 +15,7 @@ import (
 // ends in _count needs no entry: a restore works it out, which TestEveryRowComesBackUnchanged checks.
 func leftOut() map[string]string {
 	return map[string]string{
-		"triggers rebuild it from what is exported":     `topic_posts post_tiers search_entries search_keys`,
+		"triggers rebuild it from what is exported":     `topic_posts post_tiers unranked_comments search_entries search_keys`,
 		"deleted accounts are not exported":             `users.deleted`,
 		"triggers work it out from the acts":            `notifications.latest_actor_id notifications.latest_comment_id notification_acts.superseded`,
 		"it only orders the rows, or keeps them to one": `unnumbered_events.position event_log.one_row identity_key.one_row`,

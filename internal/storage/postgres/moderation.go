@@ -7,6 +7,8 @@ import (
 	"github.com/uptrace/bun/dialect/pgdialect"
 
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/discovery"
+	"github.com/feedline/feedline/internal/storage/postgres/jobs"
 	"github.com/feedline/feedline/internal/storage/postgres/rule"
 	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
@@ -16,9 +18,21 @@ func (t *Tx) SetHidden(post social.ID, hidden bool) error {
 	return t.run(t.tx.NewUpdate().Model((*postRow)(nil)).Set("is_hidden = ?", hidden).Where("id = ?", post))
 }
 
-// SetSuspended suspends a locked user, or ends that.
+// SetSuspended suspends a locked user, or ends that. A job then brings up to date the ranks of the posts
+// that they have commented on.
 func (t *Tx) SetSuspended(user social.ID, suspended bool) error {
-	return t.run(t.tx.NewUpdate().Model((*userRow)(nil)).Set("is_suspended = ?", suspended).Where("id = ?", user))
+	if err := t.run(t.tx.NewUpdate().Model((*userRow)(nil)).Set("is_suspended = ?", suspended).Where("id = ?", user)); err != nil {
+		return err
+	}
+	return t.enqueue(ReviewCommentsJob, jobs.Bulk, ReviewCommentsArgs{User: user, Below: social.Top()})
+}
+
+// ReviewComments is one step of that job. It queues the next step, if there is one.
+func (t *Tx) ReviewComments(args ReviewCommentsArgs) (err error) {
+	if args.Below, err = discovery.ReviewComments(t.ctx, t.tx, args.User, args.Below); err != nil || args.Below == social.Bottom() {
+		return err
+	}
+	return t.enqueue(ReviewCommentsJob, jobs.Bulk, args)
 }
 
 // AddComplaint adds a user to the open report on a target, which it opens if need be. It reports false

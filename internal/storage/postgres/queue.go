@@ -15,6 +15,8 @@ const (
 	ClearAccountJob  = "clear_account"
 	ClearTopicJob    = "clear_topic"
 	DropFollowersJob = "drop_followers"
+
+	ReviewCommentsJob = "review_comments"
 )
 
 // The arguments of the jobs.
@@ -31,6 +33,10 @@ type (
 	}
 	DropFollowersArgs struct {
 		Question social.ID `json:"question"`
+	}
+	ReviewCommentsArgs struct {
+		User  social.ID       `json:"user"`
+		Below social.Position `json:"below"` // where among their comments the job goes on
 	}
 )
 

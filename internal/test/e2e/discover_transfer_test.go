@@ -52,7 +52,7 @@ func TestDiscoveryWorksAtOnceAfterAnUpgrade(t *testing.T) {
 
 	const subjects = `posts WHERE kind IN ('blog', 'question')`
 	require.Positive(t, s.Count(t, "post_tiers"))
-	assert.Equal(t, s.Count(t, subjects+` AND like_count + comment_count > 0`), s.Count(t, "post_tiers"))
+	assert.Equal(t, s.Count(t, subjects+` AND like_count + comment_count > unranked_comment_count`), s.Count(t, "post_tiers"))
 	assert.Equal(t, rankOracle(t, s, `SELECT * FROM `+subjects+` AND author_id NOT IN (SELECT id FROM deleted_users)`, 6*hour),
 		ranked(t, s.Anonymous(), vars{"scope": "EVERYONE"}))
 }

@@ -42,8 +42,10 @@ func ranked(t *testing.T, c *apptest.Client, arguments vars) []string {
 // rankOracle ranks the rows of a query in plain SQL.
 func rankOracle(t *testing.T, s *apptest.Server, posts string, halfLife int64) []string {
 	t.Helper()
-	return s.Column(t, fmt.Sprintf(`SELECT kind || '_' || id FROM (%s) p
-		ORDER BY round(log(2, 1 + like_count + 2 * comment_count + 3 * repost_count) + created_ms::numeric(40, 20) / %d, 11) DESC, id DESC LIMIT 500`, posts, halfLife))
+	return s.Column(t, fmt.Sprintf(`SELECT kind || '_' || id FROM (%s) p, LATERAL (
+			SELECT count(*) FROM posts c JOIN users u ON u.id = c.author_id
+			WHERE c.subject_id = p.id AND (c.author_id = p.author_id OR c.is_hidden OR u.is_suspended)) comments (unranked)
+		ORDER BY round(log(2, 1 + like_count + 2 * (comment_count - unranked) + 3 * repost_count) + created_ms::numeric(40, 20) / %d, 11) DESC, id DESC LIMIT 500`, posts, halfLife))
 }
 
 func TestRankWeighsLikesCommentsAndAge(t *testing.T) {
@@ -59,6 +61,7 @@ func TestRankWeighsLikesCommentsAndAge(t *testing.T) {
 
 	s.SetClock(t, start-hour)
 	reader.Act("like", liked)
+	stranger.Comment(discussed, "text")
 	comment := author.Comment(discussed, "text")
 	elsewhere, followed := publishAbout(stranger, cafe), publishAbout(author, cafe)
 	assert.Equal(t, []string{discussed, tied, liked, older, followed, comment}, ranked(t, reader, nil))

@@ -9,6 +9,9 @@ import (
 	"github.com/feedline/feedline/internal/storage/postgres/rule"
 )
 
+// WeightSQL is the weight of a row of posts, of which its rank takes the logarithm.
+const WeightSQL = `rank_weight(like_count, comment_count - unranked_comment_count, repost_count)`
+
 // maxOvertaken is how many posts with higher ids may commit before one that SubjectsSince still finds.
 const maxOvertaken = 20
 
@@ -52,7 +55,7 @@ func (s *Store) BestPosts(ctx context.Context, viewer social.Caller, topic socia
 				SELECT id FROM newest WHERE created_ms >= (SELECT ms FROM bar)
 				UNION SELECT post_id FROM tiers, LATERAL (SELECT post_id FROM `+above("bar")+` OFFSET 0) t
 			) candidate, LATERAL (
-				SELECT created_ms + `+gain("rank_weight(like_count, comment_count, repost_count)")+` FROM posts p WHERE p.id = candidate.id AND `+shown+` OFFSET 0
+				SELECT created_ms + `+gain(WeightSQL)+` FROM posts p WHERE p.id = candidate.id AND `+shown+` OFFSET 0
 			) p (rank) ORDER BY rank DESC, id DESC`+size+`)`, args)
 }
 

@@ -18,11 +18,17 @@ type Miscount struct {
 	Stored, Actual int
 }
 
+// counters lists the counts that Go keeps, and the one that triggers keep.
+func counters() []tables.Counter {
+	return append(tables.Counters(),
+		tables.Counter{Table: "posts", Column: "unranked_comment_count", Counted: "unranked_comments", Key: "subject_id", Filter: "true"})
+}
+
 // Miscounts recounts everything. It passes over a deleted account and its posts, whose counts are not
 // kept up while the account is cleared.
 func (s *Store) Miscounts(ctx context.Context) ([]Miscount, error) {
 	var all []Miscount
-	for _, c := range tables.Counters() {
+	for _, c := range counters() {
 		kind, user := "o.kind::text", "o.author_id"
 		if c.Table != "posts" {
 			kind, user = "'"+strings.TrimSuffix(c.Table, "s")+"'", "o.id"
@@ -44,7 +50,7 @@ func (s *Store) Miscounts(ctx context.Context) ([]Miscount, error) {
 // Recount mends a count. It locks the owner first, so that no write slips between the count and the update.
 func (s *Store) Recount(ctx context.Context, m Miscount) error {
 	owner := []social.ID{m.ID}
-	for _, c := range tables.Counters() {
+	for _, c := range counters() {
 		if c.Table == tables.Of(m.Kind) && c.Column == m.Column {
 			return s.rebuild(ctx, owner,
 				`SELECT FROM `+c.Table+` WHERE id = ANY (@ids::bigint[]) FOR NO KEY UPDATE`,
