@@ -1,23 +1,19 @@
 package social
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/feedline/feedline/internal/base/collect"
 )
 
 // MaxSearchText is the most characters that can be searched for.
 const MaxSearchText = 100
 
-const (
-	// maxWordsBytes keeps SearchWords within an index row. Only a name made to be long reaches it.
-	maxWordsBytes = 2_400
-	maxKeyBytes   = 24
-)
+// maxWordsBytes keeps SearchWords within an index row. Only a name made to be long reaches it.
+const maxWordsBytes = 2_400
 
 // SearchWords is what a user or a topic is found by: folded words with a tab after each, and a space
 // before every place where a match may start. The database stores it, so a change of its form needs a
@@ -32,35 +28,62 @@ func (t *Topic) SearchWords() SearchWords { return searchWords("", t.DisplayName
 
 func searchWords(handle, name string) SearchWords {
 	words := make([]byte, 0, 128)
-	if handle != "" {
-		words = append(appendWord(words, fold(handle)), '\t')
+	add := func(word string) {
+		if marked := markStarts(word); !bytes.Contains(words, marked) {
+			words = append(append(words, marked...), '\t')
+		}
 	}
-	for field := range strings.FieldsSeq(fold(name)) {
-		inWord := false
-		for i, r := range field { // Jean-Luc is also found by Luc.
-			letter := unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r)
-			if i == 0 || (letter && !inWord && !isUnspaced(r)) {
-				words = append(appendWord(words, field[i:]), '\t')
+	add(fold(handle))
+	for _, word := range splitName(fold(name)) {
+		// Jean-Luc is also found by Luc, and by JeanLuc.
+		afterPunctuation := false
+		for i, r := range word {
+			if i == 0 || (afterPunctuation && !isPunctuation(r) && !isUnspaced(r)) {
+				add(word[i:])
 			}
-			inWord = letter
+			afterPunctuation = isPunctuation(r)
+		}
+		if strings.ContainsFunc(word, isPunctuation) {
+			add(strings.Join(strings.FieldsFunc(word, isPunctuation), ""))
 		}
 	}
 	return SearchWords(cutToBytes(string(words), maxWordsBytes))
 }
 
-// appendWord appends a folded word, with a space before it, and between the characters of unspaced scripts.
-func appendWord(b []byte, word string) []byte {
+// splitName returns the words of a folded name. A space beside a character of an unspaced script does not
+// end a word, because people type such names with and without it.
+func splitName(name string) (words []string) {
+	endsUnspaced := false
+	for field := range strings.FieldsSeq(name) {
+		if first, _ := utf8.DecodeRuneInString(field); endsUnspaced || (len(words) > 0 && isUnspaced(first)) {
+			words[len(words)-1] += field
+		} else {
+			words = append(words, field)
+		}
+		last, _ := utf8.DecodeLastRuneInString(strings.TrimRightFunc(field, unicode.IsMark))
+		endsUnspaced = isUnspaced(last)
+	}
+	return words
+}
+
+// markStarts returns a folded word with a space before each place where a match may start: before the
+// word, and around every character of an unspaced script. It drops the apostrophes within the word.
+func markStarts(word string) []byte {
+	marked := make([]byte, 0, len(word)+1)
 	afterUnspaced := false
 	for i, r := range word {
+		if r == '\'' && i > 0 {
+			continue
+		}
 		continues := continuesCharacter(r)
 		if i == 0 || (!continues && (afterUnspaced || isUnspaced(r))) {
-			b = append(b, ' ')
+			marked = append(marked, ' ')
 		}
-		if b = utf8.AppendRune(b, r); !continues {
+		if marked = utf8.AppendRune(marked, r); !continues {
 			afterUnspaced = isUnspaced(r)
 		}
 	}
-	return b
+	return marked
 }
 
 func cutToBytes(text string, limit int) string {
@@ -73,27 +96,10 @@ func cutToBytes(text string, limit int) string {
 	return text[:limit]
 }
 
-// searchKey returns the key of what follows a place where a match may start.
-func searchKey(rest string) string {
-	rest, _, _ = strings.Cut(rest, "\t")
-	return cutToBytes(strings.ReplaceAll(rest, " ", ""), maxKeyBytes)
-}
-
-// Keys returns, each once, how the words go on from each place where a match may start.
-func (w SearchWords) Keys() (keys []string) {
-	for i := range len(w) - 1 {
-		if w[i] == ' ' {
-			keys = append(keys, searchKey(string(w[i:])))
-		}
-	}
-	slices.Sort(keys)
-	return slices.Compact(keys)
-}
-
 // Search is a text to search for. One that is blank has no terms.
 type Search struct {
 	Text string // as it was typed, without the spaces round it
-	// Terms has a part of SearchWords for each word, longest first. A match holds them all.
+	// Terms has each word of the text in the form of SearchWords, longest first. A match contains them all.
 	Terms []string
 }
 
@@ -104,17 +110,14 @@ func ParseSearch(text string) (Search, error) {
 	}
 	s := Search{Text: strings.TrimSpace(text)}
 	for word := range strings.FieldsSeq(fold(text)) {
-		s.Terms = append(s.Terms, string(appendWord(nil, cmp.Or(strings.TrimPrefix(word, "@"), word))))
+		s.Terms = append(s.Terms, string(markStarts(cmp.Or(strings.TrimPrefix(word, "@"), word))))
 	}
 	slices.SortFunc(s.Terms, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
 	s.Terms = slices.Compact(s.Terms)
 	return s, nil
 }
 
-// Matches reports whether words hold every term.
+// Matches reports whether words contain every term.
 func (s Search) Matches(words SearchWords) bool {
 	return !slices.ContainsFunc(s.Terms, func(term string) bool { return !strings.Contains(string(words), term) })
 }
-
-// KeyPrefixes returns, for each term, how one of the Keys of every match starts.
-func (s Search) KeyPrefixes() []string { return collect.Map(s.Terms, searchKey) }

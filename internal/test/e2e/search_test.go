@@ -38,12 +38,14 @@ func TestSearchFindsNamesInAnyScript(t *testing.T) {
 	nobody := s.Anonymous()
 	for handle, name := range map[string]string{
 		"ming": "北京的王小明", "h1": "Zoë Smith", "h2": "Иван Орлов", "a_b": `100% O'Brien\`, "axb": "1000", "h3": strings.Repeat("ﷺ", 100),
+		"h4": "Sean O’Neill", "h5": "田中 太郎", "h6": "サクラ", "h7": "علي كريم",
 	} {
 		userWithName(s, handle, name)
 	}
 	withAndWithoutIndex(t, s, func() {
 		for text, want := range map[string]string{
 			"小明": "ming", "zoe": "h1", "SMITH z": "h1", "орл": "h2", "a_": "a_b", "100%": "a_b", `o'brien\`: "a_b", "@AXB": "axb",
+			"oneill": "h4", "o'neill s": "h4", "neill": "h4", "田中太郎": "h5", "太郎 田中": "h5", "さくら": "h6", "ｻｸﾗ": "h6", "علی کریم": "h7",
 			"%": "", "_": "", `\`: "", "'": "", "oe": "", "": "", " \u200b": "", strings.Repeat("明", 100): "",
 		} {
 			assert.Equal(t, want, strings.Join(handlesFound(nobody, text, 10), " "), text)

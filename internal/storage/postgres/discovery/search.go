@@ -37,14 +37,22 @@ func (s *Store) SearchFor(ctx context.Context, viewer social.Caller, kind social
 
 // search runs a searchSQL.
 //
-// The matches of a rare text are all read from its keys, and sorted. Those of a common text turn up soon
-// in a walk from the most followed down. It tries both, with a budget that grows until one is enough.
+// There are two ways to find the matches. If a text is rare, they are all read from its keys and sorted. If
+// it is common, enough of them turn up soon in a walk from the most followed down. The statement tries both
+// within a budget of entries, which grows until one of them is enough.
 func (s *Store) search(ctx context.Context, query string, args db.Args, search social.Search, limit int) (SearchResult, error) {
-	const firstBudget, maxPrefixes = 64, 4
-	escape := strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
-	patterns := collect.Map(search.Terms, func(term string) string { return "%" + escape.Replace(term) + "%" })
-	args["patterns"], args["prefixes"], args["size"] = patterns, search.KeyPrefixes()[:min(len(patterns), maxPrefixes)], limit
-	args["text"], args["handle"], args["unindexed"] = search.Text, social.HandleKey(search.Text), MaxUnindexed+1
+	const firstBudget = 64
+	escape := strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace
+	var prefixes, keyPatterns, longPrefixes []string
+	for _, lookup := range search.KeyLookups() {
+		prefix, _, _ := strings.Cut(lookup.Start, " ")
+		prefixes = append(prefixes, prefix)
+		keyPatterns = append(keyPatterns, strings.ReplaceAll(escape(lookup.Start), " ", "_")+"%")
+		longPrefixes = append(longPrefixes, lookup.LongNameStart)
+	}
+	args["prefixes"], args["key_patterns"], args["long_prefixes"] = prefixes, keyPatterns, longPrefixes
+	args["patterns"] = collect.Map(search.Terms, func(term string) string { return "%" + escape(term) + "%" })
+	args["text"], args["handle"], args["unindexed"], args["size"] = search.Text, social.HandleKey(search.Text), MaxUnindexed+1, limit
 	for budget := firstBudget; ; budget *= 4 {
 		args["budget"] = budget
 		found, err := db.QueryRow[struct {
@@ -57,7 +65,7 @@ func (s *Store) search(ctx context.Context, query string, args db.Args, search s
 	}
 }
 
-// searchSQL takes a condition on the entry e.
+// searchSQL returns the statement that finds the matching entries e for which a condition holds.
 func searchSQL(kind social.Kind, condition string) string {
 	matches, exact := `words LIKE ALL ((SELECT @patterns::text[])::text[]) AND `+condition, `SELECT id FROM topics WHERE external_id = @text`
 	if kind == social.KindUser {
@@ -78,10 +86,20 @@ func searchSQL(kind social.Kind, condition string) string {
 			) END,
 			coalesce((` + exact + `), 0),
 			ARRAY(SELECT id FROM search_entries WHERE unindexed IS NOT NULL ORDER BY id DESC LIMIT (SELECT @unindexed::int))
-		FROM (SELECT (
-			SELECT ids FROM unnest((SELECT @prefixes::text[])) prefix, LATERAL (SELECT ARRAY(
-				SELECT id FROM search_keys WHERE ` + ofKind + ` AND key >= prefix AND key < prefix || chr(1114111)
-				ORDER BY key LIMIT (SELECT @budget::bigint)
-			) OFFSET 0) keyed (ids) WHERE cardinality(ids) < (SELECT @budget::bigint) LIMIT 1
-		) OFFSET 0) rare (ids)`
+		FROM (SELECT (` + rareLookupSQL(ofKind) + `) OFFSET 0) rare (ids)`
+}
+
+// rareLookupSQL returns a query for the ids that the first social.KeyLookup finds which stays within the
+// budget. It has no row if none does.
+func rareLookupSQL(ofKind string) string {
+	keys := func(prefix, condition string) string {
+		return `ARRAY(
+			SELECT id FROM search_keys WHERE ` + ofKind + ` AND key >= ` + prefix + ` AND key < ` + prefix + ` || chr(1114111) AND ` + condition + `
+			ORDER BY key LIMIT (SELECT @budget::bigint))`
+	}
+	// One in 17 of the keys that miss the pattern is taken all the same, so that reading them uses up the budget too.
+	return `
+		SELECT ids FROM unnest((SELECT @prefixes::text[]), (SELECT @key_patterns::text[]), (SELECT @long_prefixes::text[])) lookup (prefix, pattern, long_prefix),
+			LATERAL (SELECT ` + keys("prefix", `(key LIKE pattern OR id % 17 = 0)`) + ` || ` + keys("long_prefix", `long_prefix <> ''`) + ` OFFSET 0) keyed (ids)
+		WHERE cardinality(ids) < (SELECT @budget::bigint) LIMIT 1`
 }

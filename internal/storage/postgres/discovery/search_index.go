@@ -12,7 +12,7 @@ import (
 const (
 	// searchBatch is small because a follow of one of its users waits for the batch.
 	searchBatch = 1_000
-	// vacuumFrom is the number of names from which searches should not wait for autovacuum.
+	// After this many names the index is vacuumed at once, so that searches need not wait for autovacuum.
 	vacuumFrom = 10 * searchBatch
 )
 
@@ -26,7 +26,7 @@ func (s *Store) IndexSearch(ctx context.Context) error {
 	var last social.ID
 	total := 0
 	for more := true; more; {
-		ids, err := s.indexSearchBatch(ctx, last)
+		ids, err := s.indexSearchBatch(ctx, last, skipHeldRows)
 		if err != nil {
 			return err
 		}
@@ -45,14 +45,24 @@ func (s *Store) IndexSearch(ctx context.Context) error {
 	return nil
 }
 
-// IndexSomeSearch is one batch of IndexSearch.
+// IndexSomeSearch is one batch of IndexSearch. If other transactions hold all the names that are left, as
+// another process does while it indexes them, it waits for those transactions.
 func (s *Store) IndexSomeSearch(ctx context.Context) error {
-	_, err := s.indexSearchBatch(ctx, 0)
+	ids, err := s.indexSearchBatch(ctx, 0, skipHeldRows)
+	if err == nil && len(ids) == 0 {
+		_, err = s.indexSearchBatch(ctx, 0, waitForHeldRows)
+	}
 	return err
 }
 
+// The locks with which a batch can take its entries.
+const (
+	waitForHeldRows = `FOR NO KEY UPDATE`
+	skipHeldRows    = `FOR NO KEY UPDATE SKIP LOCKED`
+)
+
 // indexSearchBatch indexes the first waiting entries past an id, and returns their ids in order.
-func (s *Store) indexSearchBatch(ctx context.Context, after social.ID) (ids []social.ID, err error) {
+func (s *Store) indexSearchBatch(ctx context.Context, after social.ID, lock string) (ids []social.ID, err error) {
 	type entry struct {
 		ID           social.ID
 		Kind         social.Kind
@@ -65,7 +75,7 @@ func (s *Store) indexSearchBatch(ctx context.Context, after social.ID) (ids []so
 		}
 		waiting, err := db.Query[entry](ctx, tx, `
 			SELECT id, kind::text, unindexed[1], unindexed[2] FROM search_entries WHERE unindexed IS NOT NULL AND id > @after
-			ORDER BY id LIMIT @size::int FOR NO KEY UPDATE SKIP LOCKED`, db.Args{"after": after, "size": searchBatch})
+			ORDER BY id LIMIT @size::int `+lock, db.Args{"after": after, "size": searchBatch})
 		if ids = collect.Map(waiting, func(e entry) social.ID { return e.ID }); err != nil || len(ids) == 0 {
 			return err
 		}
