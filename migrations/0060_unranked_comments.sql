@@ -58,29 +58,3 @@ CREATE TRIGGER review_insert AFTER INSERT ON posts REFERENCING NEW TABLE AS chan
 CREATE TRIGGER review_delete AFTER DELETE ON posts REFERENCING OLD TABLE AS changed EXECUTE FUNCTION review_changed_comments();
 CREATE TRIGGER review_hiding AFTER UPDATE OF is_hidden ON posts FOR EACH ROW
     WHEN (NEW.subject_id IS NOT NULL AND NEW.is_hidden <> OLD.is_hidden) EXECUTE FUNCTION review_changed_comments();
-
--- The argument comments is now comment_count less unranked_comment_count. Inside a transaction that has
--- changed only one of the two so far, that may be below zero.
-CREATE OR REPLACE FUNCTION rank_weight(likes integer, comments integer, reposts integer) RETURNS bigint LANGUAGE sql IMMUTABLE
-    AS 'SELECT 1 + likes + 2 * greatest(comments, 0)::bigint + 3 * reposts::bigint';
-
-CREATE OR REPLACE FUNCTION index_post_tiers() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off AS $$
-DECLARE
-    -- Each is null where there is no such row.
-    old_tier bigint := rank_tier(rank_weight(OLD.like_count, OLD.comment_count - OLD.unranked_comment_count, OLD.repost_count));
-    new_tier bigint := rank_tier(rank_weight(NEW.like_count, NEW.comment_count - NEW.unranked_comment_count, NEW.repost_count));
-BEGIN
-    IF old_tier = new_tier AND NEW.topic_ids IS NOT DISTINCT FROM OLD.topic_ids THEN
-        RETURN NULL;
-    END IF;
-    IF old_tier > 1 THEN
-        DELETE FROM post_tiers WHERE topic_id = ANY (0::bigint || OLD.topic_ids) AND tier = old_tier AND created_ms = OLD.created_ms AND post_id = OLD.id;
-    END IF;
-    IF new_tier > 1 THEN
-        INSERT INTO post_tiers SELECT unnest(0::bigint || NEW.topic_ids), new_tier, NEW.created_ms, NEW.id ON CONFLICT DO NOTHING;
-    END IF;
-    RETURN NULL;
-END $$;
-
-CREATE OR REPLACE TRIGGER tier_update AFTER UPDATE OF like_count, comment_count, unranked_comment_count, repost_count, topic_ids ON posts
-    FOR EACH ROW WHEN (NEW.kind <> 'comment') EXECUTE FUNCTION index_post_tiers();

@@ -72,7 +72,7 @@ func TestLoadKeepsIndexesAndCounters(t *testing.T) {
 	assert.Equal(t, before, ask(indexes))
 	assert.Equal(t, "100 3000", ask(`SELECT concat_ws(' ', (SELECT count(*) FROM users), (SELECT count(*) FROM posts))`))
 	assert.Equal(t, "1", ask(`SELECT (nextval('ids') - (SELECT max(id) FROM reposts))::text`))
-	for _, rows := range []string{"mutes", "blocks", "topic_posts", "users WHERE is_private", "follows WHERE target_kind = 'topic'"} {
+	for _, rows := range []string{"mutes", "blocks", "topic_posts WHERE topic_id <> 0", "users WHERE is_private", "follows WHERE target_kind = 'topic'"} {
 		assert.NotEqual(t, "0", ask(`SELECT count(*)::text FROM `+rows), rows)
 	}
 	assert.Equal(t, "0", ask(`SELECT count(*)::text FROM blocks b, follows f

@@ -7,7 +7,7 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-// indexes checks the tables that triggers keep for search and for ranks.
+// indexes checks the tables that triggers keep for search, for topics and for ranks.
 func (c Checker) indexes(ctx context.Context) (differences int, err error) {
 	repairs := c.repairs()
 	for _, index := range []struct {
@@ -16,6 +16,7 @@ func (c Checker) indexes(ctx context.Context) (differences int, err error) {
 		rebuild func(context.Context, []social.ID) error
 	}{
 		{name: "search", wrong: repairs.WrongSearchEntries, rebuild: repairs.RebuildSearchEntries},
+		{name: "topic", wrong: repairs.WrongTopicEntries, rebuild: repairs.RebuildTopicEntries},
 		{name: "unranked comment", wrong: repairs.WrongUnrankedComments, rebuild: repairs.ReviewComments},
 		{name: "rank", wrong: repairs.WrongTiers, rebuild: repairs.RebuildTiers},
 	} {

@@ -20,24 +20,36 @@ const (
 	rankingsBytes   = 4 << 20
 	// maxNewPosts is how many posts may be added to a ranking before it is made again.
 	maxNewPosts = 200
+	// An author with this many posts in a ranking dominates it.
+	dominantFrom = rankingLength / 5
+	// maxLeftOut is how many dominant authors a ranking that viewers share may leave out.
+	maxLeftOut = 8
 )
 
+// rankingKey says whose ranking of which posts it is. The ranking of a service is the one that viewers share.
 type rankingKey struct {
 	topic   social.ID
 	user    social.ID
 	service bool
+	without [maxLeftOut]social.ID // authors, and then zeros
 }
 
-// ranking leaves out the posts past its SettledID, which are looked up for each request.
+// ranking is the best posts up to settledID. Those with higher ids are looked up for each request.
 type ranking struct {
-	discovery.Ranking
-	whole  bool // it has all that there are
-	madeAt time.Time
+	ids       []social.ID // best first
+	settledID social.ID
+	dominant  []social.ID // authors
+	whole     bool        // no post was cut off
+	madeAt    time.Time
 }
 
 // bestOfEveryone returns posts among which are the best that a viewer is shown.
 func (s *Service) bestOfEveryone(ctx context.Context, v view, topic social.ID) ([]*gate.Post, error) {
-	posts, enough, err := s.fromRanking(ctx, v, rankingKey{topic: topic, service: true})
+	shared, err := s.sharedKey(ctx, v, topic)
+	if err != nil {
+		return nil, err
+	}
+	posts, enough, err := s.fromRanking(ctx, v, shared)
 	if err == nil && !enough { // Most of the best are not for this viewer, who needs a ranking of their own.
 		viewer := v.gate.Viewer()
 		posts, _, err = s.fromRanking(ctx, v, rankingKey{topic: topic, user: viewer.UserID, service: viewer.Service})
@@ -45,10 +57,44 @@ func (s *Service) bestOfEveryone(ctx context.Context, v view, topic social.ID) (
 	return posts, err
 }
 
-// fromRanking returns what the viewer is shown of the posts since a ranking, and of its best. It
+// sharedKey returns the key of a ranking that is dominated by no author whom the viewer is not shown. All
+// the viewers who lack the same authors, such as all who do not follow a private one, share that ranking.
+func (s *Service) sharedKey(ctx context.Context, v view, topic social.ID) (rankingKey, error) {
+	key := rankingKey{topic: topic, service: true}
+	for i := range key.without {
+		r, err := s.recentRanking(ctx, key)
+		if err != nil {
+			return key, err
+		}
+		if key.without[i], err = v.firstNotShown(ctx, r.dominant); key.without[i] == 0 || err != nil {
+			return key, err
+		}
+	}
+	return key, nil
+}
+
+// firstNotShown returns the first of some authors of whose posts the viewer is shown none, or zero.
+func (v view) firstNotShown(ctx context.Context, authors []social.ID) (social.ID, error) {
+	objects, err := v.gate.Load(ctx, social.Refs(social.KindUser, authors)...)
+	if err != nil {
+		return 0, err
+	}
+	for i, object := range objects {
+		user, visible := object.(*gate.User)
+		if !visible || !v.filter.VisibleAndNotMuted(user.Row()) {
+			return authors[i], nil
+		}
+		if closed, err := v.gate.ClosedLists(ctx, social.Outbox, []*gate.User{user}); closed[user.ID] || err != nil {
+			return authors[i], err
+		}
+	}
+	return 0, nil
+}
+
+// fromRanking returns what the viewer is shown of a ranking's best posts, and of the posts since it. It
 // reports whether those are a whole scroll, or all there is.
 func (s *Service) fromRanking(ctx context.Context, v view, key rankingKey) (posts []*gate.Post, enough bool, err error) {
-	best, added, err := s.currentRanking(ctx, key)
+	best, added, err := s.rankingAndNewPosts(ctx, key)
 	if err != nil {
 		return nil, false, err
 	}
@@ -62,7 +108,7 @@ func (s *Service) fromRanking(ctx context.Context, v view, key rankingKey) (post
 		})...)
 		return err
 	}
-	for rest := best.IDs; len(rest) > 0 && len(posts) < social.MaxRanked; {
+	for rest := best.ids; len(rest) > 0 && len(posts) < social.MaxRanked; {
 		n := min(len(rest), social.MaxRanked-len(posts)+social.DefaultPageSize)
 		if err := add(rest[:n]); err != nil {
 			return nil, false, err
@@ -74,32 +120,50 @@ func (s *Service) fromRanking(ctx context.Context, v view, key rankingKey) (post
 	return posts, enough, err
 }
 
-// currentRanking returns a recent ranking, and the ids of the posts past it.
-func (s *Service) currentRanking(ctx context.Context, key rankingKey) (r ranking, added []social.ID, err error) {
-	r, ok := s.rankings.Get(key)
-	if ok && time.Since(r.madeAt) < rankingLifetime {
-		if added, err = s.store.Discovery.SubjectsSince(ctx, r.SettledID, maxNewPosts); err != nil || len(added) < maxNewPosts {
-			return r, added, err
+// rankingAndNewPosts returns a recent ranking, and the ids of the posts since it.
+func (s *Service) rankingAndNewPosts(ctx context.Context, key rankingKey) (r ranking, added []social.ID, err error) {
+	for _, get := range []func(context.Context, rankingKey) (ranking, error){s.recentRanking, s.newRanking} {
+		if r, err = get(ctx, key); err != nil {
+			return r, nil, err
+		}
+		if added, err = s.store.Discovery.SubjectsSince(ctx, r.settledID, maxNewPosts); err != nil || len(added) < maxNewPosts {
+			break
 		}
 	}
-	// Others wait for this too, so it outlasts its caller.
-	made, err, _ := s.reranks.Do(fmt.Sprint(key), func() (any, error) { return s.makeRanking(allowance.Shared(ctx), key) })
-	if err != nil {
-		return r, nil, err
-	}
-	r, _ = made.(ranking)
-	added, err = s.store.Discovery.SubjectsSince(ctx, r.SettledID, maxNewPosts)
 	return r, added, err
 }
 
-func (s *Service) makeRanking(ctx context.Context, key rankingKey) (r ranking, err error) {
-	r.madeAt = time.Now()
-	viewer := social.Caller{UserID: key.user, Service: key.service}
-	if r.Ranking, err = s.store.Discovery.BestPosts(ctx, viewer, key.topic, s.opts.HalfLife, rankingLength); err != nil {
+func (s *Service) recentRanking(ctx context.Context, key rankingKey) (ranking, error) {
+	if r, ok := s.rankings.Get(key); ok && time.Since(r.madeAt) < rankingLifetime {
+		return r, nil
+	}
+	return s.newRanking(ctx, key)
+}
+
+// newRanking makes a ranking once for all the requests that ask at the same time, so it outlasts its caller.
+func (s *Service) newRanking(ctx context.Context, key rankingKey) (ranking, error) {
+	made, err, _ := s.reranks.Do(fmt.Sprint(key), func() (any, error) { return s.makeRanking(allowance.Shared(ctx), key) })
+	r, _ := made.(ranking)
+	return r, err
+}
+
+func (s *Service) makeRanking(ctx context.Context, key rankingKey) (ranking, error) {
+	r := ranking{madeAt: time.Now()}
+	best, err := s.store.Discovery.BestPosts(ctx, discovery.RankingQuery{
+		Viewer: social.Caller{UserID: key.user, Service: key.service}, Topic: key.topic, Without: key.without[:],
+		HalfLife: s.opts.HalfLife, Limit: rankingLength,
+	})
+	if err != nil {
 		return r, err
 	}
-	r.whole = len(r.IDs) < rankingLength
-	r.IDs = slices.DeleteFunc(r.IDs, func(id social.ID) bool { return id > r.SettledID })
-	s.rankings.Set(key, r, 8*len(r.IDs))
+	r.settledID, r.whole = best.SettledID, len(best.IDs) < rankingLength
+	r.ids = slices.DeleteFunc(best.IDs, func(id social.ID) bool { return id > best.SettledID })
+	postsBy := map[social.ID]int{}
+	for _, author := range best.AuthorIDs {
+		if postsBy[author]++; postsBy[author] == dominantFrom && !r.whole {
+			r.dominant = append(r.dominant, author)
+		}
+	}
+	s.rankings.Set(key, r, 8*len(r.ids))
 	return r, nil
 }

@@ -95,8 +95,12 @@ func (f feedPlans) scan() string {
 func (f feedPlans) merge() string {
 	var parts []string
 	for _, source := range rule.Sources() {
-		for _, posts := range source.PostsOf(f.rule.Kinds) {
-			parts = append(parts, f.fromOwners(f.rule.Owners(source), source.MostPerPost, `SELECT created_ms, id, kind FROM `+posts+` AND `+f.rule.Keeps()))
+		for _, part := range source.PostsOf(f.rule.Kinds) {
+			owners := f.rule.Owners(source)
+			if part.HasLanes() { // Each lane of a topic is merged as if it were a source.
+				owners = `SELECT * FROM (` + owners + `) topics (owner), LATERAL ` + part.Lanes(f.rule.MayKeepPostsBy(rule.Lane, part.Kind))
+			}
+			parts = append(parts, f.fromOwners(owners, source.MostPerPost, `SELECT created_ms, id, kind FROM `+part.Posts+` AND `+f.rule.Keeps()))
 		}
 	}
 	return `SELECT DISTINCT ON (created_ms, id) * FROM (` + strings.Join(parts, ` UNION ALL `) + `) e` + f.order + spanLimitSQL
@@ -113,7 +117,7 @@ func (f feedPlans) fromOwners(owners string, mostPerEntry int, entries string) s
 	entries += ` AND ` + inSpanSQL + f.order
 	return `(
 		SELECT DISTINCT ON (created_ms, id) e.* FROM (
-			SELECT owner FROM (` + owners + `) sources (owner), LATERAL (` + entries + ` LIMIT 1) newest` + f.order + `
+			SELECT sources.* FROM (` + owners + `) sources (owner), LATERAL (` + entries + ` LIMIT 1) newest` + f.order + `
 			LIMIT (SELECT @size::int * ` + strconv.Itoa(mostPerEntry) + `)
 		) nearest, LATERAL (` + entries + spanLimitSQL + `) e` + f.order + spanLimitSQL + `)`
 }

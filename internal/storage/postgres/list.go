@@ -107,6 +107,16 @@ func listParts(v rule.Viewer, query social.ListQuery) (parts []string, err error
 		}
 		return `SELECT created_ms, id, kind FROM ` + from + ` AND ` + v.CanSeePost("p")
 	}
+	postsOf := func(part rule.Part) string {
+		if !part.HasLanes() {
+			return posts(part.Posts)
+		}
+		shown := v.MaySeePostsBy(rule.Lane, part.Kind)
+		if query.WithoutMuted {
+			shown += ` AND ` + rule.Lane + ` NOT IN (` + rule.Silenced(v.ID) + `)`
+		}
+		return `SELECT e.* FROM ` + part.Lanes(shown) + `, LATERAL ` + firstInSpan(posts(part.Posts), query.OldestFirst) + ` e`
+	}
 	switch query.Name { //nolint:exhaustive // The lists of pairs are above.
 	case social.Reports:
 		return []string{`SELECT created_ms, id, 'report' FROM reports`}, nil
@@ -115,7 +125,7 @@ func listParts(v rule.Viewer, query social.ListQuery) (parts []string, err error
 	case social.Outbox:
 		// An id is of one kind, so the parts of all other kinds are empty.
 		for _, source := range rule.Sources() {
-			parts = append(parts, collect.Map(source.PostsOf(query.Kinds), posts)...)
+			parts = append(parts, collect.Map(source.PostsOf(query.Kinds), postsOf)...)
 		}
 		if query.IncludeReposts {
 			wanted := `(p.author_id = ` + v.ID + ` OR ` + rule.NotSilenced(v.ID) + `)`
@@ -124,7 +134,7 @@ func listParts(v rule.Viewer, query social.ListQuery) (parts []string, err error
 		return parts, nil
 	case social.AllPosts:
 		for _, kind := range query.Kinds.Kinds() {
-			parts = append(parts, posts(`posts p WHERE kind = '`+string(kind)+`'`))
+			parts = append(parts, postsOf(rule.TopicPart("0", kind)))
 		}
 		return parts, nil
 	case social.Comments:

@@ -60,7 +60,7 @@ func TestCheckMendsTheSearchAndRankIndexes(t *testing.T) {
 	withAndWithoutIndex(t, s, func() { requireCheckPasses(t, s.Storage) })
 	tables := func() []string {
 		return s.Column(t, `SELECT e::text FROM search_entries e UNION ALL SELECT k::text FROM search_keys k
-			UNION ALL SELECT p::text FROM post_tiers p ORDER BY 1`)
+			UNION ALL SELECT t::text FROM topic_posts t UNION ALL SELECT p::text FROM post_tiers p ORDER BY 1`)
 	}
 	right := tables()
 
@@ -71,6 +71,8 @@ func TestCheckMendsTheSearchAndRankIndexes(t *testing.T) {
 		{"search", u["keyless"].ID, `DELETE FROM search_keys WHERE id = $1`},
 		{"search", topic, `INSERT INTO search_keys VALUES ($1, 'topic', 'other')`},
 		{"search", "user_999", `INSERT INTO search_entries VALUES ($1, 'user', 0)`},
+		{"topic", blogs[0], `DELETE FROM topic_posts WHERE post_id = $1 AND topic_id <> 0`},
+		{"topic", blogs[2], `UPDATE topic_posts SET lane = 999 WHERE post_id = $1`},
 		{"rank", blogs[0], `DELETE FROM post_tiers WHERE post_id = $1 AND topic_id <> 0`},
 		{"rank", blogs[1], `UPDATE post_tiers SET tier = 8 WHERE post_id = $1`},
 		{"rank", blogs[2], `INSERT INTO post_tiers VALUES (0, 2, 1, $1)`},

@@ -2,8 +2,10 @@ package discovery
 
 import (
 	"context"
+	"strings"
 	"time"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 	"github.com/feedline/feedline/internal/storage/postgres/rule"
@@ -15,81 +17,115 @@ const WeightSQL = `rank_weight(like_count, comment_count - unranked_comment_coun
 // maxOvertaken is how many posts with higher ids may commit before one that SubjectsSince still finds.
 const maxOvertaken = 20
 
-// Ranking is the best blogs and questions at one moment.
-type Ranking struct {
-	SettledID social.ID   // posts that commit later have higher ids, as do the newest maxOvertaken
-	IDs       []social.ID // best first
+const (
+	topicSQL       = `@topic::bigint`
+	newestFirstSQL = ` ORDER BY created_ms DESC, id DESC`
+	limitSQL       = ` LIMIT (SELECT @size::int)`
+)
+
+// RankingQuery says which blogs and questions to rank: those that the viewer can see, by users who are
+// neither suspended nor silenced by them.
+type RankingQuery struct {
+	Viewer   social.Caller
+	Topic    social.ID   // zero for all posts
+	Without  []social.ID // authors to leave out
+	HalfLife time.Duration
+	Limit    int
 }
 
-// BestPosts ranks the blogs and questions that a viewer can see and has not silenced: those of a topic,
-// or with zero all.
+// Ranking is the best blogs and questions at one moment.
+type Ranking struct {
+	// SettledID is the id of a recent post. Only posts with higher ids are expected to commit later.
+	SettledID social.ID
+	IDs       []social.ID // best first
+	AuthorIDs []social.ID // one for each of IDs
+}
+
+// BestPosts ranks posts without reading them all.
 //
-// Within a tier, newer is better but for the tier's width. So the newest of each tier give a bar that
-// enough posts are sure to clear, and only the posts that may clear it are read.
-func (s *Store) BestPosts(ctx context.Context, viewer social.Caller, topic social.ID, halfLife time.Duration, limit int) (Ranking, error) {
-	v, args := rule.ViewerOf(viewer)
-	args["topic"], args["half_life"], args["size"], args["overtaken"] = topic, halfLife.Milliseconds(), limit, maxOvertaken
-	shown := v.CanSeePost("p") + ` AND p.author_id NOT IN (` + rule.Silenced(v.ID) + `)`
-	const size, nth = ` LIMIT (SELECT @size::int)`, ` OFFSET (SELECT @size::int - 1) LIMIT 1`
-	// gain is how many milliseconds of age a weight makes up for.
+// A rank is counted here in milliseconds: a post's time, plus the gain that its weight is worth. A tier is a
+// narrow range of weights, and post_tiers lists each tier by time. The newest posts of each tier therefore
+// give a bar that enough posts are sure to clear, and only the posts that may clear it are ranked.
+func (s *Store) BestPosts(ctx context.Context, q RankingQuery) (Ranking, error) {
+	v, args := rule.ViewerOf(q.Viewer)
+	args["topic"], args["without"], args["half_life"] = q.Topic, q.Without, q.HalfLife.Milliseconds()
+	args["size"], args["overtaken"] = q.Limit, maxOvertaken
+	wanted := func(author string) string {
+		return v.VisibleAndNotMuted(author) + ` AND ` + author + ` <> ALL ((SELECT @without::bigint[])::bigint[])`
+	}
+	shown := v.CanSeePost("p") + ` AND ` + wanted("p.author_id")
+	laneIsShown := v.MaySeePostsBy(rule.Lane, social.KindBlog) + ` AND ` + wanted(rule.Lane)
+	newest := newestSubjects(laneIsShown, limitSQL, func(part rule.Part) string { return `SELECT created_ms, id FROM ` + part.Posts + ` AND ` + shown })
+
 	gain := func(weight string) string {
 		return `(@half_life::bigint * ln((` + weight + `)::float8) / ln(2::float8))`
 	}
-	above := func(bar string) string {
-		return `post_tiers WHERE topic_id = @topic::bigint AND tier = tiers.tier AND created_ms >= (SELECT ms FROM ` + bar + `) - tiers.most`
+	// mayClear picks the posts of one tier that would clear a bar if they had the tier's greatest weight.
+	mayClear := func(bar string) string {
+		return `post_tiers WHERE topic_id = ` + topicSQL + ` AND lane = tiers.lane AND tier = tiers.tier
+			AND created_ms >= (SELECT ms FROM ` + bar + `) - tiers.most_gain`
 	}
+	const lastPlace = ` ORDER BY 1 DESC OFFSET (SELECT @size::int - 1) LIMIT 1`
 	return db.QueryRow[Ranking](ctx, s.db.Reads(), `
-		WITH newest AS (`+newestSubjects(topic, shown, size)+`),
+		WITH newest AS (`+newest+`),
 		tiers AS MATERIALIZED (
-			SELECT tier, floor(`+gain("tier")+`)::bigint AS least, ceil(`+gain("tier + (1::bigint << shift) - 1")+`)::bigint AS most
-			FROM generate_series(0, 32) shift, generate_series(2, 7) top, LATERAL (SELECT top::bigint << shift) t (tier)
-			WHERE (shift = 0 OR top >= 4) AND tier <= (SELECT max(tier) FROM post_tiers WHERE topic_id = @topic::bigint)),
-		low_bar (ms) AS MATERIALIZED (SELECT coalesce((SELECT created_ms FROM newest ORDER BY 1 DESC`+nth+`), -(1::bigint << 53))),
+			SELECT `+rule.Lane+` AS lane, tier, floor(`+gain("tier")+`)::bigint AS least_gain, ceil(`+gain("tier + (1::bigint << shift) - 1")+`)::bigint AS most_gain
+			FROM `+rule.Lanes("post_tiers", `topic_id = `+topicSQL, laneIsShown)+`,
+				LATERAL (SELECT tier FROM post_tiers WHERE topic_id = `+topicSQL+` AND lane = `+rule.Lane+` ORDER BY tier DESC LIMIT 1) highest (top_tier),
+				generate_series(0, 32) shift, generate_series(2, 7) high_bits, LATERAL (SELECT high_bits::bigint << shift) t (tier)
+			WHERE (shift = 0 OR high_bits >= 4) AND tier <= top_tier),
+		low_bar (ms) AS MATERIALIZED (SELECT coalesce((SELECT created_ms FROM newest`+lastPlace+`), -(1::bigint << 53))),
 		bar (ms) AS MATERIALIZED (SELECT greatest((SELECT ms FROM low_bar), (
-			SELECT sure FROM (
-				SELECT post_id, created_ms + tiers.least AS sure
-				FROM tiers, LATERAL (SELECT * FROM `+above("low_bar")+` ORDER BY created_ms DESC`+size+`) t ORDER BY 2 DESC OFFSET 0
-			) t WHERE EXISTS (SELECT FROM posts p WHERE p.id = post_id AND `+shown+` OFFSET 0) ORDER BY 1 DESC`+nth+`)))
-		SELECT coalesce((SELECT id FROM posts ORDER BY id DESC OFFSET (SELECT @overtaken::int) LIMIT 1), 0), ARRAY(
-			SELECT id FROM (
+			SELECT least_rank FROM (
+				SELECT post_id, created_ms + tiers.least_gain AS least_rank
+				FROM tiers, LATERAL (SELECT post_id, created_ms FROM `+mayClear("low_bar")+` ORDER BY created_ms DESC`+limitSQL+`) t ORDER BY 2 DESC OFFSET 0
+			) t WHERE EXISTS (SELECT FROM posts p WHERE p.id = post_id AND `+shown+` OFFSET 0)`+lastPlace+`)))
+		SELECT coalesce((SELECT id FROM posts ORDER BY id DESC OFFSET (SELECT @overtaken::int) LIMIT 1), 0),
+			array_agg(id ORDER BY rank DESC, id DESC), array_agg(author_id ORDER BY rank DESC, id DESC)
+		FROM (
+			SELECT id, author_id, rank FROM (
 				SELECT id FROM newest WHERE created_ms >= (SELECT ms FROM bar)
-				UNION SELECT post_id FROM tiers, LATERAL (SELECT post_id FROM `+above("bar")+` OFFSET 0) t
+				UNION SELECT post_id FROM tiers, LATERAL (SELECT post_id FROM `+mayClear("bar")+` OFFSET 0) t
 			) candidate, LATERAL (
-				SELECT created_ms + `+gain(WeightSQL)+` FROM posts p WHERE p.id = candidate.id AND `+shown+` OFFSET 0
-			) p (rank) ORDER BY rank DESC, id DESC`+size+`)`, args)
+				SELECT author_id, created_ms + `+gain(WeightSQL)+` FROM posts p WHERE p.id = candidate.id AND `+shown+` OFFSET 0
+			) p (author_id, rank) ORDER BY rank DESC, id DESC`+limitSQL+`) best`, args)
 }
 
-// newestSubjects returns a query for the time and id of the newest blogs and questions p that meet a
-// condition: those of the topic @topic, or with zero all.
-func newestSubjects(topic social.ID, condition, limit string) string {
-	const order = ` ORDER BY created_ms DESC, id DESC`
-	from := `posts p WHERE true`
-	if topic != 0 {
-		from = rule.TopicSource().Posts
-	}
-	ofKind := func(kind social.Kind) string {
-		return `(SELECT created_ms, id FROM ` + from + ` AND p.kind = '` + string(kind) + `' AND ` + condition + order + limit + `)`
-	}
-	return `SELECT e.* FROM (SELECT @topic::bigint) topic (owner),
-		LATERAL (` + ofKind(social.KindBlog) + ` UNION ALL ` + ofKind(social.KindQuestion) + `) e` + order + limit
+// newestSubjects returns a query for the time and id of the newest blogs and questions of the topic @topic.
+// It reads the lanes for which a condition holds, each with the query that inLane returns.
+func newestSubjects(laneCondition, limit string, inLane func(rule.Part) string) string {
+	reads := collect.Map(social.SubjectKinds(), func(kind social.Kind) string {
+		part := rule.TopicPart(topicSQL, kind)
+		return `SELECT e.created_ms, e.id FROM ` + part.Lanes(laneCondition) + `, LATERAL (` + inLane(part) + newestFirstSQL + limit + `) e`
+	})
+	return strings.Join(reads, ` UNION ALL `) + newestFirstSQL + limit
 }
 
 // SubjectsSince returns the ids of the first blogs and questions whose ids are higher than a post's.
 func (s *Store) SubjectsSince(ctx context.Context, post social.ID, limit int) ([]social.ID, error) {
 	return db.Query[social.ID](ctx, s.db.Reads(), `
 		SELECT id FROM posts p WHERE id > (SELECT @post::bigint) AND `+rule.OfKinds(social.SetOf(social.SubjectKinds()...))+`
-		ORDER BY id LIMIT (SELECT @size::int)`, db.Args{"post": post, "size": limit})
+		ORDER BY id`+limitSQL, db.Args{"post": post, "size": limit})
 }
 
 // maxTopicScan bounds the search of a large topic for the posts of a reader who follows little of it.
 const maxTopicScan = 10_000
 
-// FeedOfTopic returns the newest entries of the viewer's feed that are among a topic's maxTopicScan newest posts.
+// FeedOfTopic returns the newest entries of the viewer's feed that are among a topic's maxTopicScan newest
+// posts. The lanes that the feed leaves out do not count towards those.
 func (s *Store) FeedOfTopic(ctx context.Context, viewer social.Caller, topic social.ID, limit int) ([]social.ID, error) {
 	feedRule, args := rule.FeedOf(viewer, social.DefaultFeed(viewer.UserID))
-	args["topic"], args["scan"], args["size"] = topic, maxTopicScan, limit
-	return db.Query[social.ID](ctx, s.db.Reads(), `
-		SELECT id FROM (`+newestSubjects(topic, "true", ` LIMIT (SELECT @scan::int)`)+`) t
-		WHERE EXISTS (SELECT FROM posts p WHERE p.id = t.id AND `+feedRule.Reaches()+` AND `+feedRule.Keeps()+` OFFSET 0)
-		ORDER BY created_ms DESC, id DESC LIMIT (SELECT @size::int)`, args)
+	args["topic"], args["size"] = topic, limit
+	newest := newestSubjects(feedRule.MayKeepPostsBy(rule.Lane, social.KindBlog), ` LIMIT (SELECT @scan::int)`, rule.Part.Entries)
+	among := func(scan int) ([]social.ID, error) {
+		args["scan"] = scan
+		return db.Query[social.ID](ctx, s.db.Reads(), `
+			SELECT id FROM (`+newest+`) t
+			WHERE EXISTS (SELECT FROM posts p WHERE p.id = t.id AND `+feedRule.Reaches()+` AND `+feedRule.Keeps()+` OFFSET 0)`+newestFirstSQL+limitSQL, args)
+	}
+	// The shorter scan is enough for one who follows the topic.
+	if ids, err := among(2 * limit); err != nil || len(ids) == limit {
+		return ids, err
+	}
+	return among(maxTopicScan)
 }

@@ -15,11 +15,8 @@ type Source struct {
 	postKinds social.KindSet // that can have such a source
 	// MostPerPost is how many sources of this kind one post can have.
 	MostPerPost int
-	// Posts is a table p with the columns of posts, and a WHERE clause that picks those of the source
-	// named owner. An index has those of each kind in the order of (created_ms, id).
-	Posts string
-	// allKindsIndexed says that an index has them in that order across kinds too.
-	allKindsIndexed bool
+	// posts is Part.Posts for all the kinds together. A topic has none, because it has a list for each kind.
+	posts string
 	// isSourceOf is the condition that the post p has a source among the ids of the query %s.
 	isSourceOf string
 	// visible returns the condition that a source exists, and that the viewer can see it.
@@ -27,13 +24,13 @@ type Source struct {
 }
 
 // Sources returns every kind of source.
-func Sources() []Source { return []Source{userSource(), questionSource(), TopicSource()} }
+func Sources() []Source { return []Source{userSource(), questionSource(), topicSource()} }
 
 func userSource() Source {
 	return Source{
 		kind: social.KindUser, FollowedList: social.FollowedUsers,
-		postKinds: social.AllPostKinds(), MostPerPost: 1, allKindsIndexed: true,
-		Posts:      `posts p WHERE p.author_id = owner`,
+		postKinds: social.AllPostKinds(), MostPerPost: 1,
+		posts:      `posts p WHERE p.author_id = owner`,
 		isSourceOf: `p.author_id IN (%s)`,
 		visible:    Viewer.CanSeeUser,
 	}
@@ -42,8 +39,8 @@ func userSource() Source {
 func questionSource() Source {
 	return Source{
 		kind: social.KindQuestion, FollowedList: social.FollowedQuestions,
-		postKinds: social.SetOf(social.KindComment), MostPerPost: 1, allKindsIndexed: true,
-		Posts:      `posts p WHERE p.subject_id = owner`,
+		postKinds: social.SetOf(social.KindComment), MostPerPost: 1,
+		posts:      `posts p WHERE p.subject_id = owner`,
 		isSourceOf: `p.subject_id IN (%s)`,
 		visible: func(v Viewer, id string) string {
 			return `EXISTS (SELECT FROM posts q WHERE q.id = ` + id + ` AND ` + v.CanSeePost("q") + ` OFFSET 0)`
@@ -51,15 +48,10 @@ func questionSource() Source {
 	}
 }
 
-// TopicSource returns the kind of source that a topic is.
-func TopicSource() Source {
+func topicSource() Source {
 	return Source{
 		kind: social.KindTopic, FollowedList: social.FollowedTopics,
 		postKinds: social.SetOf(social.SubjectKinds()...), MostPerPost: social.MaxTopics,
-		Posts: `(
-			SELECT t.topic_id, t.created_ms, t.post_id AS id, t.kind, post.*
-			FROM topic_posts t, LATERAL (SELECT ` + ruleColumnsSQL + ` FROM posts WHERE id = t.post_id OFFSET 0) post
-		) p WHERE p.topic_id = owner`,
 		// IS TRUE has the followed topics hashed once, not joined again for each post.
 		isSourceOf: `(p.topic_ids IS NOT NULL AND EXISTS (SELECT FROM unnest(p.topic_ids) topic WHERE (topic IN (%s)) IS TRUE))`,
 		visible: func(_ Viewer, id string) string {
@@ -73,16 +65,20 @@ func (s Source) Follows(v Viewer, follower string) string {
 	return fmt.Sprintf(`follows WHERE follower_id = %s AND target_kind = '%s' AND %s`, follower, s.kind, s.visible(v, "target_id"))
 }
 
-// PostsOf returns FROM clauses that between them hold the source's posts of some kinds. Each has an
+// PostsOf returns parts that between them hold the source's posts of some kinds. Each has an
 // index of its own, so that a rare kind is not looked for among all the others.
-func (s Source) PostsOf(kinds social.KindSet) (clauses []string) {
-	if kinds &= s.postKinds; kinds == s.postKinds && s.allKindsIndexed {
-		return []string{s.Posts}
+func (s Source) PostsOf(kinds social.KindSet) (parts []Part) {
+	if kinds &= s.postKinds; kinds == s.postKinds && s.kind != social.KindTopic {
+		return []Part{{Posts: s.posts}}
 	}
 	for _, kind := range kinds.Kinds() {
-		clauses = append(clauses, s.Posts+` AND p.kind = '`+string(kind)+`'`)
+		if s.kind == social.KindTopic {
+			parts = append(parts, TopicPart("owner", kind))
+		} else {
+			parts = append(parts, Part{Kind: kind, Posts: s.posts + ` AND p.kind = '` + string(kind) + `'`})
+		}
 	}
-	return clauses
+	return parts
 }
 
 // OfKinds returns the condition that the post p is of one of some kinds. As text, the kind is a filter
