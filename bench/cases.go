@@ -35,6 +35,8 @@ var cases = []benchCase{
 	{"sync", "How fast can a backend send posts?", prepareSync},
 	{"live", "What do live updates cost?", prepareLive},
 	{"discover", "What do ranking, suggestions and search cost?", prepareDiscover},
+	{"search", "What does a search of common words cost?", prepareSearch},
+	{"flood", "What do posts that are out of sight cost?", prepareFlood},
 	{"large", "What changes with ten times the data?", prepareLarge},
 }
 

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+
+	"github.com/feedline/feedline/bench/load"
+)
+
+// prepareSearch times searches of common words that no name has together, against a search of one of them.
+func prepareSearch(ctx context.Context, s *site) error {
+	users := int(500_000 * s.Scale)
+	log.Printf("adding and indexing %d names", users)
+	if _, err := s.db.Exec(ctx, `
+		INSERT INTO users (handle, handle_key, name)
+		SELECT 'named' || n, 'named' || n, (ARRAY['Maria Garcia', 'James Li', 'Mark Jameson'])[1 + n % 3] FROM generate_series(1, $1::int) n`,
+		users); err != nil {
+		return err
+	}
+	// This indexes the names, which takes longer than the benchmark waits for a server to start.
+	migrate := exec.CommandContext(ctx, s.build.binary, "migrate")
+	migrate.Env = append(os.Environ(), "DATABASE_URL="+s.url, "REDIS_URL="+s.stack.RedisURL)
+	if err := runTool(migrate); err != nil {
+		return err
+	}
+	if err := execAll(ctx, s.db, `VACUUM ANALYZE users`, `CHECKPOINT`); err != nil {
+		return err
+	}
+	if err := s.startFeedline(ctx); err != nil {
+		return err
+	}
+
+	enter := func(text string) (*entrant, error) {
+		return s.enterRequests(ctx, "Search for "+text, load.NewRequest("/graphql", "", searchQuery, map[string]any{"text": text}))
+	}
+	oneWord, err := enter("maria")
+	if err != nil {
+		return err
+	}
+	for _, text := range []string{"maria james", "garcia l", "mark maria jameson"} {
+		e, err := enter(text)
+		if err != nil {
+			return err
+		}
+		s.showTimeRatio(fmt.Sprintf("%q among %s names, time against one word", text, number(users)), e, oneWord)
+	}
+	return nil
+}
