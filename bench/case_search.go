@@ -6,8 +6,6 @@ import (
 	"log"
 	"os"
 	"os/exec"
-
-	"github.com/feedline/feedline/bench/load"
 )
 
 // prepareSearch times searches of common words that no name has together, against a search of one of them.
@@ -34,7 +32,7 @@ func prepareSearch(ctx context.Context, s *site) error {
 	}
 
 	enter := func(text string) (*entrant, error) {
-		return s.enterRequests(ctx, "Search for "+text, load.NewRequest("/graphql", "", searchQuery, map[string]any{"text": text}))
+		return s.enterRequests(ctx, "Search for "+text, s.request(s.readers[0], searchQuery, map[string]any{"text": text}))
 	}
 	oneWord, err := enter("maria")
 	if err != nil {
