@@ -24,7 +24,7 @@ const (
 // Options set up a Service.
 type Options struct {
 	HalfLife time.Duration // the age that costs a post as much rank as half its weight
-	// FeedRanks returns the ranks of the newest social.MaxRanked entries of the viewer's feed, and what Filter would.
+	// FeedRanks returns the ranks of the newest social.MaxRanked posts in the viewer's feed, and the viewer's filter.
 	FeedRanks func(context.Context, *gate.Gate) ([]social.PostRank, *social.FeedFilter, error)
 	// Filter returns whom a user follows and silences now.
 	Filter   func(context.Context, social.ID) (*social.FeedFilter, error)

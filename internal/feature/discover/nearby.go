@@ -12,11 +12,11 @@ import (
 	"github.com/feedline/feedline/internal/view/gate"
 )
 
-// maxTied is how many nominees past a page take part in a tie for its last place.
+// maxTied is how many users beyond a full page are considered when they tie with its last one.
 const maxTied = 50
 
-// nominee is a user whom some of the viewer's neighbours follow.
-type nominee struct {
+// scoredUser is a user whom some of the viewer's neighbours follow.
+type scoredUser struct {
 	id    social.ID
 	score int64
 }
@@ -28,7 +28,7 @@ func (s *Service) followedNearby(ctx context.Context, g *gate.Gate, first int) (
 	if err != nil {
 		return nil, err
 	}
-	best, err := s.bestSuggestible(ctx, g.Viewer(), tally(neighbours), first)
+	best, err := s.bestSuggestible(ctx, g.Viewer(), countVotes(neighbours), first)
 	if err != nil {
 		return nil, err
 	}
@@ -54,10 +54,10 @@ func (s *Service) followedNearby(ctx context.Context, g *gate.Gate, first int) (
 	return users, nil
 }
 
-// tally returns those whom the neighbours follow, best first. Each follow is one vote. Among equal
+// countVotes returns the users whom the neighbours follow, best first. Each follow is one vote. Among equal
 // votes, those of neighbours who follow fewer weigh more, as in the Adamic-Adar index.
-func tally(neighbours []discovery.Neighbour) []nominee {
-	const vote = 1 << 32 // more than all weights together
+func countVotes(neighbours []discovery.Neighbour) []scoredUser {
+	const vote = 1 << 32 // This is more than all the weights together, so they only break ties.
 	follows := 0
 	for _, n := range neighbours {
 		follows += len(n.Newest)
@@ -69,25 +69,25 @@ func tally(neighbours []discovery.Neighbour) []nominee {
 			scores[id] += vote + weight
 		}
 	}
-	nominees := make([]nominee, 0, len(scores))
+	users := make([]scoredUser, 0, len(scores))
 	for id, score := range scores {
-		nominees = append(nominees, nominee{id: id, score: score})
+		users = append(users, scoredUser{id: id, score: score})
 	}
-	slices.SortFunc(nominees, func(a, b nominee) int {
+	slices.SortFunc(users, func(a, b scoredUser) int {
 		if a.score != b.score {
 			return int(b.score - a.score)
 		}
 		return int(a.id - b.id)
 	})
-	return nominees
+	return users
 }
 
-// bestSuggestible returns the first nominees that may be suggested, and those that tie with the last of them.
-func (s *Service) bestSuggestible(ctx context.Context, viewer social.Caller, rest []nominee, first int) (best []nominee, err error) {
-	wanted := func(n nominee) bool {
+// bestSuggestible returns the first users that may be suggested, and those that tie with the last of them.
+func (s *Service) bestSuggestible(ctx context.Context, viewer social.Caller, rest []scoredUser, first int) (best []scoredUser, err error) {
+	wanted := func(n scoredUser) bool {
 		return len(best) < first || (len(best) < first+maxTied && n.score == best[first-1].score)
 	}
-	// The viewer follows many of the best already.
+	// It asks about more users than it needs, because the viewer already follows many of the best.
 	for size := 4 * first; len(rest) > 0 && wanted(rest[0]); size *= 4 {
 		next := rest[:min(size, len(rest))]
 		suggestible, err := s.store.Discovery.Suggestible(ctx, viewer, idsOf(next))
@@ -104,6 +104,6 @@ func (s *Service) bestSuggestible(ctx context.Context, viewer social.Caller, res
 	return best, nil
 }
 
-func idsOf(nominees []nominee) []social.ID {
-	return collect.Map(nominees, func(n nominee) social.ID { return n.id })
+func idsOf(users []scoredUser) []social.ID {
+	return collect.Map(users, func(n scoredUser) social.ID { return n.id })
 }

@@ -15,20 +15,20 @@ import (
 // scrollLifetime is how long after its first page a scroll can be continued.
 const scrollLifetime = 30 * time.Minute
 
-// scroll is the posts that are left of a ranked feed, in the form of its cursor. The server keeps nothing,
-// so a scroll costs no storage and goes on at any process.
+// scroll is the remaining posts of a ranked feed, in the form of a cursor. The server stores nothing, so
+// any process can continue a scroll.
 //
-// The text is the ids, each as its distance from a base in a fixed number of digits, and then a tail.
-// The cursor after a post is therefore the end of the text, and costs nothing to make. A forged one
-// can only name posts, which pass the gate like any others.
+// The text has the ids, each as its distance from a base in a fixed number of digits, and then a footer.
+// The cursor after a post is therefore a suffix of the text, and costs nothing to make. A forged cursor
+// can only name posts, and the gate checks those like any others.
 type scroll struct {
 	text   string
 	base   social.ID
 	digits int
 }
 
-// scrollTail is the last part of a cursor.
-type scrollTail struct {
+// scrollFooter is the last part of a cursor.
+type scrollFooter struct {
 	Format, Digits uint8
 	Base, Started  int64
 	Feed           uint32 // a checksum of the scope and the topic
@@ -36,7 +36,7 @@ type scrollTail struct {
 
 const (
 	scrollFormat = 3
-	tailLength   = 30 // of a scrollTail in base64
+	footerLength = 30 // of a scrollFooter in base64
 	alphabet     = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
 	digitBits    = 6
 	maxDigits    = 9
@@ -52,40 +52,40 @@ func newScroll(req RankRequest, ids []social.ID, now time.Time) (scroll, error) 
 		s.base = slices.Min(ids)
 		s.digits = max(1, (bits.Len64(uint64(slices.Max(ids)-s.base))+digitBits-1)/digitBits)
 	}
-	text := make([]byte, 0, len(ids)*s.digits+tailLength)
+	text := make([]byte, 0, len(ids)*s.digits+footerLength)
 	for _, id := range ids {
 		for place := s.digits - 1; place >= 0; place-- {
 			text = append(text, alphabet[int((id-s.base)>>(place*digitBits))%len(alphabet)])
 		}
 	}
-	tail, err := binary.Append(nil, binary.BigEndian, scrollTail{
+	footer, err := binary.Append(nil, binary.BigEndian, scrollFooter{
 		Format: scrollFormat, Digits: uint8(s.digits), Base: int64(s.base), Started: now.UnixMilli(), Feed: req.checksum(),
 	})
-	s.text = string(base64.RawURLEncoding.AppendEncode(text, tail))
+	s.text = string(base64.RawURLEncoding.AppendEncode(text, footer))
 	return s, err
 }
 
 func parseScroll(req RankRequest, now time.Time) (scroll, error) {
-	var tail scrollTail
-	length := max(len(req.After)-tailLength, 0)
+	var footer scrollFooter
+	length := max(len(req.After)-footerLength, 0)
 	encoded, err := base64.RawURLEncoding.DecodeString(req.After[length:])
 	if err == nil {
-		_, err = binary.Decode(encoded, binary.BigEndian, &tail)
+		_, err = binary.Decode(encoded, binary.BigEndian, &footer)
 	}
-	s := scroll{text: req.After, base: social.ID(tail.Base), digits: int(tail.Digits)}
+	s := scroll{text: req.After, base: social.ID(footer.Base), digits: int(footer.Digits)}
 	switch {
-	case err != nil, tail.Format != scrollFormat, s.base < 0, s.base > social.MaxID, s.digits < 1, s.digits > maxDigits,
+	case err != nil, footer.Format != scrollFormat, s.base < 0, s.base > social.MaxID, s.digits < 1, s.digits > maxDigits,
 		length%s.digits != 0, s.len() > social.MaxRanked, strings.Trim(req.After, alphabet) != "":
 		return s, social.BadInput("after", "after is not a cursor of rankedFeed; pass an edge's cursor or pageInfo.endCursor as you got it")
-	case tail.Feed != req.checksum():
+	case footer.Feed != req.checksum():
 		return s, social.BadInput("after", "after is from another scope or topic; pass those of the first page")
-	case now.Sub(time.UnixMilli(tail.Started)) > scrollLifetime:
+	case now.Sub(time.UnixMilli(footer.Started)) > scrollLifetime:
 		return s, social.Errorf(social.CodeCursorExpired, "a ranked scroll lasts %.0f minutes; ask for its first page again", scrollLifetime.Minutes())
 	}
 	return s, nil
 }
 
-func (s scroll) len() int { return (len(s.text) - tailLength) / s.digits }
+func (s scroll) len() int { return (len(s.text) - footerLength) / s.digits }
 
 // ids returns the first n ids, or all if there are fewer.
 func (s scroll) ids(n int) []social.ID {

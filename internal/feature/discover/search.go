@@ -32,7 +32,7 @@ func (s *Service) Search(ctx context.Context, g *gate.Gate, kind social.Kind, te
 	}
 
 	ids := slices.Concat(found.Matches, found.Unindexed, []social.ID{found.Exact})
-	if more { // Any that the viewer follows go before these.
+	if more { // The index has more matches, and those that the viewer follows must come first.
 		ids = append(ids, filter.Followed...)
 	}
 	slices.Sort(ids)
@@ -41,7 +41,7 @@ func (s *Service) Search(ctx context.Context, g *gate.Gate, kind social.Kind, te
 		return nil, nil, err
 	}
 	var matches []gate.Object
-	for _, c := range inOrder(loaded, found.Exact, filter) { // Folding a name costs more than sorting it.
+	for _, c := range inOrder(loaded, found.Exact, filter) { // Sorting first spares folding most names.
 		if search.Matches(c.object.SearchWords()) {
 			if matches = append(matches, c.object); len(matches) == first {
 				break
@@ -70,6 +70,7 @@ func (s *Service) propose(
 	return found, len(found.Matches) == limit, err
 }
 
+// askIndex searches the index. If too many names wait for it, it first indexes some of them.
 func (s *Service) askIndex(ctx context.Context, kind social.Kind, search social.Search, limit int) (discovery.SearchResult, error) {
 	for batches := 0; ; batches++ {
 		found, err := s.store.Discovery.Search(ctx, kind, search, limit)

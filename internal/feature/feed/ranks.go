@@ -9,14 +9,15 @@ import (
 )
 
 const (
-	// firstLook is how many entries above a tail are asked for at first. Redis sends that many from each
-	// window, however few of them are above it.
-	firstLook = social.DefaultPageSize + 1
+	// firstReadSize is how many entries newer than a tail are asked for at first. It is small because Redis sends
+	// that many from each window, however few of them are newer.
+	firstReadSize = social.DefaultPageSize + 1
 	// minTailAge keeps a busy feed from having its tail read again and again.
 	minTailAge = time.Minute
 )
 
-// Ranks returns the ranks of the newest social.MaxRanked posts in the viewer's feed, and what Filter would.
+// Ranks returns the ranks of the newest social.MaxRanked posts in the viewer's feed, and the viewer's filter.
+// The newest posts are read like a page of the feed, and the older ones come from the cached tail.
 func (s *Service) Ranks(ctx context.Context, g *gate.Gate) ([]social.PostRank, *social.FeedFilter, error) {
 	state, err := s.snapshot(ctx, g.Viewer().UserID)
 	if err != nil {
@@ -40,6 +41,7 @@ func (s *Service) Ranks(ctx context.Context, g *gate.Gate) ([]social.PostRank, *
 	if err != nil {
 		return nil, nil, err
 	}
+	// Once many posts are newer than the tail, it is dropped, so that the next request reads one that has them.
 	if outgrown := len(ranks) >= min(s.windows.Size(), social.MaxRanked); outgrown && time.Since(t.madeAt) > minTailAge {
 		s.keepFilter(cachedFilter{FeedFilter: filter, generation: state.Inbox.Generation})
 	}
@@ -50,7 +52,7 @@ func (s *Service) Ranks(ctx context.Context, g *gate.Gate) ([]social.PostRank, *
 // ranksAbove returns the ranks of the newest posts above a position.
 func (s *Service) ranksAbove(ctx context.Context, g *gate.Gate, state snapshot, end social.Position) ([]social.PostRank, error) {
 	ranks := make([]social.PostRank, 0, social.MaxRanked)
-	for span := (social.Span{Newer: social.Top(), Older: end, Limit: firstLook}); span.Limit > 0; span.Limit = social.MaxRanked - len(ranks) {
+	for span := (social.Span{Newer: social.Top(), Older: end, Limit: firstReadSize}); span.Limit > 0; span.Limit = social.MaxRanked - len(ranks) {
 		items, _, err := s.collect(ctx, g, social.DefaultFeed(g.Viewer().UserID), state, span)
 		if err != nil {
 			return nil, err

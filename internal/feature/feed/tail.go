@@ -11,25 +11,26 @@ import (
 	"github.com/feedline/feedline/internal/view/gate"
 )
 
-// tailSpare is how many of a tail's entries may turn out to be invisible before a read goes on in SQL.
+// tailSpare is how many more entries a tail has than a ranked feed needs, since some may turn out to be invisible.
 const tailSpare = 50
 
-// tail is the newest of a feed's entries before some time, with their ranks. It is kept in the process, so
-// that a ranked page need not load hundreds of posts, and is never changed once it is kept.
+// tail is the older part of a reader's ranked feed: the newest entries before some time, with their ranks.
+// The process caches it, so that a ranked page need not load hundreds of posts. A cached tail is never changed.
 //
-// Like an inbox, it may hold too much. It holds too little only after a new inbox version or generation,
-// which discards it with its filter, or after a late post from a followed source.
+// Like an inbox, it may hold entries that the feed no longer has. It can lack an entry in two cases. One is a
+// new inbox version or generation, which discards the tail along with the reader's filter. The other is a
+// backdated post from a followed source, after which the tail is read again.
 type tail struct {
 	entries  []tailEntry
 	top      social.Position // all entries are older
 	last     social.Position // of the oldest entry, or Bottom if the feed ends here
 	madeAt   time.Time
-	lateSeen int64 // the moment of Store.LatePosts before it was read
-	rowsSeen int64 // the moment of Store.RowChanges before its entries were ranked
+	lateSeen int64 // Store.LatePosts().Now() from before the entries were read
+	rowsSeen int64 // Store.RowChanges().Now() from before the entries were ranked
 }
 
-// tailEntry is a post's rank, which is minus infinity if the feed leaves the post out. Beside the reader's
-// filter, only the post's own row and the watched ones decide that.
+// tailEntry is a post's rank, which is minus infinity if the feed leaves the post out. It stays valid until
+// the reader's filter, the post's row or one of the watched rows changes.
 type tailEntry struct {
 	social.PostRank
 	watched memory.Watch
@@ -37,11 +38,11 @@ type tailEntry struct {
 
 const (
 	tailEntryBytes = 24
-	// unranked is a moment since which everything has changed.
-	unranked = -1
+	// neverRanked, as a value of rowsSeen, forces every entry to be ranked again.
+	neverRanked = -1
 )
 
-// appendRanks adds those of the posts that are in the feed, until there are social.MaxRanked.
+// appendRanks adds the ranks of the entries that are still in the feed, until there are social.MaxRanked.
 func (t *tail) appendRanks(ranks []social.PostRank) []social.PostRank {
 	for _, entry := range t.entries {
 		if len(ranks) < social.MaxRanked && !math.IsInf(entry.Rank, -1) {
@@ -51,7 +52,7 @@ func (t *tail) appendRanks(ranks []social.PostRank) []social.PostRank {
 	return ranks
 }
 
-// currentTail returns a reader's tail, up to date. It reads it from SQL unless the one that is kept still holds.
+// currentTail returns a reader's tail with current ranks. It reads the tail from SQL unless the cached one is still valid.
 func (s *Service) currentTail(ctx context.Context, g *gate.Gate, inbox social.ListVersion, filter *social.FeedFilter) (t *tail, err error) {
 	kept, _ := s.filters.Get(inbox.Owner)
 	if t = kept.tail; t == nil || kept.FeedFilter != filter || s.store.LatePosts().AnyChanged(t.lateSeen, filter.Followed) {
@@ -66,7 +67,7 @@ func (s *Service) currentTail(ctx context.Context, g *gate.Gate, inbox social.Li
 }
 
 func (s *Service) readTail(ctx context.Context, reader social.ID) (*tail, error) {
-	t := &tail{last: social.Bottom(), madeAt: time.Now(), lateSeen: s.store.LatePosts().Now(), rowsSeen: unranked}
+	t := &tail{last: social.Bottom(), madeAt: time.Now(), lateSeen: s.store.LatePosts().Now(), rowsSeen: neverRanked}
 	before, err := s.store.SettledBefore(ctx)
 	if err != nil {
 		return nil, err
@@ -113,7 +114,7 @@ func (s *Service) rerank(ctx context.Context, g *gate.Gate, filter *social.FeedF
 	return &next, nil
 }
 
-// tailEntries loads posts, and applies the two rules to them.
+// tailEntries loads and ranks posts, and marks those that the reader cannot see or that their feed leaves out.
 func (s *Service) tailEntries(ctx context.Context, g *gate.Gate, filter *social.FeedFilter, ids []social.ID) ([]tailEntry, error) {
 	rows, err := s.store.Posts(ctx, ids)
 	if err != nil {
@@ -140,7 +141,7 @@ func (s *Service) tailEntries(ctx context.Context, g *gate.Gate, filter *social.
 	return entries, nil
 }
 
-// watchedFor returns the other rows that the two rules read for a post.
+// watchedFor returns the rows, other than its own, that decide whether a post is in the reader's feed.
 func watchedFor(post *social.Post, facts social.FeedFacts, filter *social.FeedFilter) memory.Watch {
 	ids := []social.ID{post.AuthorID, post.SubjectID, post.SubjectAuthorID}
 	if facts.ParentAuthor != 0 {

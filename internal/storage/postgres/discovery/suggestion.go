@@ -11,9 +11,12 @@ import (
 
 // These bound what suggestions cost, however many a viewer follows or is followed by.
 const (
-	maxNeighbours = 50    // of the viewer's followees, and again of their followers: the newest
-	maxVotes      = 3_000 // follows of those neighbours, shared equally among them: the newest
-	maxVouchers   = 1_000 // of the viewer's followees that FollowedBy asks: the newest
+	// The viewer's neighbours are this many of their newest followees, and as many of their newest followers.
+	maxNeighbours = 50
+	// This many of the neighbours' newest follows are counted, in equal shares for each neighbour.
+	maxVotes = 3_000
+	// FollowedBy looks at this many of the viewer's newest followees.
+	maxFollowees = 1_000
 )
 
 // suggestible returns the condition that the user c may be suggested to the viewer.
@@ -33,10 +36,10 @@ func newestFollowees(user, limit string) string {
 // Neighbour is one of the viewer's followees or followers.
 type Neighbour struct {
 	Followees int         // how many users they follow
-	Newest    []social.ID // of those, their share of maxVotes
+	Newest    []social.ID // the newest of those, up to this neighbour's share of maxVotes
 }
 
-// Neighbours returns those whose follows the viewer may see, and whom they have not silenced.
+// Neighbours returns the viewer's neighbours whose follows the viewer may see, and whom they have not silenced.
 func (s *Store) Neighbours(ctx context.Context, viewer social.Caller) ([]Neighbour, error) {
 	v, args := rule.ViewerOf(viewer)
 	args["neighbours"], args["votes"] = maxNeighbours, maxVotes
@@ -78,19 +81,19 @@ type FollowedBy struct {
 // followers, or asks each of the viewer's followees, whichever is cheaper.
 func (s *Store) FollowedBy(ctx context.Context, viewer social.Caller, users []social.ID) (map[social.ID]FollowedBy, error) {
 	v, args := rule.ViewerOf(viewer)
-	args["users"], args["vouchers"], args["some"] = users, maxVouchers, social.MaxPageSize
+	args["users"], args["followees"], args["some"] = users, maxFollowees, social.MaxPageSize
 	found := make(map[social.ID]FollowedBy, len(users))
 	type row struct {
 		User social.ID
 		FollowedBy
 	}
 	err := db.ForEach(ctx, s.db.Reads(), `
-		WITH followees AS MATERIALIZED (SELECT id FROM (`+newestFollowees(v.ID, `(SELECT @vouchers::int)`)+`) f (id) WHERE `+v.VisibleAndNotMuted("f.id")+`)
+		WITH followees AS MATERIALIZED (SELECT id FROM (`+newestFollowees(v.ID, `(SELECT @followees::int)`)+`) f (id) WHERE `+v.VisibleAndNotMuted("f.id")+`)
 		SELECT c.id, cardinality(ids), ids[:@some::int] FROM unnest((SELECT @users::bigint[])) c (id), LATERAL (
 			SELECT CASE WHEN (SELECT follower_count FROM users WHERE id = c.id) < (SELECT 14 * count(*) FROM followees)
 				THEN ARRAY(SELECT follower_id FROM follows WHERE target_id = c.id AND (follower_id IN (SELECT id FROM followees)) IS TRUE ORDER BY 1)
 				ELSE ARRAY(SELECT id FROM followees f WHERE EXISTS (SELECT FROM follows WHERE follower_id = f.id AND target_id = c.id OFFSET 0) ORDER BY 1)
 			END OFFSET 0
-		) vouchers (ids)`, args, func(r row) { found[r.User] = r.FollowedBy })
+		) found (ids)`, args, func(r row) { found[r.User] = r.FollowedBy })
 	return found, err
 }

@@ -13,7 +13,7 @@ import (
 
 // Miscount is a stored count that differs from the rows that it counts.
 type Miscount struct {
-	social.Ref     // its owner
+	social.Ref     // the user, post or topic that has the count
 	Column         string
 	Stored, Actual int
 }
