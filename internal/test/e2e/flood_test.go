@@ -45,7 +45,7 @@ func TestAFloodOfPostsOutOfSightIsNotRead(t *testing.T) {
 		path, query string
 		want        []string
 	}{
-		{"topic.posts", `{ topic(id: "` + f.topic + `") { posts(withoutMuted: true) { nodes { id } } } }`, newest},
+		{"topic.posts", `{ topic(id: "` + f.topic + `") { posts { nodes { id } } } }`, newest},
 		{"posts", `{ posts(withoutMuted: true) { nodes { id } } }`, newest},
 		{"feed", `{ feed { nodes { id } } }`, newest},
 		{"rankedFeed", `{ rankedFeed(scope: EVERYONE) { nodes { id } } }`, best},
@@ -65,6 +65,9 @@ func TestAFloodOfPostsOutOfSightIsNotRead(t *testing.T) {
 	} {
 		way.do()
 		for _, read := range reads {
+			if way.name == "muted" && read.path == "topic.posts" {
+				continue // A topic's page shows muted users.
+			}
 			// The ranking that all viewers share may hold the author's best 1,000 posts. Reading every one takes over 24,000 pages.
 			limit := 1_500
 			if read.path == "rankedFeed" {

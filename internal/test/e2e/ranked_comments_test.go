@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -23,8 +24,8 @@ func TestOwnHiddenAndSuspendedUsersCommentsAddNothingToARank(t *testing.T) {
 		t.Helper()
 		on.Work()
 		require.Equal(t, want, ranked(t, on.Anonymous(), vars{"scope": "EVERYONE"})[0])
-		following := ranked(t, reader.On(on.Endpoint), nil)
-		require.Equal(t, want, following[len(following)-2], "only comments, which are newer, come before it")
+		blogs := slices.DeleteFunc(ranked(t, reader.On(on.Endpoint), nil), func(id string) bool { return !slices.Contains(ids, id) })
+		require.Equal(t, want, blogs[0])
 		requireCheckPasses(t, on.Storage)
 	}
 
