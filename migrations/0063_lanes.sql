@@ -90,17 +90,26 @@ DECLARE
     -- Each is null where there is no such row.
     old_tier bigint := rank_tier(rank_weight(OLD.like_count, OLD.comment_count - OLD.unranked_comment_count, OLD.repost_count));
     new_tier bigint := rank_tier(rank_weight(NEW.like_count, NEW.comment_count - NEW.unranked_comment_count, NEW.repost_count));
+    topic bigint;
+    old_lane bigint;
 BEGIN
     IF old_tier = new_tier AND NEW.topic_ids IS NOT DISTINCT FROM OLD.topic_ids THEN
         RETURN NULL;
     END IF;
+    -- Each statement names one whole key. Given a list of lanes, the planner may read all the rows of the topic.
     IF old_tier > 1 THEN
-        DELETE FROM post_tiers WHERE topic_id = ANY (0::bigint || OLD.topic_ids) AND lane IN (0, OLD.author_id)
-            AND tier = old_tier AND created_ms = OLD.created_ms AND post_id = OLD.id;
+        FOREACH topic IN ARRAY 0::bigint || OLD.topic_ids LOOP
+            FOREACH old_lane IN ARRAY ARRAY[0, OLD.author_id] LOOP
+                DELETE FROM post_tiers WHERE topic_id = topic AND lane = old_lane AND tier = old_tier AND created_ms = OLD.created_ms AND post_id = OLD.id;
+                EXIT WHEN FOUND;
+            END LOOP;
+        END LOOP;
     END IF;
     IF new_tier > 1 THEN
-        INSERT INTO post_tiers (topic_id, lane, tier, created_ms, post_id) SELECT topic, lane, new_tier, NEW.created_ms, NEW.id
-        FROM unnest(0::bigint || NEW.topic_ids) topic, lane_of(topic, NEW.kind, NEW.author_id) lane ON CONFLICT DO NOTHING;
+        FOREACH topic IN ARRAY 0::bigint || NEW.topic_ids LOOP
+            INSERT INTO post_tiers (topic_id, lane, tier, created_ms, post_id)
+            SELECT topic, lane, new_tier, NEW.created_ms, NEW.id FROM lane_of(topic, NEW.kind, NEW.author_id) lane ON CONFLICT DO NOTHING;
+        END LOOP;
     END IF;
     RETURN NULL;
 END $$;

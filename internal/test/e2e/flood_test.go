@@ -3,6 +3,8 @@ package e2e
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -37,7 +39,7 @@ func newFlood(t *testing.T, posts int) flood {
 
 func TestAFloodOfPostsOutOfSightIsNotRead(t *testing.T) {
 	t.Parallel()
-	f := newFlood(t, 8_000)
+	f := newFlood(t, 12_000)
 	others := fmt.Sprint(`SELECT * FROM posts WHERE author_id <> `, apptest.Number(f.author.ID))
 	newest := f.Column(t, `SELECT kind || '_' || id FROM (`+others+`) p ORDER BY created_ms DESC LIMIT 20`)
 	best := rankOracle(t, f.Server, others, 6*hour)[:20]
@@ -64,21 +66,42 @@ func TestAFloodOfPostsOutOfSightIsNotRead(t *testing.T) {
 		{"deleted", act(f.author, "deleteAccount", f.author.ID), func() {}},
 	} {
 		way.do()
+		process := f.Start(t, "--no-workers") // It has no ranking yet.
 		for _, read := range reads {
 			if way.name == "muted" && read.path == "topic.posts" {
 				continue // A topic's page shows muted users.
 			}
-			// The ranking that all viewers share may hold the author's best 1,000 posts. Reading every one takes over 24,000 pages.
+			// The ranking that all viewers share may hold the author's best 1,000 posts. Reading every one takes over 36,000 pages.
 			limit := 1_500
 			if read.path == "rankedFeed" {
-				limit = 15_000
+				limit = 20_000
 			}
 			assert.Less(t, f.Buffers(t, func() {
-				require.Equal(t, read.want, apptest.Strings(f.reader.Must(read.query).Get(read.path+".nodes.#.id")), "%s: %s", way.name, read.query)
+				require.Equal(t, read.want, apptest.Strings(f.reader.On(process.Endpoint).Must(read.query).Get(read.path+".nodes.#.id")), "%s: %s", way.name, read.query)
 			}), limit, "%s: %s", way.name, read.query)
 		}
+		process.Stop()
 		way.undo()
 	}
+}
+
+func TestViewersWhoLackTheSameAuthorShareARanking(t *testing.T) {
+	t.Parallel()
+	f := newFlood(t, 1_100)
+	f.author.SetPrivate(true)
+	want := rankOracle(t, f.Server, fmt.Sprint(`SELECT * FROM posts WHERE author_id <> `, apptest.Number(f.author.ID)), 6*hour)
+	var viewers []*apptest.Client
+	for i := range 20 {
+		viewers = append(viewers, f.User(fmt.Sprint("viewer", i)))
+	}
+	statements := f.Statements(func() {
+		for _, viewer := range viewers {
+			require.Equal(t, want, ranked(t, viewer, vars{"scope": "EVERYONE"}))
+		}
+	})
+	rankings := slices.DeleteFunc(statements, func(statement string) bool { return !strings.Contains(statement, "post_tiers") })
+	assert.NotEmpty(t, rankings)
+	assert.Less(t, len(rankings), len(viewers))
 }
 
 func TestAFloodInSightIsMergedWithOtherPosts(t *testing.T) {
