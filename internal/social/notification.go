@@ -1,6 +1,13 @@
 package social
 
-import "fmt"
+import (
+	"fmt"
+	"time"
+)
+
+// QuietFor is how long after a user has read about a follow, a request, a like or a repost the same act
+// by the same actor does not notify them again.
+const QuietFor = 7 * 24 * time.Hour
 
 // ActivityKind is something that one user does and another is told of.
 type ActivityKind string

@@ -5,6 +5,9 @@ import "time"
 // RepeatWindow is how long an entry for a post keeps later reposts of it out of a feed.
 const RepeatWindow = Millis(7 * 24 * time.Hour / time.Millisecond)
 
+// RedoWindow is how long after its undoing a repost that is made again returns to its old place.
+const RedoWindow = Millis(24 * time.Hour / time.Millisecond)
+
 // Repost is a user's passing on of a post. It has an id and a time of its own, which place it in lists.
 type Repost struct {
 	ID        ID `bun:",pk,nullzero"`

@@ -99,6 +99,9 @@ func (c *changes) store(tx *postgres.Tx) error {
 	if err := tx.ChangeFollows(c.follows); err != nil {
 		return err
 	}
+	if err := tx.MarkAcceptedRequests(c.endedRequests); err != nil {
+		return err
+	}
 	if err := tx.DiscardInboxes(c.readers...); err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package notify
 import (
 	"cmp"
 	"context"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -11,9 +10,6 @@ import (
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
 )
-
-// quietFor is how long after its owner read about it a follow or like does not notify again.
-const quietFor = 7 * 24 * time.Hour
 
 // task is one activity of a job.
 type task struct {
@@ -66,7 +62,7 @@ func update(tx *postgres.Tx, tasks []task) ([]outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	states, err := tx.ActivityStates(locked, quietFor)
+	states, err := tx.ActivityStates(locked)
 	if err != nil {
 		return nil, err
 	}
@@ -78,9 +74,9 @@ func update(tx *postgres.Tx, tasks []task) ([]outcome, error) {
 		case activity.Recipient == activity.Actor:
 		case !found:
 			outcomes[i].Err = social.NotFound(activity.Subject.Kind)
-		case state.DoneAt == nil && activity.Comment == 0: // A deleted comment takes its activity with it.
+		case state.DoneAt == nil:
 			undone = append(undone, activity)
-		case state.DoneAt != nil && state.Seen && !state.Told:
+		case state.Seen && !state.Told:
 			done, places = append(done, postgres.DoneActivity{Activity: activity, At: *state.DoneAt}), append(places, i)
 		}
 	}

@@ -70,9 +70,9 @@ func notifyAudience(tx *postgres.Tx, post, parent *social.Post) error {
 }
 
 // notifyNewMentions notifies those whom an edited post mentions for the first time, unless it has
-// notified them in another way.
+// notified them in another way. It also withdraws the mentions that the edit has removed.
 func notifyNewMentions(tx *postgres.Tx, post *social.Post, before []social.ID, quiet bool) error {
-	if err := tx.AddFormerMentions(post.ID, without(before, post.MentionIDs)); err != nil {
+	if err := withdrawMentions(tx, post, without(before, post.MentionIDs), quiet); err != nil {
 		return err
 	}
 	added := without(post.MentionIDs, before)
@@ -88,6 +88,22 @@ func notifyNewMentions(tx *postgres.Tx, post *social.Post, before []social.ID, q
 		return err
 	}
 	return notifyOnce(tx, post, mentionsOf(post, without(added, append(former, answered, post.SubjectAuthorID))))
+}
+
+// withdrawMentions takes a post out of the unread notifications of users whom it no longer mentions. If
+// it is a comment on a post of theirs, they are told of the comment instead.
+func withdrawMentions(tx *postgres.Tx, post *social.Post, users []social.ID, quiet bool) error {
+	if err := tx.AddFormerMentions(post.ID, users); err != nil {
+		return err
+	}
+	activities := mentionsOf(post, users)
+	if !quiet && slices.Contains(users, post.SubjectAuthorID) {
+		activities = append(activities, social.Activity{Kind: social.ActivityComment, Subject: post.Subject(), Recipient: post.SubjectAuthorID})
+	}
+	for i := range activities {
+		activities[i].Actor, activities[i].Comment = post.AuthorID, post.ID
+	}
+	return tx.Notify(activities...)
 }
 
 func mentionsOf(post *social.Post, users []social.ID) (activities []social.Activity) {

@@ -3,7 +3,9 @@ package post
 import (
 	"cmp"
 	"context"
+	"time"
 
+	"github.com/feedline/feedline/internal/base/fallback"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
 )
@@ -38,7 +40,8 @@ func (s *Service) SetRepost(ctx context.Context, viewer social.ID, ref social.Re
 	return changed, err
 }
 
-// repost checks, stores and delivers. Its one source is the user.
+// repost stores a repost and delivers it to the user's followers. One that is redone is no news to them,
+// so it is delivered quietly.
 func repost(tx *postgres.Tx, user social.ID, post *social.Post) (changed bool, err error) {
 	if public, err := tx.IsPublic(post.ID); !public {
 		return false, cmp.Or[error](err, social.Errorf(social.CodeForbidden, "only a post that everyone can see can be reposted"))
@@ -46,11 +49,11 @@ func repost(tx *postgres.Tx, user social.ID, post *social.Post) (changed bool, e
 	if err := tx.RefuseIfBlocked(user, post.AuthorID); err != nil {
 		return false, err
 	}
-	added, err := tx.AddRepost(user, post.ID)
+	added, redone, err := tx.AddRepost(user, post.ID)
 	if added == nil || err != nil {
 		return false, err
 	}
-	return true, tx.StartDelivery(social.Delivery{Post: social.DeliveredPost{Entry: added.Entry(), Author: user}, Source: user})
+	return true, tx.StartDelivery(social.Delivery{Post: social.DeliveredPost{Entry: added.Entry(), Author: user}, Source: user, Quiet: redone})
 }
 
 func unrepost(tx *postgres.Tx, user social.ID, post *social.Post) (changed bool, err error) {
@@ -59,4 +62,18 @@ func unrepost(tx *postgres.Tx, user social.ID, post *social.Post) (changed bool,
 		return false, err
 	}
 	return true, tx.RemoveFromOutbox(removed.Entry(), user)
+}
+
+// ForgetUndoneReposts deletes, once an hour until ctx ends, the undone reposts that are too old to be redone.
+func (s *Service) ForgetUndoneReposts(ctx context.Context, report fallback.Report) {
+	for ctx.Err() == nil {
+		more, err := s.store.ForgetUndoneReposts(ctx)
+		if report(ctx, "forget undone reposts", err); more {
+			continue
+		}
+		select {
+		case <-time.After(time.Hour):
+		case <-ctx.Done():
+		}
+	}
 }

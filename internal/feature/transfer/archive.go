@@ -73,6 +73,9 @@ func archiveTables(passwordHashes bool) []archiveTable {
 			field("mention_ids", optional(idsCell())).orElse(""),
 			field("is_hidden", flag).orElse("false"),
 		}},
+		{name: "undone_reposts", fields: []archiveField{
+			field("id", id), field("user_id", id), field("post_id", id), created, field("undone_at", at).storedAs("undone_ms"),
+		}},
 		{name: "former_mentions", fields: []archiveField{field("post_id", id), field("user_id", id)}},
 		{name: "closed_roots", fileName: "closed_authors", fields: []archiveField{field("id", id)}},
 		{name: "reports", fields: []archiveField{

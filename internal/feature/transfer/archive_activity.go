@@ -40,6 +40,7 @@ func activityTables() []archiveTable {
 		}},
 		{name: "notification_acts", fields: []archiveField{
 			field("notification_id", id), field("actor_id", id), field("comment_id", optional(id)), field("acted_at", at).storedAs("acted_ms"),
+			field("accepted", flagCell()),
 		}},
 		{name: "arrivals", fields: []archiveField{
 			field("number", number),

@@ -46,6 +46,7 @@ func awkwardCommunity(t *testing.T) *database {
 		INSERT INTO complaints VALUES (2, 1008, 7, '=spam'), (3, 1008, 8, ''), (3, 1009, 8, 'Rude');
 		INSERT INTO former_mentions VALUES (1001, 2), (1001, 3); INSERT INTO dismissals VALUES (1000, 3, 9); INSERT INTO feed_marks VALUES (1000, 9, 1001, 77);
 		INSERT INTO arrivals VALUES (77, 1000, 1001, 9, 'blog');
+		INSERT INTO undone_reposts VALUES (2, 1001, 1012, 9, 10);
 		INSERT INTO sessions VALUES (1010, 1000, sha256('session'), 10);
 		INSERT INTO notifications (id, recipient_id, kind, subject_id, subject_kind, read_ms) VALUES (1011, 1000, 'like', 1001, 'blog', 11);
 		INSERT INTO notification_acts (notification_id, actor_id, acted_ms) VALUES (1011, 2, 1), (1011, 3, 2);

@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
@@ -49,12 +48,11 @@ func unreadSQL() string { return readAfterSQL(`9223372036854775806`) }
 type ActivityState struct {
 	DoneAt *social.Millis // nil if it has been undone
 	Seen   bool           // the recipient can see the actor and any comment, and has not muted or blocked them
-	Told   bool           // a notification has it: this very comment, or this follow or like unread or read lately
+	Told   bool           // the recipient has been notified of this very post, or of such an act within social.QuietFor
 }
 
-// ActivityStates looks at locked activities, with a statement for each kind. A follow or like read within
-// quietFor counts as told.
-func (t *Tx) ActivityStates(activities []social.Activity, quietFor time.Duration) (map[social.Activity]ActivityState, error) {
+// ActivityStates returns how some locked activities stand now. It runs one statement for each kind.
+func (t *Tx) ActivityStates(activities []social.Activity) (map[social.Activity]ActivityState, error) {
 	byKind := map[social.ActivityKind][]social.Activity{}
 	for _, activity := range activities {
 		byKind[activity.Kind] = append(byKind[activity.Kind], activity)
@@ -66,7 +64,7 @@ func (t *Tx) ActivityStates(activities []social.Activity, quietFor time.Duration
 			return nil, err
 		}
 		args := activityArgs(activities)
-		args["quiet"] = quietFor.Milliseconds()
+		args["quiet"] = social.QuietFor.Milliseconds()
 		found, err := db.Query[ActivityState](t.ctx, t.tx, query, args)
 		if err != nil {
 			return nil, err
@@ -78,31 +76,64 @@ func (t *Tx) ActivityStates(activities []social.Activity, quietFor time.Duration
 	return states, nil
 }
 
+// activityStateSQL returns a query for the ActivityState of each activity of one kind.
 func activityStateSQL(kind social.ActivityKind) (string, error) {
-	var done string
-	comment, told := `NULL::bigint`, `
-		SELECT FROM (`+readAfterSQL(`(SELECT now_ms() - @quiet::bigint)`)+`) lately,
-			LATERAL (SELECT FROM notification_acts WHERE notification_id = lately.id AND actor_id = activity.actor OFFSET 0) acted`
+	var done string // a FROM clause for the row that the activity made
+	comment, told := `NULL::bigint`, recentActsSQL(`NOT accepted`)
 	switch kind {
 	case social.ActivityFollow:
 		done = tables.Follows.Row("activity.actor", "activity.subject")
 	case social.ActivityFollowRequest:
 		done = tables.FollowRequests.Row("activity.actor", "activity.subject")
 	case social.ActivityFollowAccepted:
+		// Each acceptance is news, because the recipient has asked for it.
 		done = tables.Follows.Row("activity.subject", "activity.actor")
+		told = recentActsSQL(`acted_ms = (SELECT created_ms FROM ` + done + `)`)
 	case social.ActivityLike:
 		done = tables.Likes.Row("activity.actor", "activity.subject")
 	case social.ActivityRepost:
 		done = tables.Reposts.Row("activity.actor", "activity.subject")
-	case social.ActivityComment, social.ActivityReply, social.ActivityMention:
-		done, comment = `posts WHERE id = activity.comment`, `activity.comment`
-		told = `SELECT FROM notification_acts WHERE comment_id = activity.comment
-			AND (SELECT recipient_id FROM notifications WHERE id = notification_id) = activity.recipient`
+	case social.ActivityComment, social.ActivityReply:
+		done, comment, told = `posts WHERE id = activity.comment`, `activity.comment`, toldOfPostSQL
+	case social.ActivityMention:
+		done, comment, told = `posts WHERE id = activity.comment AND activity.recipient = ANY (mention_ids)`, `activity.comment`, toldOfPostSQL
 	default:
 		return "", fmt.Errorf("unexpected activity %q", kind)
 	}
 	seen := rule.Viewer{ID: "activity.recipient"}.SeesActivity("activity.actor", comment)
 	return `SELECT (SELECT created_ms FROM ` + done + `), ` + seen + `, EXISTS (` + told + ` OFFSET 0) FROM ` + activitiesSQL + ` ORDER BY n`, nil
+}
+
+// recentActsSQL returns a query for the actor's rows of notification_acts that meet a condition, in the
+// notifications of the activity's kind and subject that are unread or were read in the last @quiet milliseconds.
+func recentActsSQL(condition string) string {
+	return `
+		SELECT acted.ctid FROM (` + readAfterSQL(`(SELECT now_ms() - @quiet::bigint)`) + `) recent, LATERAL (
+			SELECT ctid FROM notification_acts WHERE notification_id = recent.id AND actor_id = activity.actor AND ` + condition + ` OFFSET 0) acted`
+}
+
+// toldOfPostSQL is a query for the recipient's notifications of the activity's post, of any kind. An unread
+// mention that an edit has removed does not count, because it is about to be taken out.
+const toldOfPostSQL = `
+	SELECT FROM notification_acts, LATERAL (SELECT * FROM notifications WHERE id = notification_id OFFSET 0) told
+	WHERE comment_id = activity.comment AND told.recipient_id = activity.recipient AND (
+		told.kind <> 'mention' OR told.read_ms IS NOT NULL
+		OR EXISTS (SELECT FROM posts WHERE id = activity.comment AND activity.recipient = ANY (mention_ids)))`
+
+// MarkAcceptedRequests takes requests to follow that have just ended, and marks in their notifications
+// those that ended in a follow. If that user asks again, it notifies again.
+func (t *Tx) MarkAcceptedRequests(ended []social.Pair) error {
+	if len(ended) == 0 {
+		return nil
+	}
+	args := activityArgs(collect.Map(ended, func(request social.Pair) social.Activity {
+		return social.Activity{Kind: social.ActivityFollowRequest, Actor: request.User, Subject: social.UserRef(request.Object), Recipient: request.Object}
+	}))
+	args["quiet"] = social.QuietFor.Milliseconds()
+	return t.exec(`
+		UPDATE notification_acts SET accepted = true WHERE ctid = ANY (ARRAY(
+			SELECT request.ctid FROM `+activitiesSQL+`, LATERAL (`+recentActsSQL(`NOT accepted`)+`) request
+			WHERE `+tables.Follows.Has("activity.actor", "activity.subject")+`))`, args)
 }
 
 // DoneActivity is an activity that stands, and its time.
@@ -153,7 +184,7 @@ func (t *Tx) AddActivities(done []DoneActivity) ([]social.ID, error) {
 		FROM unnest(@notifications::bigint[], @actors::bigint[], @comments::bigint[], @times::bigint[]) added (notification, actor, comment, at)`, args)
 }
 
-// RemoveActivities takes locked follows and likes out of the unread notifications, and deletes those that have no other.
+// RemoveActivities takes locked activities out of the unread notifications, and deletes those that are then empty.
 func (t *Tx) RemoveActivities(activities []social.Activity) error {
 	if len(activities) == 0 {
 		return nil

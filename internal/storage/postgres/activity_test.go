@@ -32,7 +32,7 @@ func TestOneCommentCanNotifySeveralUsers(t *testing.T) {
 		notifications := map[social.ID]bool{}
 		for _, recipient := range []social.ID{100, 102} {
 			activity.Recipient = recipient
-			states, err := tx.ActivityStates([]social.Activity{activity}, time.Hour)
+			states, err := tx.ActivityStates([]social.Activity{activity})
 			require.NoError(t, err)
 			require.False(t, states[activity].Told)
 			ids, err := tx.AddActivities([]postgres.DoneActivity{{Activity: activity, At: comment.CreatedAt}})

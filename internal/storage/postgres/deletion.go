@@ -48,6 +48,7 @@ func (t *Tx) ClearUser(id social.ID) (done bool, err error) {
 	for _, rows := range []struct{ table, user string }{
 		{"notification_acts", "actor_id"}, {"notifications", "recipient_id"}, {"feed_marks", "user_id"}, {"arrivals", "source_id"},
 		{"former_blocks", "user_id"},
+		{"undone_reposts", "user_id"},
 	} {
 		if found, err := t.deleteChunk(rows.table, rows.user, id); found || err != nil {
 			return false, err

@@ -182,6 +182,7 @@ func (t *Tx) deletePosts(posts []social.ID) error {
 	statements := []statement{
 		t.tx.NewDelete().Model((*notificationRow)(nil)).Where("subject_id IN (?)", ids),
 		t.tx.NewDelete().Model((*formerMentionRow)(nil)).Where("post_id IN (?)", ids),
+		t.tx.NewDelete().Table("undone_reposts").Where("post_id IN (?)", ids),
 		t.deleteReportsOn(posts...),
 	}
 	for _, table := range tables.AllPairs {

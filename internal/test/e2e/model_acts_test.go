@@ -181,7 +181,7 @@ func (m *feedMachine) repost(t *rapid.T) {
 	user, post := m.user(t), m.anyPost(t)
 	if _, done := m.model.reposts[modelPair{user.ID, post.id}]; done && rapid.Bool().Draw(t, "undo") {
 		user.Act("unrepost", post.id)
-		delete(m.model.reposts, modelPair{user.ID, post.id})
+		m.model.unrepost(user.ID, post.id, m.now)
 	} else if m.act(t, user, "repost", post.id, m.model.blocked(user.ID, post.author) || !m.model.sees("nobody", post.id)) {
 		m.model.repost(user.ID, post.id, m.now)
 	}

@@ -67,7 +67,7 @@ func TestFeedEqualsTheModel(t *testing.T) {
 			"publish": m.publish, "publish 2": m.publish, "publish 3": m.publish, "publish 4": m.publish, "publish 5": m.publish,
 			"follow": m.follow, "follow 2": m.follow, "unfollow": m.unfollow, "silence": m.silence, "delete": m.delete,
 			"restrict": m.restrict, "restrict 2": m.restrict, "answer": m.answer, "like": m.like,
-			"repost": m.repost, "repost 2": m.repost, "repost 3": m.repost, "repost 4": m.repost, "tick 2": m.tick,
+			"repost": m.repost, "repost 2": m.repost, "repost 3": m.repost, "repost 4": m.repost, "toggle a repost": m.toggleRepost, "toggle a repost 2": m.toggleRepost, "tick 2": m.tick,
 			"set topics": m.setTopics, "remove a topic": m.removeTopic,
 			"sync a post": m.syncPost, "sync a post 2": m.syncPost, "sync late": m.syncLate, "sync a follow": m.syncFollow,
 			"catch up": m.catchUp, "catch up 2": m.catchUp,

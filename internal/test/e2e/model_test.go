@@ -13,6 +13,7 @@ type feedModel struct {
 	follows, requests, likes   map[modelPair]int64 // with their times
 	removed                    map[modelPair]int64 // when each follow was ended by its target
 	reposts                    map[modelPair]modelEntry
+	undone                     map[modelPair]modelUndoneRepost
 	mutes, blocks              map[modelPair]bool
 	private, suspended, hidden map[string]bool
 	closed                     map[string]bool // posts and users that not everyone could see when they were deleted
@@ -36,12 +37,21 @@ type modelEntry struct {
 
 type modelPair struct{ user, object string }
 
-const modelWeek = 7 * 24 * 3600 * 1000
+type modelUndoneRepost struct {
+	modelEntry
+	undoneAt int64
+}
+
+const (
+	modelDay  = 24 * 3600 * 1000
+	modelWeek = 7 * modelDay
+)
 
 func newFeedModel() *feedModel {
 	return &feedModel{
 		follows: map[modelPair]int64{}, requests: map[modelPair]int64{}, likes: map[modelPair]int64{}, reposts: map[modelPair]modelEntry{},
 		removed: map[modelPair]int64{}, mutes: map[modelPair]bool{}, blocks: map[modelPair]bool{}, born: map[string]int{},
+		undone:  map[modelPair]modelUndoneRepost{},
 		private: map[string]bool{}, suspended: map[string]bool{}, hidden: map[string]bool{}, closed: map[string]bool{},
 	}
 }
@@ -91,7 +101,18 @@ func (m *feedModel) block(user, other string, at int64) {
 	m.removeFollower(user, other, at)
 }
 
+func (m *feedModel) unrepost(user, post string, at int64) {
+	if entry, ok := m.reposts[modelPair{user, post}]; ok {
+		m.undone[modelPair{user, post}] = modelUndoneRepost{entry, at}
+		delete(m.reposts, modelPair{user, post})
+	}
+}
+
 func (m *feedModel) repost(user, post string, at int64) {
+	if old, ok := m.undone[modelPair{user, post}]; ok && at-old.undoneAt < modelDay {
+		m.reposts[modelPair{user, post}] = old.modelEntry
+	}
+	delete(m.undone, modelPair{user, post})
 	if _, ok := m.reposts[modelPair{user, post}]; !ok {
 		m.register(strings.Repeat("r", len(m.born)))
 		m.reposts[modelPair{user, post}] = modelEntry{id: post + " by " + user, post: post, time: at, born: len(m.born) - 1}

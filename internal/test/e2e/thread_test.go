@@ -122,11 +122,13 @@ func TestMentions(t *testing.T) {
 		ada.Must(`{ notifications { nodes { subject { id } comment { id } } } }`).Get("notifications.nodes").Raw)
 	ada.Must(`mutation { markNotificationsRead { viewer { id } } }`)
 
-	for _, users := range [][]string{{bob.ID}, {}, {bob.ID, ada.ID}} {
+	// Ada has read her mention, so it stays. Bob's goes when it is removed, and putting it back does not notify.
+	bobs := [][]string{{"MENTION"}, {}, {}}
+	for i, users := range [][]string{{bob.ID}, {}, {bob.ID, ada.ID}} {
 		assert.Equal(t, users, apptest.Strings(author.Must(`mutation($id: ID!, $users: [ID!]) {
 			editPost(input: {id: $id, mentionIds: $users}) { post { mentions { id } } } }`, vars{"id": blog, "users": users}).Get("editPost.post.mentions.#.id")))
 		s.Work()
-		assert.Equal(t, [][]string{{"MENTION"}, {"MENTION"}}, [][]string{notificationKinds(ada), notificationKinds(bob)})
+		assert.Equal(t, [][]string{{"MENTION"}, bobs[i]}, [][]string{notificationKinds(ada), notificationKinds(bob)})
 	}
 	requireRefused(t, author.Do(publish, vars{"users": slices.Repeat([]string{ada.ID}, 21)}), "BAD_USER_INPUT", "mentionIds")
 	requireRefused(t, author.Do(publish, vars{"users": []string{"user_999"}}), "NOT_FOUND", "")

@@ -38,7 +38,8 @@ func exportedTables() map[string]exportedRows {
 			UNION SELECT kind, sha256(convert_to(import_key, 'UTF8')) FROM posts WHERE author_id IN (SELECT id FROM deleted_users) AND import_key IS NOT NULL)`},
 		"topics": {order: `id`, own: `id IN (
 			SELECT target_id FROM follows WHERE follower_id = %[1]d UNION ALL SELECT unnest(topic_ids) FROM posts WHERE author_id = %[1]d)`},
-		"posts": {where: live("author_id"), order: `id`, own: `author_id = %[1]d`},
+		"posts":          {where: live("author_id"), order: `id`, own: `author_id = %[1]d`},
+		"undone_reposts": {where: live("user_id") + ` AND ` + livePost("post_id"), order: `id`, own: `user_id = %[1]d`},
 		"former_mentions": {
 			where: livePost("post_id") + ` AND EXISTS (SELECT FROM users WHERE id = user_id AND NOT deleted)`,
 			order: `post_id, user_id`, own: `post_id IN (SELECT id FROM posts WHERE author_id = %[1]d)`,
