@@ -110,12 +110,10 @@ func (a *App) Close() {
 // Handlers returns what does each kind of background job.
 func (a *App) Handlers() jobs.Handlers {
 	return jobs.Handlers{
-		postgres.DeliverJob:       jobs.Handle(a.Feeds.Deliver),
-		postgres.NotifyJob:        jobs.Handle(a.Notices.Handle),
-		eventlog.WebhookJob:       jobs.Handle(a.EventLog.Post),
-		postgres.ClearAccountJob:  jobs.Handle(a.Accounts.Clear),
-		postgres.ClearTopicJob:    jobs.Handle(a.Topics.Clear),
-		postgres.DropFollowersJob: jobs.Handle(a.Posting.DropFollowers),
+		postgres.DeliverJob: jobs.Handle(a.Feeds.Deliver),
+		postgres.NotifyJob:  jobs.Handle(a.Notices.Handle),
+		eventlog.WebhookJob: jobs.Handle(a.EventLog.Post),
+		postgres.ClearJob:   jobs.Handle(a.Store.Clear),
 
 		postgres.ReviewCommentsJob: jobs.Handle(a.Discovery.ReviewComments),
 	}

@@ -4,12 +4,10 @@ package account
 import (
 	"context"
 	"log/slog"
-	"time"
 
 	"github.com/feedline/feedline/internal/feature/external"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
-	"github.com/feedline/feedline/internal/storage/postgres/jobs"
 )
 
 // Options set up a Service.
@@ -106,21 +104,4 @@ func remove(tx *postgres.Tx, caller social.Caller, target social.Ref) error {
 		return err
 	}
 	return tx.DeleteUser(users[target.ID])
-}
-
-// clearTurn is how long clearing goes on before it gives way to other jobs.
-const clearTurn = 2 * time.Second
-
-// Clear is the job that removes what a deleted account left.
-func (s *Service) Clear(ctx context.Context, job postgres.ClearAccountArgs) error {
-	for end := time.Now().Add(clearTurn); time.Now().Before(end); {
-		var done bool
-		if err := s.store.Write(ctx, func(tx *postgres.Tx) (err error) {
-			done, err = tx.ClearUser(job.User)
-			return err
-		}); done || err != nil {
-			return err
-		}
-	}
-	return jobs.ErrUnfinished
 }

@@ -56,24 +56,9 @@ func (s *Service) Remove(ctx context.Context, caller social.Caller, r social.Ref
 	})
 }
 
-func remove(tx *postgres.Tx, caller social.Caller, post *social.Post) (err error) {
+func remove(tx *postgres.Tx, caller social.Caller, post *social.Post) error {
 	if err := tx.Record(social.Event{Kind: social.EventPostDeleted, Actor: social.UserRef(caller.UserID), Subject: post.Ref()}); err != nil {
 		return err
 	}
-	if post.FollowerCount > postgres.MaxFollowsDroppedAtOnce {
-		err = tx.QueueDropFollowers(post.ID)
-	} else if post.Kind == social.KindQuestion {
-		err = tx.DropFollowers(post.Ref())
-	}
-	if err != nil {
-		return err
-	}
 	return tx.DeletePost(post)
-}
-
-// DropFollowers is the job that removes the follows of a deleted question.
-func (s *Service) DropFollowers(ctx context.Context, job postgres.DropFollowersArgs) error {
-	return s.store.WriteChunk(ctx, func(tx *postgres.Tx) (bool, error) {
-		return tx.DropSomeFollowers(social.Ref{Kind: social.KindQuestion, ID: job.Question})
-	})
 }

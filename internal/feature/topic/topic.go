@@ -72,15 +72,6 @@ func (s *Service) Remove(ctx context.Context, caller social.Caller, r social.Ref
 		if topic == nil {
 			return external.ErrDeleted
 		}
-		// The row goes first: that waits for posts that are being given this topic, which lock users next.
-		if err := tx.DeleteTopic(topic); err != nil || topic.FollowerCount > postgres.MaxFollowsDroppedAtOnce {
-			return err
-		}
-		return tx.DropFollowers(ref)
+		return tx.DeleteTopic(topic)
 	})
-}
-
-// Clear is the job that removes what a deleted topic left.
-func (s *Service) Clear(ctx context.Context, job postgres.ClearTopicArgs) error {
-	return s.store.WriteChunk(ctx, func(tx *postgres.Tx) (bool, error) { return tx.ClearTopic(job.Topic) })
 }

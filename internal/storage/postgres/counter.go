@@ -54,25 +54,3 @@ func (t *Tx) countPair(table tables.Pairs, pair social.Pair, delta int) error {
 	counts.addPair(table, pair, delta, table.ObjectKinds...)
 	return t.changeCounts(counts)
 }
-
-// dropCounted deletes the counted rows r for which a condition on @ids holds, and lowers their owners'
-// counts. It takes about limit rows, or all if limit is nil, and reports whether it found any.
-func (t *Tx) dropCounted(counter tables.Counter, condition string, ids []social.ID, limit *int) (bool, error) {
-	rows := fmt.Sprintf(`%s r WHERE %s AND %s`, counter.Counted, counter.Filter, condition)
-	owners, err := db.Query[social.ID](t.ctx, t.tx, fmt.Sprintf(`
-		SELECT id FROM %[1]s WHERE id = ANY (ARRAY(
-			SELECT r.%[2]s FROM %[3]s AND EXISTS (SELECT FROM %[1]s o WHERE o.id = r.%[2]s OFFSET 0) LIMIT @limit::int))
-		ORDER BY id FOR NO KEY UPDATE`, counter.Table, counter.Key, rows), db.Args{"ids": ids, "limit": limit})
-	if err != nil || len(owners) == 0 {
-		return false, err
-	}
-	// The lateral join finds the rows from their owners, so a step never reads more than its own chunk.
-	return true, t.exec(fmt.Sprintf(`
-		WITH gone AS (
-			DELETE FROM %[5]s WHERE ctid = ANY (ARRAY(
-				SELECT found.ctid FROM unnest(@owners::bigint[]) owner, LATERAL (SELECT r.ctid FROM %[3]s AND r.%[2]s = owner OFFSET 0) found))
-			RETURNING %[2]s AS id)
-		UPDATE %[1]s o SET %[4]s = o.%[4]s - g.n FROM (SELECT id, count(*) AS n FROM gone GROUP BY id) g
-		WHERE o.id = g.id AND o.id = ANY (@owners::bigint[])`,
-		counter.Table, counter.Key, rows, counter.Column, counter.Counted), db.Args{"ids": ids, "owners": owners})
-}

@@ -1,16 +1,29 @@
 package postgres
 
 import (
-	"github.com/uptrace/bun"
+	"context"
+	"time"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/clearing"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 	"github.com/feedline/feedline/internal/storage/postgres/jobs"
 	"github.com/feedline/feedline/internal/storage/postgres/rule"
 	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
-// DeleteUser makes a locked account vanish from every read, and leaves the rest to ClearUser's job.
+// Deleting an object takes it out of every answer at once. Clearing it then removes the rows that refer to
+// it, such as a post's likes. If those are many, a job does that in short transactions.
+
+const (
+	rowsClearedAtOnce = 100   // of each sort, by the write that deletes
+	rowsPerStep       = 1_000 // by one transaction of the job
+	postsPerStep      = 200
+	clearingTurn      = 2 * time.Second // after which the job gives way to others
+)
+
+// DeleteUser blanks the row of a locked user, and queues the job that clears what they leave.
 func (t *Tx) DeleteUser(user *social.User) error {
 	if user.ExternalID != "" {
 		if _, err := t.RememberDeleted(social.Reference{Ref: user.Ref(), ExternalID: user.ExternalID}); err != nil {
@@ -20,104 +33,144 @@ func (t *Tx) DeleteUser(user *social.User) error {
 	if err := t.exec(`INSERT INTO closed_roots SELECT @user::bigint WHERE `+rule.ClosesTheirComments("@user::bigint"), db.Args{"user": user.ID}); err != nil {
 		return err
 	}
+	if err := t.deleteReportsOn(user.ID); err != nil {
+		return err
+	}
 	blank := accountRow{User: social.User{ID: user.ID}, Deleted: true}
-	if err := t.run(t.deleteSessions(user.ID), t.deleteReportsOn(user.ID), t.tx.NewUpdate().Model(&blank).WherePK().
+	if err := t.run(t.deleteSessions(user.ID), t.tx.NewUpdate().Model(&blank).WherePK().
 		Column("deleted", "external_id", "handle", "handle_key", "name", "avatar_url", "bio", "password_hash", "is_private", "is_suspended")); err != nil {
 		return err
 	}
-	return t.enqueue(ClearAccountJob, jobs.Bulk, ClearAccountArgs{User: user.ID})
+	return t.enqueue(ClearJob, jobs.Bulk, ClearArgs(user.Ref()))
 }
 
-const clearChunk = 2_000
-
-// ClearUser removes one chunk of what a deleted account left, and at the last its row. Every count
-// equals its rows between any two calls.
-func (t *Tx) ClearUser(id social.ID) (done bool, err error) {
-	for _, table := range tables.AllPairs {
-		if found, err := t.clearPairs(table, id); found || err != nil {
-			return false, err
-		}
+// DeletePost deletes a locked post, and clears it. Windows keep its id, and reads leave it out.
+func (t *Tx) DeletePost(post *social.Post) error {
+	if err := t.deletePostRows([]social.ID{post.ID}); err != nil {
+		return err
 	}
-	const ofTheirQuestions = `r.target_id IN (SELECT id FROM posts WHERE author_id = ANY (@ids::bigint[]) AND kind = 'question')`
-	if found, err := t.dropCounted(followedCounter(social.KindQuestion), ofTheirQuestions, []social.ID{id}, new(clearChunk)); found || err != nil {
-		return false, err
+	if err := t.clear(post.Ref(), post.SubjectID, post.LikeCount+post.RepostCount+post.ReplyCount+post.FollowerCount); err != nil {
+		return err
 	}
-	if found, err := t.clearPosts(id); found || err != nil {
-		return false, err
-	}
-	for _, rows := range []struct{ table, user string }{
-		{"notification_acts", "actor_id"}, {"notifications", "recipient_id"}, {"feed_marks", "user_id"}, {"arrivals", "source_id"},
-		{"former_blocks", "user_id"},
-		{"undone_reposts", "user_id"},
-	} {
-		if found, err := t.deleteChunk(rows.table, rows.user, id); found || err != nil {
-			return false, err
-		}
-	}
-	if err := t.forgetSources(id); err != nil {
-		return false, err
-	}
-	return true, t.run(
-		t.tx.NewDelete().Model(&readerRow{UserID: id}).WherePK(),
-		t.tx.NewDelete().Model((*userRow)(nil)).Where("id = ? AND deleted", id))
+	return t.countComment(post, -1)
 }
 
-// clearPairs deletes a chunk of the pairs that have a user at either end, and reports whether there were any.
-func (t *Tx) clearPairs(table tables.Pairs, user social.ID) (bool, error) {
-	found, err := t.clearEnd(table, table.User, user, table.ObjectCounters(table.ObjectKinds...))
-	if found || err != nil || !table.HasObjects(social.KindUser) {
-		return found, err
-	}
-	return t.clearEnd(table, table.Object, user, table.UserCounters(social.KindUser))
-}
-
-// clearEnd deletes a chunk of the pairs that have a user in one column, and lowers the counts at their other end.
-func (t *Tx) clearEnd(table tables.Pairs, column string, user social.ID, otherEnd []tables.Counter) (bool, error) {
-	for _, counter := range otherEnd {
-		if found, err := t.dropCounted(counter, `r.`+column+` = (@ids::bigint[])[1]`, []social.ID{user}, new(clearChunk)); found || err != nil {
-			return found, err
-		}
-	}
-	return t.deleteChunk(table.Table, column, user) // What is left is counted by nobody.
-}
-
-// deleteChunk deletes some of a table's rows that have an id in a column, and reports whether there were any.
-func (t *Tx) deleteChunk(table, column string, id social.ID) (bool, error) {
-	chunk := t.tx.NewSelect().Table(table).Column("ctid").Where("? = ?", bun.Ident(column), id).Limit(clearChunk)
-	return t.affects(t.tx.NewDelete().Table(table).Where("ctid = ANY (ARRAY(?))", chunk))
-}
-
-// clearPosts deletes a chunk of a user's posts, and reports whether there were any.
-func (t *Tx) clearPosts(author social.ID) (bool, error) {
-	const chunk = `SELECT id, subject_id, reply_to_id FROM posts WHERE author_id = @author ORDER BY created_ms DESC, id DESC LIMIT @size::int`
-	args := db.Args{"author": author, "size": clearChunk}
+// deletePostRows deletes posts and their reports. It waits for any job that is adding a notification about one of them.
+func (t *Tx) deletePostRows(posts []social.ID) error {
 	if err := t.exec(`
-		WITH chunk AS (`+chunk+`)
-		SELECT FROM posts WHERE id = ANY (ARRAY(SELECT id FROM chunk UNION SELECT subject_id FROM chunk UNION SELECT reply_to_id FROM chunk))
-		ORDER BY id FOR NO KEY UPDATE`, args); err != nil {
-		return false, err
+		WITH gone AS (DELETE FROM posts WHERE id = ANY (@ids::bigint[]) RETURNING id, kind, author_id, is_hidden, comment_count, import_key),
+		closed AS (INSERT INTO closed_roots SELECT id FROM gone WHERE comment_count > 0 AND `+rule.ClosesItsComments("gone")+`)
+		INSERT INTO deleted_keys (kind, key_hash) SELECT kind, sha256(convert_to(import_key, 'UTF8')) FROM gone WHERE import_key IS NOT NULL
+		ON CONFLICT DO NOTHING`, db.Args{"ids": posts}); err != nil {
+		return err
 	}
-	posts, err := db.Query[struct{ ID, Subject, ReplyTo social.ID }](t.ctx, t.tx,
-		`SELECT id, coalesce(subject_id, 0), coalesce(reply_to_id, 0) FROM (`+chunk+`) chunk`, args)
+	if err := t.deleteReportsOn(posts...); err != nil {
+		return err
+	}
+	return t.forgetSources(posts...)
+}
+
+// clear removes the rows that refer to a post, a topic or a report that has just been deleted, or leaves
+// that to a job. counted is how many of them its stored counts include. subject is zero but for a comment.
+func (t *Tx) clear(deleted social.Ref, subject social.ID, counted int) error {
+	unfinished := counted >= rowsClearedAtOnce
+	if !unfinished {
+		for _, part := range clearing.Parts(deleted.Kind) {
+			found, err := part(t.ctx, clearing.Step{Tx: t.tx, Owners: []social.ID{deleted.ID}, MaxRows: rowsClearedAtOnce})
+			if err != nil {
+				return err
+			}
+			unfinished = unfinished || found == rowsClearedAtOnce
+		}
+	}
+	if !unfinished {
+		return nil
+	}
+	if deleted.Kind != social.KindReport { // No read finds a complaint but through its report.
+		if err := t.exec(`INSERT INTO uncleared (id, kind, subject_id) VALUES (@id, @kind::text::kind, nullif(@subject::bigint, 0))`,
+			db.Args{"id": deleted.ID, "kind": string(deleted.Kind), "subject": subject}); err != nil {
+			return err
+		}
+	}
+	return t.enqueue(ClearJob, jobs.Bulk, ClearArgs(deleted))
+}
+
+// Clear is the job that removes what a deleted object has left. It repeats each task, in a transaction of
+// its own, until that finds nothing.
+func (s *Store) Clear(ctx context.Context, job ClearArgs) error {
+	end := time.Now().Add(clearingTurn)
+	for _, task := range clearingTasks(social.Ref(job)) {
+		for found := true; found; {
+			if err := s.Write(ctx, func(tx *Tx) (err error) {
+				found, err = task(tx)
+				return err
+			}); err != nil {
+				return err
+			}
+			if found && time.Now().After(end) {
+				return jobs.ErrUnfinished
+			}
+		}
+	}
+	return nil
+}
+
+type clearingTask func(*Tx) (found bool, err error)
+
+func clearingTasks(deleted social.Ref) []clearingTask {
+	tasks := collect.Map(clearing.Parts(deleted.Kind), func(part clearing.Part) clearingTask {
+		return func(t *Tx) (bool, error) { return t.clearStep(part, deleted.ID) }
+	})
+	if deleted.Kind == social.KindUser {
+		tasks = append(tasks, func(t *Tx) (bool, error) { return t.clearPostsOf(deleted.ID) })
+	}
+	return append(tasks, func(t *Tx) (bool, error) { return false, t.endClearing(deleted.ID) })
+}
+
+func (t *Tx) clearStep(part clearing.Part, owners ...social.ID) (found bool, err error) {
+	rows, err := part(t.ctx, clearing.Step{Tx: t.tx, Owners: owners, MaxRows: rowsPerStep})
+	return rows > 0, err
+}
+
+// clearPostsOf takes one step at clearing some of a deleted user's posts, and deletes them once nothing
+// refers to them. Only that last step locks the posts of others that they comment on.
+func (t *Tx) clearPostsOf(author social.ID) (found bool, err error) {
+	type post struct{ ID, Subject, ReplyTo social.ID }
+	// The lock waits for a like or a reply that was under way when the account was deleted.
+	posts, err := db.Query[post](t.ctx, t.tx, `
+		SELECT id, coalesce(subject_id, 0), coalesce(reply_to_id, 0) FROM posts WHERE author_id = @author
+		ORDER BY created_ms DESC, id DESC LIMIT @size::int FOR `+forWrite, db.Args{"author": author, "size": postsPerStep})
 	if err != nil || len(posts) == 0 {
 		return false, err
 	}
-	var ids []social.ID
-	counts := countChanges{}
-	for _, post := range posts {
-		ids = append(ids, post.ID)
-		counts.add(tables.CommentsOnPost, post.Subject, -1)
-		counts.add(tables.Replies, post.ReplyTo, -1)
+	ids := collect.Map(posts, func(p post) social.ID { return p.ID })
+	for _, part := range clearing.Parts(social.PostKinds()...) {
+		if found, err := t.clearStep(part, ids...); found || err != nil {
+			return found, err
+		}
 	}
-	if err := t.changeCounts(counts); err != nil {
+	if err := t.deletePostRows(ids); err != nil {
 		return false, err
 	}
-	// A follow that was under way when the account was deleted may have come after the step for them.
-	if _, err := t.dropFollowers(social.KindQuestion, ids, nil); err != nil {
+	counts, commentedOn := countChanges{}, []social.ID{}
+	for _, p := range posts {
+		counts.add(tables.CommentsOnPost, p.Subject, -1)
+		counts.add(tables.Replies, p.ReplyTo, -1)
+		commentedOn = append(commentedOn, p.Subject, p.ReplyTo)
+	}
+	if err := t.exec(`SELECT FROM posts WHERE id = ANY (@ids::bigint[]) ORDER BY id FOR `+forWrite, db.Args{"ids": commentedOn}); err != nil {
 		return false, err
 	}
-	if err := t.promoteReplies(ids...); err != nil {
-		return false, err
+	return true, t.changeCounts(counts)
+}
+
+// endClearing deletes the rows that have told reads to leave out what an object left.
+func (t *Tx) endClearing(id social.ID) error {
+	if err := t.forgetSources(id); err != nil {
+		return err
 	}
-	return true, t.deletePosts(ids)
+	return t.run(
+		t.tx.NewDelete().Table("uncleared").Where("id = ?", id),
+		t.tx.NewDelete().Model(&readerRow{UserID: id}).WherePK(),
+		t.tx.NewDelete().Model((*userRow)(nil)).Where("id = ? AND deleted", id))
 }

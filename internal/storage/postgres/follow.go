@@ -4,7 +4,6 @@ import (
 	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
-	"github.com/feedline/feedline/internal/storage/postgres/jobs"
 	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
@@ -92,30 +91,3 @@ func (t *Tx) insertFollows(follows []FollowChange) error {
 		INSERT INTO follows (follower_id, target_id, target_kind, created_ms)
 		SELECT * FROM unnest(@a::bigint[], @b::bigint[], @kinds::text[]::kind[], @times::bigint[])`, args)
 }
-
-// MaxFollowsDroppedAtOnce bounds DropFollowers. Dropping a follow locks its follower, and for more than
-// this many that would hold up too many writes for too long.
-const MaxFollowsDroppedAtOnce = 10_000
-
-// DropFollowers removes every follow of a question or a topic that is being deleted.
-func (t *Tx) DropFollowers(source social.Ref) error {
-	_, err := t.dropFollowers(source.Kind, []social.ID{source.ID}, nil)
-	return err
-}
-
-// QueueDropFollowers leaves DropFollowers to a job. Meanwhile reads leave out follows of a missing source.
-func (t *Tx) QueueDropFollowers(question social.ID) error {
-	return t.enqueue(DropFollowersJob, jobs.Bulk, DropFollowersArgs{Question: question})
-}
-
-// DropSomeFollowers is one chunk of DropFollowers. It reports whether it found any.
-func (t *Tx) DropSomeFollowers(source social.Ref) (bool, error) {
-	return t.dropFollowers(source.Kind, []social.ID{source.ID}, new(clearChunk))
-}
-
-func (t *Tx) dropFollowers(kind social.Kind, ids []social.ID, limit *int) (bool, error) {
-	return t.dropCounted(followedCounter(kind), `r.target_id = ANY (@ids::bigint[])`, ids, limit)
-}
-
-// followedCounter returns the count of the sources of one kind that a user follows.
-func followedCounter(kind social.Kind) tables.Counter { return tables.Follows.UserCounters(kind)[0] }

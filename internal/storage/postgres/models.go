@@ -71,11 +71,6 @@ type formerMentionRow struct {
 	UserID        social.ID `bun:",pk"`
 }
 
-type notificationRow struct {
-	bun.BaseModel `bun:"table:notifications,alias:n"`
-	ID            social.ID `bun:",pk"`
-}
-
 type listVersionRow struct {
 	bun.BaseModel `bun:"table:list_versions,alias:v"`
 	OwnerID       social.ID       `bun:",pk"`

@@ -3,10 +3,10 @@ package postgres
 import (
 	"context"
 
-	"github.com/uptrace/bun"
 	"github.com/uptrace/bun/dialect/pgdialect"
 
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/db"
 	"github.com/feedline/feedline/internal/storage/postgres/discovery"
 	"github.com/feedline/feedline/internal/storage/postgres/jobs"
 	"github.com/feedline/feedline/internal/storage/postgres/rule"
@@ -51,12 +51,25 @@ func (t *Tx) AddComplaint(reporter social.ID, target social.Ref, reason string) 
 }
 
 // DeleteReport deletes a report with its complaints, and reports whether there was one.
-func (t *Tx) DeleteReport(id social.ID) (bool, error) {
-	return t.affects(t.tx.NewDelete().Model((*reportRow)(nil)).Where("id = ?", id))
+func (t *Tx) DeleteReport(id social.ID) (bool, error) { return t.deleteReports("id", id) }
+
+func (t *Tx) deleteReportsOn(targets ...social.ID) error {
+	_, err := t.deleteReports("target_id", targets...)
+	return err
 }
 
-func (t *Tx) deleteReportsOn(targets ...social.ID) statement {
-	return t.tx.NewDelete().Model((*reportRow)(nil)).Where("target_id IN (?)", bun.List(targets))
+// deleteReports deletes and clears the reports that have one of some ids in a column.
+func (t *Tx) deleteReports(column string, ids ...social.ID) (found bool, err error) {
+	reports, err := db.Query[struct {
+		ID        social.ID
+		Reporters int
+	}](t.ctx, t.tx, `DELETE FROM reports WHERE `+column+` = ANY (@ids::bigint[]) RETURNING id, reporter_count`, db.Args{"ids": ids})
+	for _, report := range reports {
+		if err == nil {
+			err = t.clear(social.Ref{Kind: social.KindReport, ID: report.ID}, 0, report.Reporters)
+		}
+	}
+	return len(reports) > 0, err
 }
 
 // Reports returns the open reports with some ids.

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/uptrace/bun"
-
 	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
@@ -148,50 +146,4 @@ func (t *Tx) UpdatePost(post *social.Post) error {
 // later one is recorded.
 func (t *Tx) AdvanceAsOf(post social.ID, asOf social.Millis) (bool, error) {
 	return t.affects(t.tx.NewUpdate().Model((*postRow)(nil)).Set("as_of_ms = ?", asOf).Where("id = ? AND (as_of_ms > ?) IS NOT TRUE", post, asOf))
-}
-
-// DeletePost deletes a locked post with its likes, reposts, notifications and report, but not its followers.
-// Windows keep its id, and reads leave it out.
-func (t *Tx) DeletePost(post *social.Post) error {
-	if post.Kind == social.KindComment {
-		if err := t.promoteReplies(post.ID); err != nil { // A new reply locks what it answers before the subject.
-			return err
-		}
-	}
-	if err := t.countComment(post, -1); err != nil {
-		return err
-	}
-	return t.deletePosts([]social.ID{post.ID})
-}
-
-// promoteReplies moves the replies to some comments to the top level, where a client that shows threads still finds them.
-func (t *Tx) promoteReplies(comments ...social.ID) error {
-	return t.run(t.tx.NewUpdate().Model((*postRow)(nil)).Set("reply_to_id = NULL").Where("reply_to_id IN (?)", bun.List(comments)))
-}
-
-func (t *Tx) deletePosts(posts []social.ID) error {
-	// Posts go first: that waits for a job that is adding a notification about one of them.
-	if err := t.exec(`
-		WITH gone AS (DELETE FROM posts WHERE id = ANY (@ids::bigint[]) RETURNING id, kind, author_id, is_hidden, comment_count, import_key),
-		closed AS (INSERT INTO closed_roots SELECT id FROM gone WHERE comment_count > 0 AND `+rule.ClosesItsComments("gone")+`)
-		INSERT INTO deleted_keys (kind, key_hash) SELECT kind, sha256(convert_to(import_key, 'UTF8')) FROM gone WHERE import_key IS NOT NULL
-		ON CONFLICT DO NOTHING`, db.Args{"ids": posts}); err != nil {
-		return err
-	}
-	ids := bun.List(posts)
-	statements := []statement{
-		t.tx.NewDelete().Model((*notificationRow)(nil)).Where("subject_id IN (?)", ids),
-		t.tx.NewDelete().Model((*formerMentionRow)(nil)).Where("post_id IN (?)", ids),
-		t.tx.NewDelete().Table("undone_reposts").Where("post_id IN (?)", ids),
-		t.deleteReportsOn(posts...),
-	}
-	for _, table := range tables.AllPairs {
-		if slices.Equal(table.ObjectKinds, social.PostKinds()) {
-			statements = append(statements, t.tx.NewDelete().Table(table.Table).Where("? IN (?)", bun.Ident(table.Object), ids))
-		}
-	}
-	if err := t.run(statements...); err != nil {
-		return err
-	}
-	return t.forgetSources(posts...)
 }

@@ -91,7 +91,7 @@ func Open(ctx context.Context, url string, opts Options) (_ *Store, err error) {
 	s.Discovery = discovery.New(s.db, opts.Log, opts.Fallback)
 	s.Events = eventlog.New(s.db, s.jobs, opts.Timeout)
 	s.changes = cache.NewChangeLog(s.db, opts.Log, opts.Fallback)
-	s.users = cache.NewRows(s.changes, "users", opts.CacheBytes/4, userBytes, fetchRows(s, "users", (*userRow).entry, "NOT deleted"))
+	s.users = cache.NewRows(s.changes, "users", opts.CacheBytes/4, userBytes, fetchRows(s, cachedUsersSQL, (*cachedUserRow).entry, "NOT deleted"))
 	s.openPostCache(opts.CacheBytes * 9 / 16)
 	s.topics = cache.NewRows(s.changes, "topics", opts.CacheBytes/32, topicBytes, fetchRows(s, "topics", (*topicRow).entry))
 	s.reposts = cache.NewRows(s.changes, "reposts", opts.CacheBytes/32, func(*social.Repost) int { return 32 }, fetchRows(s, withArrival("reposts"), (*arrivedRepostRow).entry))

@@ -7,7 +7,6 @@ import (
 
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
-	"github.com/feedline/feedline/internal/storage/postgres/jobs"
 )
 
 func topicBytes(t *social.Topic) int {
@@ -59,9 +58,9 @@ func (t *Tx) UpdateTopic(topic *social.Topic) error {
 	return t.run(t.tx.NewUpdate().Model(&topicRow{Topic: *topic}).Column("name", "description", "image_url", "metadata").WherePK())
 }
 
-// DeleteTopic deletes a locked topic, but not its followers, and leaves the index of its posts to a
-// job. The posts keep its id, and reads leave it out.
+// DeleteTopic deletes a locked topic, and clears it. Its posts keep its id, and reads leave it out.
 func (t *Tx) DeleteTopic(topic *social.Topic) error {
+	// The row goes first: that waits for posts that are being given this topic, which lock users next.
 	if err := t.run(t.tx.NewDelete().Model(&topicRow{Topic: *topic}).WherePK()); err != nil {
 		return err
 	}
@@ -71,13 +70,5 @@ func (t *Tx) DeleteTopic(topic *social.Topic) error {
 	if _, err := t.RememberDeleted(social.Reference{Ref: topic.Ref(), ExternalID: topic.ExternalID}); err != nil {
 		return err
 	}
-	return t.enqueue(ClearTopicJob, jobs.Bulk, ClearTopicArgs{Topic: topic.ID})
-}
-
-// ClearTopic removes one chunk of what a deleted topic left, and reports whether it found any.
-func (t *Tx) ClearTopic(topic social.ID) (found bool, err error) {
-	if found, err = t.DropSomeFollowers(social.TopicRef(topic)); found || err != nil {
-		return found, err
-	}
-	return t.deleteChunk("topic_posts", "topic_id", topic)
+	return t.clear(topic.Ref(), 0, topic.FollowerCount)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
+	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
 func userBytes(u *social.User) int {
@@ -18,6 +19,23 @@ func textBytes(texts ...*string) (n int) {
 		}
 	}
 	return n
+}
+
+// cachedUserRow is a row of cachedUsersSQL: a user, and how many deleted sources their stored counts still include.
+type cachedUserRow struct {
+	social.User
+	UnclearedQuestions, UnclearedTopics int
+}
+
+var cachedUsersSQL = `(
+	SELECT u.*, gone.* FROM users u, LATERAL (
+		SELECT count(*) FILTER (WHERE kind = 'question') AS uncleared_questions, count(*) FILTER (WHERE kind = 'topic') AS uncleared_topics
+		FROM uncleared WHERE kind IN ('question', 'topic') AND ` + tables.Follows.Has("u.id", "uncleared.id") + `) gone) u`
+
+func (r *cachedUserRow) entry() (social.ID, *social.User) {
+	r.FollowedQuestionCount -= r.UnclearedQuestions
+	r.FollowedTopicCount -= r.UnclearedTopics
+	return r.ID, &r.User
 }
 
 // Users returns the users with ids that have existed, in order, with nil for each that is deleted.
@@ -37,18 +55,21 @@ func (s *Store) User(ctx context.Context, id social.ID) (*social.User, error) {
 
 // UserByHandle returns the user with this handle in any letter case, or nil.
 func (s *Store) UserByHandle(ctx context.Context, handle string) (*social.User, error) {
-	var row userRow
-	found, err := s.db.Scan(ctx, s.db.Select(&row).Where("handle_key = ?", social.HandleKey(handle)))
-	return onlyIf(found, &row.User), err
+	return s.userBy(ctx, "handle_key", social.HandleKey(handle))
 }
 
 // UserByExternalID returns the user with this external id, or nil.
 func (s *Store) UserByExternalID(ctx context.Context, externalID string) (*social.User, error) {
-	rows, err := db.Models[userRow](ctx, s.db.Reads(), `FROM users WHERE external_id = @id`, db.Args{"id": externalID})
+	return s.userBy(ctx, "external_id", externalID)
+}
+
+func (s *Store) userBy(ctx context.Context, column, value string) (*social.User, error) {
+	rows, err := db.Models[cachedUserRow](ctx, s.db.Reads(), `FROM `+cachedUsersSQL+` WHERE `+column+` = @value`, db.Args{"value": value})
 	if err != nil || len(rows) == 0 {
 		return nil, err
 	}
-	return &rows[0].User, nil
+	_, user := rows[0].entry()
+	return user, nil
 }
 
 // PasswordHash returns a user's password hash, or "" if they have none.

@@ -119,10 +119,12 @@ func TestFollowsOfAVeryPopularQuestionAreDroppedByAJob(t *testing.T) {
 		follows AS (INSERT INTO follows (follower_id, target_id, target_kind) SELECT id, $1, 'question' FROM fans)
 		UPDATE posts SET follower_count = 10001 WHERE id = $1`, apptest.Number(question))
 
+	require.EqualValues(t, 1, fan.Must(`{ viewer { followeeCount(kind: QUESTION) } }`).Get("viewer.followeeCount").Int())
 	asker.Act("deletePost", question)
 	require.Equal(t, 10_001, s.Count(t, `follows WHERE target_kind = 'question'`), "the reply did not wait for them")
 	require.Empty(t, fan.Feed(nil).IDs)
 	require.Empty(t, fan.Must(`{ viewer { followees(kind: QUESTION) { nodes { id } } } }`).Get("viewer.followees.nodes").Array())
+	require.Zero(t, fan.Must(`{ viewer { followeeCount(kind: QUESTION) } }`).Get("viewer.followeeCount").Int())
 	status, output := s.Run("export", t.TempDir())
 	require.Zero(t, status, output)
 	require.Contains(t, output, " 10,000 follows")

@@ -14,7 +14,8 @@ import (
 	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
-// exportedRows says which rows t of a table an export holds. It leaves out deleted users and all that is theirs.
+// exportedRows says which rows t of a table an export holds. It leaves out deleted users and all that is theirs,
+// and the rows of deleted posts that are not cleared yet.
 type exportedRows struct {
 	from         string // if it is more than the table
 	where, order string
@@ -25,8 +26,10 @@ type exportedRows struct {
 func exportedTables() map[string]exportedRows {
 	live := func(user string) string { return user + ` NOT IN (SELECT id FROM deleted_users)` }
 	livePost := func(post string) string {
-		return `NOT EXISTS (SELECT FROM posts p JOIN deleted_users d ON d.id = p.author_id WHERE p.id = ` + post + `)`
+		return `NOT EXISTS (SELECT FROM posts p JOIN deleted_users d ON d.id = p.author_id WHERE p.id = ` + post + `)
+			AND NOT EXISTS (SELECT FROM uncleared WHERE uncleared.id = ` + post + `)`
 	}
+	liveNotification := live("recipient_id") + ` AND subject_id NOT IN (SELECT id FROM uncleared)`
 	exported := map[string]exportedRows{
 		"users":              {where: `NOT deleted`, order: `id`, own: `id = %[1]d`},
 		"deleted_identities": {order: `external_id_hash`},
@@ -54,9 +57,9 @@ func exportedTables() map[string]exportedRows {
 		"feed_marks": {where: live("user_id"), order: `user_id`, own: `user_id = %[1]d`},
 
 		"sessions":      {where: live("user_id"), order: `id`},
-		"notifications": {where: live("recipient_id"), order: `id`},
+		"notifications": {where: liveNotification, order: `id`},
 		"notification_acts": {order: `notification_id, acted_ms, actor_id`, where: `EXISTS (SELECT FROM users WHERE id = actor_id AND NOT deleted)
-			AND EXISTS (SELECT FROM notifications WHERE id = notification_id AND ` + live("recipient_id") + `) AND ` + livePost("comment_id")},
+			AND EXISTS (SELECT FROM notifications WHERE id = notification_id AND ` + liveNotification + `) AND ` + livePost("comment_id")},
 		"arrivals":          {where: live("source_id") + ` AND ` + livePost("entry_id"), order: `number, source_id`},
 		"event_log":         {order: `one_row`},
 		"events":            {order: `number`},

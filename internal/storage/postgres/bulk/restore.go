@@ -82,6 +82,8 @@ func references() []reference {
 		{"reports", "target_id", "target_kind = 'user'", users},
 		{"reports", "target_id", "target_kind <> 'user'", posts},
 		{"former_blocks", "user_id", "true", users},
+		{"undone_reposts", "user_id", "true", users},
+		{"undone_reposts", "post_id", "true", posts},
 		{"feed_marks", "user_id", "true", users},
 		{"sessions", "user_id", "true", users},
 		{"notifications", "recipient_id", "true", users},
@@ -133,7 +135,7 @@ func (r *Restore) Commit(ctx context.Context, lastID social.ID) error {
 	}
 	_, err := r.tx.Exec(ctx, `
 		SELECT setval('ids', greatest($1::bigint, (SELECT last_value FROM ids), (SELECT max(id) FROM users), (SELECT max(id) FROM topics), (SELECT max(id) FROM former_accounts),
-			(SELECT max(id) FROM closed_roots), (SELECT max(id) FROM reports), (SELECT max(id) FROM reposts),
+			(SELECT max(id) FROM closed_roots), (SELECT max(id) FROM reports), (SELECT max(id) FROM reposts), (SELECT max(id) FROM undone_reposts),
 			(SELECT max(greatest(id, subject_id)) FROM posts), (SELECT max(id) FROM notifications), (SELECT max(id) FROM sessions)))`, int64(lastID))
 	if err != nil {
 		return db.Translate(err)

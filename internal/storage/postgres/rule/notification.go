@@ -3,31 +3,42 @@ package rule
 // This file says what a recipient sees of their notifications. Every read, the unread count and
 // marking as read take their conditions from it.
 
-// seesActor returns the condition that the viewer sees any activity of the user with an id.
+// seesActor returns the condition that the viewer can see the user with an id, and has not silenced them.
 func (v Viewer) seesActor(actor string) string {
 	return `(` + actor + ` NOT IN (` + Silenced(v.ID) + `) AND ` + v.CanSeeUser(actor) + `)`
 }
 
 // UncountedActors returns a query for the users whom a notification's actorCount leaves out. The count
-// of a large notification includes any others for whom seesActor fails.
+// of a notification with more than a page of actors includes any others whom the viewer does not see.
 func (v Viewer) UncountedActors() string {
 	return Silenced(v.ID) + ` UNION SELECT id FROM deleted_users`
 }
 
 // SeesActivity returns the condition that the viewer sees an activity, given its actor's id and its
-// comment's, which may be null. A subject is the recipient's own, or else is that post too.
+// comment's, which may be null. Its subject needs no check, because that is the viewer's own or the comment itself.
 func (v Viewer) SeesActivity(actor, comment string) string {
 	return `(` + v.seesActor(actor) + ` AND (` + comment + ` IS NULL OR EXISTS (
 		SELECT FROM posts said WHERE said.id = ` + comment + ` AND ` + v.CanSeePost("said") + ` OFFSET 0)))`
 }
 
+// seesThreadOf returns the condition that the viewer can see other users' comments on the same post as a
+// comment. It applies the visibility rule to a copy of the comment that is not hidden, and whose author is nobody.
+func (v Viewer) seesThreadOf(comment string) string {
+	return `EXISTS (
+		SELECT FROM (
+			SELECT -1::bigint AS author_id, false AS is_hidden, subject_id, subject_author_id FROM posts WHERE id = ` + comment + ` OFFSET 0
+		) anyones WHERE ` + v.CanSeePost("anyones") + ` OFFSET 0)`
+}
+
 // SeesNotification returns the condition that the row n of notifications is the viewer's, and has an
-// activity that they see. The latest one, which the row names, nearly always decides that.
+// activity that they see. The latest activity, which the row names, nearly always decides that. The others
+// are read only if nothing hides them all: neither their one actor, nor the post that they comment on.
 func (v Viewer) SeesNotification() string {
 	return `n.recipient_id = ` + v.ID + ` AND CASE
-		WHEN n.actor_count = 0 THEN false
+		WHEN n.actor_count = 0 OR n.subject_id IN (SELECT id FROM uncleared) THEN false
 		WHEN ` + v.SeesActivity("n.latest_actor_id", "n.latest_comment_id") + ` THEN true
 		WHEN n.actor_count = 1 AND NOT ` + v.seesActor("n.latest_actor_id") + ` THEN false
+		WHEN n.latest_comment_id IS NOT NULL AND NOT ` + v.seesThreadOf("n.latest_comment_id") + ` THEN false
 		ELSE (SELECT true FROM (` + v.SeenActivities() + ` LIMIT 1) first) END`
 }
 

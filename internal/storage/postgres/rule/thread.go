@@ -4,7 +4,8 @@ package rule
 // see although they can see the post. For this viewer, those replies count as top level.
 //
 // Such a comment is hidden, or its author is suspended, deleted or has blocked the viewer. The query reads
-// the whole thread, or looks up each of those users in it, whichever are fewer.
+// the whole thread, or looks up each of those users in it, whichever are fewer. It also has the
+// deleted comments whose replies a job has yet to move to the top level.
 func (v Viewer) UnseenParents(subject string) string {
 	suspects := `SELECT id FROM users WHERE is_suspended UNION ALL SELECT id FROM deleted_users UNION ALL ` + v.blockers()
 	inThread := `SELECT id FROM posts WHERE subject_id = ` + subject
@@ -14,5 +15,6 @@ func (v Viewer) UnseenParents(subject string) string {
 			ELSE ARRAY(` + inThread + ` AND is_hidden
 				UNION ALL SELECT theirs.id FROM (` + suspects + `) suspect, LATERAL (` + inThread + ` AND author_id = suspect.id OFFSET 0) theirs)
 			END)
-		AND reply_count > 0 AND NOT (` + v.CanSeePost("parent") + `)`
+		AND reply_count > 0 AND NOT (` + v.CanSeePost("parent") + `)
+		UNION ALL SELECT id FROM uncleared WHERE subject_id = ` + subject
 }
