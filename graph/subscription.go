@@ -51,7 +51,8 @@ func (r subscriptionResolver) FeedEntryAdded(
 			return
 		}
 		offers.Consume(func(o live.Offer) bool {
-			return o.Arrival <= caughtUpTo || send(o.Entry, social.FeedCursor{Position: o.Position, Arrival: o.Arrival}, o.Filter)
+			skip := o.Arrival <= caughtUpTo || (o.RepeatsOwn && which.IncludeOwn)
+			return skip || send(o.Entry, social.FeedCursor{Position: o.Position, Arrival: o.Arrival}, o.Filter)
 		}, events.end)
 	}()
 	return events.channel, nil

@@ -111,8 +111,18 @@ type Delivery struct {
 	Source        ID            `json:"source"`
 	OutboxVersion int64         `json:"outboxVersion"`
 	Quiet         bool          `json:"quiet,omitempty"` // no live event
+	// Marker is set for a repost. Inboxes get it in the place of the repost's own entry.
+	Marker *Entry `json:"marker,omitempty"`
 	// Resume is set on the jobs that carry on a fan-out too large for one: followers older than it remain.
 	Resume *Position `json:"resume,omitempty"`
+}
+
+// InboxEntry returns what the delivery adds to inboxes.
+func (d Delivery) InboxEntry() Entry {
+	if d.Marker != nil {
+		return *d.Marker
+	}
+	return d.Post.Entry
 }
 
 // DeliveryOf returns the delivery of a post from one of its sources.

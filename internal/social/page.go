@@ -35,6 +35,16 @@ func (s Span) UpTo(p Position) Span {
 	return s
 }
 
+// Through is UpTo with p itself.
+func (s Span) Through(p Position) Span {
+	if s.OldestFirst {
+		p.ID++
+	} else {
+		p.ID--
+	}
+	return s.UpTo(p)
+}
+
 // Compare orders entries from the start of the span.
 func (s Span) Compare(a, b Entry) int {
 	if s.OldestFirst {

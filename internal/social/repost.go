@@ -8,6 +8,15 @@ const RepeatWindow = Millis(7 * 24 * time.Hour / time.Millisecond)
 // RedoWindow is how long after its undoing a repost that is made again returns to its old place.
 const RedoWindow = Millis(24 * time.Hour / time.Millisecond)
 
+// RepostMarker is the kind of an inbox entry that stands for all the reposts of one post that have reached
+// the inbox. Its id is the post's, and it lies above the newest of them. It stays if they are undone.
+const RepostMarker = "marker"
+
+// MarkerOf returns the marker that a repost needs. It lies above the post too, so that the two never share a place.
+func MarkerOf(post ID, postedAt, repostedAt Millis) Entry {
+	return Entry{Position: Position{Time: max(postedAt, repostedAt) + 1, ID: post}, Kind: RepostMarker}
+}
+
 // Repost is a user's passing on of a post. It has an id and a time of its own, which place it in lists.
 type Repost struct {
 	ID        ID `bun:",pk,nullzero"`

@@ -68,7 +68,7 @@ func (s *Service) deliverLarge(ctx context.Context, d social.Delivery) error {
 
 // push reports whether the post has reached the inboxes of some followers.
 func (s *Service) push(ctx context.Context, d social.Delivery, followers postgres.ActiveFollowers) bool {
-	err := s.windows.Deliver(ctx, followers.Generation, followers.Readers, d.Post.Entry)
+	err := s.windows.Deliver(ctx, followers.Generation, followers.Readers, d.InboxEntry())
 	s.opts.Fallback(ctx, "push to inboxes", err)
 	return err == nil
 }

@@ -66,8 +66,12 @@ func (s *Service) Cached(ctx context.Context, state postgres.FeedState) (stretch
 		return stretch, nil, err
 	}
 	feed := social.WholeFeed(filter.Reader)
-	stretch, _ = s.cachedEntries(ctx, feed, state, filter, social.Newest(s.windows.Size()+1))
-	posts, err := s.admitted(ctx, gate.New(s.store, social.Policy{}, social.Caller{UserID: feed.Reader}), feed, filter, stretch.Entries)
+	g, span := gate.New(s.store, social.Policy{}, social.Caller{UserID: feed.Reader}), social.Newest(s.windows.Size()+1)
+	cached, _ := s.cachedEntries(ctx, feed, state, filter, span)
+	if stretch, err = s.withShownReposts(ctx, g, feed, cached, span); err != nil {
+		return stretch, nil, err
+	}
+	posts, err := s.admitted(ctx, g, feed, filter, stretch.Entries)
 	for i, post := range posts {
 		if post != nil {
 			kept = append(kept, stretch.Entries[i])

@@ -57,6 +57,9 @@ func (s *Service) newsAfter(
 		if err != nil {
 			return nil, nil, err
 		}
+		if err := s.dropRepeats(ctx, g, feed, posts); err != nil {
+			return nil, nil, err
+		}
 		found = append(found, slices.DeleteFunc(posts, func(post *gate.Post) bool { return post == nil })...)
 		if len(news) < size {
 			break

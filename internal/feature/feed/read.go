@@ -2,6 +2,7 @@ package feed
 
 import (
 	"context"
+	"slices"
 
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
@@ -91,8 +92,15 @@ func (s *Service) fromRedis(ctx context.Context, g *gate.Gate, feed social.Feed,
 		span := page.Rest()
 		needed := span.Limit
 		span.Limit += needed / 3
-		var stretch social.Stretch
-		stretch, read.inbox = s.cachedEntries(ctx, feed, state, filter, span)
+		if feed.IncludeReposts { // The markers of posts that were reposted before may stand for nothing on this page.
+			span.Limit += needed
+		}
+		var cached cachedStretch
+		cached, read.inbox = s.cachedEntries(ctx, feed, state, filter, span)
+		stretch, err := s.withShownReposts(ctx, g, feed, cached, span)
+		if err != nil {
+			return read, err
+		}
 		for _, part := range splitAfter(stretch, feed, needed) {
 			posts, err := s.admitted(ctx, read.gate, feed, filter, part.Entries)
 			if err != nil {
@@ -102,7 +110,7 @@ func (s *Service) fromRedis(ctx context.Context, g *gate.Gate, feed social.Feed,
 				return read, nil
 			}
 		}
-		if len(stretch.Entries) < span.Limit {
+		if len(cached.Entries) < span.Limit {
 			break
 		}
 	}
@@ -126,7 +134,7 @@ func splitAfter(stretch social.Stretch, feed social.Feed, needed int) []social.S
 // own outbox, and the posts that are still on their way.
 func (s *Service) cachedEntries(
 	ctx context.Context, feed social.Feed, state postgres.FeedState, filter *social.FeedFilter, span social.Span,
-) (social.Stretch, inboxHealth) {
+) (cachedStretch, inboxHealth) {
 	newestFirst := span
 	if span.OldestFirst {
 		newestFirst = social.Span{Newer: span.Newer, Older: span.Older, Limit: maxCatchUp}
@@ -135,10 +143,14 @@ func (s *Service) cachedEntries(
 	if feed.IncludeOwn {
 		lists = append(lists, state.Outbox)
 	}
-	views, err := s.windows.Read(ctx, newestFirst, lists...)
+	spans := slices.Repeat([]social.Span{newestFirst}, len(lists))
+	if feed.IncludeReposts && (span.Newer != social.Top() || span.OldestFirst) { // A marker above the span may stand for a repost in it.
+		spans[0] = social.Span{Newer: social.Top(), Older: span.Older, Limit: s.windows.Size()}
+	}
+	views, err := s.windows.ReadEach(ctx, spans, lists)
 	if err != nil {
 		s.opts.Fallback(ctx, "read windows", err)
-		return social.Stretch{}, healthy
+		return cachedStretch{}, healthy
 	}
 
 	stretches := make([]social.Stretch, len(views), len(views)+1)
@@ -149,9 +161,9 @@ func (s *Service) cachedEntries(
 	}
 	switch inbox := views[0]; {
 	case !inbox.Found:
-		return social.Stretch{}, missing
+		return cachedStretch{}, missing
 	case inbox.Version != state.Inbox.Version: // A newer inbox would not go with the filter.
-		return social.Stretch{}, healthy
+		return cachedStretch{}, healthy
 	}
 	onTheirWay := social.Stretch{End: true}
 	for _, u := range state.Undelivered {
@@ -162,5 +174,10 @@ func (s *Service) cachedEntries(
 	if len(onTheirWay.Entries) > 0 {
 		stretches = append(stretches, onTheirWay)
 	}
-	return fromStart(merge(stretches), span), healthy
+	var cached cachedStretch
+	if feed.IncludeReposts {
+		stretches[0], cached.markers = takeMarkers(stretches[0], span)
+	}
+	cached.Stretch = fromStart(merge(stretches), span)
+	return cached, healthy
 }

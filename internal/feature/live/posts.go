@@ -21,6 +21,8 @@ type reader struct {
 type Offer struct {
 	social.News
 	Filter *social.FeedFilter // the reader's, as it was once the entry had been stored
+	// RepeatsOwn is set for a repost that repeats the reader's own. One that repeats a followee's is not offered.
+	RepeatsOwn bool
 }
 
 const (
@@ -106,7 +108,11 @@ func (h *Hub) offerNews(ctx context.Context) error {
 			return err
 		}
 		for _, n := range news {
-			h.offer(n)
+			earlier, err := h.earlierReposters(ctx, n)
+			if err != nil {
+				return err
+			}
+			h.offer(n, earlier)
 		}
 		if len(news) < newsBatch {
 			break
@@ -119,7 +125,7 @@ func (h *Hub) offerNews(ctx context.Context) error {
 const wakeTogether = 64
 
 // offer gives an entry to the followers of its sources, and to the user who made it.
-func (h *Hub) offer(news postgres.SourcedNews) {
+func (h *Hub) offer(news postgres.SourcedNews, earlier reposters) {
 	var queues []*Queue[Offer]
 	var offers []Offer
 	h.mu.Lock()
@@ -127,9 +133,9 @@ func (h *Hub) offer(news postgres.SourcedNews) {
 		h.offered = max(h.offered, news.Arrival)
 	}
 	for _, id := range h.followers.withFollowers(news.Sources) {
-		if r := h.readers[id]; r != nil { // A source need not be a connected user.
+		if r := h.readers[id]; r != nil && !earlier.reach(r.filter) { // A source need not be a connected user.
 			for _, q := range r.queues {
-				queues, offers = append(queues, q), append(offers, Offer{News: news.News, Filter: r.filter})
+				queues, offers = append(queues, q), append(offers, Offer{News: news.News, Filter: r.filter, RepeatsOwn: earlier[id]})
 			}
 		}
 	}

@@ -53,7 +53,10 @@ func repost(tx *postgres.Tx, user social.ID, post *social.Post) (changed bool, e
 	if added == nil || err != nil {
 		return false, err
 	}
-	return true, tx.StartDelivery(social.Delivery{Post: social.DeliveredPost{Entry: added.Entry(), Author: user}, Source: user, Quiet: redone})
+	return true, tx.StartDelivery(social.Delivery{
+		Post: social.DeliveredPost{Entry: added.Entry(), Author: user}, Source: user, Quiet: redone,
+		Marker: new(social.MarkerOf(post.ID, post.CreatedAt, added.CreatedAt)),
+	})
 }
 
 func unrepost(tx *postgres.Tx, user social.ID, post *social.Post) (changed bool, err error) {

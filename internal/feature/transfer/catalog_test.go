@@ -19,7 +19,7 @@ func leftOut() map[string]string {
 		"deleted accounts are not exported":             `users.deleted`,
 		"triggers work it out from the acts":            `notifications.latest_actor_id notifications.latest_comment_id notification_acts.superseded`,
 		"it only orders the rows, or keeps them to one": `unnumbered_events.position event_log.one_row identity_key.one_row`,
-		"the state of Redis and of caches":              `generation crash_marker list_versions readers undelivered pulled changes`,
+		"the state of Redis and of caches":              `generation crash_marker list_versions readers undelivered pulled changes posts.repost_order_version`,
 		"deleted posts and topics are not exported":     `uncleared`,
 		"the schema's own history":                      `feedline_migrations`,
 	}

@@ -20,11 +20,13 @@ func (s *Store) Feed(ctx context.Context, viewer social.Caller, feed social.Feed
 		return social.Stretch{End: true}, nil
 	}
 	feedRule, args := rule.FeedOf(viewer, feed)
-	return s.readFeed(ctx, feedRule, args, span)
+	return s.readFeed(ctx, feedRule, args, span, func(span social.Span) ([]social.Entry, error) {
+		return s.Repeats.Reposts(ctx, viewer, feed, span)
+	})
 }
 
 // Inbox reads a span of what a reader's inbox must hold: all that is in their feed, and all that can
-// come into it without a new inbox version.
+// come into it without a new inbox version. It has markers in the place of reposts.
 func (s *Store) Inbox(ctx context.Context, reader social.ID, span social.Span) (social.Stretch, error) {
 	return s.InboxPart(ctx, social.WholeFeed(reader), span)
 }
@@ -33,10 +35,15 @@ func (s *Store) Inbox(ctx context.Context, reader social.ID, span social.Span) (
 func (s *Store) InboxPart(ctx context.Context, feed social.Feed, span social.Span) (social.Stretch, error) {
 	feedRule, args := rule.FeedOf(social.Unrestricted(), feed)
 	feedRule.ForInbox = true
-	return s.readFeed(ctx, feedRule, args, span)
+	return s.readFeed(ctx, feedRule, args, span, func(span social.Span) ([]social.Entry, error) {
+		return s.Repeats.Markers(ctx, feed, span)
+	})
 }
 
-func (s *Store) readFeed(ctx context.Context, feedRule rule.Feed, args db.Args, span social.Span) (social.Stretch, error) {
+// readFeed merges a span's posts with the entries that readReposts gives for its reposts.
+func (s *Store) readFeed(
+	ctx context.Context, feedRule rule.Feed, args db.Args, span social.Span, readReposts func(social.Span) ([]social.Entry, error),
+) (social.Stretch, error) {
 	plans := feedPlans{rule: feedRule, order: ` ORDER BY created_ms DESC, id DESC`}
 	if span.OldestFirst {
 		plans.order = ` ORDER BY created_ms, id`
@@ -52,8 +59,8 @@ func (s *Store) readFeed(ctx context.Context, feedRule rule.Feed, args db.Args, 
 	if !posts.End {
 		span = span.UpTo(posts.Entries[len(posts.Entries)-1].Position)
 	}
-	reposts, err := s.stretch(ctx, plans.reposts(), args, span)
-	entries := append(posts.Entries, reposts.Entries...) //nolint:gocritic // posts is not used again.
+	reposts, err := readReposts(span)
+	entries := append(posts.Entries, reposts...) //nolint:gocritic // posts is not used again.
 	slices.SortFunc(entries, span.Compare)
 	return social.Stretch{Entries: entries[:min(len(entries), span.Limit)], End: len(entries) < span.Limit}, err
 }
@@ -104,11 +111,6 @@ func (f feedPlans) merge() string {
 		}
 	}
 	return `SELECT DISTINCT ON (created_ms, id) * FROM (` + strings.Join(parts, ` UNION ALL `) + `) e` + f.order + spanLimitSQL
-}
-
-// reposts is merge for reposts.
-func (f feedPlans) reposts() string {
-	return f.fromOwners(f.rule.Reposters(), 1, `SELECT created_ms, id, 'repost' FROM reposts r WHERE r.user_id = owner AND `+f.rule.KeepsRepost())
 }
 
 // fromOwners merges the entries of each owner, where up to mostPerEntry owners can have the same entry. That

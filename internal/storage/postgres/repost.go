@@ -3,10 +3,8 @@ package postgres
 import (
 	"context"
 
-	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
-	"github.com/feedline/feedline/internal/storage/postgres/rule"
 	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
@@ -14,19 +12,6 @@ import (
 // not remember that a repost is missing, because redoing it brings its id back.
 func (s *Store) Reposts(ctx context.Context, ids []social.ID) ([]*social.Repost, error) {
 	return s.reposts.Find(ctx, ids)
-}
-
-// FirstReposts reports which of some reposts still stand, and repeat no other that reaches a feed's reader.
-func (s *Store) FirstReposts(ctx context.Context, viewer social.Caller, feed social.Feed, ids []social.ID) (map[social.ID]bool, error) {
-	if len(ids) == 0 {
-		return nil, nil
-	}
-	feedRule, args := rule.FeedOf(viewer, feed)
-	args["ids"] = ids
-	first, err := db.Query[social.ID](ctx, s.db.Reads(), `
-		SELECT r.id FROM unnest((SELECT @ids::bigint[])) wanted (id), LATERAL (SELECT * FROM reposts WHERE id = wanted.id OFFSET 0) r
-		WHERE NOT `+feedRule.RepeatsARepost(), args)
-	return collect.Set(first), err
 }
 
 // AddRepost stores a repost and counts it. It returns nil if there is one already. A repost that the user

@@ -24,6 +24,7 @@ import (
 	"github.com/feedline/feedline/internal/storage/postgres/eventlog"
 	"github.com/feedline/feedline/internal/storage/postgres/jobs"
 	"github.com/feedline/feedline/internal/storage/postgres/migrate"
+	"github.com/feedline/feedline/internal/storage/postgres/repeats"
 	"github.com/feedline/feedline/migrations"
 )
 
@@ -43,6 +44,7 @@ type Options struct {
 type Store struct {
 	Discovery *discovery.Store // ranks, search and suggestions
 	Events    *eventlog.Log
+	Repeats   *repeats.Finder // which reposts a feed shows
 
 	opts Options
 	db   *db.DB
@@ -90,12 +92,13 @@ func Open(ctx context.Context, url string, opts Options) (_ *Store, err error) {
 	}
 	s.Discovery = discovery.New(s.db, opts.Log, opts.Fallback)
 	s.Events = eventlog.New(s.db, s.jobs, opts.Timeout)
+	s.Repeats = repeats.New(s.db, generationSQL, opts.CacheBytes/32)
 	s.changes = cache.NewChangeLog(s.db, opts.Log, opts.Fallback)
 	s.users = cache.NewRows(s.changes, "users", opts.CacheBytes/4, userBytes, fetchRows(s, cachedUsersSQL, (*cachedUserRow).entry, "NOT deleted"))
 	s.openPostCache(opts.CacheBytes * 9 / 16)
 	s.topics = cache.NewRows(s.changes, "topics", opts.CacheBytes/32, topicBytes, fetchRows(s, "topics", (*topicRow).entry))
 	s.reposts = cache.NewRows(s.changes, "reposts", opts.CacheBytes/32, func(*social.Repost) int { return 32 }, fetchRows(s, withArrival("reposts"), (*arrivedRepostRow).entry))
-	s.sessions = cache.NewRows(s.changes, "sessions", opts.CacheBytes*7/64, sessionBytes, fetchRows(s, "sessions", (*sessionRow).entry))
+	s.sessions = cache.NewRows(s.changes, "sessions", opts.CacheBytes*5/64, sessionBytes, fetchRows(s, "sessions", (*sessionRow).entry))
 	noBytes := func(*struct{}) int { return 0 }
 	s.closedRoots = cache.NewRows(s.changes, "closed_roots", opts.CacheBytes/128, noBytes, s.fetchPresent(`SELECT FROM closed_roots WHERE id = wanted.id`))
 	// Each block gives both its users a new inbox version, so the changes of readers tell of it.

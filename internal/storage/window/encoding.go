@@ -30,7 +30,10 @@ func parseKey(generation, key string) (social.List, bool) {
 var kindLetters = [...]struct {
 	kind   social.Kind
 	letter byte
-}{{social.KindBlog, 'b'}, {social.KindQuestion, 'q'}, {social.KindComment, 'c'}, {social.KindUser, 'u'}, {social.KindTopic, 't'}, {social.KindRepost, 'r'}}
+}{
+	{social.KindBlog, 'b'}, {social.KindQuestion, 'q'}, {social.KindComment, 'c'}, {social.KindUser, 'u'}, {social.KindTopic, 't'}, {social.KindRepost, 'r'},
+	{social.RepostMarker, 'm'}, // The scripts know this letter.
+}
 
 // encodeMember pads the id, because Redis orders tied members as bytes.
 func encodeMember(e social.Entry) (string, error) {

@@ -2,6 +2,7 @@ package window
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,9 +23,14 @@ type View struct {
 
 // Read reads a span, newest first, of several windows in one round trip that concurrent readers share.
 func (c *Cache) Read(ctx context.Context, span social.Span, lists ...social.ListVersion) ([]View, error) {
+	return c.ReadEach(ctx, slices.Repeat([]social.Span{span}, len(lists)), lists)
+}
+
+// ReadEach is Read with a span for each list.
+func (c *Cache) ReadEach(ctx context.Context, spans []social.Span, lists []social.ListVersion) ([]View, error) {
 	requests := make([]readRequest, len(lists))
 	for i, list := range lists {
-		requests[i] = readRequest{key: key(list.Generation, list.List), from: span.Newer.Time, limit: span.Limit}
+		requests[i] = readRequest{key: key(list.Generation, list.List), from: spans[i].Newer.Time, limit: spans[i].Limit}
 	}
 	replies, err := c.read(ctx, requests...)
 	if err != nil {
@@ -33,7 +39,7 @@ func (c *Cache) Read(ctx context.Context, span social.Span, lists ...social.List
 	views := make([]View, len(lists))
 	for i, list := range lists {
 		result := "miss"
-		if views[i] = parseView(replies[requests[i]], span, list.Version); views[i].Found {
+		if views[i] = parseView(replies[requests[i]], spans[i], list.Version); views[i].Found {
 			result = "hit"
 		}
 		c.countRead(string(list.Name), result)

@@ -17,11 +17,22 @@ local function set_head(key, old, version)
   redis.call('ZREM', key, old)
 end
 
+-- Reports whether a member is a marker of reposts. Unlike other entries, a marker moves, and only upwards.
+local function is_marker(member)
+  return string.sub(member, -1) == 'm'
+end
+
+-- Reports whether a window has a marker at this time or above.
+local function has_marker_from(key, time, member)
+  local current = is_marker(member) and redis.call('ZSCORE', key, member)
+  return current and tonumber(current) >= tonumber(time)
+end
+
 -- Adds an entry to a window that exists, unless it lies below the horizon, and keeps size members
 -- beside the head.
 local function add(key, time, member, size)
   local before = redis.call('ZCARD', key)
-  if before == 0 or redis.call('ZADD', key, time, member) == 0 then return end
+  if before == 0 or has_marker_from(key, time, member) or redis.call('ZADD', key, time, member) == 0 then return end
   if before == size + 1 then
     redis.call('ZREMRANGEBYRANK', key, '0', '0')
   elseif before > size then

@@ -4,9 +4,14 @@ local key, size = KEYS[1], tonumber(ARGV[4])
 local _, token, old = head(key)
 if token ~= ARGV[2] then return 0 end
 
-local lowest = redis.call('ZRANGE', key, '0', '0')[1]
+local delivered = redis.call('ZRANGE', key, '0', '-1', 'WITHSCORES')
+local lowest = delivered[1]
 for i = 6, #ARGV, 200 do
   redis.call('ZADD', key, unpack(ARGV, i, math.min(i + 199, #ARGV)))
+end
+for i = 1, #delivered, 2 do
+  local member, time = delivered[i], delivered[i + 1]
+  if is_marker(member) and not has_marker_from(key, time, member) then redis.call('ZADD', key, time, member) end
 end
 
 -- Deliveries may have raised the horizon meanwhile. The newer of the two holds.
