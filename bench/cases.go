@@ -37,6 +37,9 @@ var cases = []benchCase{
 	{"discover", "What do ranking, suggestions and search cost?", prepareDiscover},
 	{"search", "What does a search of common words cost?", prepareSearch},
 	{"flood", "What do posts that are out of sight cost?", prepareFlood},
+	{"viral", "Does a viral repost slow the feed?", prepareViral},
+	{"notifications", "Do comments that are out of sight slow notifications?", prepareNotifications},
+	{"delete", "What does deleting a popular post or account cost?", prepareDelete},
 	{"large", "What changes with ten times the data?", prepareLarge},
 }
 

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/feedline/feedline/bench/load"
+)
+
+const likesOfEachErasedPost = 1_500
+
+// prepareDelete times deleting a much liked post against one with few likes, and erasing a large account against a small one.
+func prepareDelete(ctx context.Context, s *site) error {
+	crowd, err := s.addCrowd(ctx, s.crowdSize())
+	if err != nil {
+		return err
+	}
+	if err := s.startFeedline(ctx); err != nil {
+		return err
+	}
+	enterPost := func(fans []int64) *entrant {
+		return s.enter(number(len(fans))+" likes", s.feedline, s.repeated(func(ctx context.Context) (result load.Result, err error) {
+			replied, _, err := s.timeDeletion(ctx, 1, fans, func(blog int64) string { return fmt.Sprintf(`deletePost(id: "blog_%d")`, blog) })
+			result.Add(replied)
+			return result, err
+		}))
+	}
+	few, many := enterPost(crowd[:10]), enterPost(crowd)
+	s.showLatencyRatio("Deleting a post with "+many.Name+", median time to the reply against "+few.Name, many, few)
+
+	enterAccount := func(blogs int) *entrant {
+		return s.enter(number(blogs)+" posts", s.feedline, s.repeated(func(ctx context.Context) (load.Result, error) {
+			_, cleared, err := s.timeDeletion(ctx, blogs, crowd[:likesOfEachErasedPost], func(int64) string { return `deleteAccount` })
+			return load.Result{Count: blogs * likesOfEachErasedPost, Elapsed: cleared}, err
+		}))
+	}
+	small, large := enterAccount(10), enterAccount(len(crowd)/500)
+	s.showRate("Likes erased a second, with their notifications", large)
+	s.showTimeRatio("Erasing an account with "+large.Name+" of 1,500 likes, time for each like against "+small.Name, large, small)
+	return nil
+}
+
+// timeDeletion adds a user with some liked blogs, and sends a mutation as them. It returns the time to the
+// reply, and to the end of the job that clears what is left.
+func (s *site) timeDeletion(ctx context.Context, blogs int, fans []int64, mutation func(blog int64) string) (replied, cleared time.Duration, err error) {
+	users, err := s.addUsers(ctx, 1)
+	if err != nil {
+		return 0, 0, err
+	}
+	added, err := s.addLikedBlogs(ctx, users[0], blogs, fans)
+	if err != nil {
+		return 0, 0, err
+	}
+	client, err := load.Dial(s.feedline.addr)
+	if err != nil {
+		return 0, 0, err
+	}
+	defer client.Close()
+	start := time.Now()
+	if _, replied, err = client.Do(s.request(users[0], `mutation { `+mutation(added[0])+` { __typename } }`, nil)); err != nil {
+		return 0, 0, err
+	}
+	err = waitFor(ctx, "the clearing to end", func() (done bool, err error) {
+		err = s.db.QueryRow(ctx, `SELECT NOT EXISTS (SELECT FROM uncleared) AND NOT EXISTS (SELECT FROM deleted_users)`).Scan(&done)
+		return done, err
+	})
+	return replied, time.Since(start), err
+}

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// These add generated rows straight to the database, for the cases in which a crowd acts on a few posts.
+
+const crowdAtScaleOne = 100_000
+
+// crowdSize returns how many users such a case adds.
+func (s *site) crowdSize() int { return int(crowdAtScaleOne * min(s.Scale, 1)) }
+
+// addCrowd adds users who never sign in. Feedline would index their names for search while it is being
+// timed, so this turns that off for the site.
+func (s *site) addCrowd(ctx context.Context, n int) ([]int64, error) {
+	if err := execAll(ctx, s.db, `ALTER TABLE users DISABLE TRIGGER search_add`); err != nil {
+		return nil, err
+	}
+	return s.queryIDs(ctx, `INSERT INTO users (handle, name) SELECT 'fan' || n, 'Generated Fan' FROM generate_series(1, $1::int) n RETURNING id`, n)
+}
+
+// addUsers adds users who can send requests.
+func (s *site) addUsers(ctx context.Context, n int) ([]int64, error) {
+	return s.queryIDs(ctx, `
+		INSERT INTO users (id, external_id, handle, handle_key, name)
+		SELECT id, id, 'user' || id, 'user' || id, 'Generated User' FROM (SELECT nextval('ids') FROM generate_series(1, $1::int)) ids (id)
+		RETURNING id`, n)
+}
+
+// addBlogs adds blogs that are an hour old.
+func (s *site) addBlogs(ctx context.Context, author int64, n int) ([]int64, error) {
+	return s.queryIDs(ctx, `
+		INSERT INTO posts (kind, author_id, title, content, created_ms)
+		SELECT 'blog', $1, 'A generated post', $3, now_ms() - 3600000 FROM generate_series(1, $2::int) RETURNING id`, author, n, publishedText)
+}
+
+// addLikedBlogs adds blogs that some users have all liked, with the notifications of that.
+func (s *site) addLikedBlogs(ctx context.Context, author int64, n int, fans []int64) ([]int64, error) {
+	blogs, err := s.addBlogs(ctx, author, n)
+	if err != nil {
+		return nil, err
+	}
+	_, err = s.db.Exec(ctx, `
+		WITH liked AS (UPDATE posts SET like_count = cardinality($2::bigint[]) WHERE id = ANY ($1) RETURNING id, author_id),
+		likes AS (INSERT INTO likes (user_id, post_id, created_ms) SELECT fan, id, 1 FROM liked, unnest($2::bigint[]) fan),
+		made AS (INSERT INTO notifications (recipient_id, kind, subject_id, subject_kind) SELECT author_id, 'like', id, 'blog' FROM liked RETURNING id)
+		INSERT INTO notification_acts (notification_id, actor_id, acted_ms) SELECT id, fan, 1 FROM made, unnest($2::bigint[]) fan`, blogs, fans)
+	return blogs, err
+}
+
+func (s *site) queryIDs(ctx context.Context, query string, args ...any) ([]int64, error) {
+	rows, _ := s.db.Query(ctx, query, args...)
+	return pgx.CollectRows(rows, pgx.RowTo[int64])
+}
