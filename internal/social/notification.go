@@ -25,8 +25,8 @@ const (
 	ActivityRepost         ActivityKind = "repost"
 )
 
-// Activity is the job that says "this was done or undone". It does not say which: the job looks, so the
-// order in which jobs run cannot matter.
+// Activity names something that was done or undone. It does not say which, because the job that gets it
+// looks that up. So the order in which jobs run does not matter.
 type Activity struct {
 	Kind      ActivityKind `json:"kind"`
 	Actor     ID           `json:"actor"`
@@ -35,7 +35,7 @@ type Activity struct {
 	Recipient ID           `json:"recipient,omitempty"` // when zero, the subject's owner
 }
 
-// Notification groups the activities of one kind on one subject, less those its recipient does not see.
+// Notification groups the activities of one kind on one subject, without those that its recipient does not see.
 type Notification struct {
 	ID         ID
 	Kind       ActivityKind

@@ -17,7 +17,7 @@ type task struct {
 	ByService bool
 }
 
-// outcome has what to announce of an activity, if anything.
+// outcome is the result of one task, with the live event to send for it, if there is one.
 type outcome = postgres.Outcome[*social.NotificationEvent]
 
 func newUpdateBatcher(store *postgres.Store) *postgres.Batcher[task, *social.NotificationEvent] {
@@ -39,7 +39,7 @@ func (s *Service) Handle(ctx context.Context, job postgres.NotifyArgs) error {
 		bySubject[subject] = append(bySubject[subject], pending)
 	}
 	var group errgroup.Group
-	for _, all := range bySubject { // A crowd on a held subject waits for it on one connection.
+	for _, all := range bySubject { // One goroutine for each subject, so that a locked subject ties up only one connection.
 		group.Go(func() (failure error) {
 			for _, pending := range all {
 				switch event, err := pending.Wait(); {
@@ -55,7 +55,8 @@ func (s *Service) Handle(ctx context.Context, job postgres.NotifyArgs) error {
 	return group.Wait()
 }
 
-// update brings notifications into step with activities. One whose subject, comment or users are gone is NOT_FOUND.
+// update adds activities to notifications, and removes those that were undone. The outcome is NOT_FOUND for
+// an activity whose subject, comment or users are gone.
 func update(tx *postgres.Tx, tasks []task) ([]outcome, error) {
 	outcomes := make([]outcome, len(tasks))
 	activities, locked, err := lock(tx, tasks)
@@ -67,7 +68,7 @@ func update(tx *postgres.Tx, tasks []task) ([]outcome, error) {
 		return nil, err
 	}
 	var done []postgres.DoneActivity
-	var places []int // of done, among tasks
+	var places []int // the index in tasks of each of done
 	var undone []social.Activity
 	for i, activity := range activities {
 		switch state, found := states[activity]; {
@@ -104,8 +105,8 @@ func update(tx *postgres.Tx, tasks []task) ([]outcome, error) {
 	return outcomes, tx.RemoveActivities(undone)
 }
 
-// lock returns each task's activity with its recipient, who is zero if its posts are gone, and those of
-// them that it has locked. Nobody is told of their own activity, so that needs no lock.
+// lock returns each task's activity with its recipient filled in, or with zero if its posts are gone. It also
+// returns the activities that it has locked. Nobody is told of their own activity, so that needs no lock.
 func lock(tx *postgres.Tx, tasks []task) (activities, locked []social.Activity, err error) {
 	activities = collect.Map(tasks, func(t task) social.Activity { return t.Activity })
 	owners, err := tx.LockSubjects(activities)

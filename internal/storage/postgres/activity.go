@@ -11,7 +11,7 @@ import (
 	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
-// Notify queues one job that brings notifications into step with some activities or their undoing.
+// Notify queues one job that updates notifications for some activities that were done or undone.
 func (t *Tx) Notify(activities ...social.Activity) error {
 	if len(activities) == 0 {
 		return nil
@@ -34,14 +34,15 @@ func activityArgs(activities []social.Activity) db.Args {
 }
 
 // readAfterSQL returns a query for the recipient's notifications of an activity's kind and subject that
-// are unread, or were read after a time. Its conditions suit no index but notifications_by_subject_and_read:
-// while the table is small the planner would as soon walk all that are unread, or all of the recipient's.
+// are unread, or were read after a time. Its conditions are written so that only the index
+// notifications_by_subject_and_read fits them. While the table is small, the planner might otherwise
+// settle on reading every unread notification, or all of the recipient's.
 func readAfterSQL(time string) string {
 	return `SELECT id FROM notifications WHERE subject_id = activity.subject AND coalesce(read_ms, 9223372036854775807) > ` + time + `
 		AND kind = activity.kind AND recipient_id + 0 = activity.recipient OFFSET 0`
 }
 
-// unreadSQL returns a query for the one of those that is unread.
+// unreadSQL returns a query for the recipient's unread notification of an activity's kind and subject. There is at most one.
 func unreadSQL() string { return readAfterSQL(`9223372036854775806`) }
 
 // ActivityState is how an activity stands now.
@@ -136,14 +137,14 @@ func (t *Tx) MarkAcceptedRequests(ended []social.Pair) error {
 			WHERE `+tables.Follows.Has("activity.actor", "activity.subject")+`))`, args)
 }
 
-// DoneActivity is an activity that stands, and its time.
+// DoneActivity is an activity that has not been undone, and its time.
 type DoneActivity struct {
 	social.Activity
 	At social.Millis
 }
 
 // AddActivities adds each locked activity to its recipient's unread notification of its kind and subject,
-// which it makes if need be, and returns those notifications.
+// which it creates if there is none. It returns the id of each activity's notification.
 func (t *Tx) AddActivities(done []DoneActivity) ([]social.ID, error) {
 	if len(done) == 0 {
 		return nil, nil

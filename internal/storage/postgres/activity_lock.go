@@ -8,8 +8,8 @@ import (
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 )
 
-// LockSubjects holds off the deletion of what activities are about, and of their comments, since deleting
-// one changes its notification. It returns the owner of each subject, or zero if either is gone.
+// LockSubjects keeps the posts that some activities are about, and their comments, from being deleted
+// until the transaction ends. It returns the owner of each activity's subject, or zero if either post is gone.
 func (t *Tx) LockSubjects(activities []social.Activity) ([]social.ID, error) {
 	var posts []int64
 	for _, a := range activities {
@@ -40,8 +40,9 @@ func (t *Tx) LockSubjects(activities []social.Activity) ([]social.ID, error) {
 	}), nil
 }
 
-// LockNotifications holds off the deletion of the activities' actors and recipients, other jobs on the
-// same notifications, and marking those read. It returns the activities whose users are still there.
+// LockNotifications makes three things wait until the transaction ends: deleting the activities' actors and
+// recipients, other jobs on the same subjects, and marking their notifications as read. It returns the
+// activities that it has locked, which leaves out those whose users are gone.
 func (t *Tx) LockNotifications(activities []social.Activity) (locked []social.Activity, err error) {
 	locked = slices.Clone(activities)
 	for _, lock := range []func([]social.Activity) ([]social.Activity, error){t.lockActorsAndRecipients, t.lockOutOtherJobs, t.lockUnread} {
@@ -68,7 +69,8 @@ func (t *Tx) lockOutOtherJobs(activities []social.Activity) ([]social.Activity, 
 	return slices.DeleteFunc(activities, func(a social.Activity) bool { return !subjects[a.Subject.ID] }), err
 }
 
-// lockUnread is a statement of its own, so that it sees the notifications that the last job made.
+// lockUnread locks the unread notifications. It runs as a separate statement after lockOutOtherJobs, so that it
+// sees those that the previous job created.
 func (t *Tx) lockUnread(activities []social.Activity) ([]social.Activity, error) {
 	held, err := t.idSet(`
 		SELECT activity.subject FROM `+activitiesSQL+`, LATERAL (`+unreadSQL()+`) unread

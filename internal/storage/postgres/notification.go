@@ -15,9 +15,9 @@ func notificationList(v rule.Viewer) string {
 	return `SELECT updated_ms, id, 'notification' FROM notifications n WHERE ` + v.SeesNotification()
 }
 
-// notificationsSQL reads the notifications in an array of ids, each with a page of its actors. If that is
-// not all of them, the uncounted are taken off the stored count, by walking them or the actors,
-// whichever are fewer.
+// notificationsSQL returns a query for the notifications in an array of ids, each with a page of its actors.
+// A notification with more actors than that takes its stored count, less the silenced and deleted users
+// among them. To find those, it reads the actors or looks up each such user, whichever are fewer.
 func notificationsSQL(v rule.Viewer, ids string) string {
 	return fmt.Sprintf(`
 		WITH uncounted (id) AS MATERIALIZED (%[3]s)
