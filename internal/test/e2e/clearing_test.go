@@ -135,7 +135,7 @@ func TestDeletingACommentAnswersAtOnceWhateverRefersToIt(t *testing.T) {
 	export, restored := t.TempDir(), apptest.NewStorage(t)
 	status, output := s.Run("export", export)
 	require.Zero(t, status, output)
-	status, output = restored.Run("import", export)
+	status, output = restored.Run("import", "all", export)
 	require.Zero(t, status, output)
 	requireCleared(restored)
 

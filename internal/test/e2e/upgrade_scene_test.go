@@ -150,7 +150,7 @@ func (s *upgradeScene) addPendingJobs() {
 	popular := s.bo.Question("Popular?")
 	s.ada.Act("follow", popular)
 	s.server.Work()
-	s.server.Exec(s.t, `UPDATE posts SET follower_count = $1 WHERE id = $2`, 10_000+1, apptest.Number(popular))
+	s.server.Exec(s.t, `UPDATE posts SET follower_count = $1 WHERE id = $2`, 10_001, apptest.Number(popular))
 
 	// This job becomes the rest of a large fan-out.
 	s.bo.Blog("half delivered")

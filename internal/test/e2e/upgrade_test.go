@@ -16,6 +16,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/test/apptest"
@@ -68,7 +69,7 @@ func TestUpgradeFromEachRelease(t *testing.T) {
 			backend := newReceiver(t)
 			backend.listen(nil)
 			server := storage.Start(t, upgradeFlags(backend, "--no-workers")...)
-			upgradeReplay(t, server, record.BeforeJobs)
+			upgradeReplay(t, server, upgradeWithoutDeletedQuestions(record))
 
 			storage.Start(t, upgradeFlags(backend)...)
 			storage.AwaitJobs(t)
@@ -133,6 +134,19 @@ func upgradePlaces(reply string) string {
 		}
 		return text
 	})
+}
+
+// upgradeWithoutDeletedQuestions returns the exchanges from before a release's jobs ran, with one correction. That
+// release counted a user's follow of a deleted question until its job had run, and now the count is right at once.
+func upgradeWithoutDeletedQuestions(record upgradeRecord) []upgradeExchange {
+	exchanges := slices.Clone(record.BeforeJobs)
+	for i, e := range exchanges {
+		if count := gjson.GetBytes(e.Data, "viewer.questions.totalCount"); count.Exists() {
+			listed := gjson.GetBytes(e.Data, "viewer.questions.nodes.#").Raw
+			exchanges[i].Data = slices.Concat(e.Data[:count.Index], []byte(listed), e.Data[count.Index+len(count.Raw):])
+		}
+	}
+	return exchanges
 }
 
 func upgradeReplay(t *testing.T, server *apptest.Server, exchanges []upgradeExchange) {
