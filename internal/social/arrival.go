@@ -5,21 +5,22 @@ import (
 	"encoding/binary"
 )
 
-// Arrival numbers the posts and reposts that are news, in the order in which they became visible. Imports
-// and quiet posts are not news, and have the number zero. A number is at least the time in microseconds.
+// Arrival is the number that a new post or repost gets once it is visible. The numbers rise in the order in which
+// entries became visible, which may differ from the order of their times. Each is at least the time in
+// microseconds at which it was given. Imported and quiet posts do not count as new, and have the number zero.
 type Arrival int64
 
 // After reports whether the arrival came after an instant.
 func (a Arrival) After(instant Millis) bool { return Millis(a/1000) >= instant }
 
-// News is an entry with its arrival number.
+// News is a new entry with its arrival number.
 type News struct {
 	Entry
 	Arrival Arrival
 }
 
-// FeedCursor is what a cursor of the feed holds. An edge's cursor has only a place. A catch-up cursor
-// also says that its holder has been given all the news up to an arrival.
+// FeedCursor is the content of a cursor of the feed. An edge's cursor has only a position. A catch-up cursor, with
+// which a client asks what is new, also has the arrival up to which that client has been given everything.
 type FeedCursor struct {
 	Position         // zero in the cursor of an empty feed
 	Arrival  Arrival // zero unless it is a catch-up cursor
@@ -42,7 +43,7 @@ func (c FeedCursor) String() string {
 	return base64.RawURLEncoding.EncodeToString(b)
 }
 
-// ParseFeedCursor reads what String gave. An empty string gives the zero cursor.
+// ParseFeedCursor is the inverse of String. An empty string gives the zero cursor.
 func ParseFeedCursor(field, cursor string) (FeedCursor, error) {
 	if cursor == "" {
 		return FeedCursor{}, nil
@@ -61,7 +62,7 @@ func ParseFeedCursor(field, cursor string) (FeedCursor, error) {
 	return c, nil
 }
 
-// PlaceOr returns the cursor's place, or another if it has none.
+// PlaceOr returns the cursor's position, or otherwise if it has none.
 func (c FeedCursor) PlaceOr(otherwise Position) Position {
 	if c.ID == 0 {
 		return otherwise

@@ -6,20 +6,20 @@ import (
 	"time"
 )
 
-// Caller is whoever sent a request. The zero value is nobody.
+// Caller is whoever sent a request. The zero value is an anonymous caller.
 type Caller struct {
-	UserID    ID        // zero for nobody and for a service
+	UserID    ID        // zero for an anonymous caller and for a service
 	SessionID ID        // set when the token came from signIn, signUp or changePassword
 	Service   bool      // the token has the scope feedline:service
-	Suspended bool      // the user is
-	ExpiresAt time.Time // when the token ends
+	Suspended bool      // the user's account is suspended
+	ExpiresAt time.Time // when the token expires
 }
 
-// Unrestricted returns a caller who sees all that is not deleted. Windows are built as this caller:
-// they may hold too much, but never too little.
+// Unrestricted returns a caller who can see everything that is not deleted. Windows are built as this caller,
+// because all viewers share them: a read can drop entries from a window, but cannot notice missing ones.
 func Unrestricted() Caller { return Caller{Service: true} }
 
-// RequireUser returns the signed-in user, or the error for an act that needs one.
+// RequireUser returns the id of the signed-in user, or an error if the caller is not one.
 func (c Caller) RequireUser() (ID, error) {
 	switch {
 	case c.UserID != 0:
@@ -31,7 +31,7 @@ func (c Caller) RequireUser() (ID, error) {
 	}
 }
 
-// RequireService returns the error for an act that needs a service token, or nil.
+// RequireService returns an error unless the caller is a service.
 func (c Caller) RequireService() error {
 	switch {
 	case c.Service:
@@ -51,7 +51,8 @@ func (c Caller) CheckNotSuspended() error {
 	return nil
 }
 
-// CheckRootField is CheckNotSuspended for all but the queries and mutations that a suspended user keeps.
+// CheckRootField returns FORBIDDEN if the caller is suspended, unless the query or mutation is one of the few that
+// a suspended user may still use.
 func (c Caller) CheckRootField(name string) error {
 	if name == "viewer" || name == "signOut" || name == "deleteAccount" || strings.HasPrefix(name, "__") {
 		return nil
@@ -66,7 +67,7 @@ func WithCaller(ctx context.Context, c Caller) context.Context {
 	return context.WithValue(ctx, callerKey{}, c)
 }
 
-// CallerFrom returns what WithCaller recorded, or nobody.
+// CallerFrom returns the caller that WithCaller recorded, or an anonymous one.
 func CallerFrom(ctx context.Context) Caller {
 	c, _ := ctx.Value(callerKey{}).(Caller)
 	return c

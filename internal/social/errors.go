@@ -70,7 +70,8 @@ func CodeOf(err error) Code {
 	return CodeInternal
 }
 
-// IgnoreNotFound returns nil for NOT_FOUND. An undo uses it, because there is nothing to undo for what does not exist.
+// IgnoreNotFound returns nil for NOT_FOUND, and any other error as it is. Mutations such as unlike use it, because
+// there is nothing to undo on an object that does not exist.
 func IgnoreNotFound(err error) error {
 	if err != nil && CodeOf(err) == CodeNotFound {
 		return nil

@@ -28,7 +28,8 @@ const (
 	EventUnreposted      EventKind = "UNREPOSTED"
 )
 
-// Event is what a write tells the application's backend. An actor or a recipient whose id is zero is none.
+// Event is what a write tells the application's backend. An id of zero means that it has no actor, or no
+// recipient.
 type Event struct {
 	Kind                      EventKind
 	Actor, Subject, Recipient Ref
@@ -55,8 +56,8 @@ type EventObject struct {
 // Type returns the name of the object's GraphQL type.
 func (o *EventObject) Type() string { return o.Ref.Kind.TypeName() }
 
-// EventCursor is a place in the log: just past the event with this number. It holds that event's
-// random key too, because a restored database gives its numbers out again.
+// EventCursor is the position in the event log just past the event with this number. It also holds that event's
+// random key, because a database that is restored from a backup gives the same numbers to other events.
 type EventCursor struct {
 	Number int64
 	Key    string // 32 hexadecimal digits
@@ -69,7 +70,7 @@ func (c EventCursor) String() string {
 	return base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, eventCursorFormat, c.Number, c.Key))
 }
 
-// ParseEventCursor reads what String gave. An empty cursor means none, and returns nil.
+// ParseEventCursor is the inverse of String. It returns nil for an empty string.
 func ParseEventCursor(field, cursor string) (*EventCursor, error) {
 	if cursor == "" {
 		return nil, nil

@@ -9,8 +9,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// CheckHandle applies the rules for a handle that a user takes: none may pass for another by what
-// cannot be seen in it, or by a letter from an alphabet that looks the same.
+// CheckHandle applies the rules for a handle that a user chooses. They keep a handle from passing for another by
+// means of invisible characters, or of letters from a different alphabet that look the same.
 func CheckHandle(handle string) error {
 	if err := CheckStoredHandle(handle); err != nil {
 		return err
@@ -41,8 +41,8 @@ func lookalikeScripts(word string) (used []string) {
 	return used
 }
 
-// CheckStoredHandle is the rule for every handle, also one that the application gives: letters, marks
-// and digits of any script, and _ . -
+// CheckStoredHandle applies the rule for every handle, including one that the application gives. A handle may hold
+// letters, marks and digits of any script, underscores, dots and hyphens.
 func CheckStoredHandle(handle string) error {
 	if handle == "" {
 		return blankError("handle")
@@ -58,8 +58,8 @@ func CheckStoredHandle(handle string) error {
 	return nil
 }
 
-// HandleKey returns the form in which handles are compared. It drops what a keyboard or a paste puts
-// round one, none of which a handle can hold. Folding can undo NFKC, hence the second pass.
+// HandleKey returns the form in which handles are compared. It drops the spaces, formatting characters and leading
+// @ that typing or pasting may add. It normalises twice, because case folding can undo NFKC.
 func HandleKey(handle string) string {
 	handle = strings.TrimFunc(handle, func(r rune) bool { return unicode.In(r, unicode.White_Space, unicode.Cf) })
 	handle = strings.TrimPrefix(strings.TrimPrefix(handle, "@"), "＠")

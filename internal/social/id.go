@@ -1,4 +1,9 @@
-// Package social holds Feedline's nouns, rules and error codes. It is below every other layer.
+// Package social holds the types, rules and error codes that all of Feedline shares. Every other layer may import
+// it.
+//
+// These terms are used throughout. A post is a blog, a question or a comment. A source is anything that can be
+// followed: a user, a question or a topic. A service is the application's own backend, which calls with a service
+// token. A window is the newest part of a list, kept in Redis.
 package social
 
 import (
@@ -10,8 +15,8 @@ import (
 	"github.com/feedline/feedline/internal/base/collect"
 )
 
-// ID names an object of any kind, or a session. They share one sequence, so no two collide.
-// Zero means none.
+// ID identifies an object of any kind, or a session. All ids come from one sequence, so no two are the same. Zero
+// means none.
 type ID int64
 
 // MaxID is the largest id. It has 16 digits and is exact as a float64.
@@ -53,10 +58,10 @@ func (k Kind) IsSource() bool { return slices.Contains(SourceKinds(), k) }
 // TypeName returns the schema's name for a kind, which differs only by its capital.
 func (k Kind) TypeName() string { return strings.ToUpper(string(k[:1])) + string(k[1:]) }
 
-// KindSet is some kinds of post. Unlike a slice, it can be part of a key.
+// KindSet is a set of kinds of post. Unlike a slice, it can be part of a map key.
 type KindSet uint8
 
-// SetOf returns the set of those kinds that are kinds of post.
+// SetOf returns a set of kinds. It leaves out any that is not a kind of post.
 func SetOf(kinds ...Kind) (set KindSet) {
 	for i, kind := range PostKinds() {
 		if slices.Contains(kinds, kind) {
@@ -77,10 +82,10 @@ func (s KindSet) Kinds() []Kind {
 	return slices.DeleteFunc(PostKinds(), func(kind Kind) bool { return !s.Has(kind) })
 }
 
-// UnknownKind returns the error for a kind that has no place where it turned up.
+// UnknownKind returns the internal error for a kind that the calling code does not expect.
 func UnknownKind(k Kind) error { return fmt.Errorf("unexpected kind %q", k) }
 
-// Ref is an id with its kind, which is what clients see: "blog_42".
+// Ref is an id together with its kind. Its text, such as "blog_42", is the public id that clients see.
 type Ref struct {
 	Kind Kind `json:"kind"`
 	ID   ID   `json:"id"`
@@ -101,7 +106,8 @@ func (r Ref) Append(b []byte) []byte {
 	return strconv.AppendInt(append(append(b, r.Kind...), '_'), int64(r.ID), 10)
 }
 
-// Expect returns NOT_FOUND unless the id is of one of some kinds. It says nothing that the id does not.
+// Expect returns NOT_FOUND unless the id is of one of these kinds. The message is made from the id alone, so it
+// does not reveal whether the object exists.
 func (r Ref) Expect(kinds ...Kind) error {
 	switch {
 	case slices.Contains(kinds, r.Kind):
@@ -113,7 +119,7 @@ func (r Ref) Expect(kinds ...Kind) error {
 	}
 }
 
-// describe words some kinds for a message: "user or question".
+// describe lists kinds for a message, as in "user or question".
 func describe(kinds []Kind) string {
 	if slices.Equal(kinds, PostKinds()) {
 		return "post"

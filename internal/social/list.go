@@ -1,13 +1,13 @@
 package social
 
-import (
-	"slices"
-)
+import "slices"
 
-// ListName names a list. Each user or post that can own such a list has one of their own.
+// ListName says which list is meant, such as the followers. Most lists exist once for each owner, which is a user,
+// a post or a topic.
 type ListName string
 
-// The lists that Redis keeps a window on. The names are part of Redis keys and of the table list_versions.
+// These lists have a window in Redis. Their names are part of Redis keys, and are stored in the table
+// list_versions.
 const (
 	Inbox             ListName = "inbox"  // a reader's feed
 	Outbox            ListName = "outbox" // the posts of a source, and a user's reposts
@@ -82,14 +82,15 @@ func (q ListQuery) Wants(kind Kind) bool {
 	return !kind.IsPost() || q.Kinds.Has(kind)
 }
 
-// ListVersion is a list in a certain state. A window may be believed only if it has reached that state.
+// ListVersion identifies one state of a list. Version rises with each change to the list. Generation changes
+// whenever Redis may have lost writes. A window is used only if it has this generation and at least this version.
 type ListVersion struct {
 	List
 	Generation string
 	Version    int64
 }
 
-// ListChange is the step that took a list to its Version from the one before.
+// ListChange is the entry that was added or removed to bring a list to its Version from the one before.
 type ListChange struct {
 	ListVersion
 	Entry   Entry

@@ -53,7 +53,7 @@ func (s Span) Compare(a, b Entry) int {
 	return b.Compare(a.Position)
 }
 
-// Stretch is an unbroken run of entries from the start of a span.
+// Stretch is the result of reading a span: its first entries, with none left out between them.
 type Stretch struct {
 	Entries []Entry
 	End     bool // nothing follows in the span
@@ -65,8 +65,8 @@ type Item[T any] struct {
 	Value T
 }
 
-// Collector gathers a span's objects from one stretch after another. Some entries turn out to be
-// gone or invisible, so a reader goes on until Done, and a page is short only at the list's end.
+// Collector fills a page from one stretch after another. The objects of some entries turn out to be deleted or
+// invisible, so the caller keeps reading until Done. A page is therefore short only at the end of its list.
 type Collector[T comparable] struct {
 	Items []Item[T]
 
@@ -90,7 +90,7 @@ func (c *Collector[T]) Rest() Span {
 	return rest
 }
 
-// Add takes a stretch of Rest, and the object of each of its entries: nil for one to leave out.
+// Add takes the result of reading Rest, and the object of each of its entries. A nil object is left out.
 func (c *Collector[T]) Add(stretch Stretch, objects []T) {
 	var none T
 	for i, object := range objects {
@@ -103,7 +103,7 @@ func (c *Collector[T]) Add(stretch Stretch, objects []T) {
 	}
 }
 
-// PageRequest is a connection's first and after.
+// PageRequest holds a connection's arguments first and after.
 type PageRequest struct {
 	First int
 	After Position

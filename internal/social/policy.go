@@ -2,7 +2,8 @@ package social
 
 import "slices"
 
-// WriteClass is a class of users' writes that an operator can leave to the application's backend.
+// WriteClass is a group of mutations that an operator can close to users, so that only a service may make those
+// changes.
 type WriteClass string
 
 // The classes.
@@ -30,7 +31,7 @@ func WriteClassOf(kind Kind) WriteClass {
 // Policy is what the operator has decided that users may do.
 type Policy struct {
 	ServiceOnly       []WriteClass
-	PublicExternalIDs bool // of users; those of posts and topics always are
+	PublicExternalIDs bool // whether users' external ids are public; those of posts and topics always are
 }
 
 // CheckWrite returns FORBIDDEN for a user's write of a class that is left to services.

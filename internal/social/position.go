@@ -22,10 +22,10 @@ type Position struct {
 	ID   ID     `json:"id"`
 }
 
-// Top is newer than every entry.
+// Top returns a position that is newer than every entry.
 func Top() Position { return Position{MaxMillis, MaxID} }
 
-// Bottom is older than every entry.
+// Bottom returns a position that is older than every entry.
 func Bottom() Position { return Position{-MaxMillis, 0} }
 
 // Compare is negative when p is older than q, and positive when it is newer.
@@ -39,13 +39,13 @@ func (p Position) OlderThan(q Position) bool { return p.Compare(q) < 0 }
 // Cursor returns the opaque form of p that clients page with.
 func (p Position) Cursor() string { return FeedCursor{Position: p}.String() }
 
-// ParseCursor returns the place in a cursor. An empty cursor means none, and returns otherwise.
+// ParseCursor returns the position in a cursor, or otherwise if the cursor is empty.
 func ParseCursor(field, cursor string, otherwise Position) (Position, error) {
 	parsed, err := ParseFeedCursor(field, cursor)
 	return parsed.PlaceOr(otherwise), err
 }
 
-// Entry is a member of a list: an object, at the time that orders it there.
+// Entry is a member of a list: an object's kind and id, with the time by which that list orders it.
 type Entry struct {
 	Position
 	Kind Kind `json:"kind"`

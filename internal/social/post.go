@@ -15,8 +15,8 @@ type Post struct {
 	Kind     Kind
 	AuthorID ID
 
-	// A comment's subject is the blog or question that it is on. These three outlive it, but the
-	// last two are unknown for a subject that was deleted before they were first stored.
+	// A comment's subject is the blog or question that it is on. These three fields stay when the subject is
+	// deleted. The kind and the author are unknown if it was deleted under a release that did not store them.
 	SubjectID       ID   `bun:",nullzero"`
 	SubjectKind     Kind `bun:",nullzero"`
 	SubjectAuthorID ID   `bun:",nullzero"`
@@ -55,8 +55,8 @@ func (p *Post) Topics() []Ref { return Refs(KindTopic, p.TopicIDs) }
 // Mentions names the users whom the post mentions, deleted ones too.
 func (p *Post) Mentions() []Ref { return Refs(KindUser, p.MentionIDs) }
 
-// Sources returns all whose followers the post reaches: its author first, and the others in the order
-// of their ids, which is that in which writes must lock their lists.
+// Sources returns the sources whose followers the post reaches. Its author comes first, and the others follow in
+// the order of their ids. Writes must lock the sources' lists in that order.
 func (p *Post) Sources() []Ref { return p.sourcesIn(make([]Ref, 0, 4)) } // Inlined, this mostly allocates nothing.
 
 func (p *Post) sourcesIn(sources []Ref) []Ref {
@@ -131,7 +131,8 @@ func (b Body) Check(kind Kind) error {
 	}
 }
 
-// CheckEdit is Check for a body that replaces another. A stored blank may stay while the rest changes.
+// CheckEdit is like Check, but for a body that replaces another. A post that was stored with a blank title or
+// blank content may keep it while its other fields change.
 func (b Body) CheckEdit(kind Kind, before Body) error {
 	if b.Equal(before) || (b.Title != "" && b.Title == before.Title) {
 		return b.CheckLimits(kind)
@@ -139,7 +140,7 @@ func (b Body) CheckEdit(kind Kind, before Body) error {
 	return b.Check(kind)
 }
 
-// CheckLimits applies the limits that every stored body keeps, also a blank one.
+// CheckLimits applies the limits that hold for every stored body. Unlike Check, it accepts a blank one.
 func (b Body) CheckLimits(kind Kind) error {
 	if kind == KindComment && b.Title != "" {
 		return BadInput("title", "a comment has no title")

@@ -1,6 +1,6 @@
 package social
 
-// Relation is a way in which a user stands to an object, such as following or liking it.
+// Relation is something that a user has done to an object, such as following or liking it.
 type Relation string
 
 // The relations. Package tables says where each is stored.
@@ -18,7 +18,7 @@ const (
 	Complains  Relation = "complains"  // is one of a report's reporters
 )
 
-// Pair is the two ends of a relation.
+// Pair is the user and the object of one relation.
 type Pair struct{ User, Object ID }
 
 // UserTarget is a user and the object that they act on.

@@ -1,7 +1,7 @@
 package social
 
-// Report is what users have reported of one target, until a service closes it. The tags name the
-// columns whose names differ.
+// Report gathers the complaints about one user or post, until a service closes it. The tags name the columns whose
+// names differ.
 type Report struct {
 	ID            ID `bun:",pk,nullzero"`
 	TargetID      ID
@@ -16,7 +16,7 @@ func (r *Report) Ref() Ref { return Ref{Kind: KindReport, ID: r.ID} }
 // Target names the user or the post.
 func (r *Report) Target() Ref { return Ref{Kind: r.TargetKind, ID: r.TargetID} }
 
-// Complaint is one user's part in a report.
+// Complaint is what one user said when they reported the target.
 type Complaint struct {
 	ReporterID ID     `bun:",pk"`
 	ReportID   ID     `bun:",pk"`

@@ -50,7 +50,8 @@ func IsBlank(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return !isInvisible(r) })
 }
 
-// isInvisible covers spaces, controls, Unicode's default ignorables, and the few symbols that are drawn as a gap.
+// isInvisible reports whether r shows nothing: a space, a control character, one of Unicode's default ignorable
+// characters, or one of the few symbols that are drawn as a gap.
 func isInvisible(r rune) bool {
 	const gaps = "\u2800\U00013441\U00013442\U00016fe4\U0001d159" // in Braille, hieroglyphs, Khitan and music
 	return strings.ContainsRune(gaps, r) || (!unicode.Is(unicode.Prepended_Concatenation_Mark, r) &&
@@ -59,7 +60,7 @@ func isInvisible(r rune) bool {
 
 func blankError(field string) error { return BadInput(field, "%s must not be blank", field) }
 
-// CheckRequired is CheckText for text that must not be blank.
+// CheckRequired is like CheckText, but also refuses blank text.
 func CheckRequired(field, text string, limit int) error {
 	if IsBlank(text) {
 		return blankError(field)

@@ -1,7 +1,7 @@
 package social
 
-// User is a live account. Values come from a shared cache and must not be changed.
-// The tags name the columns whose names differ.
+// User is an account that has not been deleted. Values come from a shared cache and must not be changed. The tags
+// name the columns whose names differ.
 type User struct {
 	ID         ID     `bun:",pk,nullzero"`
 	ExternalID string `bun:",nullzero"` // empty for a user who signed up with a password
@@ -36,7 +36,7 @@ func (u *User) FollowCount() int {
 	return n
 }
 
-// Profile is what a user says of themselves.
+// Profile is the part of an account that its user can edit.
 type Profile struct {
 	Handle    string
 	Name      string // blank when the user gave none

@@ -40,7 +40,7 @@ type PostFacts struct {
 	Blocked           bool // the post's author or the root's has blocked the viewer
 }
 
-// CanSeePost is the visibility rule.
+// CanSeePost reports whether a viewer can see a post. This is the visibility rule.
 func CanSeePost(viewer Caller, f PostFacts) bool {
 	switch {
 	case f.Post == nil || f.Author == nil:
@@ -53,7 +53,7 @@ func CanSeePost(viewer Caller, f PostFacts) bool {
 		return false
 	case f.RootAuthor == nil:
 		return !f.Blocked
-	case viewer.actsFor(f.RootAuthor): // Nobody escapes those who can remove their comment by blocking them.
+	case viewer.actsFor(f.RootAuthor): // The root's author can remove comments, so a block must not hide one from them.
 		return true
 	default:
 		return !f.Blocked && (!f.RootAuthor.IsPrivate || f.FollowsRootAuthor)

@@ -9,7 +9,8 @@ import (
 	"sync"
 )
 
-// Func returns a map with the values of keys, and of other callers' keys. The map must not be changed.
+// Func returns the values of some keys. The map is shared with other callers, so it may hold their keys too, and
+// must not be changed.
 type Func[K comparable, V any] func(ctx context.Context, keys ...K) (map[K]V, error)
 
 type reader[K comparable, V any] struct {
@@ -27,9 +28,9 @@ type round[K comparable, V any] struct {
 	err    error
 }
 
-// New returns a Func that runs one fetch at a time, for the keys of all who are waiting. A caller waits
-// for the next fetch to start, not for one under way, so its answer is as fresh as that of a fetch of
-// its own. fetch belongs to no one caller, so it must bound its own time. It may get a key twice.
+// New returns a Func that runs one fetch at a time, with the keys of all the callers who are waiting. A caller
+// never joins a fetch that has already started, so its answer is as fresh as if it had fetched alone. fetch gets
+// no caller's context, so it must set its own time-out. It may be given a key twice.
 func New[K comparable, V any](fetch func(context.Context, []K) (map[K]V, error)) Func[K, V] {
 	return (&reader[K, V]{fetch: fetch}).get
 }

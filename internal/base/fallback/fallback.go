@@ -1,5 +1,5 @@
-// Package fallback accounts for errors that are handled by doing without: reading from SQL instead
-// of Redis, say, or dropping a live event.
+// Package fallback counts and logs the errors after which Feedline carries on in another way, for example by
+// reading from SQL instead of Redis, or by dropping a live event.
 package fallback
 
 import (
@@ -16,8 +16,9 @@ import (
 // logEvery is how often one step's failures are logged. The others are only counted.
 const logEvery = 10 * time.Second
 
-// Report counts and logs the failure of a step, which is named by a constant. It ignores a nil error,
-// and one that comes after ctx was canceled: then the caller has hung up, or the process is stopping.
+// Report counts and logs the failure of a step. step must be a constant, because it labels a metric. Report
+// ignores a nil error. It also ignores any error once ctx is canceled, because then the client has hung up or the
+// process is stopping.
 type Report func(ctx context.Context, step string, err error)
 
 type history struct {

@@ -11,7 +11,7 @@ import (
 
 func TestAChangeClockMissesNoChange(t *testing.T) {
 	var clock ChangeClock[int64]
-	ids, random := []int64{0, 1, 2, 3, 4, 5, places - 3, places - 2, places - 1, places, 1<<53 - 1}, rand.New(rand.NewPCG(1, 1))
+	ids, random := []int64{0, 1, 2, 3, 4, 5, slots - 3, slots - 2, slots - 1, slots, 1<<53 - 1}, rand.New(rand.NewPCG(1, 1))
 	pick := func() int64 { return ids[random.IntN(len(ids))] }
 	for range 10_000 {
 		id, changed, others := pick(), pick(), make([]int64, random.IntN(7))

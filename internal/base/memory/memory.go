@@ -1,7 +1,7 @@
 // Package memory is a cache of bounded size inside the process, and a clock that tells what has changed.
 //
-// It keeps otter behind an interface. Go compiles a generic type again in every package that can reach
-// it, which for otter's takes seconds.
+// The cache is the library otter, hidden behind an interface. Go compiles a generic type again in every package
+// that can reach it, and for otter's types that takes seconds each time.
 package memory
 
 import "github.com/maypok86/otter/v2"
@@ -14,7 +14,8 @@ func NewCache[K comparable, V any](maxBytes uint64) Cache[K, V] {
 	return Cache[K, V]{boxedKeys[K]{entriesByAny(maxBytes)}}
 }
 
-// NewIDCache is NewCache for numbers, which it finds without allocating or following a pointer to each key.
+// NewIDCache is like NewCache, but for keys that are numbers. Its lookups are faster, because they allocate
+// nothing.
 func NewIDCache[V any](maxBytes uint64) Cache[int64, V] {
 	return Cache[int64, V]{entriesByID(maxBytes)}
 }
