@@ -11,8 +11,6 @@ import (
 
 	"github.com/feedline/feedline/internal/feature/account"
 	"github.com/feedline/feedline/internal/feature/transfer"
-	"github.com/feedline/feedline/internal/feature/transfer/tabular"
-	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
 )
 
@@ -20,27 +18,7 @@ type importCmd struct {
 	Kind string `arg:"" help:"What the file holds: users, topics, follows, blogs, questions, comments, likes, reposts, mutes or blocks. Or all, for a folder from export."`
 	File string `arg:"" help:"A CSV file, JSON Lines, a JSON array or an edge list, gzipped or not; - for standard input. With all, the folder."`
 
-	Columns        map[string]string    `mapsep:"," placeholder:"COLUMN=NAME,..." help:"Which of the file's columns is which, by header or by position from 1: follower=fan,followee=star."`
-	Undirected     bool                 `help:"Take each row of follows as a follow each way."`
-	Where          []transfer.Condition `sep:"none" placeholder:"COLUMN=VALUE,..." help:"Import only the rows in which one of the file's columns has one of these values, or with != none of them. It may be repeated."`
-	PrivateIf      []transfer.Condition `sep:"none" placeholder:"COLUMN=VALUE,..." help:"Make the users private whose rows meet this condition, which is written as for --where."`
-	Metadata       []string             `placeholder:"COLUMN" help:"Put these columns of the file into the metadata of posts or topics. COLUMN:number stores a number and not text."`
-	Ignore         []string             `placeholder:"COLUMN" help:"Drop these columns of the file, even if they seem to change what a row means."`
-	User           string               `aliases:"follower" placeholder:"ID" help:"The external id of the user whose follows, likes, reposts, mutes or blocks the file lists, if no column says so."`
-	NumberFrom     *int64               `placeholder:"N" help:"Give the rows the ids N, N+1 and so on, if the file has no id column."`
-	Null           []string             `placeholder:"WORD" help:"The bare words that stand for no value, such as NULL, or none if every word is text."`
-	Header         string               `enum:",yes,no" default:"" placeholder:"yes|no" help:"Whether the first row names the columns, where the file does not show it."`
-	Separator      string               `enum:",comma,semicolon,tab,pipe,space" default:"" placeholder:"NAME" help:"What separates the columns, where the file does not show it: comma, semicolon, tab, pipe, or space for an edge list."`
-	Escapes        string               `enum:",postgres,mysql,none" default:"" placeholder:"postgres|mysql|none" help:"Whether backslashes between tabs are the escapes of PostgreSQL's text format or of MySQL's INTO OUTFILE."`
-	DecimalIDs     string               `name:"decimal-ids" enum:",whole,keep" default:"" placeholder:"whole|keep" help:"Whether an id such as 7.0 means 7, or is kept as it is."`
-	Encoding       string               `placeholder:"NAME" help:"The file's encoding if it is not UTF-8 and has no byte-order mark, such as windows-1252, gbk or utf-16le."`
-	Timezone       string               `placeholder:"ZONE" help:"The zone of times that name none, such as Europe/Paris or +08:00. Default: UTC."`
-	DateOrder      string               `enum:",dmy,mdy,ymd" default:"" placeholder:"ORDER" help:"How to read a date such as 01/02/2024: dmy, mdy or ymd."`
-	SubjectKind    string               `enum:",blog,question" default:"" placeholder:"KIND" help:"What comments are on, where a blog and a question share an id: blog or question."`
-	TargetKind     string               `enum:",user,topic,blog,question,comment" default:"" placeholder:"KIND" help:"What is followed (user, topic or question), or liked or reposted (blog, question or comment), for rows that do not say."`
-	RestoreDeleted bool                 `help:"Bring back the deleted users, topics and posts that the file holds. By default their rows are skipped."`
-	SkipBad        bool                 `help:"Import the good rows, and list the bad ones. By default one bad row stops the whole import."`
-	DryRun         bool                 `help:"Check and count, but write nothing."`
+	transfer.Options `embed:""`
 }
 
 func (c *importCmd) Run(ctx context.Context, e *env) error {
@@ -59,14 +37,8 @@ func (c *importCmd) Run(ctx context.Context, e *env) error {
 		return err
 	}
 	defer source.Close()
-	file, err := transfer.NewImport(source, transfer.Options{
-		Kind: transfer.Kind(c.Kind), Columns: c.Columns, Encoding: c.Encoding, Zone: zone, DateOrder: tabular.DateOrder(c.DateOrder),
-		Separator: tabular.SeparatorNamed(c.Separator), Header: tabular.Header(c.Header), Escapes: tabular.Escapes(c.Escapes),
-		DecimalIDs: transfer.DecimalIDs(c.DecimalIDs), NullWords: c.Null,
-		Where: c.Where, PrivateIf: c.PrivateIf, Metadata: c.Metadata, Ignore: c.Ignore, User: c.User, NumberFrom: c.NumberFrom,
-		TargetKind: social.Kind(c.TargetKind), RestoreDeleted: c.RestoreDeleted,
-		Undirected: c.Undirected, SubjectKind: social.Kind(c.SubjectKind), SkipBad: c.SkipBad, DryRun: c.DryRun,
-	}, transfer.NewConsole(e.Stderr))
+	c.Options.Kind, c.Zone = transfer.Kind(c.Kind), zone
+	file, err := transfer.NewImport(source, c.Options, transfer.NewConsole(e.Stderr))
 	if err != nil {
 		return err
 	}
@@ -83,7 +55,7 @@ func (c *importCmd) Run(ctx context.Context, e *env) error {
 }
 
 func (c *importCmd) restore(ctx context.Context, e *env) error {
-	if !reflect.DeepEqual(*c, importCmd{Kind: c.Kind, File: c.File, DryRun: c.DryRun}) {
+	if !reflect.DeepEqual(c.Options, transfer.Options{DryRun: c.DryRun}) {
 		return errors.New("import all reads an export exactly as it was written; of the import flags it takes only --dry-run")
 	}
 	manifest, err := transfer.ReadManifest(c.File)

@@ -15,7 +15,8 @@ import (
 func (o Options) open(r io.Reader, format tabular.Format) (*tabular.Reader, error) {
 	format.Columns = slices.Clone(format.Columns)
 	format.Chosen, format.Wanted, format.Undirected = o.Columns, slices.Concat(o.testedColumns(), o.metadataColumns()), o.Undirected
-	format.Encoding, format.Separator, format.Header, format.Escapes, format.NullWords = o.Encoding, o.Separator, o.Header, o.Escapes, o.NullWords
+	format.Encoding, format.Header, format.Escapes, format.NullWords = o.Encoding, o.Header, o.Escapes, o.NullWords
+	format.Separator = tabular.SeparatorNamed(o.Separator)
 
 	// The first column is the id, or in a file of pairs the user who acts.
 	first, replacedBy := &format.Columns[0], ""

@@ -10,35 +10,34 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-// Options are the flags of an import.
+// Options are the settings of an import. The tags make them flags.
+//
+// A row is imported only if all of Where hold for it. A user is private if any of PrivateIf holds.
 type Options struct {
-	Kind Kind
+	Kind Kind           `kong:"-"`
+	Zone *time.Location `kong:"-"` // the zone that Timezone names; nil is UTC
 
-	// How the file is written.
-	Encoding   string
-	Separator  byte
-	Header     tabular.Header
-	Escapes    tabular.Escapes
-	NullWords  []string
-	DecimalIDs DecimalIDs
-	Zone       *time.Location // for times that name none; nil is UTC
-	DateOrder  tabular.DateOrder
-
-	// What its columns mean.
-	Columns     map[string]string
-	Where       []Condition // a row is imported only if all of these hold
-	PrivateIf   []Condition // a user is private if any of these holds
-	Metadata    []string    // the columns that go into metadata
-	Ignore      []string    // the columns that may be dropped, whatever they hold
-	User        string      // who acts in every row, in a file that is one user's list
-	NumberFrom  *int64      // the id of the first row, in a file with no ids
-	Undirected  bool
-	SubjectKind social.Kind // of the posts that comments are on; empty for either
-	TargetKind  social.Kind // of what is followed, liked or reposted; empty for the usual
-
-	RestoreDeleted bool
-	SkipBad        bool
-	DryRun         bool
+	Columns        map[string]string `mapsep:"," placeholder:"COLUMN=NAME,..." help:"Which of the file's columns is which, by header or by position from 1: follower=fan,followee=star."`
+	Undirected     bool              `help:"Take each row of follows as a follow each way."`
+	Where          []Condition       `sep:"none" placeholder:"COLUMN=VALUE,..." help:"Import only the rows in which one of the file's columns has one of these values, or with != none of them. It may be repeated."`
+	PrivateIf      []Condition       `sep:"none" placeholder:"COLUMN=VALUE,..." help:"Make the users private whose rows meet this condition, which is written as for --where."`
+	Metadata       []string          `placeholder:"COLUMN" help:"Put these columns of the file into the metadata of posts or topics. COLUMN:number stores a number and not text."`
+	Ignore         []string          `placeholder:"COLUMN" help:"Drop these columns of the file, even if they seem to change what a row means."`
+	User           string            `aliases:"follower" placeholder:"ID" help:"The external id of the user whose follows, likes, reposts, mutes or blocks the file lists, if no column says so."`
+	NumberFrom     *int64            `placeholder:"N" help:"Give the rows the ids N, N+1 and so on, if the file has no id column."`
+	NullWords      []string          `name:"null" placeholder:"WORD" help:"The bare words that stand for no value, such as NULL, or none if every word is text."`
+	Header         tabular.Header    `enum:",yes,no" default:"" placeholder:"yes|no" help:"Whether the first row names the columns, where the file does not show it."`
+	Separator      string            `enum:",comma,semicolon,tab,pipe,space" default:"" placeholder:"NAME" help:"What separates the columns, where the file does not show it: comma, semicolon, tab, pipe, or space for an edge list."`
+	Escapes        tabular.Escapes   `enum:",postgres,mysql,none" default:"" placeholder:"postgres|mysql|none" help:"Whether backslashes between tabs are the escapes of PostgreSQL's text format or of MySQL's INTO OUTFILE."`
+	DecimalIDs     DecimalIDs        `name:"decimal-ids" enum:",whole,keep" default:"" placeholder:"whole|keep" help:"Whether an id such as 7.0 means 7, or is kept as it is."`
+	Encoding       string            `placeholder:"NAME" help:"The file's encoding if it is not UTF-8 and has no byte-order mark, such as windows-1252, gbk or utf-16le."`
+	Timezone       string            `placeholder:"ZONE" help:"The zone of times that name none, such as Europe/Paris or +08:00. Default: UTC."`
+	DateOrder      tabular.DateOrder `enum:",dmy,mdy,ymd" default:"" placeholder:"ORDER" help:"How to read a date such as 01/02/2024: dmy, mdy or ymd."`
+	SubjectKind    social.Kind       `enum:",blog,question" default:"" placeholder:"KIND" help:"What comments are on, where a blog and a question share an id: blog or question."`
+	TargetKind     social.Kind       `enum:",user,topic,blog,question,comment" default:"" placeholder:"KIND" help:"What is followed (user, topic or question), or liked or reposted (blog, question or comment), for rows that do not say."`
+	RestoreDeleted bool              `help:"Bring back the deleted users, topics and posts that the file holds. By default their rows are skipped."`
+	SkipBad        bool              `help:"Import the good rows, and list the bad ones. By default one bad row stops the whole import."`
+	DryRun         bool              `help:"Check and count, but write nothing."`
 }
 
 // check refuses a flag that has no meaning for the kind of file.
@@ -51,7 +50,7 @@ func (o Options) check(kind kindOfFile) error {
 	}{
 		{"--undirected", o.Undirected, o.Kind == Follows && o.User == "", "follows that name both users"},
 		{"--user", o.User != "", pairs, "follows, likes, reposts, mutes and blocks"},
-		{"--separator space", o.Separator == ' ', pairs && o.User == "", "an edge list, such as one of follows"},
+		{"--separator space", o.Separator == "space", pairs && o.User == "", "an edge list, such as one of follows"},
 		{"--subject-kind", o.SubjectKind != "", o.Kind == Comments, "comments"},
 		{"--target-kind", o.TargetKind != "", len(kind.targets) > 1, "follows, likes and reposts"},
 		{"--number-from", o.NumberFrom != nil, !pairs, "users, topics and posts"},
