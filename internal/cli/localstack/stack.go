@@ -16,6 +16,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/feedline/feedline/internal/base/pace"
 	"github.com/feedline/feedline/internal/cli/localstack/daemon"
 )
 
@@ -108,12 +109,7 @@ func (s *Stack) leave(hold *os.File) (err error) {
 
 // watch restarts a server that has died, as a service manager would.
 func (s *Stack) watch(ctx context.Context) {
-	for wait := time.Second; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(wait):
-		}
+	for wait := time.Second; pace.Sleep(ctx, wait); {
 		if s.running() {
 			continue
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/bulk"
 	"github.com/feedline/feedline/internal/storage/postgres/tables"
@@ -139,18 +140,12 @@ type archiveTable struct {
 
 func (t archiveTable) file() string { return cmp.Or(t.fileName, t.name) + ".csv" }
 
-func (t archiveTable) headers() (headers []string) {
-	for _, f := range t.fields {
-		headers = append(headers, f.header)
-	}
-	return headers
+func (t archiveTable) headers() []string {
+	return collect.Map(t.fields, func(f archiveField) string { return f.header })
 }
 
-func (t archiveTable) columns() (columns []string) {
-	for _, f := range t.fields {
-		columns = append(columns, f.column)
-	}
-	return columns
+func (t archiveTable) columns() []string {
+	return collect.Map(t.fields, func(f archiveField) string { return f.column })
 }
 
 // archiveField is one column of a file.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/feature/transfer/tabular"
 )
 
@@ -120,13 +121,7 @@ func (m meaning) isPlain(value string) bool {
 	return true
 }
 
-func wordSet(words string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
-	}
-	return set
-}
+func wordSet(words string) map[string]bool { return collect.Set(strings.Fields(words)) }
 
 var (
 	usualWords = wordSet(`active accepted approved confirmed published publish posted public visible live enabled ok normal

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/feature/transfer/tabular"
 	"github.com/feedline/feedline/internal/social"
 )
@@ -68,17 +69,11 @@ func (o Options) check(kind kindOfFile) error {
 }
 
 // testedColumns returns the columns that --where and --private-if name.
-func (o Options) testedColumns() (names []string) {
-	for _, condition := range slices.Concat(o.Where, o.PrivateIf) {
-		names = append(names, condition.column)
-	}
-	return names
+func (o Options) testedColumns() []string {
+	return collect.Map(slices.Concat(o.Where, o.PrivateIf), func(c Condition) string { return c.column })
 }
 
 // metadataColumns returns the columns that --metadata names.
-func (o Options) metadataColumns() (names []string) {
-	for _, column := range o.Metadata {
-		names = append(names, strings.TrimSuffix(column, numberSuffix))
-	}
-	return names
+func (o Options) metadataColumns() []string {
+	return collect.Map(o.Metadata, func(column string) string { return strings.TrimSuffix(column, numberSuffix) })
 }

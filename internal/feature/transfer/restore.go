@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/feature/transfer/tabular"
 	"github.com/feedline/feedline/internal/storage/postgres"
 	"github.com/feedline/feedline/internal/storage/postgres/bulk"
@@ -136,7 +137,7 @@ func newArchiveReader(table archiveTable, header []string) (*archiveReader, erro
 	return r, nil
 }
 
-func (r *archiveReader) read(row tabular.Row) (values []any, err error) {
+func (r *archiveReader) read(row tabular.Row) (_ []any, err error) {
 	for i, f := range r.table.fields {
 		text := f.fallback
 		if position := r.positions[i]; position >= 0 {
@@ -151,9 +152,5 @@ func (r *archiveReader) read(row tabular.Row) (values []any, err error) {
 			return nil, &tabular.RowError{Line: row.Line, Cause: err.Error()}
 		}
 	}
-	values = make([]any, len(r.columns))
-	for i, column := range r.columns {
-		values[i] = r.row[column]
-	}
-	return values, nil
+	return collect.Map(r.columns, func(column string) any { return r.row[column] }), nil
 }

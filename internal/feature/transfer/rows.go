@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/bulk"
 )
@@ -90,10 +91,7 @@ func readKind(column, text string, allowed []social.Kind, usual social.Kind) (so
 
 // anyOf words some kinds for a message: "blog or question".
 func anyOf(kinds []social.Kind) string {
-	words := make([]string, len(kinds))
-	for i, kind := range kinds {
-		words[i] = string(kind)
-	}
+	words := collect.Map(kinds, func(kind social.Kind) string { return string(kind) })
 	return strings.Join(words, " or ")
 }
 

@@ -44,24 +44,21 @@ func (s Summary) String() string {
 	}
 	var skipped []string
 	for _, reason := range []struct {
-		n    int64
-		noun string
-	}{{s.Duplicates, "duplicate"}, {s.SelfPairs, "self-" + s.Kind.noun()}, {s.Blocked, "blocked " + s.Kind.noun()}, {s.Bad, "bad row"}} {
+		n         int64
+		noun, why string
+	}{
+		{s.Duplicates, "duplicate", ""},
+		{s.SelfPairs, "self-" + s.Kind.noun(), ""},
+		{s.Blocked, "blocked " + s.Kind.noun(), ""},
+		{s.Bad, "bad row", ""},
+		{s.NotChosen, "row", " that --where leaves out"},
+		{s.NotPublic, "row", " naming a post that is not public"},
+		{s.Ended, s.Kind.noun(), " that had been ended since"},
+		{s.Deleted, "row", " naming something deleted"},
+	} {
 		if reason.n > 0 {
-			skipped = append(skipped, counted(reason.n, reason.noun))
+			skipped = append(skipped, counted(reason.n, reason.noun)+reason.why)
 		}
-	}
-	if s.NotChosen > 0 {
-		skipped = append(skipped, counted(s.NotChosen, "row")+" that --where leaves out")
-	}
-	if s.NotPublic > 0 {
-		skipped = append(skipped, counted(s.NotPublic, "row")+" naming a post that is not public")
-	}
-	if s.Ended > 0 {
-		skipped = append(skipped, counted(s.Ended, s.Kind.noun())+" that had been ended since")
-	}
-	if s.Deleted > 0 {
-		skipped = append(skipped, counted(s.Deleted, "row")+" naming something deleted")
 	}
 	if len(skipped) > 0 {
 		parts = append(parts, verbs[3]+" "+strings.Join(skipped, ", "))

@@ -5,6 +5,8 @@ import (
 	"errors"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/feedline/feedline/internal/base/collect"
 )
 
 // Script is a Lua script. It must be safe to run twice, and late: a command that timed out may still arrive.
@@ -57,11 +59,7 @@ func (c *client) send(ctx context.Context, eval evalCommand, script string, call
 		cmds[i] = eval(pipe, ctx, script, call.Keys, call.Args...)
 	}
 	_, err := pipe.Exec(ctx)
-	replies := make([]any, len(cmds))
-	for i, cmd := range cmds {
-		replies[i] = cmd.Val()
-	}
-	return replies, err
+	return collect.Map(cmds, (*redis.Cmd).Val), err
 }
 
 // isReply reports whether err is the server's answer, and not a failure to get one.

@@ -15,6 +15,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/feedline/feedline/internal/base/pace"
 )
 
 const (
@@ -53,8 +55,8 @@ func (d *Daemon) Ensure(ctx context.Context) error {
 			}
 			started = true
 		}
-		if err := pause(ctx); err != nil {
-			return fmt.Errorf("waiting for %s: %w", d.title, err)
+		if !pace.Sleep(ctx, pollInterval) {
+			return fmt.Errorf("waiting for %s: %w", d.title, context.Cause(ctx))
 		}
 	}
 }
@@ -92,7 +94,7 @@ func (d *Daemon) Stop() error {
 	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
 	defer cancel()
 	for d.Running() {
-		if pause(ctx) != nil {
+		if !pace.Sleep(ctx, pollInterval) {
 			return fmt.Errorf("%s (pid %d) did not stop within %s", d.title, readPID(d.pidPath()), stopTimeout)
 		}
 	}
@@ -176,15 +178,6 @@ func readPID(path string) int {
 	first, _, _ := strings.Cut(string(text), "\n")
 	pid, _ := strconv.Atoi(first)
 	return max(pid, 0)
-}
-
-func pause(ctx context.Context) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(pollInterval):
-		return nil
-	}
 }
 
 func closeAll(files []*os.File) {

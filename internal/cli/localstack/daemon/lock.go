@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"syscall"
+
+	"github.com/feedline/feedline/internal/base/pace"
 )
 
 // Lock waits for a lock on path, syscall.LOCK_SH or LOCK_EX, creating the file if need be.
@@ -21,7 +23,8 @@ func Lock(ctx context.Context, path string, kind int) (*os.File, error) {
 			return file, nil
 		}
 		if errors.Is(err, syscall.EWOULDBLOCK) {
-			err = pause(ctx)
+			pace.Sleep(ctx, pollInterval)
+			err = context.Cause(ctx)
 		}
 		if err != nil {
 			_ = file.Close()

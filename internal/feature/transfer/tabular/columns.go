@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/feedline/feedline/internal/base/collect"
 )
 
 // Column is a value that an import wants from each row.
@@ -22,11 +24,7 @@ type Column struct {
 
 // names returns the column's name and aliases as NameKey writes them.
 func (c Column) names() []string {
-	names := strings.Fields(c.Name + " " + c.Aliases)
-	for i, name := range names {
-		names[i] = NameKey(name)
-	}
-	return names
+	return collect.Map(strings.Fields(c.Name+" "+c.Aliases), NameKey)
 }
 
 // IsCalled reports whether a header is the column's name or one of its aliases.
@@ -57,10 +55,7 @@ type mapping struct {
 
 // mapColumns finds the format's columns in a header: first as --columns says, then by their names.
 func (f Format) mapColumns(header []string) mapping {
-	keys := make([]string, len(header))
-	for i, name := range header {
-		keys[i] = NameKey(name)
-	}
+	keys := collect.Map(header, NameKey)
 	m := mapping{fields: slices.Repeat([]int{unmapped}, len(f.Columns))}
 	for c, column := range f.Columns {
 		chosen := f.Chosen[column.Name]
@@ -106,10 +101,7 @@ func (f Format) missing(m mapping) []Column {
 
 // checkChosen refuses a --columns that speaks of a column the format does not have.
 func (f Format) checkChosen() error {
-	var names []string
-	for _, column := range f.Columns {
-		names = append(names, column.Name)
-	}
+	names := collect.Map(f.Columns, func(c Column) string { return c.Name })
 	for _, name := range slices.Sorted(maps.Keys(f.Chosen)) {
 		if !slices.Contains(names, name) {
 			return fmt.Errorf("--columns takes COLUMN=YOUR_NAME, where COLUMN is one of %s, not %q", strings.Join(names, ", "), name)

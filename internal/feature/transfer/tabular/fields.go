@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/feedline/feedline/internal/base/collect"
 )
 
 // blanks stands for the separator of an edge list: any run of tabs or, in a line with none, of spaces.
@@ -30,10 +32,7 @@ func (strayQuote) Error() string { return `a quote inside a quoted field must be
 func splitOne(text string, separator byte) []string {
 	s := splitter{separator: separator}
 	fields, _ := s.split(line{text: text}, nil)
-	for i := range fields {
-		fields[i] = trim(fields[i])
-	}
-	return fields
+	return collect.Map(fields, trim)
 }
 
 // split reads the row that starts at first, taking lines from rest while a quote is open. The

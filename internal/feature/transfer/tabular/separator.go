@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/feedline/feedline/internal/base/collect"
 )
 
 // SeparatorNamed returns the separator that --separator calls name, or zero.
@@ -41,9 +43,6 @@ func commonSeparator(head []line, separators []byte) (byte, error) {
 	case len(even) == 1:
 		return even[0], nil
 	}
-	var flags []string
-	for _, separator := range common {
-		flags = append(flags, "--separator "+separatorName(separator))
-	}
+	flags := collect.Map(common, func(separator byte) string { return "--separator " + separatorName(separator) })
 	return 0, fmt.Errorf("cannot tell what separates the columns; add %s", strings.Join(flags, " or "))
 }

@@ -2,6 +2,7 @@ package cache
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -33,11 +34,7 @@ func gather[V any](fetch Fetch[V]) Fetch[V] {
 		}
 		result := &dataloader.Result[rows]{}
 		result.Data, result.Error = fetch(ctx, ids)
-		results := make([]*dataloader.Result[rows], len(keys))
-		for i := range results {
-			results[i] = result
-		}
-		return results
+		return slices.Repeat([]*dataloader.Result[rows]{result}, len(keys))
 	}
 	newLoader := func(wait time.Duration) *dataloader.Loader[*misses, rows] {
 		return dataloader.NewBatchedLoader(batch,

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/feedline/feedline/internal/base/pace"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 )
 
@@ -76,9 +77,7 @@ func (m *migrator) apply(ctx context.Context, name, script string) error {
 			return err
 		}
 		m.log.WarnContext(ctx, "a migration is waiting for a table that another transaction is using", "migration", name)
-		select {
-		case <-time.After(retryAfter):
-		case <-ctx.Done():
+		if !pace.Sleep(ctx, retryAfter) {
 			return ctx.Err()
 		}
 	}
@@ -116,14 +115,8 @@ func (m *migrator) statementByStatement(ctx context.Context, name, script string
 }
 
 func (m *migrator) reportProgress(ctx context.Context, name string, pid uint32) {
-	start, ticker := time.Now(), time.NewTicker(reportEvery)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ticker.C:
-		case <-ctx.Done():
-			return
-		}
+	start := time.Now()
+	for pace.Sleep(ctx, reportEvery) {
 		progress, err := db.QueryRow[string](ctx, m.database.Reads(), `
 			SELECT concat(relid::regclass, ': ', phase, ', ' || 100 * blocks_done / nullif(blocks_total, 0) || ' %')
 			FROM pg_stat_progress_create_index WHERE pid = @pid`, db.Args{"pid": pid})
