@@ -125,7 +125,7 @@ func (d *datedRows) findDateOrder(first tabular.Row, column, text string) (err e
 			return err
 		}
 		_, _ = d.times.Parse(d.editText(spooled.Row))
-		if _, _ = d.times.Parse(timeText(spooled.Row)); d.times.ClampCreatedAt() {
+		if _, _ = d.times.Parse(timeText(spooled.Row)); d.times.KnowsOrder() {
 			break
 		}
 		spooled.Row, err = d.nextRow()

@@ -25,8 +25,8 @@ func parseKey(generation, key string) (social.List, bool) {
 	return social.List{Name: social.ListName(name), Owner: social.ID(owner)}, err == nil
 }
 
-// kindLetters has the last letter of a member for each kind. Never give a letter another meaning, because
-// windows that are already in Redis use it.
+// kindLetters has the letter that stands for each kind in a member of the sorted set. Never give a letter another
+// meaning, because the windows that are already in Redis use it.
 var kindLetters = [...]struct {
 	kind   social.Kind
 	letter byte
@@ -35,7 +35,8 @@ var kindLetters = [...]struct {
 	{social.RepostMarker, 'm'}, // The scripts know this letter.
 }
 
-// encodeMember pads the id, because Redis orders tied members as bytes.
+// encodeMember returns an entry's member in the sorted set: its id, and then the letter of its kind. The id is
+// padded with zeros, because Redis orders members with the same score by their bytes.
 func encodeMember(e social.Entry) (string, error) {
 	for _, k := range kindLetters {
 		if k.kind == e.Kind {

@@ -10,18 +10,20 @@ import (
 	"github.com/feedline/feedline/internal/storage/redisdb"
 )
 
-// View is what a window holds of a span.
+// View is the part of a span that a window holds.
 type View struct {
 	// Found is false for a window that is missing, behind, being built or damaged. The stretch is then
 	// empty, but does not claim to be the end of the list.
 	Found   bool
 	Damaged bool
 	Version int64
-	// Stretch has fewer entries than were asked for, and is not the end, if the read reached the horizon.
+	// If the read reached the window's horizon, Stretch has fewer entries than were asked for, and its End is
+	// false.
 	social.Stretch
 }
 
-// Read reads a span, newest first, of several windows in one round trip that concurrent readers share.
+// Read reads the same span from several windows, newest first. It takes one round trip, which concurrent readers
+// share.
 func (c *Cache) Read(ctx context.Context, span social.Span, lists ...social.ListVersion) ([]View, error) {
 	return c.ReadEach(ctx, slices.Repeat([]social.Span{span}, len(lists)), lists)
 }
@@ -74,6 +76,8 @@ func (c *Cache) fetch(ctx context.Context, requests []readRequest) (map[readRequ
 	return replies, err
 }
 
+// parseView reads the reply of scripts/read.lua, which is the window's version and then each member with its
+// score. A colon in the version means that the window is still being built.
 func parseView(reply string, span social.Span, wanted int64) View {
 	head, rest, _ := strings.Cut(reply, " ")
 	if head == "" || strings.Contains(head, ":") {

@@ -14,7 +14,7 @@ import (
 const (
 	rebuilders   = 2
 	rebuildQueue = 1024
-	// A process that dies in a rebuild keeps others from that window for this long.
+	// If a process dies during a rebuild, no other can rebuild that window for this long.
 	buildingFor = 15 * time.Second
 )
 
@@ -57,8 +57,9 @@ func (c *Cache) runRebuilds(ctx context.Context) {
 
 // Build fills a window from SQL, unless it already has the version or another build is under way for it.
 //
-// The window is marked before SQL is read, so a post is either in what SQL returns or delivered to the
-// marked window. If the mark is lost meanwhile, deliveries may be lost too, so the build is dropped.
+// Build first creates the window, empty and with a random token, and only then reads SQL. So every post is either
+// in what SQL returns, or is delivered to the new window. If the token has gone by the end, deliveries may have
+// been lost with it, and the result is thrown away.
 func (c *Cache) Build(ctx context.Context, list social.ListVersion, lifetime time.Duration, readSQL func(social.Span) (social.Stretch, error)) error {
 	keys, token := []string{key(list.Generation, list.List)}, rand.Text()
 	begun, err := c.redis.Run(ctx, c.scripts.begin, redisdb.Call{Keys: keys, Args: []any{list.Version, token, buildingFor.Milliseconds()}})

@@ -1,8 +1,11 @@
 // Package window keeps the newest part of each of PostgreSQL's lists in a Redis sorted set, its window.
 //
-// Redis holds only ids, and may vanish at any moment. A window is used only if its key has the current
-// generation and its version has reached the list's version in PostgreSQL. The oldest entry of a window
-// is its horizon: anything older must be read in SQL. scripts/common.lua describes the layout.
+// Redis holds only ids, and may lose them at any moment. Two checks keep a read exact. A window's key holds the
+// generation, which PostgreSQL changes whenever Redis may have lost a write, so older windows are never read
+// again. A window also has a version, which must have reached the list's version in PostgreSQL.
+//
+// The oldest entry of a window is called its horizon: anything older must be read in SQL. scripts/common.lua
+// describes the layout of the sorted set.
 package window
 
 import (
@@ -19,7 +22,8 @@ import (
 	"github.com/feedline/feedline/internal/storage/redisdb"
 )
 
-// MaxRounds is how often one page may ask Redis, when a filter drops most of what that returns.
+// MaxRounds is how many times one page may read from Redis. A page needs more than one read when a filter drops
+// many of the entries.
 const MaxRounds = 3
 
 // Options set up a Cache.
@@ -29,7 +33,7 @@ type Options struct {
 	Metrics prometheus.Registerer
 }
 
-// Cache is all the windows in one Redis.
+// Cache reads, updates and rebuilds the windows in one Redis.
 type Cache struct {
 	opts    Options
 	redis   redisdb.Client
@@ -78,7 +82,7 @@ func (c *Cache) Up() bool { return c.redis.Up() }
 // Size returns the number of entries kept in each window.
 func (c *Cache) Size() int { return c.opts.Size }
 
-// CountFallback records that a page of a list went on in SQL.
+// CountFallback records that a window could not fill a page, so that the rest was read in SQL.
 func (c *Cache) CountFallback(name social.ListName) { c.countFallback(string(name)) }
 
 //go:embed scripts/*.lua

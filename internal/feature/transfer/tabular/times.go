@@ -46,8 +46,8 @@ func NewTimes(zone *time.Location, order DateOrder) *Times {
 	return &Times{zone: zone, order: order, told: order != ""}
 }
 
-// Settled reports whether the order of day and month is known.
-func (t *Times) ClampCreatedAt() bool { return t.order != "" }
+// KnowsOrder reports whether the order of day and month is known.
+func (t *Times) KnowsOrder() bool { return t.order != "" }
 
 // Parse reads a time. Apart from ErrDateOrder, its errors are worded to follow the text, as in: "soon" is not a time.
 func (t *Times) Parse(text string) (time.Time, error) {
