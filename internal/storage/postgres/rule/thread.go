@@ -9,11 +9,14 @@ package rule
 func (v Viewer) UnseenParents(subject string) string {
 	suspects := `SELECT id FROM users WHERE is_suspended UNION ALL SELECT id FROM deleted_users UNION ALL ` + v.blockers()
 	inThread := `SELECT id FROM posts WHERE subject_id = ` + subject
+	// The author of a hidden post still sees it and their own replies, but none of the comments that those answer.
+	closed := `EXISTS (SELECT FROM posts root WHERE root.id = ` + subject + ` AND (root.is_hidden OR ` + suspended("root.author_id") + `))`
 	return `
 		SELECT id FROM posts parent WHERE id = ANY (
 			CASE WHEN EXISTS (` + suspects + ` OFFSET (SELECT comment_count FROM posts WHERE id = ` + subject + `)) THEN ARRAY(` + inThread + `)
 			ELSE ARRAY(` + inThread + ` AND is_hidden
-				UNION ALL SELECT theirs.id FROM (` + suspects + `) suspect, LATERAL (` + inThread + ` AND author_id = suspect.id OFFSET 0) theirs)
+				UNION ALL SELECT theirs.id FROM (` + suspects + `) suspect, LATERAL (` + inThread + ` AND author_id = suspect.id OFFSET 0) theirs
+				UNION ALL SELECT reply_to_id FROM posts WHERE subject_id = ` + subject + ` AND author_id = ` + v.ID + ` AND ` + closed + `)
 			END)
 		AND reply_count > 0 AND NOT (` + v.CanSeePost("parent") + `)
 		UNION ALL SELECT id FROM uncleared WHERE subject_id = ` + subject
