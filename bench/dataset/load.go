@@ -45,6 +45,9 @@ const indexesSQL = `
 func (t table) load(ctx context.Context, tx pgx.Tx) error {
 	// FREEZE, which spares VACUUM a rewrite, needs the table truncated in this transaction.
 	before, after := `TRUNCATE `+t.name+` CASCADE;`, `SET LOCAL maintenance_work_mem = '512MB';`
+	if t.name == "reposts" { // This trigger needs the indexes, and matters only to servers that are running.
+		before, after = before+`ALTER TABLE reposts DISABLE TRIGGER note_order;`, after+`ALTER TABLE reposts ENABLE TRIGGER note_order;`
+	}
 	var drop, create string
 	rows, _ := tx.Query(ctx, indexesSQL, t.name)
 	if _, err := pgx.ForEachRow(rows, []any{&drop, &create}, func() error {
