@@ -72,7 +72,8 @@ func (s *site) enterFlood(ctx context.Context, posts int, flag string) (entrants
 		`VACUUM ANALYZE`, `CHECKPOINT`); err != nil {
 		return nil, err
 	}
-	if err := s.startWarmFeedline(ctx); err != nil {
+	// These feeds always go on in SQL, so it cannot wait for them to be warm. Their first reads build the inboxes.
+	if err := s.startFeedline(ctx); err != nil {
 		return nil, err
 	}
 

@@ -8,7 +8,8 @@ import (
 	"os/exec"
 )
 
-// prepareSearch times searches of common words that no name has together, against a search of one of them.
+// prepareSearch times searches of common words that no name has together, against a search of one
+// word that the most followed users have.
 func prepareSearch(ctx context.Context, s *site) error {
 	users := int(500_000 * s.Scale)
 	log.Printf("adding and indexing %d names", users)
@@ -16,6 +17,11 @@ func prepareSearch(ctx context.Context, s *site) error {
 		INSERT INTO users (handle, handle_key, name)
 		SELECT 'named' || n, 'named' || n, (ARRAY['Maria Garcia', 'James Li', 'Mark Jameson'])[1 + n % 3] FROM generate_series(1, $1::int) n`,
 		users); err != nil {
+		return err
+	}
+	// One who follows nobody adds nothing to the cost of the search itself.
+	searcher, err := s.addAuthor(ctx, `SELECT 0::bigint WHERE false`)
+	if err != nil {
 		return err
 	}
 	// This indexes the names, which takes longer than the benchmark waits for a server to start.
@@ -32,9 +38,9 @@ func prepareSearch(ctx context.Context, s *site) error {
 	}
 
 	enter := func(text string) (*entrant, error) {
-		return s.enterRequests(ctx, "Search for "+text, s.request(s.readers[0], searchQuery, map[string]any{"text": text}))
+		return s.enterRequests(ctx, "Search for "+text, s.request(searcher, searchQuery, map[string]any{"text": text}))
 	}
-	oneWord, err := enter("maria")
+	oneWord, err := enter("generated")
 	if err != nil {
 		return err
 	}

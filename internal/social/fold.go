@@ -89,7 +89,7 @@ func plainArabicLetter(r rune) string {
 		return "\u064a"
 	case '\u06a9', '\u06aa': // Persian kaf and swash kaf
 		return "\u0643"
-	case '\u0629', '\u06be', '\u06c1', '\u06c3', '\u06d5': // teh marbuta, and the other forms of it and of heh
+	case '\u0629', '\u06be', '\u06c1', '\u06c3', '\u06d5': // ta marbuta, and the other forms of it and of heh
 		return "\u0647"
 	default:
 		return ""
