@@ -111,7 +111,8 @@ linters:
             - { pkg: github.com/feedline/feedline, desc: view imports only the layers below it }
         feature:
           list-mode: lax
-          files: ["**/internal/feature/**", "!$test"]
+          # Package batch hands each of a backend's changes to its feature, so it alone imports others.
+          files: ["**/internal/feature/**", "!**/internal/feature/batch/**", "!$test"]
           allow:
             - github.com/feedline/feedline/internal/view
             - github.com/feedline/feedline/internal/storage

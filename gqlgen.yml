@@ -50,6 +50,8 @@ models:
       TOPIC: { value: github.com/feedline/feedline/internal/social.KindTopic }
   RankScope:
     model: github.com/feedline/feedline/internal/feature/discover.Scope
+  RelationKind:
+    model: github.com/feedline/feedline/internal/feature/batch.RelationKind
   EventKind:
     model: github.com/feedline/feedline/internal/social.EventKind
   NotificationKind:

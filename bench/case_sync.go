@@ -4,87 +4,112 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"math"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/feedline/feedline/bench/load"
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/feature/account"
 )
 
 const (
-	syncBatch   = 50
 	syncClients = 4
 	syncTopics  = 100
+	// A request has so many changes through sync, and so many aliased mutations otherwise.
+	changesPerSync, mutationsPerRequest = 1_000, 50
 )
 
-// prepareSync times upsertPost in batches, for new posts and for unchanged ones, and publishBlog beside them.
+type object = map[string]any
+
+// backendWrite is one write, in both of the ways that a backend can send it.
+type backendWrite struct {
+	change    object // for sync
+	arguments object // for its own mutation
+}
+
+// backendWrites describes a kind of write.
+type backendWrites struct {
+	plural   string
+	mutation string
+	types    map[string]string          // of the mutation's arguments
+	next     func(n int) []backendWrite // returns up to n writes, each of which changes something
+}
+
+// prepareSync times new posts from a backend, until their fan-out has ended.
 func prepareSync(ctx context.Context, s *site) error {
 	if err := s.startWarmFeedline(ctx); err != nil {
 		return err
 	}
-	service, err := account.IssueToken(s.stack.JWTSecret, "", 24*time.Hour)
+	made := 0
+	return s.enterBackend(backendWrites{
+		plural: "New posts", mutation: "upsertPost", types: map[string]string{"input": "UpsertPostInput!"},
+		next: func(n int) (writes []backendWrite) {
+			for range n {
+				made++
+				post := object{
+					"kind": "BLOG", "externalId": fmt.Sprint("synced-", made), "content": publishedText, "asOf": "2024-01-01T00:00:00Z",
+					"authorExternalId": strconv.FormatInt(s.readers[made%len(s.readers)], 10),
+					"topicExternalIds": []string{fmt.Sprint("topic-", made%syncTopics)},
+				}
+				writes = append(writes, backendWrite{change: object{"post": post}, arguments: object{"input": post}})
+			}
+			return writes
+		},
+	})
+}
+
+// enterBackend enters the writes through their own mutation, and through sync.
+func (s *site) enterBackend(writes backendWrites) error {
+	token, err := account.IssueToken(s.stack.JWTSecret, "", 24*time.Hour)
 	if err != nil {
 		return err
 	}
-
-	// Each client finishes the batch that it has taken, so between turns every batch below made is stored.
-	var made, repeated, published atomic.Int64
-	upsert := func(client *load.Client, batch int64, changed bool) (time.Duration, error) {
-		body, took, err := client.Do(s.upsertBatch(service, int(batch)))
-		if err == nil && bytes.Count(body, fmt.Append(nil, `"changed":`, changed)) != syncBatch {
-			err = fmt.Errorf("changed should be %t for each post: %.500s", changed, body)
-		}
-		return took, err
+	enter := func(name string, size int, request func([]backendWrite) load.Request) *entrant {
+		return s.enter(name, s.feedline, func(ctx context.Context) (load.Result, error) {
+			return s.sendForATurn(ctx, func() []backendWrite { return writes.next(size) }, request)
+		})
 	}
-	fresh := s.enterPosting("upsertPost, new", syncBatch, func(client *load.Client) (time.Duration, error) {
-		return upsert(client, made.Add(1)-1, true)
+	single := enter(writes.mutation, mutationsPerRequest, func(some []backendWrite) load.Request { return writes.aliased(token, some) })
+	if s.build.isOther {
+		return nil
+	}
+	batched := enter("sync", changesPerSync, func(some []backendWrite) load.Request {
+		return load.NewRequest("/graphql", token, `mutation ($changes: [Change!]!) { sync(changes: $changes) { changed error { message } } }`,
+			object{"changes": collect.Map(some, func(w backendWrite) object { return w.change })})
 	})
-	unchanged := s.enterPosting("upsertPost, repeated", syncBatch, func(client *load.Client) (time.Duration, error) {
-		return upsert(client, repeated.Add(1)%made.Load(), false)
-	})
-	publishes := s.asEach(s.readers, load.Operation{Query: publishQuery})
-	s.enterPosting("publishBlog", 1, func(client *load.Client) (time.Duration, error) {
-		_, took, err := client.Do(publishes[published.Add(1)%int64(len(publishes))])
-		return took, err
-	})
-	s.showRate("New posts a second", fresh)
-	s.showRate("Repeated posts a second", unchanged)
+	s.showRate(writes.plural+" a second through `sync`", batched)
+	s.showRate(writes.plural+" a second through `"+writes.mutation+"`", single)
 	return nil
 }
 
-// enterPosting enters clients that keep calling send, which stores so many posts.
-func (s *site) enterPosting(name string, posts int, send func(*load.Client) (time.Duration, error)) *entrant {
-	return s.enter(name, s.feedline, func(ctx context.Context) (load.Result, error) { return s.postForATurn(ctx, posts, send) })
-}
-
-// upsertBatch returns the same request whenever it is given the same batch.
-func (s *site) upsertBatch(token string, batch int) load.Request {
+// aliased returns one request with a mutation for each write.
+func (w backendWrites) aliased(token string, writes []backendWrite) load.Request {
 	var parameters, fields strings.Builder
-	variables := map[string]any{}
-	for i := range syncBatch {
-		n := batch*syncBatch + i
-		fmt.Fprintf(&parameters, "$p%d: UpsertPostInput! ", i)
-		fmt.Fprintf(&fields, "p%d: upsertPost(input: $p%[1]d) { changed } ", i)
-		variables[fmt.Sprint("p", i)] = map[string]any{
-			"kind": "BLOG", "externalId": fmt.Sprint("synced-", n), "content": publishedText, "asOf": "2024-01-01T00:00:00Z",
-			"authorExternalId": strconv.FormatInt(s.readers[n%len(s.readers)], 10),
-			"topicExternalIds": []string{fmt.Sprint("topic-", n%syncTopics)},
+	variables := object{}
+	for i, write := range writes {
+		fmt.Fprintf(&fields, "w%d: %s(", i, w.mutation)
+		for _, name := range slices.Sorted(maps.Keys(w.types)) {
+			variable := fmt.Sprint(name, i)
+			fmt.Fprintf(&parameters, "$%s: %s ", variable, w.types[name])
+			fmt.Fprintf(&fields, "%s: $%s ", name, variable)
+			variables[variable] = write.arguments[name]
 		}
+		fields.WriteString(") { changed } ")
 	}
 	return load.NewRequest("/graphql", token, "mutation ("+parameters.String()+") { "+fields.String()+"}", variables)
 }
 
-// postForATurn has the clients send requests of so many posts each, and then waits for their fan-out.
-func (s *site) postForATurn(ctx context.Context, posts int, send func(*load.Client) (time.Duration, error)) (load.Result, error) {
+// sendForATurn has the clients send writes until the turn or the writes end, and then waits for the jobs that they caused.
+func (s *site) sendForATurn(ctx context.Context, next func() []backendWrite, request func([]backendWrite) load.Request) (load.Result, error) {
 	var (
 		result  load.Result
-		mu      sync.Mutex
+		mu      sync.Mutex // guards result and next
 		clients errgroup.Group
 	)
 	start := time.Now()
@@ -95,17 +120,39 @@ func (s *site) postForATurn(ctx context.Context, posts int, send func(*load.Clie
 				return err
 			}
 			defer client.Close()
-			own, err := s.oneByOne(ctx, math.MaxInt, 0, func(int) (time.Duration, error) { return send(client) })
-			mu.Lock()
-			defer mu.Unlock()
-			result.Count, result.Latencies = result.Count+own.Count*posts, append(result.Latencies, own.Latencies...)
-			return err
+			for time.Since(start) < s.turn() {
+				mu.Lock()
+				writes := next()
+				mu.Unlock()
+				if len(writes) == 0 {
+					break
+				}
+				body, took, err := client.Do(request(writes))
+				if err != nil {
+					return err
+				}
+				if bytes.Count(body, []byte(`"changed":true`)) != len(writes) {
+					return fmt.Errorf("every write should have changed something: %.500s", body[max(0, bytes.Index(body, []byte(`"changed":false`))):])
+				}
+				mu.Lock()
+				result.Count, result.Latencies = result.Count+len(writes), append(result.Latencies, took)
+				mu.Unlock()
+			}
+			return nil
 		})
 	}
 	if err := clients.Wait(); err != nil {
 		return result, err
 	}
-	err := s.awaitDelivery(ctx)
+	err := s.awaitJobs(ctx)
 	result.Elapsed = time.Since(start)
 	return result, err
+}
+
+// awaitJobs returns once every fan-out has ended and every notification has been made.
+func (s *site) awaitJobs(ctx context.Context) error {
+	return waitFor(ctx, "the jobs to end", func() (done bool, err error) {
+		err = s.db.QueryRow(ctx, `SELECT NOT EXISTS (SELECT FROM river_job WHERE state IN ('available', 'running', 'retryable'))`).Scan(&done)
+		return done, err
+	})
 }

@@ -76,11 +76,6 @@ func (r mutationResolver) UpdateProfile(ctx context.Context, input generated.Upd
 	return r.userPayload(ctx, row, err)
 }
 
-func (r mutationResolver) UpsertUser(ctx context.Context, externalID string, input generated.UpdateProfileInput, restore *bool) (*generated.UserPayload, error) {
-	row, err := r.Accounts.Upsert(ctx, social.CallerFrom(ctx), externalID, profileEdit(input), orZero(restore))
-	return r.userPayload(ctx, row, err)
-}
-
 func (s *Services) userPayload(ctx context.Context, row *social.User, err error) (*generated.UserPayload, error) {
 	if err != nil {
 		return nil, err

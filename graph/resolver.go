@@ -11,6 +11,7 @@ import (
 	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/base/fallback"
 	"github.com/feedline/feedline/internal/feature/account"
+	"github.com/feedline/feedline/internal/feature/batch"
 	"github.com/feedline/feedline/internal/feature/discover"
 	"github.com/feedline/feedline/internal/feature/events"
 	"github.com/feedline/feedline/internal/feature/feed"
@@ -19,7 +20,6 @@ import (
 	"github.com/feedline/feedline/internal/feature/moderate"
 	"github.com/feedline/feedline/internal/feature/notify"
 	"github.com/feedline/feedline/internal/feature/post"
-	"github.com/feedline/feedline/internal/feature/topic"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/view/gate"
 	"github.com/feedline/feedline/internal/view/list"
@@ -29,7 +29,7 @@ import (
 type Services struct {
 	Gate       func(social.Policy, social.Caller) *gate.Gate
 	Policy     social.Policy
-	Topics     *topic.Service
+	Batches    *batch.Service
 	Lists      *list.Reader
 	Accounts   *account.Service
 	Follows    *follow.Service

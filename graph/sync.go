@@ -1,77 +1,82 @@
 package graph
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/feedline/feedline/graph/generated"
 	"github.com/feedline/feedline/graph/model"
+	"github.com/feedline/feedline/internal/base/collect"
+	"github.com/feedline/feedline/internal/feature/batch"
 	"github.com/feedline/feedline/internal/feature/external"
-	"github.com/feedline/feedline/internal/feature/post"
 	"github.com/feedline/feedline/internal/social"
 )
 
-// sync runs a service's write on what the argument field names, and returns that as it is afterwards.
-func (s *Services) sync(
-	ctx context.Context, field string, in *generated.Reference, write func(social.Caller, social.Reference) (bool, error),
-) (_ *generated.SyncPayload, err error) {
-	caller, payload := social.CallerFrom(ctx), &generated.SyncPayload{}
-	reference, err := referenceOf(field, in)
-	if err := cmp.Or(caller.RequireService(), err); err != nil {
+// This file has the mutations by which a backend keeps Feedline in step. change.go reads their arguments.
+
+func (r mutationResolver) Sync(ctx context.Context, changes []*generated.Change) ([]*generated.ChangeResult, error) {
+	results, err := r.Batches.Sync(ctx, social.CallerFrom(ctx), collect.Map(changes, changeOf))
+	return collect.Map(results, func(result batch.Result) *generated.ChangeResult {
+		reply := &generated.ChangeResult{Changed: result.Changed}
+		if result.Err != nil {
+			reply.Error = &generated.ChangeError{Code: string(result.Err.Code), Message: result.Err.Message}
+			if result.Err.Field != "" {
+				reply.Error.Field = &result.Err.Field
+			}
+		}
+		return reply
+	}), err
+}
+
+func (r mutationResolver) UpsertUser(
+	ctx context.Context, externalID string, input generated.UpdateProfileInput, restore *bool, asOf *social.Millis,
+) (*generated.UserPayload, error) {
+	change := userChange(&generated.UserChange{ExternalID: externalID, Input: &input, Restore: restore, AsOf: asOf})
+	payload, err := r.single(ctx, change)
+	if err != nil {
 		return nil, err
 	}
-	if payload.Changed, err = write(caller, reference); err != nil {
+	user, err := required[*model.User](payload.Node, social.UserRef(0), nil)
+	return &generated.UserPayload{User: user}, err
+}
+
+func (r mutationResolver) UpsertTopic(
+	ctx context.Context, externalID string, input generated.TopicInput, restore *bool, asOf *social.Millis,
+) (*generated.TopicPayload, error) {
+	change := topicChange(&generated.TopicChange{ExternalID: externalID, Input: &input, Restore: restore, AsOf: asOf})
+	payload, err := r.single(ctx, change)
+	if err != nil {
 		return nil, err
 	}
-	payload.Node, err = lookUp[model.Node](s.loaders(ctx), reference)
-	return payload, err
+	topic, err := required[*model.Topic](payload.Node, social.TopicRef(0), nil)
+	return &generated.TopicPayload{Topic: topic}, err
 }
 
 func (r mutationResolver) UpsertPost(ctx context.Context, in generated.UpsertPostInput) (*generated.SyncPayload, error) {
-	id := map[social.Kind]*generated.Reference{
-		social.KindBlog: {Blog: &in.ExternalID}, social.KindQuestion: {Question: &in.ExternalID}, social.KindComment: {Comment: &in.ExternalID},
-	}[in.Kind]
-	return r.sync(ctx, "externalId", id, func(caller social.Caller, reference social.Reference) (bool, error) {
-		subject, err := optionalReference("subject", in.Subject)
-		replyTo, replyErr := optionalReference("replyTo", in.ReplyTo)
-		if err := cmp.Or(err, replyErr); err != nil {
-			return false, err
-		}
-		return r.Posting.Upsert(ctx, caller, post.Upsert{
-			Post: reference, Author: in.AuthorExternalID, Subject: subject, ReplyTo: replyTo, Topics: in.TopicExternalIds, Mentions: in.MentionExternalIds,
-			Body:      social.Body{Title: orZero(in.Title), Content: in.Content, ImageURLs: in.ImageUrls, Metadata: orZero(in.Metadata)},
-			CreatedAt: in.CreatedAt, EditedAt: in.EditedAt, AsOf: in.AsOf, Quiet: orZero(in.Quiet),
-		})
-	})
+	return r.single(ctx, postChange(&in))
 }
 
 func (r mutationResolver) SetFollow(
-	ctx context.Context, user string, target generated.Reference, on bool, createdAt *social.Millis, quiet *bool,
+	ctx context.Context, user string, target generated.Reference, on bool, createdAt *social.Millis, quiet *bool, asOf *social.Millis,
 ) (*generated.SyncPayload, error) {
-	return r.sync(ctx, "target", &target, func(caller social.Caller, target social.Reference) (bool, error) {
-		return r.Follows.Sync(ctx, caller, user, target, external.Switch{On: on, CreatedAt: createdAt, Quiet: orZero(quiet)})
-	})
+	return r.single(ctx, relationChange(batch.Follow, user, "target", &target, external.Switch{On: on, CreatedAt: createdAt, AsOf: asOf, Quiet: orZero(quiet)}))
 }
 
 func (r mutationResolver) SetLike(
-	ctx context.Context, user string, liked generated.Reference, on bool, createdAt *social.Millis, quiet *bool,
+	ctx context.Context, user string, post generated.Reference, on bool, createdAt *social.Millis, quiet *bool, asOf *social.Millis,
 ) (*generated.SyncPayload, error) {
-	return r.sync(ctx, "post", &liked, func(caller social.Caller, liked social.Reference) (bool, error) {
-		return r.Posting.SyncLike(ctx, caller, user, liked, external.Switch{On: on, CreatedAt: createdAt, Quiet: orZero(quiet)})
-	})
+	return r.single(ctx, relationChange(batch.Like, user, "post", &post, external.Switch{On: on, CreatedAt: createdAt, AsOf: asOf, Quiet: orZero(quiet)}))
 }
 
 func (r mutationResolver) Remove(ctx context.Context, target generated.Reference) (*generated.SyncPayload, error) {
-	return r.sync(ctx, "target", &target, func(caller social.Caller, target social.Reference) (bool, error) {
-		switch target.Kind {
-		case social.KindUser:
-			return r.Accounts.Remove(ctx, caller, target)
-		case social.KindTopic:
-			return r.Topics.Remove(ctx, caller, target)
-		case social.KindBlog, social.KindQuestion, social.KindComment:
-			return r.Posting.Remove(ctx, caller, target)
-		case social.KindNotification, social.KindReport, social.KindRepost:
-		}
-		return false, target.Expect("target", append(social.PostKinds(), social.KindUser, social.KindTopic)...)
-	})
+	return r.single(ctx, removal("target", &target))
+}
+
+// single applies one change, and returns its target as that is afterwards.
+func (s *Services) single(ctx context.Context, change batch.Change) (*generated.SyncPayload, error) {
+	changed, err := s.Batches.Single(ctx, social.CallerFrom(ctx), change)
+	if err != nil {
+		return nil, err
+	}
+	node, err := lookUp[model.Node](s.loaders(ctx), change.Target())
+	return &generated.SyncPayload{Changed: changed, Node: node}, err
 }

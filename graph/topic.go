@@ -5,7 +5,6 @@ import (
 
 	"github.com/feedline/feedline/graph/generated"
 	"github.com/feedline/feedline/graph/model"
-	"github.com/feedline/feedline/internal/feature/topic"
 	"github.com/feedline/feedline/internal/social"
 )
 
@@ -18,17 +17,6 @@ func (r queryResolver) Topic(ctx context.Context, id *social.Ref, externalID *st
 		return nil, err
 	}
 	return lookUp[*model.Topic](r.loaders(ctx), reference)
-}
-
-func (r mutationResolver) UpsertTopic(ctx context.Context, externalID string, in generated.TopicInput, restore *bool) (*generated.TopicPayload, error) {
-	id, err := r.Topics.Upsert(ctx, social.CallerFrom(ctx), externalID, orZero(restore), topic.Edit{
-		Name: valueChange(in.Name), Description: change(in.Description), ImageURL: change(in.ImageURL), Metadata: valueChange(in.Metadata),
-	})
-	if err != nil {
-		return nil, err
-	}
-	node, err := need[*model.Topic](r.loaders(ctx), social.TopicRef(id))
-	return &generated.TopicPayload{Topic: node}, err
 }
 
 func (topicResolver) Followers(_ context.Context, t *model.Topic, first *int, after *string) (*generated.FollowerConnection, error) {

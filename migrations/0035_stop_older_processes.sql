@@ -8,5 +8,7 @@ ALTER FUNCTION changes_since RENAME TO changes_after;
 ALTER TABLE users RENAME tokens_valid_from_ms TO tokens_valid_after_ms;
 
 -- It can no longer take a job. River appends the id of the worker that takes one to attempted_by.
+-- The jobs that it was running start again, or else the constraint would keep later migrations from converting them.
+UPDATE river_job SET state = 'available' WHERE state = 'running';
 ALTER TABLE river_job ADD CONSTRAINT worker_is_too_old_for_this_database
     CHECK (state <> 'running' OR starts_with(attempted_by[cardinality(attempted_by)], 'feedline:')) NOT VALID;

@@ -15,6 +15,7 @@ import (
 	"github.com/99designs/gqlgen/graphql/introspection"
 	"github.com/feedline/feedline/graph/model"
 	"github.com/feedline/feedline/graph/scalar"
+	"github.com/feedline/feedline/internal/feature/batch"
 	"github.com/feedline/feedline/internal/feature/discover"
 	"github.com/feedline/feedline/internal/feature/feed"
 	"github.com/feedline/feedline/internal/social"
@@ -68,7 +69,7 @@ type MutationResolver interface {
 	SignOut(ctx context.Context) (*SignOutPayload, error)
 	ChangePassword(ctx context.Context, current string, new string) (*AuthPayload, error)
 	UpdateProfile(ctx context.Context, input UpdateProfileInput) (*UserPayload, error)
-	UpsertUser(ctx context.Context, externalID string, input UpdateProfileInput, restore *bool) (*UserPayload, error)
+	UpsertUser(ctx context.Context, externalID string, input UpdateProfileInput, restore *bool, asOf *social.Millis) (*UserPayload, error)
 	DeleteAccount(ctx context.Context, userID *social.Ref) (*DeletePayload, error)
 	Follow(ctx context.Context, targetID social.Ref) (*model.FollowPayload, error)
 	Unfollow(ctx context.Context, targetID social.Ref) (*model.FollowPayload, error)
@@ -86,10 +87,11 @@ type MutationResolver interface {
 	Like(ctx context.Context, postID social.Ref) (*model.PostPayload, error)
 	Unlike(ctx context.Context, postID social.Ref) (*model.PostPayload, error)
 	MarkNotificationsRead(ctx context.Context, ids []*social.Ref, upTo *social.Millis) (*MarkNotificationsReadPayload, error)
-	UpsertTopic(ctx context.Context, externalID string, input TopicInput, restore *bool) (*TopicPayload, error)
+	Sync(ctx context.Context, changes []*Change) ([]*ChangeResult, error)
+	UpsertTopic(ctx context.Context, externalID string, input TopicInput, restore *bool, asOf *social.Millis) (*TopicPayload, error)
 	UpsertPost(ctx context.Context, input UpsertPostInput) (*SyncPayload, error)
-	SetFollow(ctx context.Context, userExternalID string, target Reference, on bool, createdAt *social.Millis, quiet *bool) (*SyncPayload, error)
-	SetLike(ctx context.Context, userExternalID string, post Reference, on bool, createdAt *social.Millis, quiet *bool) (*SyncPayload, error)
+	SetFollow(ctx context.Context, userExternalID string, target Reference, on bool, createdAt *social.Millis, quiet *bool, asOf *social.Millis) (*SyncPayload, error)
+	SetLike(ctx context.Context, userExternalID string, post Reference, on bool, createdAt *social.Millis, quiet *bool, asOf *social.Millis) (*SyncPayload, error)
 	Remove(ctx context.Context, target Reference) (*SyncPayload, error)
 	AcceptFollowRequest(ctx context.Context, userID social.Ref) (*model.RelationPayload, error)
 	RejectFollowRequest(ctx context.Context, userID social.Ref) (*model.RelationPayload, error)
@@ -180,14 +182,19 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 		return graphql.NewInputUnmarshalerIndex(
 			graphql.NewInputUnmarshaler("AddCommentInput", ec.unmarshalInputAddCommentInput),
 			graphql.NewInputUnmarshaler("AskQuestionInput", ec.unmarshalInputAskQuestionInput),
+			graphql.NewInputUnmarshaler("Change", ec.unmarshalInputChange),
 			graphql.NewInputUnmarshaler("EditPostInput", ec.unmarshalInputEditPostInput),
 			graphql.NewInputUnmarshaler("FeedCursor", ec.unmarshalInputFeedCursor),
+			graphql.NewInputUnmarshaler("HideChange", ec.unmarshalInputHideChange),
 			graphql.NewInputUnmarshaler("PublishBlogInput", ec.unmarshalInputPublishBlogInput),
 			graphql.NewInputUnmarshaler("Reference", ec.unmarshalInputReference),
+			graphql.NewInputUnmarshaler("RelationChange", ec.unmarshalInputRelationChange),
 			graphql.NewInputUnmarshaler("SignUpInput", ec.unmarshalInputSignUpInput),
+			graphql.NewInputUnmarshaler("TopicChange", ec.unmarshalInputTopicChange),
 			graphql.NewInputUnmarshaler("TopicInput", ec.unmarshalInputTopicInput),
 			graphql.NewInputUnmarshaler("UpdateProfileInput", ec.unmarshalInputUpdateProfileInput),
 			graphql.NewInputUnmarshaler("UpsertPostInput", ec.unmarshalInputUpsertPostInput),
+			graphql.NewInputUnmarshaler("UserChange", ec.unmarshalInputUserChange),
 		)
 	}
 	first := true
@@ -560,6 +567,8 @@ type Mutation {
     input: UpdateProfileInput!
     "Makes a new, empty account if this user has been deleted. A suspension and blocks against them still hold."
     restore: Boolean = false
+    "When the application's record last changed. A call older than one already applied changes nothing."
+    asOf: DateTime
   ): UserPayload!
 
   "Deletes the viewer, or with a service token any user, with all their posts, follows and likes."
@@ -685,6 +694,16 @@ type Mutation {
   ): MarkNotificationsReadPayload!
 
   """
+  Applies a backend's changes in order, and gives one result for each. A change that fails stops no other.
+  Each has the rules of its own mutation, but a user that it only names is not created: that is NOT_FOUND,
+  so send the change again later. Needs a service token, and is safe to repeat.
+  """
+  sync(
+    "Up to 1,000 changes."
+    changes: [Change!]!
+  ): [ChangeResult!]!
+
+  """
   Creates or updates the topic with this external id. Needs a service token. CONFLICT when the topic
   has been deleted.
   """
@@ -695,6 +714,8 @@ type Mutation {
     input: TopicInput!
     "Makes a new topic, with no followers or posts, if this one has been deleted."
     restore: Boolean = false
+    "When the application's record last changed. A call older than one already applied changes nothing."
+    asOf: DateTime
   ): TopicPayload!
 
   """
@@ -711,8 +732,8 @@ type Mutation {
   """
   Makes a user follow something, or stop. Needs a service token, and is safe to repeat. Unknown users
   and topics are created, and nothing changes for deleted ones. The limits and blocks of ` + "`" + `follow` + "`" + ` hold.
-  A follow that its target has ended comes back only with a later ` + "`" + `createdAt` + "`" + `. Without one, this makes a
-  request if the target is private, and otherwise changes nothing.
+  A follow that its target has ended comes back only with a later ` + "`" + `asOf` + "`" + ` or ` + "`" + `createdAt` + "`" + `. Without one, this
+  makes a request if the target is private, and otherwise changes nothing.
   """
   setFollow(
     "The follower's id in the application's own system."
@@ -721,10 +742,12 @@ type Mutation {
     target: Reference!
     "Whether they follow it."
     on: Boolean!
-    "When the follow began; now when omitted. Read only when the follow is made."
+    "When the follow began; now when omitted. It changes later only with a newer ` + "`" + `asOf` + "`" + `."
     createdAt: DateTime
     "No notification, for a backfill."
     quiet: Boolean = false
+    "When the application's record last changed. A call older than one already applied changes nothing."
+    asOf: DateTime
   ): SyncPayload!
 
   """
@@ -738,10 +761,12 @@ type Mutation {
     post: Reference!
     "Whether they like it."
     on: Boolean!
-    "When they liked it; now when omitted. Read only when the like is made."
+    "When they liked it; now when omitted. It changes later only with a newer ` + "`" + `asOf` + "`" + `."
     createdAt: DateTime
     "No notification, for a backfill."
     quiet: Boolean = false
+    "When the application's record last changed. A call older than one already applied changes nothing."
+    asOf: DateTime
   ): SyncPayload!
 
   """
@@ -1806,6 +1831,111 @@ input UpsertPostInput {
   mentionExternalIds: [String!]
 }
 
+"One change of ` + "`" + `sync` + "`" + `. Give exactly one field."
+input Change {
+  "Creates or updates a user, as ` + "`" + `upsertUser` + "`" + ` does."
+  user: UserChange
+  "Creates or updates a topic, as ` + "`" + `upsertTopic` + "`" + ` does."
+  topic: TopicChange
+  "Creates or updates a post, as ` + "`" + `upsertPost` + "`" + ` does."
+  post: UpsertPostInput
+  "Turns a follow, a like or another relation on or off."
+  relation: RelationChange
+  "Hides a post or suspends a user, or undoes that."
+  hide: HideChange
+  "Deletes a user, a topic or a post, as ` + "`" + `remove` + "`" + ` does. It wins over every other change, in any order."
+  remove: Reference
+}
+
+"A user as the application has them. For one who has been deleted it changes nothing."
+input UserChange {
+  "The id in the application's own system, up to 255 characters."
+  externalId: String!
+  "The fields to set."
+  input: UpdateProfileInput!
+  "Makes a new, empty account if this user has been deleted."
+  restore: Boolean = false
+  """
+  When the application's record last changed. A change older than one already applied sets only
+  ` + "`" + `isPrivate` + "`" + `, and only if no newer change gave that.
+  """
+  asOf: DateTime
+}
+
+"A topic as the application has it. For one that has been deleted it changes nothing."
+input TopicChange {
+  "The id in the application's own system, up to 255 characters."
+  externalId: String!
+  "The fields to set."
+  input: TopicInput!
+  "Makes a new topic, with no followers or posts, if this one has been deleted."
+  restore: Boolean = false
+  "When the application's record last changed. A change older than one already applied does nothing."
+  asOf: DateTime
+}
+
+"Turns a relation between a user and a target on or off."
+input RelationChange {
+  "Which relation."
+  kind: RelationKind!
+  "The user who follows, likes, reposts, mutes or blocks, by the application's own id."
+  userExternalId: String!
+  "What they do that to."
+  target: Reference!
+  "Whether the relation holds."
+  on: Boolean!
+  "When it began; now when omitted. It changes later only with a newer ` + "`" + `asOf` + "`" + `."
+  createdAt: DateTime
+  "When the application's record last changed. A change older than one already applied does nothing."
+  asOf: DateTime
+  "No notification and no live event, for a backfill."
+  quiet: Boolean = false
+}
+
+"The relations that ` + "`" + `sync` + "`" + ` can turn on and off."
+enum RelationKind {
+  "Of a user, a question or a topic, with the rules of ` + "`" + `setFollow` + "`" + `."
+  FOLLOW
+  "Asks to follow a user. A later FOLLOW accepts it."
+  FOLLOW_REQUEST
+  "Of a post, with the rules of ` + "`" + `setLike` + "`" + `."
+  LIKE
+  "Of a post that everyone can see."
+  REPOST
+  "Of a user."
+  MUTE
+  "Of a user. It ends the follows and requests between the two."
+  BLOCK
+}
+
+"Hides a post or suspends a user, or undoes that."
+input HideChange {
+  "A user, a blog, a question or a comment."
+  target: Reference!
+  "Whether it is hidden, or they are suspended."
+  on: Boolean!
+  "When the application's record last changed. A change older than one already applied does nothing."
+  asOf: DateTime
+}
+
+"What became of one change of ` + "`" + `sync` + "`" + `."
+type ChangeResult {
+  "False when it was already so, when the change is outdated, and when it names something deleted."
+  changed: Boolean!
+  "Null when the change was applied, or had nothing to do."
+  error: ChangeError
+}
+
+"Why a change was not applied."
+type ChangeError {
+  "One of the codes of ` + "`" + `extensions.code` + "`" + `."
+  code: String!
+  "What is wrong, in words."
+  message: String!
+  "The field at fault, with BAD_USER_INPUT and CONFLICT."
+  field: String
+}
+
 "A signed-in user and their token."
 type AuthPayload {
   """
@@ -2092,6 +2222,28 @@ func (ec *executionContext) childFields_BlogPayload(ctx context.Context, field g
 		return ec.fieldContext_BlogPayload_blog(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type BlogPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_ChangeError(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "code":
+		return ec.fieldContext_ChangeError_code(ctx, field)
+	case "message":
+		return ec.fieldContext_ChangeError_message(ctx, field)
+	case "field":
+		return ec.fieldContext_ChangeError_field(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ChangeError", field.Name)
+}
+
+func (ec *executionContext) childFields_ChangeResult(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "changed":
+		return ec.fieldContext_ChangeResult_changed(ctx, field)
+	case "error":
+		return ec.fieldContext_ChangeResult_error(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ChangeResult", field.Name)
 }
 
 func (ec *executionContext) childFields_Comment(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3389,6 +3541,14 @@ func (ec *executionContext) field_Mutation_setFollow_args(ctx context.Context, r
 		return nil, err
 	}
 	args["quiet"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "asOf",
+		func(ctx context.Context, v any) (*social.Millis, error) {
+			return ec.unmarshalODateTime2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐMillis(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["asOf"] = arg5
 	return args, nil
 }
 
@@ -3435,6 +3595,14 @@ func (ec *executionContext) field_Mutation_setLike_args(ctx context.Context, raw
 		return nil, err
 	}
 	args["quiet"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "asOf",
+		func(ctx context.Context, v any) (*social.Millis, error) {
+			return ec.unmarshalODateTime2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐMillis(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["asOf"] = arg5
 	return args, nil
 }
 
@@ -3515,6 +3683,20 @@ func (ec *executionContext) field_Mutation_signUp_args(ctx context.Context, rawA
 		return nil, err
 	}
 	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_sync_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "changes",
+		func(ctx context.Context, v any) ([]*Change, error) {
+			return ec.unmarshalNChange2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐChangeᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["changes"] = arg0
 	return args, nil
 }
 
@@ -3643,6 +3825,14 @@ func (ec *executionContext) field_Mutation_upsertTopic_args(ctx context.Context,
 		return nil, err
 	}
 	args["restore"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "asOf",
+		func(ctx context.Context, v any) (*social.Millis, error) {
+			return ec.unmarshalODateTime2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐMillis(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["asOf"] = arg3
 	return args, nil
 }
 
@@ -3673,6 +3863,14 @@ func (ec *executionContext) field_Mutation_upsertUser_args(ctx context.Context, 
 		return nil, err
 	}
 	args["restore"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "asOf",
+		func(ctx context.Context, v any) (*social.Millis, error) {
+			return ec.unmarshalODateTime2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐMillis(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["asOf"] = arg3
 	return args, nil
 }
 
@@ -5286,6 +5484,130 @@ func (ec *executionContext) fieldContext_BlogPayload_blog(_ context.Context, fie
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Blog(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ChangeError_code(ctx context.Context, field graphql.CollectedField, obj *ChangeError) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ChangeError_code(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Code, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ChangeError_code(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ChangeError", field, false, false, "String")
+}
+
+func (ec *executionContext) _ChangeError_message(ctx context.Context, field graphql.CollectedField, obj *ChangeError) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ChangeError_message(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Message, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ChangeError_message(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ChangeError", field, false, false, "String")
+}
+
+func (ec *executionContext) _ChangeError_field(ctx context.Context, field graphql.CollectedField, obj *ChangeError) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ChangeError_field(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Field, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ChangeError_field(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ChangeError", field, false, false, "String")
+}
+
+func (ec *executionContext) _ChangeResult_changed(ctx context.Context, field graphql.CollectedField, obj *ChangeResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ChangeResult_changed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Changed, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ChangeResult_changed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ChangeResult", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _ChangeResult_error(ctx context.Context, field graphql.CollectedField, obj *ChangeResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ChangeResult_error(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Error, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ChangeError) graphql.Marshaler {
+			return ec.marshalOChangeError2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐChangeError(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ChangeResult_error(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ChangeResult",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ChangeError(ctx, field)
 		},
 	}
 	return fc, nil
@@ -7740,7 +8062,7 @@ func (ec *executionContext) _Mutation_upsertUser(ctx context.Context, field grap
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().UpsertUser(ctx, fc.Args["externalId"].(string), fc.Args["input"].(UpdateProfileInput), fc.Args["restore"].(*bool))
+			return ec.Resolvers.Mutation().UpsertUser(ctx, fc.Args["externalId"].(string), fc.Args["input"].(UpdateProfileInput), fc.Args["restore"].(*bool), fc.Args["asOf"].(*social.Millis))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *UserPayload) graphql.Marshaler {
@@ -8522,6 +8844,50 @@ func (ec *executionContext) fieldContext_Mutation_markNotificationsRead(ctx cont
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_sync(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_sync(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().Sync(ctx, fc.Args["changes"].([]*Change))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ChangeResult) graphql.Marshaler {
+			return ec.marshalNChangeResult2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐChangeResultᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_sync(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ChangeResult(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_sync_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_upsertTopic(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -8532,7 +8898,7 @@ func (ec *executionContext) _Mutation_upsertTopic(ctx context.Context, field gra
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().UpsertTopic(ctx, fc.Args["externalId"].(string), fc.Args["input"].(TopicInput), fc.Args["restore"].(*bool))
+			return ec.Resolvers.Mutation().UpsertTopic(ctx, fc.Args["externalId"].(string), fc.Args["input"].(TopicInput), fc.Args["restore"].(*bool), fc.Args["asOf"].(*social.Millis))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *TopicPayload) graphql.Marshaler {
@@ -8620,7 +8986,7 @@ func (ec *executionContext) _Mutation_setFollow(ctx context.Context, field graph
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().SetFollow(ctx, fc.Args["userExternalId"].(string), fc.Args["target"].(Reference), fc.Args["on"].(bool), fc.Args["createdAt"].(*social.Millis), fc.Args["quiet"].(*bool))
+			return ec.Resolvers.Mutation().SetFollow(ctx, fc.Args["userExternalId"].(string), fc.Args["target"].(Reference), fc.Args["on"].(bool), fc.Args["createdAt"].(*social.Millis), fc.Args["quiet"].(*bool), fc.Args["asOf"].(*social.Millis))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *SyncPayload) graphql.Marshaler {
@@ -8664,7 +9030,7 @@ func (ec *executionContext) _Mutation_setLike(ctx context.Context, field graphql
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().SetLike(ctx, fc.Args["userExternalId"].(string), fc.Args["post"].(Reference), fc.Args["on"].(bool), fc.Args["createdAt"].(*social.Millis), fc.Args["quiet"].(*bool))
+			return ec.Resolvers.Mutation().SetLike(ctx, fc.Args["userExternalId"].(string), fc.Args["post"].(Reference), fc.Args["on"].(bool), fc.Args["createdAt"].(*social.Millis), fc.Args["quiet"].(*bool), fc.Args["asOf"].(*social.Millis))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *SyncPayload) graphql.Marshaler {
@@ -14701,6 +15067,83 @@ func UnmarshalAskQuestionInput(ctx context.Context, raw any) (AskQuestionInput, 
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputChange(ctx context.Context, obj any) (Change, error) {
+	var it Change
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"user", "topic", "post", "relation", "hide", "remove"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "user":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("user"))
+			data, err := ec.unmarshalOUserChange2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐUserChange(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.User = data
+		case "topic":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("topic"))
+			data, err := ec.unmarshalOTopicChange2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐTopicChange(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Topic = data
+		case "post":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("post"))
+			data, err := ec.unmarshalOUpsertPostInput2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐUpsertPostInput(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Post = data
+		case "relation":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("relation"))
+			data, err := ec.unmarshalORelationChange2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐRelationChange(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Relation = data
+		case "hide":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("hide"))
+			data, err := ec.unmarshalOHideChange2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐHideChange(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Hide = data
+		case "remove":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("remove"))
+			data, err := ec.unmarshalOReference2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐReference(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Remove = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalChange unmarshals raw into the Change input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalChange(ctx context.Context, raw any) (Change, error) {
+	var out Change
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "Change", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputEditPostInput(ctx context.Context, obj any) (EditPostInput, error) {
 	var it EditPostInput
 	if obj == nil {
@@ -14835,6 +15278,62 @@ func (ec *executionContext) unmarshalInputFeedCursor(ctx context.Context, obj an
 func UnmarshalFeedCursor(ctx context.Context, raw any) (feed.Cursor, error) {
 	var out feed.Cursor
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "FeedCursor", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputHideChange(ctx context.Context, obj any) (HideChange, error) {
+	var it HideChange
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"target", "on", "asOf"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "target":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("target"))
+			data, err := ec.unmarshalNReference2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐReference(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Target = data
+		case "on":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("on"))
+			data, err := ec.unmarshalNBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.On = data
+		case "asOf":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("asOf"))
+			data, err := ec.unmarshalODateTime2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐMillis(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.AsOf = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalHideChange unmarshals raw into the HideChange input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalHideChange(ctx context.Context, raw any) (HideChange, error) {
+	var out HideChange
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "HideChange", raw, &out)
 	return out, err
 }
 
@@ -14999,6 +15498,94 @@ func UnmarshalReference(ctx context.Context, raw any) (Reference, error) {
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputRelationChange(ctx context.Context, obj any) (RelationChange, error) {
+	var it RelationChange
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	if _, present := asMap["quiet"]; !present {
+		asMap["quiet"] = false
+	}
+
+	fieldsInOrder := [...]string{"kind", "userExternalId", "target", "on", "createdAt", "asOf", "quiet"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "kind":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("kind"))
+			data, err := ec.unmarshalNRelationKind2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋfeatureᚋbatchᚐRelationKind(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Kind = data
+		case "userExternalId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("userExternalId"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.UserExternalID = data
+		case "target":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("target"))
+			data, err := ec.unmarshalNReference2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐReference(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Target = data
+		case "on":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("on"))
+			data, err := ec.unmarshalNBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.On = data
+		case "createdAt":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("createdAt"))
+			data, err := ec.unmarshalODateTime2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐMillis(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.CreatedAt = data
+		case "asOf":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("asOf"))
+			data, err := ec.unmarshalODateTime2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐMillis(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.AsOf = data
+		case "quiet":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("quiet"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Quiet = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalRelationChange unmarshals raw into the RelationChange input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalRelationChange(ctx context.Context, raw any) (RelationChange, error) {
+	var out RelationChange
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "RelationChange", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputSignUpInput(ctx context.Context, obj any) (SignUpInput, error) {
 	var it SignUpInput
 	if obj == nil {
@@ -15052,6 +15639,73 @@ func (ec *executionContext) unmarshalInputSignUpInput(ctx context.Context, obj a
 func UnmarshalSignUpInput(ctx context.Context, raw any) (SignUpInput, error) {
 	var out SignUpInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "SignUpInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputTopicChange(ctx context.Context, obj any) (TopicChange, error) {
+	var it TopicChange
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	if _, present := asMap["restore"]; !present {
+		asMap["restore"] = false
+	}
+
+	fieldsInOrder := [...]string{"externalId", "input", "restore", "asOf"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "externalId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("externalId"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExternalID = data
+		case "input":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("input"))
+			data, err := ec.unmarshalNTopicInput2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐTopicInput(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Input = data
+		case "restore":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("restore"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Restore = data
+		case "asOf":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("asOf"))
+			data, err := ec.unmarshalODateTime2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐMillis(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.AsOf = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalTopicChange unmarshals raw into the TopicChange input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalTopicChange(ctx context.Context, raw any) (TopicChange, error) {
+	var out TopicChange
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "TopicChange", raw, &out)
 	return out, err
 }
 
@@ -15329,6 +15983,73 @@ func (ec *executionContext) unmarshalInputUpsertPostInput(ctx context.Context, o
 func UnmarshalUpsertPostInput(ctx context.Context, raw any) (UpsertPostInput, error) {
 	var out UpsertPostInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "UpsertPostInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputUserChange(ctx context.Context, obj any) (UserChange, error) {
+	var it UserChange
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	if _, present := asMap["restore"]; !present {
+		asMap["restore"] = false
+	}
+
+	fieldsInOrder := [...]string{"externalId", "input", "restore", "asOf"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "externalId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("externalId"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExternalID = data
+		case "input":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("input"))
+			data, err := ec.unmarshalNUpdateProfileInput2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐUpdateProfileInput(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Input = data
+		case "restore":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("restore"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Restore = data
+		case "asOf":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("asOf"))
+			data, err := ec.unmarshalODateTime2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐMillis(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.AsOf = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalUserChange unmarshals raw into the UserChange input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalUserChange(ctx context.Context, raw any) (UserChange, error) {
+	var out UserChange
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "UserChange", raw, &out)
 	return out, err
 }
 
@@ -15669,6 +16390,87 @@ func (ec *executionContext) _BlogPayload(ctx context.Context, sel ast.SelectionS
 		case "blog":
 			out.Values[i] = ec._BlogPayload_blog(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var changeErrorImplementors = []string{"ChangeError"}
+
+func (ec *executionContext) _ChangeError(ctx context.Context, sel ast.SelectionSet, obj *ChangeError) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, changeErrorImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ChangeError")
+		case "code":
+			out.Values[i] = ec._ChangeError_code(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "message":
+			out.Values[i] = ec._ChangeError_message(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "field":
+			out.Values[i] = ec._ChangeError_field(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var changeResultImplementors = []string{"ChangeResult"}
+
+func (ec *executionContext) _ChangeResult(ctx context.Context, sel ast.SelectionSet, obj *ChangeResult) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, changeResultImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ChangeResult")
+		case "changed":
+			out.Values[i] = ec._ChangeResult_changed(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "error":
+			out.Values[i] = ec._ChangeResult_error(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		default:
@@ -16793,6 +17595,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "markNotificationsRead":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_markNotificationsRead(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "sync":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_sync(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
@@ -18813,6 +19622,49 @@ func (ec *executionContext) marshalNBoolean2bool(ctx context.Context, sel ast.Se
 	return res
 }
 
+func (ec *executionContext) unmarshalNChange2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐChangeᚄ(ctx context.Context, v any) ([]*Change, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*Change, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNChange2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐChange(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) unmarshalNChange2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐChange(ctx context.Context, v any) (*Change, error) {
+	res, err := ec.unmarshalInputChange(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNChangeResult2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐChangeResultᚄ(ctx context.Context, sel ast.SelectionSet, v []*ChangeResult) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNChangeResult2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐChangeResult(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNChangeResult2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐChangeResult(ctx context.Context, sel ast.SelectionSet, v *ChangeResult) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "ChangeResult!")
+		return graphql.Null
+	}
+	return ec._ChangeResult(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNComment2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐCommentᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.Comment) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -19452,6 +20304,21 @@ func (ec *executionContext) unmarshalNReference2ᚖgithubᚗcomᚋfeedlineᚋfee
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalNRelationKind2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋfeatureᚋbatchᚐRelationKind(ctx context.Context, v any) (batch.RelationKind, error) {
+	tmp, err := scalar.UnmarshalString(v)
+	res := batch.RelationKind(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNRelationKind2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋfeatureᚋbatchᚐRelationKind(ctx context.Context, sel ast.SelectionSet, v batch.RelationKind) graphql.Marshaler {
+	_ = sel
+	res := scalar.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "RelationKind!")
+	}
+	return res
+}
+
 func (ec *executionContext) marshalNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐRelationPayload(ctx context.Context, sel ast.SelectionSet, v *model.RelationPayload) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "RelationPayload!")
@@ -19647,6 +20514,11 @@ func (ec *executionContext) unmarshalNTopicInput2githubᚗcomᚋfeedlineᚋfeedl
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalNTopicInput2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐTopicInput(ctx context.Context, v any) (*TopicInput, error) {
+	res, err := ec.unmarshalInputTopicInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) marshalNTopicPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐTopicPayload(ctx context.Context, sel ast.SelectionSet, v *TopicPayload) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "TopicPayload!")
@@ -19658,6 +20530,11 @@ func (ec *executionContext) marshalNTopicPayload2ᚖgithubᚗcomᚋfeedlineᚋfe
 func (ec *executionContext) unmarshalNUpdateProfileInput2githubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐUpdateProfileInput(ctx context.Context, v any) (UpdateProfileInput, error) {
 	res, err := ec.unmarshalInputUpdateProfileInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNUpdateProfileInput2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐUpdateProfileInput(ctx context.Context, v any) (*UpdateProfileInput, error) {
+	res, err := ec.unmarshalInputUpdateProfileInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) unmarshalNUpsertPostInput2githubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐUpsertPostInput(ctx context.Context, v any) (UpsertPostInput, error) {
@@ -19908,6 +20785,13 @@ func (ec *executionContext) marshalOBoolean2ᚖbool(ctx context.Context, sel ast
 	return res
 }
 
+func (ec *executionContext) marshalOChangeError2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐChangeError(ctx context.Context, sel ast.SelectionSet, v *ChangeError) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._ChangeError(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalOComment2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐComment(ctx context.Context, sel ast.SelectionSet, v *model.Comment) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -20049,6 +20933,14 @@ func (ec *executionContext) marshalOFollowerConnection2ᚖgithubᚗcomᚋfeedlin
 		return graphql.Null
 	}
 	return ec._FollowerConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOHideChange2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐHideChange(ctx context.Context, v any) (*HideChange, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputHideChange(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) unmarshalOID2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRefᚄ(ctx context.Context, v any) ([]*social.Ref, error) {
@@ -20230,6 +21122,14 @@ func (ec *executionContext) unmarshalOReference2ᚖgithubᚗcomᚋfeedlineᚋfee
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalORelationChange2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐRelationChange(ctx context.Context, v any) (*RelationChange, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputRelationChange(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) marshalOReportConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐReportConnection(ctx context.Context, sel ast.SelectionSet, v *ReportConnection) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -20304,11 +21204,35 @@ func (ec *executionContext) marshalOTopic2ᚖgithubᚗcomᚋfeedlineᚋfeedline�
 	return ec._Topic(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalOTopicChange2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐTopicChange(ctx context.Context, v any) (*TopicChange, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputTopicChange(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalOUpsertPostInput2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐUpsertPostInput(ctx context.Context, v any) (*UpsertPostInput, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputUpsertPostInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) marshalOUser2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUser(ctx context.Context, sel ast.SelectionSet, v *model.User) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._User(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOUserChange2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐUserChange(ctx context.Context, v any) (*UserChange, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputUserChange(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalOUserConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐUserConnection(ctx context.Context, sel ast.SelectionSet, v *UserConnection) graphql.Marshaler {

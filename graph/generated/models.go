@@ -5,6 +5,7 @@ package generated
 import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/feedline/feedline/graph/model"
+	"github.com/feedline/feedline/internal/feature/batch"
 	"github.com/feedline/feedline/internal/social"
 )
 
@@ -60,6 +61,40 @@ type AuthPayload struct {
 type BlogPayload struct {
 	// The new blog, or the first one with this idempotency key.
 	Blog *model.Blog `json:"blog"`
+}
+
+// One change of `sync`. Give exactly one field.
+type Change struct {
+	// Creates or updates a user, as `upsertUser` does.
+	User *UserChange `json:"user,omitempty"`
+	// Creates or updates a topic, as `upsertTopic` does.
+	Topic *TopicChange `json:"topic,omitempty"`
+	// Creates or updates a post, as `upsertPost` does.
+	Post *UpsertPostInput `json:"post,omitempty"`
+	// Turns a follow, a like or another relation on or off.
+	Relation *RelationChange `json:"relation,omitempty"`
+	// Hides a post or suspends a user, or undoes that.
+	Hide *HideChange `json:"hide,omitempty"`
+	// Deletes a user, a topic or a post, as `remove` does. It wins over every other change, in any order.
+	Remove *Reference `json:"remove,omitempty"`
+}
+
+// Why a change was not applied.
+type ChangeError struct {
+	// One of the codes of `extensions.code`.
+	Code string `json:"code"`
+	// What is wrong, in words.
+	Message string `json:"message"`
+	// The field at fault, with BAD_USER_INPUT and CONFLICT.
+	Field *string `json:"field,omitempty"`
+}
+
+// What became of one change of `sync`.
+type ChangeResult struct {
+	// False when it was already so, when the change is outdated, and when it names something deleted.
+	Changed bool `json:"changed"`
+	// Null when the change was applied, or had nothing to do.
+	Error *ChangeError `json:"error,omitempty"`
 }
 
 // A page of comments.
@@ -180,6 +215,16 @@ type FollowerEdge struct {
 	FollowedAt social.Millis `json:"followedAt"`
 }
 
+// Hides a post or suspends a user, or undoes that.
+type HideChange struct {
+	// A user, a blog, a question or a comment.
+	Target *Reference `json:"target"`
+	// Whether it is hidden, or they are suspended.
+	On bool `json:"on"`
+	// When the application's record last changed. A change older than one already applied does nothing.
+	AsOf *social.Millis `json:"asOf,omitempty"`
+}
+
 // The result of `markNotificationsRead`.
 type MarkNotificationsReadPayload struct {
 	// The newest 100 of those that changed.
@@ -278,6 +323,24 @@ type Reference struct {
 	Comment *string `json:"comment,omitempty"`
 }
 
+// Turns a relation between a user and a target on or off.
+type RelationChange struct {
+	// Which relation.
+	Kind batch.RelationKind `json:"kind"`
+	// The user who follows, likes, reposts, mutes or blocks, by the application's own id.
+	UserExternalID string `json:"userExternalId"`
+	// What they do that to.
+	Target *Reference `json:"target"`
+	// Whether the relation holds.
+	On bool `json:"on"`
+	// When it began; now when omitted. It changes later only with a newer `asOf`.
+	CreatedAt *social.Millis `json:"createdAt,omitempty"`
+	// When the application's record last changed. A change older than one already applied does nothing.
+	AsOf *social.Millis `json:"asOf,omitempty"`
+	// No notification and no live event, for a backfill.
+	Quiet *bool `json:"quiet,omitempty"`
+}
+
 // A page of the open reports, oldest first.
 type ReportConnection struct {
 	// The entries of this page, each with its cursor.
@@ -327,6 +390,18 @@ type SyncPayload struct {
 	Changed bool `json:"changed"`
 	// The post, or the target, as it is now. Null when it is deleted.
 	Node model.Node `json:"node,omitempty"`
+}
+
+// A topic as the application has it. For one that has been deleted it changes nothing.
+type TopicChange struct {
+	// The id in the application's own system, up to 255 characters.
+	ExternalID string `json:"externalId"`
+	// The fields to set.
+	Input *TopicInput `json:"input"`
+	// Makes a new topic, with no followers or posts, if this one has been deleted.
+	Restore *bool `json:"restore,omitempty"`
+	// When the application's record last changed. A change older than one already applied does nothing.
+	AsOf *social.Millis `json:"asOf,omitempty"`
 }
 
 // Changes to a topic. An omitted field stays as it is; null clears it.
@@ -393,6 +468,19 @@ type UpsertPostInput struct {
 	ReplyTo *Reference `json:"replyTo,omitempty"`
 	// Up to 20 users whom it mentions. Deleted ones are left out.
 	MentionExternalIds []string `json:"mentionExternalIds,omitempty"`
+}
+
+// A user as the application has them. For one who has been deleted it changes nothing.
+type UserChange struct {
+	// The id in the application's own system, up to 255 characters.
+	ExternalID string `json:"externalId"`
+	// The fields to set.
+	Input *UpdateProfileInput `json:"input"`
+	// Makes a new, empty account if this user has been deleted.
+	Restore *bool `json:"restore,omitempty"`
+	// When the application's record last changed. A change older than one already applied sets only
+	// `isPrivate`, and only if no newer change gave that.
+	AsOf *social.Millis `json:"asOf,omitempty"`
 }
 
 // A page of users.

@@ -49,6 +49,10 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 		if v, ok := result.(*model.Blog); ok && v != nil {
 			return ec.writeNBlog2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐBlog(w, v)
 		}
+	case "ChangeResult.error":
+		if v, ok := result.(*ChangeError); ok && v != nil {
+			return ec.writeOChangeError2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐChangeError(w, v)
+		}
 	case "Comment.author":
 		if v, ok := result.(*model.User); ok && v != nil {
 			return ec.writeNUser2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUser(w, v)
@@ -304,6 +308,10 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 	case "Mutation.markNotificationsRead":
 		if v, ok := result.(*MarkNotificationsReadPayload); ok && v != nil {
 			return ec.writeNMarkNotificationsReadPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐMarkNotificationsReadPayload(w, v)
+		}
+	case "Mutation.sync":
+		if v, ok := result.([]*ChangeResult); ok {
+			return ec.writeNChangeResult2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐChangeResultᚄ(w, v)
 		}
 	case "Mutation.upsertTopic":
 		if v, ok := result.(*TopicPayload); ok && v != nil {
@@ -780,6 +788,54 @@ func (ec *executionContext) write_BlogPayload(w *writer.Writer, obj *BlogPayload
 		switch field.Name {
 		case "blog":
 			return ec._BlogPayload_blog(ctx, field, obj), true
+		}
+		panic("unknown field " + field.Name)
+	})
+}
+
+var type_ChangeError = writer.Type{Names: changeErrorImplementors}
+
+func (ec *executionContext) write_ChangeError(w *writer.Writer, obj *ChangeError) writer.Outcome {
+	return w.Object(&type_ChangeError, func(field string) writer.Outcome {
+		switch field {
+		case "code":
+			return ec.writeNString2string(w, obj.Code)
+		case "message":
+			return ec.writeNString2string(w, obj.Message)
+		case "field":
+			return ec.writeOString2ᚖstring(w, obj.Field)
+		}
+		return writer.Declined
+	}, func(ctx context.Context, field graphql.CollectedField) (graphql.Marshaler, bool) {
+		switch field.Name {
+		case "code":
+			return ec._ChangeError_code(ctx, field, obj), true
+		case "message":
+			return ec._ChangeError_message(ctx, field, obj), true
+		case "field":
+			return ec._ChangeError_field(ctx, field, obj), false
+		}
+		panic("unknown field " + field.Name)
+	})
+}
+
+var type_ChangeResult = writer.Type{Names: changeResultImplementors}
+
+func (ec *executionContext) write_ChangeResult(w *writer.Writer, obj *ChangeResult) writer.Outcome {
+	return w.Object(&type_ChangeResult, func(field string) writer.Outcome {
+		switch field {
+		case "changed":
+			return ec.writeNBoolean2bool(w, obj.Changed)
+		case "error":
+			return ec.writeOChangeError2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐChangeError(w, obj.Error)
+		}
+		return writer.Declined
+	}, func(ctx context.Context, field graphql.CollectedField) (graphql.Marshaler, bool) {
+		switch field.Name {
+		case "changed":
+			return ec._ChangeResult_changed(ctx, field, obj), true
+		case "error":
+			return ec._ChangeResult_error(ctx, field, obj), false
 		}
 		panic("unknown field " + field.Name)
 	})
@@ -2278,6 +2334,21 @@ func (ec *executionContext) writeNBoolean2bool(w *writer.Writer, v bool) writer.
 	})
 }
 
+func (ec *executionContext) writeNChangeResult2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐChangeResultᚄ(w *writer.Writer, v []*ChangeResult) writer.Outcome {
+	return w.List(len(v), func(i int) writer.Outcome {
+		return ec.writeNChangeResult2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐChangeResult(w, v[i])
+	})
+}
+
+func (ec *executionContext) writeNChangeResult2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐChangeResult(w *writer.Writer, v *ChangeResult) writer.Outcome {
+	if v == nil {
+		return w.HandOver(func(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
+			return ec.marshalNChangeResult2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐChangeResult(ctx, sel, v)
+		})
+	}
+	return ec.write_ChangeResult(w, v)
+}
+
 func (ec *executionContext) writeNComment2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐCommentᚄ(w *writer.Writer, v []*model.Comment) writer.Outcome {
 	return w.List(len(v), func(i int) writer.Outcome {
 		return ec.writeNComment2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐComment(w, v[i])
@@ -2917,6 +2988,13 @@ func (ec *executionContext) writeOBlog2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋg
 		return w.Null()
 	}
 	return w.OrNull(ec.write_Blog(w, v))
+}
+
+func (ec *executionContext) writeOChangeError2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐChangeError(w *writer.Writer, v *ChangeError) writer.Outcome {
+	if v == nil {
+		return w.Null()
+	}
+	return w.OrNull(ec.write_ChangeError(w, v))
 }
 
 func (ec *executionContext) writeOComment2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐComment(w *writer.Writer, v *model.Comment) writer.Outcome {

@@ -12,6 +12,7 @@ import (
 	"github.com/feedline/feedline/internal/base/fallback"
 	"github.com/feedline/feedline/internal/base/pace"
 	"github.com/feedline/feedline/internal/feature/account"
+	"github.com/feedline/feedline/internal/feature/batch"
 	"github.com/feedline/feedline/internal/feature/discover"
 	"github.com/feedline/feedline/internal/feature/events"
 	"github.com/feedline/feedline/internal/feature/feed"
@@ -20,7 +21,6 @@ import (
 	"github.com/feedline/feedline/internal/feature/moderate"
 	"github.com/feedline/feedline/internal/feature/notify"
 	"github.com/feedline/feedline/internal/feature/post"
-	"github.com/feedline/feedline/internal/feature/topic"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
 	"github.com/feedline/feedline/internal/storage/postgres/eventlog"
@@ -80,7 +80,7 @@ func OpenApp(ctx context.Context, settings Settings, opts postgres.Options) (_ *
 		Gate: func(policy social.Policy, viewer social.Caller) *gate.Gate {
 			return gate.New(app.Store, policy, viewer)
 		},
-		Topics:     topic.New(app.Store),
+		Batches:    batch.New(app.Store, opts.Fallback),
 		Moderation: moderate.New(app.Store),
 		Lists:      lists,
 		Accounts:   account.New(app.Store, account.Options{Log: app.log}),

@@ -17,7 +17,12 @@ func ByExternalID(field string, kind Kind, externalID string) (Reference, error)
 	if externalID == "" {
 		return Reference{}, blankError(field)
 	}
-	return Reference{Ref: Ref{Kind: kind}, ExternalID: externalID}, CheckText(field, externalID, MaxExternalID)
+	return ExternalReference(kind, externalID), CheckText(field, externalID, MaxExternalID)
+}
+
+// ExternalReference is ByExternalID for an id that has been checked already.
+func ExternalReference(kind Kind, externalID string) Reference {
+	return Reference{Ref: Ref{Kind: kind}, ExternalID: externalID}
 }
 
 // Expect returns an error unless the reference is to an object of one of some kinds.

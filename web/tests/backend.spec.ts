@@ -86,7 +86,7 @@ test("the example backend switches over with no gap, and gets its webhooks", asy
     await site.ask("u2", "DELETE /reviews/r2");
     await site.ask("u3", "DELETE /me");
     await site.ask("u9", "PUT /likes/r5");
-    // Only the likes of reviews that the import has yet to bring are left.
+    // Only the jobs that name a user or a review that the import has yet to bring are left.
     await expect
       .poll(async () => {
         const { waiting, failed } = await site.ask<{ waiting: number; failed: { error: string }[] }>(

@@ -56,24 +56,26 @@ const syncedKeys = {
 
 export type SyncedTable = keyof typeof syncedKeys;
 
-/** Has each change of a synced row, also by a cascade, leave a job in the same transaction. */
+/** Has each change of a synced row, also by a cascade, leave its one job in the same transaction. */
 function addOutbox() {
   db.exec(`
     CREATE TABLE outbox (
-      id INTEGER PRIMARY KEY,
       table_name TEXT NOT NULL,
       key TEXT NOT NULL, -- a JSON array
-      created_at REAL NOT NULL DEFAULT (unixepoch('subsec')),
-      due_at REAL DEFAULT 0, -- null once it is sent or refused
+      changed_ms INTEGER NOT NULL DEFAULT (round(1000 * unixepoch('subsec'))),
+      due_at REAL DEFAULT 0, -- null once it is refused
       attempts INTEGER NOT NULL DEFAULT 0,
-      error TEXT);
-    CREATE INDEX outbox_by_due ON outbox (due_at, created_at);`);
+      error TEXT,
+      PRIMARY KEY (table_name, key));
+    CREATE INDEX outbox_by_due ON outbox (due_at, changed_ms);`);
   for (const [table, columns] of Object.entries(syncedKeys)) {
     for (const [change, row] of Object.entries({ INSERT: "NEW", UPDATE: "NEW", DELETE: "OLD" })) {
       const key = columns.map((column) => `${row}.${column}`).join();
       db.exec(`
         CREATE TRIGGER ${table}_${change} AFTER ${change} ON ${table} BEGIN
-          INSERT INTO outbox (table_name, key) VALUES ('${table}', json_array(${key}));
+          INSERT INTO outbox (table_name, key) VALUES ('${table}', json_array(${key}))
+          ON CONFLICT DO UPDATE
+          SET changed_ms = max(excluded.changed_ms, changed_ms + 1), due_at = 0, attempts = 0, error = NULL;
         END`);
     }
   }

@@ -43,7 +43,6 @@ export async function call<Data>(
       Authorization: `Bearer ${await token}`,
     },
     body: JSON.stringify({ query, variables }),
-    // Longer than Feedline's own limit, so that a call which is given up on cannot overtake the next.
     signal: AbortSignal.timeout(30_000),
   });
   const { data, errors } = (await response.json()) as {

@@ -1,9 +1,9 @@
 // Brings the past into Feedline while the server runs: `snapshot DIR`, then `import DIR`.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { all, transaction } from "./database.ts";
-import { keptFor, now, resendSince } from "./outbox.ts";
+import { retryNow } from "./outbox.ts";
 
 /** For each kind of import, in the order that they need, a query for its JSON Lines. */
 const kinds = {
@@ -23,13 +23,9 @@ const kinds = {
     FROM likes`,
 };
 
-/** Allows for a transaction that made its job before the snapshot, and committed after it. */
-const margin = 60;
-
 function snapshot(folder: string) {
   mkdirSync(folder, { recursive: true });
   transaction(() => {
-    writeFileSync(join(folder, "time"), String(now() - margin));
     for (const [kind, query] of Object.entries(kinds)) {
       const lines = all<{ line: string }>(query).map(({ line }) => line + "\n");
       writeFileSync(join(folder, `${kind}.jsonl`), lines.join(""));
@@ -38,18 +34,11 @@ function snapshot(folder: string) {
 }
 
 function importSnapshot(folder: string) {
-  const time = Number(readFileSync(join(folder, "time"), "utf8"));
-  if (time < now() - keptFor)
-    throw new Error("The outbox no longer reaches back to this snapshot: take another.");
-  try {
-    for (const kind of Object.keys(kinds)) {
-      const file = join(folder, `${kind}.jsonl`);
-      execFileSync(process.env.FEEDLINE_BIN ?? "feedline", ["import", kind, file], { stdio: "inherit" });
-    }
-  } finally {
-    // The import may have put back a name, a follow or a like that has changed since the snapshot.
-    resendSince(time);
+  for (const kind of Object.keys(kinds)) {
+    const file = join(folder, `${kind}.jsonl`);
+    execFileSync(process.env.FEEDLINE_BIN ?? "feedline", ["import", kind, file], { stdio: "inherit" });
   }
+  retryNow(); // The jobs that named an old user or review can now be applied.
 }
 
 const [command, folder] = process.argv.slice(2);

@@ -1,71 +1,94 @@
-// The worker that takes the outbox's jobs to Feedline, one at a time. Times are in Unix seconds.
+// The worker that takes the outbox's jobs to Feedline, many in each request. Times are in Unix seconds.
 import { setTimeout } from "node:timers/promises";
-import { all, one, run, type SyncedTable } from "./database.ts";
-import { FeedlineError } from "./feedline.ts";
-import { sync } from "./sync.ts";
+import { all, one, run, transaction, type SyncedTable } from "./database.ts";
+import { call } from "./feedline.ts";
+import { changeOf } from "./sync.ts";
 
 interface Job {
-  id: number;
   table_name: SyncedTable;
   key: string;
+  changed_ms: number;
   attempts: number;
 }
 
-/** How long a job is kept once it is sent, for `resendSince`. */
-export const keptFor = 7 * 24 * 3600;
+interface ChangeError {
+  code: string;
+  message: string;
+}
+
+// Feedline takes 1,000 changes in a request of up to 1 MiB.
+const mostChanges = 1000;
+const mostBytes = 1_000_000;
 
 const longestWait = 300;
 
 /** The codes that no retry can mend. Such a job stays in the outbox with its error. */
 const refusals = ["BAD_USER_INPUT", "CONFLICT", "FORBIDDEN"];
 
-export const now = () => Date.now() / 1000;
+const now = () => Date.now() / 1000;
 
 export async function work(): Promise<never> {
   for (;;) {
     try {
-      const job = one<Job>(
-        "SELECT * FROM outbox WHERE due_at <= ? ORDER BY due_at, created_at LIMIT 1",
-        now(),
-      );
-      if (job) {
-        await attempt(job);
-      } else {
-        run("DELETE FROM outbox WHERE due_at IS NULL AND error IS NULL AND created_at < ?", now() - keptFor);
-        await setTimeout(200);
-      }
+      if (!(await sendDueJobs())) await setTimeout(200);
     } catch (error) {
-      // Feedline or the database is away, so no other job would fare better.
+      // Feedline or the database is away. The jobs stay due, and sending them again is safe.
       console.error(`The outbox waits: ${String(error)}`);
       await setTimeout(1000);
     }
   }
 }
 
-async function attempt(job: Job) {
-  // A job that `resendSince` has made due again meanwhile has other `attempts`, and stays due.
-  const settle = (dueAt: number | null, error: string | null) =>
-    run(
-      "UPDATE outbox SET due_at = ?, error = ?, attempts = attempts + 1 WHERE id = ? AND attempts = ?",
-      dueAt,
-      error,
-      job.id,
-      job.attempts,
-    );
-  try {
-    await sync[job.table_name](...(JSON.parse(job.key) as string[]));
-    settle(null, null);
-  } catch (error) {
-    if (!(error instanceof FeedlineError)) throw error;
-    console.error(`Syncing ${job.table_name} ${job.key}: ${error.message}`);
-    const retryAt = now() + Math.min(2 ** job.attempts, longestWait);
-    settle(refusals.includes(error.code) ? null : retryAt, error.message);
+/** Sends one request, and reports whether there was anything to send. */
+async function sendDueJobs() {
+  const jobs = all<Job>(
+    "SELECT * FROM outbox WHERE due_at <= ? ORDER BY due_at, changed_ms LIMIT ?",
+    now(),
+    mostChanges,
+  );
+  const changes: object[] = [];
+  let bytes = 0;
+  for (const job of jobs) {
+    const asOf = new Date(job.changed_ms).toISOString();
+    const change = changeOf[job.table_name](asOf, ...(JSON.parse(job.key) as string[]));
+    bytes += Buffer.byteLength(JSON.stringify(change)) + 1;
+    if (bytes > mostBytes) break;
+    changes.push(change);
   }
+  if (changes.length === 0) return false;
+
+  const { sync } = await call<{ sync: { error: ChangeError | null }[] }>(
+    "mutation ($changes: [Change!]!) { sync(changes: $changes) { error { code message } } }",
+    { changes },
+  );
+  transaction(() => {
+    jobs.slice(0, changes.length).forEach((job, i) => settle(job, sync[i]?.error));
+  });
+  return true;
 }
 
-/** Makes every job since a time due at once, whether it was sent or not. */
-export function resendSince(time: number) {
-  run("UPDATE outbox SET due_at = 0, attempts = attempts + 1 WHERE created_at >= ?", time);
+/** Deletes a job that was applied, or notes its error. One whose row has changed again meanwhile stays due. */
+function settle(job: Job, error?: ChangeError | null) {
+  const thisJob = "table_name = ? AND key = ? AND changed_ms = ?";
+  const values = [job.table_name, job.key, job.changed_ms];
+  if (!error) {
+    run(`DELETE FROM outbox WHERE ${thisJob}`, ...values);
+    return;
+  }
+  const text = `${error.code}: ${error.message}`;
+  console.error(`Syncing ${job.table_name} ${job.key}: ${text}`);
+  const dueAt = refusals.includes(error.code) ? null : now() + Math.min(2 ** job.attempts, longestWait);
+  run(
+    `UPDATE outbox SET due_at = ?, error = ?, attempts = attempts + 1 WHERE ${thisJob}`,
+    dueAt,
+    text,
+    ...values,
+  );
+}
+
+/** Makes the jobs that wait for a retry due at once. */
+export function retryNow() {
+  run("UPDATE outbox SET due_at = 0, attempts = 0 WHERE due_at > 0");
 }
 
 /** Returns what to monitor: how many jobs wait, and the first of those that have failed. */

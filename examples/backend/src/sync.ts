@@ -1,39 +1,26 @@
-// What a row of each table is in Feedline. A job names only a key, and these send what the row is now,
-// so jobs may run twice, late or in any order.
+// What a row of each table is in Feedline. A job names only a key, and these functions say what the row is now.
+// `asOf` is when the row last changed, so Feedline ends with the newest state in whatever order changes come.
 import { one, type Named, type Review, type SyncedTable } from "./database.ts";
-import { call } from "./feedline.ts";
 
-const remove = (target: Record<string, string>) =>
-  call("mutation ($target: Reference!) { remove(target: $target) { changed } }", { target });
+/** Returns the change for the mutation `sync`, given the columns of a row's key. */
+type ChangeOf = (asOf: string, ...key: string[]) => object;
 
-export const sync: Record<SyncedTable, (...key: string[]) => Promise<unknown>> = {
-  users(id) {
+export const changeOf: Record<SyncedTable, ChangeOf> = {
+  users(asOf, id) {
     const user = one<Named>("SELECT id, name FROM users WHERE id = ?", id);
-    if (!user) return remove({ user: id });
-    return call(
-      `mutation ($id: String!, $name: String) {
-        upsertUser(externalId: $id, input: { name: $name }) { user { id } }
-      }`,
-      user,
-    );
+    return user ? { user: { externalId: id, input: { name: user.name }, asOf } } : { remove: { user: id } };
   },
 
-  shops(id) {
+  shops(asOf, id) {
     const shop = one<Named>("SELECT id, name FROM shops WHERE id = ?", id);
-    if (!shop) return remove({ topic: id });
-    return call(
-      `mutation ($id: String!, $name: String) {
-        upsertTopic(externalId: $id, input: { name: $name }) { topic { id } }
-      }`,
-      shop,
-    );
+    return shop ? { topic: { externalId: id, input: { name: shop.name }, asOf } } : { remove: { topic: id } };
   },
 
-  reviews(id) {
+  reviews(asOf, id) {
     const review = one<Review>("SELECT * FROM reviews WHERE id = ?", id);
-    if (!review) return remove({ blog: id });
-    return call("mutation ($input: UpsertPostInput!) { upsertPost(input: $input) { changed } }", {
-      input: {
+    if (!review) return { remove: { blog: id } };
+    return {
+      post: {
         kind: "BLOG",
         externalId: id,
         authorExternalId: review.user_id,
@@ -43,36 +30,26 @@ export const sync: Record<SyncedTable, (...key: string[]) => Promise<unknown>> =
         topicExternalIds: [review.shop_id],
         createdAt: review.created_at,
         editedAt: review.edited_at,
-        asOf: review.edited_at ?? review.created_at,
+        asOf,
       },
-    });
+    };
   },
 
-  follows(user, shop) {
-    const follow = one<{ created_at: string }>(
-      "SELECT created_at FROM follows WHERE user_id = ? AND shop_id = ?",
-      user,
-      shop,
-    );
-    return call(
-      `mutation ($user: String!, $shop: String!, $on: Boolean!, $since: DateTime) {
-        setFollow(userExternalId: $user, target: { topic: $shop }, on: $on, createdAt: $since) { changed }
-      }`,
-      { user, shop, on: follow !== undefined, since: follow?.created_at },
-    );
+  follows(asOf, user, shop) {
+    const follow = one<Dated>("SELECT created_at FROM follows WHERE user_id = ? AND shop_id = ?", user, shop);
+    return relation("FOLLOW", user, { topic: shop }, follow, asOf);
   },
 
-  likes(user, review) {
-    const like = one<{ created_at: string }>(
-      "SELECT created_at FROM likes WHERE user_id = ? AND review_id = ?",
-      user,
-      review,
-    );
-    return call(
-      `mutation ($user: String!, $review: String!, $on: Boolean!, $since: DateTime) {
-        setLike(userExternalId: $user, post: { blog: $review }, on: $on, createdAt: $since) { changed }
-      }`,
-      { user, review, on: like !== undefined, since: like?.created_at },
-    );
+  likes(asOf, user, review) {
+    const like = one<Dated>("SELECT created_at FROM likes WHERE user_id = ? AND review_id = ?", user, review);
+    return relation("LIKE", user, { blog: review }, like, asOf);
   },
 };
+
+interface Dated {
+  created_at: string;
+}
+
+const relation = (kind: string, user: string, target: object, row: Dated | undefined, asOf: string) => ({
+  relation: { kind, userExternalId: user, target, on: row !== undefined, createdAt: row?.created_at, asOf },
+});

@@ -5,7 +5,6 @@ import (
 	"context"
 	"log/slog"
 
-	"github.com/feedline/feedline/internal/feature/external"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
 )
@@ -87,10 +86,8 @@ func (s *Service) Delete(ctx context.Context, caller social.Caller, named *socia
 	return target, s.store.Write(ctx, func(tx *postgres.Tx) error { return remove(tx, caller, target) })
 }
 
-// Remove lets a service delete an account, also one that it has not created yet.
-func (s *Service) Remove(ctx context.Context, caller social.Caller, r social.Reference) (changed bool, err error) {
-	return external.Remove(ctx, s.store, caller, r, func(tx *postgres.Tx, ref social.Ref) error { return remove(tx, caller, ref) })
-}
+// Remove deletes an account for a service.
+func Remove(tx *postgres.Tx, user social.Ref) error { return remove(tx, social.Unrestricted(), user) }
 
 func remove(tx *postgres.Tx, caller social.Caller, target social.Ref) error {
 	users, err := tx.LockUsers(target.ID)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"reflect"
 
-	"github.com/feedline/feedline/internal/feature/external"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
 )
@@ -16,13 +15,12 @@ type ProfileEdit struct {
 	IsPrivate      social.Change[bool]
 }
 
-func (e ProfileEdit) applyTo(p *social.Profile) error {
+func (e ProfileEdit) applyTo(p *social.Profile) {
 	e.Handle.Apply(&p.Handle)
 	e.Name.Apply(&p.Name)
 	e.AvatarURL.Apply(&p.AvatarURL)
 	e.Bio.Apply(&p.Bio)
 	e.IsPrivate.Apply(&p.IsPrivate)
-	return p.Check()
 }
 
 // UpdateProfile changes the viewer's profile.
@@ -39,8 +37,22 @@ func (s *Service) UpdateProfile(ctx context.Context, viewer social.ID, edit Prof
 				return err
 			}
 		}
-		if changed, err := update(tx, user, edit); !changed || err != nil {
+		before := user.Profile
+		edit.applyTo(&user.Profile)
+		if err := user.Check(); err != nil || reflect.DeepEqual(user.Profile, before) {
 			return err
+		}
+		if err := tx.UpdateProfiles(user); err != nil {
+			return err
+		}
+		if user.IsPrivate && !before.IsPrivate { // A backend's older change must not open the account again.
+			now, err := tx.Now()
+			if err != nil {
+				return err
+			}
+			if _, err := tx.AdvanceAsOf(postgres.PrivacyAsOf, map[social.ID]*social.Millis{viewer: &now}); err != nil {
+				return err
+			}
 		}
 		return tx.Record(social.Event{Kind: social.EventUserUpdated, Actor: user.Ref(), Subject: user.Ref()})
 	})
@@ -57,43 +69,6 @@ func refuseRetiredHandle(tx *postgres.Tx, handle string) error {
 	return err
 }
 
-func update(tx *postgres.Tx, user *social.User, edit ProfileEdit) (changed bool, err error) {
-	before := user.Profile
-	if err := edit.applyTo(&user.Profile); err != nil || reflect.DeepEqual(user.Profile, before) {
-		return false, err
-	}
-	return true, tx.UpdateProfile(user.ID, user.Profile)
-}
-
-// Upsert lets a service create or update the user with an external id.
-func (s *Service) Upsert(ctx context.Context, caller social.Caller, externalID string, edit ProfileEdit, restore bool) (user *social.User, err error) {
-	if err := caller.RequireService(); err != nil {
-		return nil, err
-	}
-	if _, err := s.findOrCheckExternalID(ctx, externalID); err != nil {
-		return nil, err
-	}
-	err = s.store.Write(ctx, func(tx *postgres.Tx) error {
-		var created bool
-		if user, created, err = ensureUser(tx, externalID, social.Profile{}); err != nil {
-			return err
-		}
-		if created && !restore && user.TokensValidFrom != 0 {
-			return external.ErrNeedsRestore(social.KindUser)
-		}
-		switch changed, err := update(tx, user, edit); {
-		case err != nil:
-			return err
-		case created:
-			return tx.Record(social.Event{Kind: social.EventUserCreated, Subject: user.Ref()})
-		case changed:
-			return tx.Record(social.Event{Kind: social.EventUserUpdated, Subject: user.Ref()})
-		}
-		return nil
-	})
-	return user, err
-}
-
 // ensureUser locks the user with an external id, or creates them with the wished-for profile. The
 // handle is a generated one if the wish is not a handle or is taken.
 func ensureUser(tx *postgres.Tx, externalID string, wish social.Profile) (_ *social.User, created bool, _ error) {
@@ -108,7 +83,7 @@ func ensureUser(tx *postgres.Tx, externalID string, wish social.Profile) (_ *soc
 			return user, false, err
 		}
 		// This waits for a removal of the same id, whose time then counts against older tokens.
-		if err := tx.LockExternalID(social.Reference{Ref: social.UserRef(0), ExternalID: externalID}); err != nil {
+		if err := tx.HoldOffRemovals(); err != nil {
 			return nil, false, err
 		}
 		if user, err := tx.CreateUser(wish, "", externalID); user != nil || err != nil {

@@ -1,155 +1,160 @@
-// Package external turns the application's own ids into Feedline's, for the writes by which its
-// backend keeps the two in step. Its jobs may come twice, late or out of order, so an unknown user or
-// topic is created, an unknown post is NOT_FOUND, and what was deleted stays deleted.
-//
-// Resolve every reference before locking any row: the ids' own locks come first.
+// Package external holds what the features share to apply a backend's changes: it turns the
+// application's own ids into Feedline's, and decides which changes are outdated. Changes may come twice,
+// late or out of order, so what is unknown is NOT_FOUND, and what was deleted stays deleted.
 package external
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"slices"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
 )
 
-// The reasons for which a write is undone without being an error.
-var (
-	ErrDeleted  = errors.New("it names something that has been deleted")
-	ErrOutdated = errors.New("a newer one has been applied")
-)
+// Result is what became of a change: whether it changed anything, or why it was not applied.
+type Result = postgres.Outcome[bool]
 
-// ErrNeedsRestore returns the error for an upsert of a user or a topic that has been deleted.
-func ErrNeedsRestore(kind social.Kind) error {
-	return social.Conflict("externalId", "the %s with this externalId has been deleted; to make a new one with it, pass restore: true", kind)
+// ErrDeleted is the reason why a change that names something deleted does nothing. The backend sees no error.
+var ErrDeleted = errors.New("it names something that has been deleted")
+
+// Batch is a transaction that applies changes of one kind, of which none depends on another.
+type Batch struct {
+	*postgres.Tx
+	// Single is set for a mutation such as upsertPost, and not for sync. Such a mutation creates the users
+	// that it names, and is refused if it upserts a deleted user or topic.
+	Single bool
+
+	now   social.Millis
+	found map[social.Reference]postgres.Identity
 }
 
-// Write runs a service's write, and reports whether it changed anything.
-func Write(ctx context.Context, store *postgres.Store, caller social.Caller, fn func(*postgres.Tx) (changed bool, err error)) (changed bool, err error) {
-	if err := caller.RequireService(); err != nil {
-		return false, err
+// NewBatch starts a batch by looking up all that its changes name.
+func NewBatch(tx *postgres.Tx, single bool, named []social.Reference) (b *Batch, err error) {
+	b = &Batch{Tx: tx, Single: single}
+	if b.now, err = tx.Now(); err != nil {
+		return nil, err
 	}
-	err = store.Write(ctx, func(tx *postgres.Tx) (err error) {
-		changed, err = fn(tx)
+	b.found, err = tx.Identify(named)
+	return b, err
+}
+
+// ID returns the id that a reference stands for, or zero if it is unknown or deleted.
+func (b *Batch) ID(r social.Reference) social.ID { return b.found[r].ID }
+
+// IsDeleted reports whether a reference is an external id that has been deleted.
+func (b *Batch) IsDeleted(r social.Reference) bool { return b.found[r].Deleted }
+
+// Require returns nil if the object that the argument field names exists, or is one that Create makes.
+func (b *Batch) Require(field string, r social.Reference) error {
+	switch {
+	case b.ID(r) != 0:
+		return nil
+	case b.IsDeleted(r):
+		return ErrDeleted
+	case r.ExternalID == "":
+		return social.NotFound(r.Kind)
+	case b.creates(r):
+		return social.CheckRequired(field, r.ExternalID, social.MaxExternalID)
+	default:
+		return social.Errorf(social.CodeNotFound, "no %s has the external id in %s; if it is on its way, try again", r.Kind, field)
+	}
+}
+
+// creates reports whether naming an object creates it. Sync does not create a user, who may be private.
+func (b *Batch) creates(r social.Reference) bool {
+	return r.Kind == social.KindTopic || (r.Kind == social.KindUser && b.Single)
+}
+
+// Create makes, with no details, those of some objects that are unknown and that naming creates.
+func (b *Batch) Create(named []social.Reference) error {
+	var users []*social.User
+	var topics []*social.Topic
+	for r := range collect.Set(named) {
+		switch {
+		case b.found[r] != postgres.Identity{} || !b.creates(r) || social.IsBlank(r.ExternalID):
+		case r.Kind == social.KindUser:
+			users = append(users, &social.User{ExternalID: r.ExternalID, Profile: social.Profile{Handle: social.GenerateHandle()}})
+		default:
+			topics = append(topics, &social.Topic{ExternalID: r.ExternalID})
+		}
+	}
+	if err := b.CreateUsers(users, false); err != nil {
 		return err
-	})
-	if errors.Is(err, ErrDeleted) || errors.Is(err, ErrOutdated) {
-		return false, nil
 	}
-	return changed && err == nil, err
+	if err := b.CreateTopics(topics, false); err != nil {
+		return err
+	}
+	for _, topic := range topics {
+		b.found[social.ExternalReference(social.KindTopic, topic.ExternalID)] = postgres.Identity{ID: topic.ID}
+	}
+	var events []social.Event
+	for _, user := range users {
+		b.found[social.ExternalReference(social.KindUser, user.ExternalID)] = postgres.Identity{ID: user.ID}
+		events = append(events, social.Event{Kind: social.EventUserCreated, Subject: user.Ref()})
+	}
+	return b.Record(events...)
 }
 
-// OrDeleted takes the error of locking what Resolve has found. If that is missing, it was deleted.
+// IDs returns the ids of some objects in order, without repeats and without those that are deleted.
+func (b *Batch) IDs(references []social.Reference) (ids []social.ID) {
+	for _, r := range references {
+		if id := b.ID(r); id != 0 && !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// CheckUpsert returns nil if a change with some asOf may create or update a user or a topic.
+func (b *Batch) CheckUpsert(r social.Reference, restore bool, asOf *social.Millis) error {
+	switch err := b.CheckTime("asOf", asOf); {
+	case err != nil || b.ID(r) != 0:
+		return err
+	case !b.IsDeleted(r) || restore:
+		return social.CheckExternalID(r.ExternalID)
+	case b.Single:
+		return social.Conflict("externalId", "the %s with this externalId has been deleted; to make a new one with it, pass restore: true", r.Kind)
+	default:
+		return ErrDeleted
+	}
+}
+
+// CheckTime refuses a time that is further ahead than clocks can explain.
+func (b *Batch) CheckTime(field string, at *social.Millis) error {
+	return social.CheckNotAhead(field, at, b.now)
+}
+
+// NotAfterNow takes a time that is just ahead of the database's clock as now.
+func (b *Batch) NotAfterNow(at *social.Millis) *social.Millis {
+	if at == nil {
+		return nil
+	}
+	return new(min(*at, b.now))
+}
+
+// OrDeleted takes the error of locking an object that the batch has found. If that is missing, it was deleted.
 func OrDeleted(err error) error {
-	if err != nil && (social.CodeOf(err) == social.CodeNotFound || social.CodeOf(err) == social.CodeUnauthenticated) {
+	if err != nil && slices.Contains([]social.Code{social.CodeNotFound, social.CodeUnauthenticated}, social.CodeOf(err)) {
 		return ErrDeleted
 	}
 	return err
 }
 
-// Find returns the id that a reference stands for, without creating anything. For an external id that
-// is neither there nor deleted it returns zero, and keeps others from creating it.
-func Find(tx *postgres.Tx, r social.Reference) (social.ID, error) {
-	if r.ExternalID == "" {
-		if issued, err := tx.WasIssued(r.ID); issued || err != nil {
-			return r.ID, err
-		}
-		return 0, social.NotFound(r.Kind)
+// IgnoreDeleted returns nil for ErrDeleted.
+func IgnoreDeleted(err error) error {
+	if errors.Is(err, ErrDeleted) {
+		return nil
 	}
-	if id, err := tx.FindExternalID(r); id != 0 || err != nil {
-		return id, err
-	}
-	if err := tx.LockExternalID(r); err != nil {
-		return 0, err
-	}
-	if id, err := tx.FindExternalID(r); id != 0 || err != nil {
-		return id, err
-	}
-	deleted, err := tx.WasDeleted(r)
-	if deleted {
-		return 0, ErrDeleted
-	}
-	return 0, err
+	return err
 }
 
-// Resolve returns the object that the argument field names, which must be of one of some kinds.
-func Resolve(tx *postgres.Tx, field string, r social.Reference, kinds ...social.Kind) (social.Ref, error) {
-	if err := r.Expect(field, kinds...); err != nil {
-		return social.Ref{}, err
+// firstReason returns ErrDeleted if that is among some errors, because sending the change again would
+// not help, and otherwise the first.
+func firstReason(errs ...error) error {
+	if slices.Contains(errs, ErrDeleted) {
+		return ErrDeleted
 	}
-	for { // An import, or a user's first token, may create the same one first.
-		id, err := Find(tx, r)
-		if id == 0 && err == nil {
-			id, err = create(tx, field, r)
-		}
-		if id != 0 || err != nil {
-			return social.Ref{Kind: r.Kind, ID: id}, err
-		}
-	}
-}
-
-// ResolveID is Resolve for an argument that is an external id.
-func ResolveID(tx *postgres.Tx, field string, kind social.Kind, externalID string) (social.ID, error) {
-	r, err := social.ByExternalID(field, kind, externalID)
-	if err != nil {
-		return 0, err
-	}
-	ref, err := Resolve(tx, field, r, kind)
-	return ref.ID, err
-}
-
-// ResolveAll is ResolveID for a list. It keeps their order, and leaves out repeats and deleted ones.
-func ResolveAll(tx *postgres.Tx, field string, kind social.Kind, externalIDs []string) (ids []social.ID, err error) {
-	found := map[string]social.ID{}
-	for _, externalID := range slices.Compact(slices.Sorted(slices.Values(externalIDs))) { // Every write locks them in this order.
-		if found[externalID], err = ResolveID(tx, field, kind, externalID); err != nil && !errors.Is(err, ErrDeleted) {
-			return nil, err
-		}
-	}
-	for _, externalID := range externalIDs {
-		if id := found[externalID]; id != 0 && !slices.Contains(ids, id) {
-			ids = append(ids, id)
-		}
-	}
-	return ids, nil
-}
-
-// create returns zero if another write has taken the external id, or the handle.
-func create(tx *postgres.Tx, field string, r social.Reference) (social.ID, error) {
-	if r.Kind.IsPost() {
-		return 0, social.Errorf(social.CodeNotFound, "no %s has the external id in %s; if it is on its way, try again", r.Kind, field)
-	}
-	if err := social.CheckRequired(field, r.ExternalID, social.MaxExternalID); err != nil {
-		return 0, err
-	}
-	if r.Kind == social.KindTopic {
-		return tx.CreateTopic(r.ExternalID)
-	}
-	user, err := tx.CreateUser(social.Profile{Handle: social.GenerateHandle()}, "", r.ExternalID)
-	if user == nil || err != nil {
-		return 0, err
-	}
-	return user.ID, tx.Record(social.Event{Kind: social.EventUserCreated, Subject: user.Ref()})
-}
-
-// Remove has a capability delete what a reference names. An external id that is not there yet is
-// remembered as deleted.
-func Remove(ctx context.Context, store *postgres.Store, caller social.Caller, r social.Reference, remove func(*postgres.Tx, social.Ref) error) (bool, error) {
-	return Write(ctx, store, caller, func(tx *postgres.Tx) (bool, error) {
-		id, err := Find(tx, r)
-		if id == 0 && err == nil { // An import may be creating it.
-			if err = tx.HoldOffImports(); err == nil {
-				id, err = tx.FindExternalID(r)
-			}
-		}
-		switch {
-		case err != nil:
-			return false, err
-		case id == 0:
-			return tx.RememberDeleted(r)
-		default:
-			return true, OrDeleted(remove(tx, social.Ref{Kind: r.Kind, ID: id}))
-		}
-	})
+	return cmp.Or(errs...)
 }

@@ -4,6 +4,7 @@ package follow
 import (
 	"context"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/feature/external"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
@@ -12,30 +13,18 @@ import (
 // Service follows, mutes and blocks, and undoes those.
 type Service struct {
 	store   *postgres.Store
-	follows *postgres.Batcher[act, Result]
+	follows *postgres.Batcher[external.Act, Result]
 }
 
 // New returns a Service.
 func New(store *postgres.Store) *Service {
-	return &Service{store: store, follows: postgres.NewBatcher(store, postgres.BatchedWrite[act, Result]{
-		Apply:  func(tx *postgres.Tx, acts []act) ([]postgres.Outcome[Result], error) { return setAll(tx, acts, false) },
-		Target: func(a act) social.ID { return a.Target.ID },
-		Key:    func(a act) any { return a.User }, // Each of a user's follows counts towards their limit.
+	return &Service{store: store, follows: postgres.NewBatcher(store, postgres.BatchedWrite[external.Act, Result]{
+		Apply: func(tx *postgres.Tx, acts []external.Act) ([]postgres.Outcome[Result], error) {
+			return decideAll(tx, acts, false, (*changes).setFollow)
+		},
+		Target: func(a external.Act) social.ID { return a.Target.ID },
+		Key:    func(a external.Act) any { return a.Pair() },
 	})}
-}
-
-// act follows the source that is its target, or stops.
-type act struct {
-	social.UserTarget
-	external.Switch
-	field string // the argument that named the target
-}
-
-func (a act) check() error {
-	if a.Target == social.UserRef(a.User) {
-		return social.BadInput(a.field, "you cannot follow or unfollow yourself")
-	}
-	return a.Target.Expect(social.SourceKinds()...)
 }
 
 // Result is how a follow stands after a write.
@@ -47,72 +36,71 @@ type Result struct {
 
 // Set follows a source, or stops. For a private user it makes or withdraws a request.
 func (s *Service) Set(ctx context.Context, viewer social.ID, target social.Ref, on bool) (Result, error) {
-	a := act{UserTarget: social.UserTarget{User: viewer, Target: target}, Switch: external.Switch{On: on}, field: "targetId"}
-	if err := a.check(); err != nil {
+	if target == social.UserRef(viewer) {
+		return Result{}, social.BadInput("targetId", "you cannot follow or unfollow yourself")
+	}
+	if err := target.Expect(social.SourceKinds()...); err != nil {
 		return Result{}, err
 	}
-	result, err := s.follows.Do(ctx, a)
+	result, err := s.follows.Do(ctx, external.UserAct(viewer, "targetId", target, on))
 	if !on {
 		err = social.IgnoreNotFound(err)
 	}
 	return result, err
 }
 
-// Sync lets a service make a user follow a source, or stop.
-func (s *Service) Sync(ctx context.Context, caller social.Caller, userExternalID string, target social.Reference, follow external.Switch) (bool, error) {
-	return external.Write(ctx, s.store, caller, func(tx *postgres.Tx) (bool, error) {
-		follow, err := follow.ClampCreatedAt(tx)
-		if err != nil {
-			return false, err
-		}
-		// Two users who follow each other are created in the same order by both writes.
-		if target.Kind == social.KindUser && target.ExternalID != "" && target.ExternalID < userExternalID {
-			if _, err := external.Resolve(tx, "target", target, social.KindUser); err != nil {
-				return false, err
-			}
-		}
-		user, err := external.ResolveID(tx, "userExternalId", social.KindUser, userExternalID)
-		if err != nil {
-			return false, err
-		}
-		ref, err := external.Resolve(tx, "target", target, social.SourceKinds()...)
-		if err != nil {
-			return false, err
-		}
-		a := act{UserTarget: social.UserTarget{User: user, Target: ref}, Switch: follow, field: "target"}
-		if err := a.check(); err != nil {
-			return false, err
-		}
-		result, err := postgres.Only(setAll(tx, []act{a}, true))
-		return result.Changed, external.OrDeleted(err)
+// SyncFollows makes users follow sources, or stop. They need no approval.
+func SyncFollows(b *external.Batch, follows []external.Relation) ([]external.Result, error) {
+	return syncAll(b, follows, social.SourceKinds(), (*changes).setFollow)
+}
+
+// decision says what one act changes, given its locked ends.
+type decision func(*changes, external.Act, ends) (Result, error)
+
+func syncAll(b *external.Batch, relations []external.Relation, kinds []social.Kind, decide decision) ([]external.Result, error) {
+	return b.ApplyRelations(relations, kinds, func(acts []external.Act) ([]external.Result, error) {
+		outcomes, err := decideAll(b.Tx, acts, true, decide)
+		return collect.Map(outcomes, func(o postgres.Outcome[Result]) external.Result {
+			return external.Result{Value: o.Value.Changed, Err: o.Err}
+		}), err
 	})
 }
 
-// setAll locks, decides and stores the acts of different users.
-func setAll(tx *postgres.Tx, acts []act, byService bool) ([]postgres.Outcome[Result], error) {
+// decideAll locks, decides and stores acts on different pairs.
+func decideAll(tx *postgres.Tx, acts []external.Act, byService bool, decide decision) ([]postgres.Outcome[Result], error) {
 	locked, err := lockEnds(tx, acts, byService)
 	if err != nil {
 		return nil, err
 	}
-	var c changes
+	c, err := newChanges(tx, acts)
+	if err != nil {
+		return nil, err
+	}
+	c.byService = byService
 	outcomes := make([]postgres.Outcome[Result], len(acts))
 	for i, a := range acts {
 		if outcomes[i].Err = locked[i].missing; outcomes[i].Err == nil {
-			outcomes[i].Value, outcomes[i].Err = c.set(a, locked[i], byService)
+			outcomes[i].Value, outcomes[i].Err = decide(c, a, locked[i])
 		}
 	}
 	return outcomes, c.store(tx)
 }
 
-// set decides an act.
-func (c *changes) set(a act, ends ends, byService bool) (Result, error) {
-	// A service cannot overrule a target who has ended the follow, unless it shows that the follow is newer.
-	overruled := byService && ends.state.RemovedAt != nil && (a.CreatedAt == nil || *a.CreatedAt <= *ends.state.RemovedAt)
-	needsApproval := ends.isPrivate && (!byService || overruled)
-	switch state := ends.state; {
+func (c *changes) setFollow(a external.Act, ends ends) (Result, error) {
+	state := ends.state
+	overruled := c.byService && predatesRemoval(a, state)
+	needsApproval := ends.isPrivate && (!c.byService || overruled)
+	switch {
+	case c.followHistory.IsOutdated(a):
+		return Result{}, nil
 	case !a.On:
+		c.followHistory.Note(a)
 		return Result{Changed: c.leave(state)}, nil
+	case c.followHistory.Moves(a):
+		c.move(state, a.Switch)
+		return Result{Since: a.CreatedAt}, nil
 	case state.FollowedAt != nil:
+		c.followHistory.Note(a)
 		return Result{Since: state.FollowedAt}, nil
 	case ends.blocked:
 		return Result{}, postgres.ErrBlocked()
@@ -122,12 +110,22 @@ func (c *changes) set(a act, ends ends, byService bool) (Result, error) {
 		return Result{Requested: true}, nil
 	case state.Requested: // The follow takes the request's place, also in the count.
 		c.endRequest(state)
-	case ends.follower.FollowCount() >= social.MaxFollows:
-		return Result{}, social.BadInput(a.field,
-			"you follow or have asked to follow %d users, questions and topics, which is the most allowed; unfollow one first", social.MaxFollows)
+	case c.isAtLimit(ends.follower):
+		return Result{}, errTooManyFollows(a.Field)
 	case needsApproval:
-		c.request(state)
+		c.request(a)
 		return Result{Changed: true, Requested: true}, nil
 	}
-	return Result{Changed: true, Since: new(c.follow(ends.state, a.Switch))}, nil
+	return Result{Changed: true, Since: new(c.follow(state, a.Switch))}, nil
+}
+
+// predatesRemoval reports whether the target has ended this follow, and no time of the act shows that it is a newer one.
+func predatesRemoval(a external.Act, state postgres.FollowState) bool {
+	isLater := func(at *social.Millis) bool { return at != nil && *at > *state.RemovedAt }
+	return state.RemovedAt != nil && !isLater(a.CreatedAt) && !isLater(a.AsOf)
+}
+
+func errTooManyFollows(field string) error {
+	return social.BadInput(field,
+		"you follow or have asked to follow %d users, questions and topics, which is the most allowed; unfollow one first", social.MaxFollows)
 }

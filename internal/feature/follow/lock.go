@@ -1,6 +1,7 @@
 package follow
 
 import (
+	"github.com/feedline/feedline/internal/feature/external"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
 )
@@ -14,8 +15,9 @@ type ends struct {
 	isPrivate bool // the target is
 }
 
-// lockEnds locks each act's follower and a source that they, or else a service, can see.
-func lockEnds(tx *postgres.Tx, acts []act, byService bool) ([]ends, error) {
+// lockEnds locks each act's follower and source. The follower must be able to see the source, unless the
+// act is an undo or a service's.
+func lockEnds(tx *postgres.Tx, acts []external.Act, byService bool) ([]ends, error) {
 	rows, err := lockRows(tx, acts, byService)
 	if err != nil {
 		return nil, err
@@ -38,12 +40,12 @@ func lockEnds(tx *postgres.Tx, acts []act, byService bool) ([]ends, error) {
 
 // lockedRows are the rows that some acts have got.
 type lockedRows struct {
-	questionAuthors map[social.UserTarget]social.ID
-	topics          map[social.ID]bool
-	users           map[social.ID]*social.User
+	questions map[social.UserTarget]postgres.LockedPost
+	topics    map[social.ID]*social.Topic
+	users     map[social.ID]*social.User
 }
 
-func lockRows(tx *postgres.Tx, acts []act, byService bool) (rows lockedRows, err error) {
+func lockRows(tx *postgres.Tx, acts []external.Act, byService bool) (rows lockedRows, err error) {
 	var questions []postgres.PostTarget
 	var topics, users []social.ID
 	for _, a := range acts {
@@ -58,10 +60,10 @@ func lockRows(tx *postgres.Tx, acts []act, byService bool) (rows lockedRows, err
 		case social.KindBlog, social.KindComment, social.KindNotification, social.KindReport, social.KindRepost:
 		}
 	}
-	if rows.questionAuthors, err = tx.LockPosts(questions); err != nil {
+	if rows.questions, err = tx.LockPosts(questions); err != nil {
 		return rows, err
 	}
-	if rows.topics, err = tx.LockTopics(topics); err != nil {
+	if rows.topics, err = tx.LockTopics(topics...); err != nil {
 		return rows, err
 	}
 	rows.users, err = tx.LockUsers(users...)
@@ -71,8 +73,8 @@ func lockRows(tx *postgres.Tx, acts []act, byService bool) (rows lockedRows, err
 // endsOf also returns the target's owner: the target, its author, or zero for a topic.
 func (r lockedRows) endsOf(pair social.UserTarget, evenIfUnseen bool) (_ ends, owner social.ID) {
 	follower, target, isUser := r.users[pair.User], r.users[pair.Target.ID], pair.Target.Kind == social.KindUser
-	owner = r.questionAuthors[pair]
-	isTopic := pair.Target.Kind == social.KindTopic && r.topics[pair.Target.ID]
+	owner = r.questions[pair].Author
+	isTopic := pair.Target.Kind == social.KindTopic && r.topics[pair.Target.ID] != nil
 	switch {
 	case !isUser && !isTopic && owner == 0:
 		return ends{missing: social.NotFound(social.SourceKinds()...)}, 0

@@ -5,7 +5,9 @@ package moderate
 import (
 	"cmp"
 	"context"
+	"errors"
 
+	"github.com/feedline/feedline/internal/feature/external"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
 )
@@ -22,17 +24,8 @@ func (s *Service) SetHidden(ctx context.Context, caller social.Caller, ref socia
 		return false, err
 	}
 	err = s.store.Write(ctx, func(tx *postgres.Tx) error {
-		post, err := tx.RequirePost(caller, ref)
-		if err != nil {
-			return err
-		}
-		if changed = post.IsHidden != hidden; !changed {
-			return nil
-		}
-		if err := tx.SetHidden(post.ID, hidden); err != nil {
-			return err
-		}
-		return tx.Record(social.Event{Kind: social.EventPostEdited, Subject: ref})
+		changed, err = setHidden(tx, ref, hidden, nil)
+		return err
 	})
 	return changed, err
 }
@@ -43,18 +36,66 @@ func (s *Service) SetSuspended(ctx context.Context, caller social.Caller, ref so
 		return err
 	}
 	return s.store.Write(ctx, func(tx *postgres.Tx) error {
-		users, err := tx.LockUsers(ref.ID)
-		switch user := users[ref.ID]; {
-		case err != nil:
-			return err
-		case user == nil:
-			return social.NotFound(social.KindUser)
-		case user.IsSuspended == suspended:
-			return nil
-		}
-		if err := tx.SetSuspended(ref.ID, suspended); err != nil {
-			return err
-		}
-		return tx.Record(social.Event{Kind: social.EventUserUpdated, Subject: ref})
+		_, err := setSuspended(tx, ref, suspended, nil)
+		return err
 	})
+}
+
+// Hide is a backend's change that hides a post or suspends a user, or undoes that.
+type Hide struct {
+	Target social.Reference
+	On     bool
+	AsOf   *social.Millis
+}
+
+// SyncHides applies changes to different posts and users.
+func SyncHides(b *external.Batch, hides []Hide) ([]external.Result, error) {
+	results := make([]external.Result, len(hides))
+	for i, h := range hides {
+		results[i].Err = cmp.Or(b.CheckTime("asOf", h.AsOf), h.Target.Expect("target", append(social.PostKinds(), social.KindUser)...), b.Require("target", h.Target))
+		if results[i].Err != nil {
+			continue
+		}
+		set := setHidden
+		if h.Target.Kind == social.KindUser {
+			set = setSuspended
+		}
+		changed, err := set(b.Tx, social.Ref{Kind: h.Target.Kind, ID: b.ID(h.Target)}, h.On, h.AsOf)
+		if err != nil && !errors.Is(external.OrDeleted(err), external.ErrDeleted) {
+			return nil, err
+		}
+		results[i].Value = changed
+	}
+	return results, nil
+}
+
+func setHidden(tx *postgres.Tx, ref social.Ref, hidden bool, asOf *social.Millis) (changed bool, err error) {
+	post, err := tx.RequirePost(social.Unrestricted(), ref)
+	if err != nil {
+		return false, err
+	}
+	outdated, err := tx.AdvanceAsOf(postgres.HidingAsOf, map[social.ID]*social.Millis{post.ID: asOf})
+	if err != nil || outdated[post.ID] || post.IsHidden == hidden {
+		return false, err
+	}
+	if err := tx.SetHidden(post.ID, hidden); err != nil {
+		return false, err
+	}
+	return true, tx.Record(social.Event{Kind: social.EventPostEdited, Subject: ref})
+}
+
+func setSuspended(tx *postgres.Tx, ref social.Ref, suspended bool, asOf *social.Millis) (changed bool, err error) {
+	users, err := tx.LockUsers(ref.ID)
+	user := users[ref.ID]
+	if user == nil {
+		return false, cmp.Or[error](err, social.NotFound(social.KindUser))
+	}
+	outdated, err := tx.AdvanceAsOf(postgres.SuspensionAsOf, map[social.ID]*social.Millis{user.ID: asOf})
+	if err != nil || outdated[user.ID] || user.IsSuspended == suspended {
+		return false, err
+	}
+	if err := tx.SetSuspended(user.ID, suspended); err != nil {
+		return false, err
+	}
+	return true, tx.Record(social.Event{Kind: social.EventUserUpdated, Subject: ref})
 }

@@ -18,55 +18,54 @@ func MentionIDs(refs []social.Ref) ([]social.ID, error) {
 	return idsOf(refs, social.KindUser)
 }
 
-// lockParent locks the comment that a draft answers, and returns it, or nil for a draft that answers
-// none. A comment is locked before its subject.
-func lockParent(tx *postgres.Tx, caller social.Caller, field string, draft social.Draft) (*social.Post, error) {
-	if draft.ReplyTo == nil {
-		return nil, nil
+// pairsOf pairs an author with each of some users. An id of zero is nobody.
+func pairsOf(author social.ID, users ...social.ID) (pairs []social.Pair) {
+	for _, user := range users {
+		if user != 0 {
+			pairs = append(pairs, social.Pair{User: author, Object: user})
+		}
 	}
-	if err := draft.ReplyTo.Expect(social.KindComment); err != nil {
-		return nil, err
-	}
-	parent, err := tx.RequirePost(caller, *draft.ReplyTo)
-	if err == nil && parent.SubjectID != draft.Subject.ID {
-		return nil, social.BadInput(field, "%s must be a comment on the same subject", field)
-	}
-	return parent, err
+	return pairs
 }
 
-// checkAudience refuses a user's post that addresses someone with a block between, or newly mentions
-// someone whom they cannot see. The author must be locked.
-func checkAudience(tx *postgres.Tx, author social.ID, newlyMentioned []social.ID, answered ...social.ID) error {
-	visible, err := tx.VisibleUsers(social.Caller{UserID: author}, newlyMentioned)
+// checkAddressees refuses a user's post that newly mentions someone whom they cannot see, or that addresses
+// someone with a block between them.
+func checkAddressees(mentioned []social.Pair, seen map[social.Pair]bool, addressed []social.Pair, blocked map[social.Pair]bool) error {
+	if slices.ContainsFunc(mentioned, func(pair social.Pair) bool { return !seen[pair] }) {
+		return social.NotFound(social.KindUser)
+	}
+	if slices.ContainsFunc(addressed, func(pair social.Pair) bool { return blocked[pair] }) {
+		return postgres.ErrBlocked()
+	}
+	return nil
+}
+
+// checkEditedAddressees is checkAddressees for one edit. The author must be locked.
+func checkEditedAddressees(tx *postgres.Tx, author social.ID, newlyMentioned []social.ID, answered ...social.ID) error {
+	mentioned, addressed := pairsOf(author, newlyMentioned...), pairsOf(author, slices.Concat(newlyMentioned, answered)...)
+	seen, err := tx.SeeUsers(mentioned)
 	if err != nil {
 		return err
 	}
-	if len(visible) < len(newlyMentioned) {
-		return social.NotFound(social.KindUser)
+	blocked, err := tx.Blocked(addressed)
+	if err != nil {
+		return err
 	}
-	return tx.RefuseIfBlocked(author, slices.Concat(newlyMentioned, answered)...)
+	return checkAddressees(mentioned, seen, addressed, blocked)
 }
 
-// authorOf returns zero for nil.
-func authorOf(post *social.Post) social.ID {
-	if post == nil {
-		return 0
-	}
-	return post.AuthorID
-}
-
-// notifyAudience notifies each user whom a new post addresses once: of a reply before a mention
-// before a comment.
-func notifyAudience(tx *postgres.Tx, post, parent *social.Post) error {
+// activitiesOf returns one activity for each user whom a new post addresses. A reply counts before a
+// mention, and that before a comment.
+func activitiesOf(post *social.Post, parentAuthor social.ID) []social.Activity {
 	var activities []social.Activity
-	if parent != nil {
-		activities = append(activities, social.Activity{Kind: social.ActivityReply, Subject: parent.Ref(), Recipient: parent.AuthorID})
+	if post.ReplyToID != 0 {
+		activities = append(activities, social.Activity{Kind: social.ActivityReply, Subject: post.ReplyTo(), Recipient: parentAuthor})
 	}
 	activities = append(activities, mentionsOf(post, post.MentionIDs)...)
 	if post.Kind == social.KindComment {
 		activities = append(activities, social.Activity{Kind: social.ActivityComment, Subject: post.Subject(), Recipient: post.SubjectAuthorID})
 	}
-	return notifyOnce(tx, post, activities)
+	return oneForEach(post, activities)
 }
 
 // notifyNewMentions notifies those whom an edited post mentions for the first time, unless it has
@@ -87,7 +86,7 @@ func notifyNewMentions(tx *postgres.Tx, post *social.Post, before []social.ID, q
 	if err != nil {
 		return err
 	}
-	return notifyOnce(tx, post, mentionsOf(post, without(added, append(former, answered, post.SubjectAuthorID))))
+	return tx.Notify(oneForEach(post, mentionsOf(post, without(added, append(former, answered, post.SubjectAuthorID))))...)
 }
 
 // withdrawMentions takes a post out of the unread notifications of users whom it no longer mentions. If
@@ -113,17 +112,14 @@ func mentionsOf(post *social.Post, users []social.ID) (activities []social.Activ
 	return activities
 }
 
-// notifyOnce queues the first of a post's activities for each recipient.
-func notifyOnce(tx *postgres.Tx, post *social.Post, activities []social.Activity) error {
+// oneForEach returns the first of a post's activities for each recipient, with the post and its author filled in.
+func oneForEach(post *social.Post, activities []social.Activity) (first []social.Activity) {
 	told := map[social.ID]bool{}
 	for _, activity := range activities {
-		if told[activity.Recipient] {
-			continue
-		}
-		told[activity.Recipient], activity.Actor, activity.Comment = true, post.AuthorID, post.ID
-		if err := tx.Notify(activity); err != nil {
-			return err
+		if !told[activity.Recipient] {
+			told[activity.Recipient], activity.Actor, activity.Comment = true, post.AuthorID, post.ID
+			first = append(first, activity)
 		}
 	}
-	return nil
+	return first
 }

@@ -3,7 +3,6 @@ package post
 import (
 	"context"
 
-	"github.com/feedline/feedline/internal/feature/external"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
 )
@@ -45,15 +44,13 @@ func (s *Service) RemoveComment(ctx context.Context, viewer social.ID, ref socia
 	return comment, err
 }
 
-// Remove lets a service delete a post, also one that it has not created yet.
-func (s *Service) Remove(ctx context.Context, caller social.Caller, r social.Reference) (changed bool, err error) {
-	return external.Remove(ctx, s.store, caller, r, func(tx *postgres.Tx, ref social.Ref) error {
-		post, err := tx.RequirePost(caller, ref)
-		if err != nil {
-			return err
-		}
-		return remove(tx, caller, post)
-	})
+// Remove deletes any post for a service.
+func Remove(tx *postgres.Tx, ref social.Ref) error {
+	post, err := tx.RequirePost(social.Unrestricted(), ref)
+	if err != nil {
+		return err
+	}
+	return remove(tx, social.Unrestricted(), post)
 }
 
 func remove(tx *postgres.Tx, caller social.Caller, post *social.Post) error {

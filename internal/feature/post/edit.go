@@ -58,7 +58,7 @@ func (s *Service) Edit(ctx context.Context, viewer social.ID, ref social.Ref, ed
 		if err != nil {
 			return err
 		}
-		if err := checkAudience(tx, viewer, without(body.MentionIDs, post.MentionIDs), post.SubjectAuthorID, answered); err != nil {
+		if err := checkEditedAddressees(tx, viewer, without(body.MentionIDs, post.MentionIDs), post.SubjectAuthorID, answered); err != nil {
 			return err
 		}
 		if changed = !body.Equal(post.Body); !changed {
@@ -68,23 +68,7 @@ func (s *Service) Edit(ctx context.Context, viewer social.ID, ref social.Ref, ed
 		if err != nil {
 			return err
 		}
-		return change(tx, post, body, &now, false)
+		return revise(tx, revision{post: post, body: body, editedAt: &now})
 	})
 	return post, changed, err
-}
-
-// change gives a locked post another body: it stores, delivers, notifies and records.
-func change(tx *postgres.Tx, post *social.Post, body social.Body, editedAt *social.Millis, quiet bool) error {
-	before := post.Body
-	post.Body, post.EditedAt = body, editedAt
-	if err := tx.UpdatePost(post); err != nil {
-		return err
-	}
-	if err := moveBetweenTopics(tx, post, before.TopicIDs); err != nil {
-		return err
-	}
-	if err := notifyNewMentions(tx, post, before.MentionIDs, quiet); err != nil {
-		return err
-	}
-	return tx.Record(social.Event{Kind: social.EventPostEdited, Actor: social.UserRef(post.AuthorID), Subject: post.Ref()})
 }

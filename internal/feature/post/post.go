@@ -4,18 +4,22 @@ package post
 import (
 	"slices"
 
+	"github.com/feedline/feedline/internal/feature/external"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
 )
 
 // Service publishes, edits, deletes, likes and reposts posts.
 type Service struct {
-	store *postgres.Store
-	likes *postgres.Batcher[like, bool]
+	store     *postgres.Store
+	likes     *postgres.Batcher[external.Act, bool]
+	publishes *postgres.Batcher[*social.Draft, *social.Post]
 }
 
 // New returns a Service.
-func New(store *postgres.Store) *Service { return &Service{store: store, likes: newLikeBatcher(store)} }
+func New(store *postgres.Store) *Service {
+	return &Service{store: store, likes: newLikeBatcher(store), publishes: newPublishBatcher(store)}
+}
 
 // idsOf checks the ids in a list argument, and returns them in order without repeats.
 func idsOf(refs []social.Ref, kind social.Kind) (ids []social.ID, err error) {

@@ -3,95 +3,163 @@ package post
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
 )
 
+func newPublishBatcher(store *postgres.Store) *postgres.Batcher[*social.Draft, *social.Post] {
+	return postgres.NewBatcher(store, postgres.BatchedWrite[*social.Draft, *social.Post]{
+		Apply:  publishAll,
+		Target: func(d *social.Draft) social.ID { return cmp.Or(d.Subject.ID, d.AuthorID) },
+		Key: func(d *social.Draft) any {
+			if d.IdempotencyKey == "" {
+				return d // It depends on no other.
+			}
+			return keyOf(d)
+		},
+	})
+}
+
+func keyOf(d *social.Draft) postgres.IdempotencyKey {
+	return postgres.IdempotencyKey{Author: d.AuthorID, Key: d.IdempotencyKey}
+}
+
 // Publish stores a user's post, which is in every follower's feed from then on. With an idempotency
 // key that the author has used before, it returns that post instead.
-func (s *Service) Publish(ctx context.Context, draft social.Draft) (post *social.Post, err error) {
+func (s *Service) Publish(ctx context.Context, draft social.Draft) (*social.Post, error) {
 	if err := cmp.Or(draft.Check(draft.Kind), social.CheckText("idempotencyKey", draft.IdempotencyKey, social.MaxIdempotencyKey)); err != nil {
 		return nil, err
 	}
-	err = s.store.Write(ctx, func(tx *postgres.Tx) error {
-		post, err = publish(tx, draft)
-		return err
-	})
-	return post, err
+	return s.publishes.Do(ctx, &draft)
 }
 
-// publish locks and checks, and then creates.
-func publish(tx *postgres.Tx, draft social.Draft) (*social.Post, error) {
-	author := social.Caller{UserID: draft.AuthorID}
-	// What is wrong with the parent counts only if this is no repeat.
-	parent, parentErr := lockParent(tx, author, "replyToId", draft)
-	if parentErr != nil && social.CodeOf(parentErr) == social.CodeInternal {
-		return nil, parentErr
-	}
-	subject, err := tx.LockPost(author, draft.Subject)
+// publishAll locks and checks the drafts of any users, and creates the posts of those that pass.
+func publishAll(tx *postgres.Tx, drafts []*social.Draft) ([]postgres.Outcome[*social.Post], error) {
+	rows, err := lockDraftRows(tx, drafts)
 	if err != nil {
 		return nil, err
 	}
-	lostTopic, err := holdTopics(tx, &social.Body{}, &draft.Body)
-	if err != nil {
-		return nil, err
-	}
-	// This also makes parallel requests with one key take turns.
-	if _, err := tx.LockActor(draft.AuthorID); err != nil {
-		return nil, err
-	}
-	if first, err := replay(tx, draft); first != nil || err != nil {
-		return first, err
-	}
-	if lostTopic {
-		return nil, social.NotFound(social.KindTopic)
-	}
-	if draft.Kind == social.KindComment {
-		if err := cmp.Or(checkSubject(draft, subject), parentErr); err != nil {
-			return nil, err
+	outcomes := make([]postgres.Outcome[*social.Post], len(drafts))
+	var accepted []newPost
+	var places []int
+	for i, draft := range drafts {
+		switch first := rows.repeated[keyOf(draft)]; {
+		case rows.authors[draft.AuthorID] == nil:
+			outcomes[i].Err = postgres.ErrActorDeleted()
+		case first != nil && first.Kind != draft.Kind:
+			outcomes[i].Err = social.Conflict("idempotencyKey", "you have used this idempotencyKey for a %s; send a new key", first.Kind)
+		case first != nil:
+			outcomes[i].Value = first
+		default:
+			if outcomes[i].Err = rows.check(draft); outcomes[i].Err == nil {
+				accepted, places = append(accepted, newPost{Draft: *draft, parentAuthor: rows.parentOf(draft).Author}), append(places, i)
+			}
 		}
 	}
-	if err := checkAudience(tx, draft.AuthorID, draft.MentionIDs, authorOf(subject), authorOf(parent)); err != nil {
-		return nil, err
+	posts, err := create(tx, accepted)
+	for n, post := range posts {
+		outcomes[places[n]].Value = post
 	}
-	return create(tx, draft, parent)
+	return outcomes, err
 }
 
-// create stores, delivers, notifies and records. It returns nil if the draft's external id is taken.
-func create(tx *postgres.Tx, draft social.Draft, parent *social.Post) (*social.Post, error) {
-	post, err := tx.CreatePost(draft)
-	if post == nil || err != nil {
-		return nil, err
+// draftRows is all that decides whether some drafts may be published.
+type draftRows struct {
+	posts    map[social.UserTarget]postgres.LockedPost // the subjects and the answered comments that each author can see
+	topics   map[social.ID]bool
+	authors  map[social.ID]*social.User
+	repeated map[postgres.IdempotencyKey]*social.Post
+	seen     map[social.Pair]bool // which of the users that they mention each author can see
+	blocked  map[social.Pair]bool // between each author and those whom they address
+}
+
+func lockDraftRows(tx *postgres.Tx, drafts []*social.Draft) (rows draftRows, err error) {
+	var posts []postgres.PostTarget
+	var topics, authors []social.ID
+	var keys []postgres.IdempotencyKey
+	var mentions []social.Pair
+	for _, d := range drafts {
+		for _, ref := range []*social.Ref{&d.Subject, d.ReplyTo} {
+			if ref != nil && ref.Kind.IsPost() {
+				posts = append(posts, postgres.PostTarget{UserTarget: social.UserTarget{User: d.AuthorID, Target: *ref}})
+			}
+		}
+		if d.IdempotencyKey != "" {
+			keys = append(keys, keyOf(d))
+		}
+		topics, authors, mentions = append(topics, d.TopicIDs...), append(authors, d.AuthorID), append(mentions, pairsOf(d.AuthorID, d.MentionIDs...)...)
 	}
-	// Each source's fan-out is a job, feed.Service.Deliver. Until it has run, reads find the post among the undelivered.
-	for _, source := range post.Sources() {
-		if err := tx.StartDelivery(social.DeliveryOf(post, source.ID, draft.Quiet)); err != nil {
-			return nil, err
+	if rows.posts, err = tx.LockPosts(posts); err != nil {
+		return rows, err
+	}
+	if rows.topics, err = tx.HoldTopics(topics...); err != nil {
+		return rows, err
+	}
+	// This also makes parallel requests with one idempotency key take turns.
+	if rows.authors, err = tx.LockUsers(authors...); err != nil {
+		return rows, err
+	}
+	if rows.repeated, err = tx.PostsByKey(keys); err != nil {
+		return rows, err
+	}
+	if rows.seen, err = tx.SeeUsers(mentions); err != nil {
+		return rows, err
+	}
+	var addressed []social.Pair
+	for _, d := range drafts {
+		addressed = append(addressed, rows.addressedBy(d)...)
+	}
+	rows.blocked, err = tx.Blocked(addressed)
+	return rows, err
+}
+
+// subjectOf returns the zero value unless the draft is a comment on a post that its author can see.
+func (r draftRows) subjectOf(d *social.Draft) postgres.LockedPost {
+	return r.posts[social.UserTarget{User: d.AuthorID, Target: d.Subject}]
+}
+
+// parentOf returns the zero value unless the draft answers a comment that its author can see.
+func (r draftRows) parentOf(d *social.Draft) postgres.LockedPost {
+	if d.ReplyTo == nil {
+		return postgres.LockedPost{}
+	}
+	return r.posts[social.UserTarget{User: d.AuthorID, Target: *d.ReplyTo}]
+}
+
+func (r draftRows) addressedBy(d *social.Draft) []social.Pair {
+	return pairsOf(d.AuthorID, append([]social.ID{r.subjectOf(d).Author, r.parentOf(d).Author}, d.MentionIDs...)...)
+}
+
+func (r draftRows) check(d *social.Draft) error {
+	if slices.ContainsFunc(d.TopicIDs, func(topic social.ID) bool { return !r.topics[topic] }) {
+		return social.NotFound(social.KindTopic)
+	}
+	if d.Kind == social.KindComment {
+		if err := r.checkThread(d); err != nil {
+			return err
 		}
 	}
-	if !draft.Quiet {
-		if err := notifyAudience(tx, post, parent); err != nil {
-			return nil, err
-		}
-	}
-	return post, tx.Record(social.Event{Kind: social.EventPostCreated, Actor: social.UserRef(post.AuthorID), Subject: post.Ref()})
+	return checkAddressees(pairsOf(d.AuthorID, d.MentionIDs...), r.seen, r.addressedBy(d), r.blocked)
 }
 
-func checkSubject(comment social.Draft, subject *social.Post) error {
-	if err := comment.Subject.Expect(social.SubjectKinds()...); err != nil || subject != nil {
-		return err
+func (r draftRows) checkThread(comment *social.Draft) error {
+	if err := comment.Subject.Expect(social.SubjectKinds()...); err != nil || r.subjectOf(comment).Author == 0 {
+		return cmp.Or[error](err, social.NotFound(social.SubjectKinds()...))
 	}
-	return social.NotFound(social.SubjectKinds()...)
+	if comment.ReplyTo == nil {
+		return nil
+	}
+	if err := comment.ReplyTo.Expect(social.KindComment); err != nil || r.parentOf(comment).Author == 0 {
+		return cmp.Or[error](err, social.NotFound(social.PostKinds()...))
+	}
+	return checkSameSubject("replyToId", r.parentOf(comment).Subject, comment.Subject.ID)
 }
 
-func replay(tx *postgres.Tx, draft social.Draft) (*social.Post, error) {
-	if draft.IdempotencyKey == "" {
-		return nil, nil
+func checkSameSubject(field string, parentsSubject, subject social.ID) error {
+	if parentsSubject != subject {
+		return social.BadInput(field, "%s must be a comment on the same subject", field)
 	}
-	first, err := tx.PostByKey(draft.AuthorID, draft.IdempotencyKey)
-	if first != nil && first.Kind != draft.Kind {
-		return nil, social.Conflict("idempotencyKey", "you have used this idempotencyKey for a %s; send a new key", first.Kind)
-	}
-	return first, err
+	return nil
 }

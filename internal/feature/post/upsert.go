@@ -2,158 +2,139 @@ package post
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"reflect"
+	"slices"
 
 	"github.com/feedline/feedline/internal/feature/external"
 	"github.com/feedline/feedline/internal/social"
-	"github.com/feedline/feedline/internal/storage/postgres"
 )
 
 // Upsert is a whole post as the application has it.
 type Upsert struct {
-	Post             social.Reference // by its external id
-	Author           string
+	Post, Author     social.Reference // by their external ids
 	Subject, ReplyTo *social.Reference
 	Body             social.Body // without ids: those come from Topics and Mentions
-	Topics, Mentions []string
+	Topics, Mentions []social.Reference
 
 	CreatedAt, EditedAt, AsOf *social.Millis
 	Quiet                     bool
 }
 
-func (u Upsert) check() error {
-	switch kind := u.Post.Kind; {
+// Others returns all that the change names but the post itself.
+func (u Upsert) Others() []social.Reference {
+	return slices.Concat([]social.Reference{u.Author}, u.thread(), u.Topics, u.Mentions)
+}
+
+// thread returns the subject and the comment that the post answers, as far as it has them.
+func (u Upsert) thread() (posts []social.Reference) {
+	for _, r := range []*social.Reference{u.Subject, u.ReplyTo} {
+		if r != nil {
+			posts = append(posts, *r)
+		}
+	}
+	return posts
+}
+
+// Check applies the rules that need no database. A change must pass them before it goes to SyncPosts.
+func (u Upsert) Check() error {
+	kind := u.Post.Kind
+	switch {
 	case kind == social.KindComment && u.Subject == nil:
 		return social.BadInput("subject", "a comment needs a subject")
 	case kind != social.KindComment && u.Subject != nil:
 		return social.BadInput("subject", "only a comment has a subject")
 	case kind != social.KindComment && u.ReplyTo != nil:
 		return social.BadInput("replyTo", "only a comment answers another")
-	default:
-		return cmp.Or(u.Body.Check(kind), social.CheckTopicCount("topicExternalIds", kind, len(u.Topics)),
-			social.CheckCount("mentionExternalIds", len(u.Mentions), social.MaxMentions))
 	}
-}
-
-// Upsert lets a service create or update a post by its external id. The application owns the post, so
-// no block stops it.
-func (s *Service) Upsert(ctx context.Context, caller social.Caller, u Upsert) (changed bool, err error) {
-	if social.IsBlank(u.Body.Title) {
-		u.Body.Title = ""
-	}
-	return external.Write(ctx, s.store, caller, func(tx *postgres.Tx) (bool, error) {
-		if err := u.check(); err != nil {
-			return false, err
-		}
-		for { // An import may create the same post first.
-			id, err := external.Find(tx, u.Post)
-			if err != nil {
-				return false, err
-			}
-			draft, err := u.resolve(tx)
-			if err != nil {
-				return false, err
-			}
-			if id != 0 {
-				return update(tx, social.Ref{Kind: u.Post.Kind, ID: id}, draft)
-			}
-			if post, err := insert(tx, draft); post != nil || err != nil {
-				return true, err
-			}
-		}
-	})
-}
-
-// resolve turns the application's ids and times into Feedline's.
-func (u Upsert) resolve(tx *postgres.Tx) (draft social.Draft, err error) {
-	draft = social.Draft{Kind: u.Post.Kind, Body: u.Body, ExternalID: u.Post.ExternalID, EditedAt: u.EditedAt, AsOf: u.AsOf, Quiet: u.Quiet}
-	now, err := tx.Now()
-	if err != nil {
-		return draft, err
-	}
-	if err := cmp.Or(
-		social.CheckNotAhead("createdAt", u.CreatedAt, now), social.CheckNotAhead("editedAt", u.EditedAt, now), social.CheckNotAhead("asOf", u.AsOf, now),
-	); err != nil {
-		return draft, err
-	}
-	if u.CreatedAt != nil {
-		draft.CreatedAt = new(min(*u.CreatedAt, now))
-	}
+	err := cmp.Or(u.Body.Check(kind), social.CheckTopicCount("topicExternalIds", kind, len(u.Topics)),
+		social.CheckCount("mentionExternalIds", len(u.Mentions), social.MaxMentions))
 	if u.Subject != nil {
-		if draft.Subject, err = external.Resolve(tx, "subject", *u.Subject, social.SubjectKinds()...); err != nil {
-			return draft, err
-		}
+		err = cmp.Or(err, u.Subject.Expect("subject", social.SubjectKinds()...))
 	}
 	if u.ReplyTo != nil {
-		// A reply outlives the comment that it answers, whichever of the two jobs comes first.
-		if parent, err := external.Resolve(tx, "replyTo", *u.ReplyTo, social.KindComment); err == nil {
-			draft.ReplyTo = &parent
-		} else if !errors.Is(err, external.ErrDeleted) {
-			return draft, err
-		}
+		err = cmp.Or(err, u.ReplyTo.Expect("replyTo", social.KindComment))
 	}
-	if draft.AuthorID, err = external.ResolveID(tx, "authorExternalId", social.KindUser, u.Author); err != nil {
-		return draft, err
-	}
-	if draft.MentionIDs, err = external.ResolveAll(tx, "mentionExternalIds", social.KindUser, u.Mentions); err != nil {
-		return draft, err
-	}
-	draft.TopicIDs, err = external.ResolveAll(tx, "topicExternalIds", social.KindTopic, u.Topics)
-	return draft, err
+	return err
 }
 
-func insert(tx *postgres.Tx, draft social.Draft) (*social.Post, error) {
-	if err := social.CheckExternalID(draft.ExternalID); err != nil {
-		return nil, err
-	}
-	parent, err := lockParent(tx, social.Unrestricted(), "replyTo", draft)
-	if errors.Is(external.OrDeleted(err), external.ErrDeleted) {
-		draft.ReplyTo = nil
-	} else if err != nil {
-		return nil, err
-	}
-	if draft.Kind == social.KindComment {
-		if _, err := tx.RequirePost(social.Unrestricted(), draft.Subject); err != nil {
-			return nil, external.OrDeleted(err)
-		}
-	}
-	if _, err := holdTopics(tx, &social.Body{}, &draft.Body); err != nil {
-		return nil, err
-	}
-	if _, err := tx.LockActor(draft.AuthorID); err != nil {
-		return nil, external.OrDeleted(err)
-	}
-	return create(tx, draft, parent)
+// errPassedOver says that a new post is not made because its author or its subject has been deleted.
+var errPassedOver = errors.New("the post's author or subject has been deleted")
+
+// postBatch is a batch with the posts that its changes name, which are locked.
+type postBatch struct {
+	*external.Batch
+	posts map[social.ID]*social.Post
 }
 
-func update(tx *postgres.Tx, ref social.Ref, draft social.Draft) (changed bool, err error) {
-	post, err := tx.RequirePost(social.Unrestricted(), ref)
-	switch {
+// find returns the post that a reference names, or nil.
+func (b postBatch) find(r *social.Reference) *social.Post {
+	if r == nil {
+		return nil
+	}
+	if post := b.posts[b.ID(*r)]; post != nil && post.Kind == r.Kind {
+		return post
+	}
+	return nil
+}
+
+// isGone reports whether a reference names a post that has been deleted.
+func (b postBatch) isGone(r social.Reference) bool {
+	return b.IsDeleted(r) || (b.ID(r) != 0 && b.find(&r) == nil)
+}
+
+// check returns nil if a change can be applied. The application owns the post, so no block stops it.
+func (b postBatch) check(u Upsert) error {
+	err := cmp.Or(b.CheckTime("createdAt", u.CreatedAt), b.CheckTime("editedAt", u.EditedAt), b.CheckTime("asOf", u.AsOf))
+	switch post := b.find(&u.Post); {
 	case err != nil:
-		return false, external.OrDeleted(err)
-	case post.AuthorID != draft.AuthorID:
-		return false, social.Conflict("authorExternalId", "this %s has another author, and that never changes", post.Kind)
-	case post.SubjectID != draft.Subject.ID:
-		return false, social.Conflict("subject", "this comment has another subject, and that never changes")
+	case b.isGone(u.Post):
+		err = external.ErrDeleted
+	case post != nil:
+		err = b.checkUpdate(u, post)
+	default:
+		err = b.checkNew(u)
 	}
-	if draft.AsOf != nil {
-		if newest, err := tx.AdvanceAsOf(post.ID, *draft.AsOf); !newest || err != nil {
-			return false, cmp.Or(err, external.ErrOutdated)
-		}
+	for _, topic := range u.Topics {
+		err = cmp.Or(err, external.IgnoreDeleted(b.Require("topicExternalIds", topic)))
 	}
-	if _, err := holdTopics(tx, &post.Body, &draft.Body); err != nil {
-		return false, err
+	for _, user := range u.Mentions {
+		err = cmp.Or(err, external.IgnoreDeleted(b.Require("mentionExternalIds", user)))
 	}
-	// The draft has no deleted users, and taking those out is no change.
-	mentioned, err := tx.VisibleUsers(social.Unrestricted(), post.MentionIDs)
-	if err != nil {
-		return false, err
+	return err
+}
+
+func (b postBatch) checkUpdate(u Upsert, post *social.Post) error {
+	if b.IsDeleted(u.Author) {
+		return external.ErrDeleted
 	}
-	post.MentionIDs = without(post.MentionIDs, without(post.MentionIDs, mentioned))
-	if draft.Equal(post.Body) && reflect.DeepEqual(draft.EditedAt, post.EditedAt) {
-		return false, nil
+	if post.AuthorID != b.ID(u.Author) {
+		return social.Conflict("authorExternalId", "this %s has another author, and that never changes", post.Kind)
 	}
-	return true, change(tx, post, draft.Body, draft.EditedAt, draft.Quiet)
+	if u.Subject == nil || b.IsDeleted(*u.Subject) { // A comment outlives its subject, and can still be edited.
+		return nil
+	}
+	if err := b.Require("subject", *u.Subject); err != nil || post.SubjectID == b.ID(*u.Subject) {
+		return err
+	}
+	return social.Conflict("subject", "this comment has another subject, and that never changes")
+}
+
+func (b postBatch) checkNew(u Upsert) error {
+	if err := social.CheckExternalID(u.Post.ExternalID); err != nil {
+		return err
+	}
+	if b.IsDeleted(u.Author) || (u.Subject != nil && b.isGone(*u.Subject)) {
+		return errPassedOver
+	}
+	err := b.Require("authorExternalId", u.Author)
+	if u.Subject != nil {
+		err = cmp.Or(err, b.Require("subject", *u.Subject))
+	}
+	if parent := b.find(u.ReplyTo); parent != nil {
+		return cmp.Or(err, checkSameSubject("replyTo", parent.SubjectID, b.ID(*u.Subject)))
+	}
+	if u.ReplyTo != nil { // A reply outlives the comment that it answers, whichever of the two changes comes first.
+		err = cmp.Or(err, external.IgnoreDeleted(b.Require("replyTo", *u.ReplyTo)))
+	}
+	return err
 }

@@ -26,6 +26,7 @@ func archiveTables(passwordHashes bool) []archiveTable {
 		field("tokens_valid_from", at).storedAs("tokens_valid_after_ms"),
 		field("is_private", flag).orElse("false"),
 		field("is_suspended", flag).orElse("false"),
+		asOfField("as_of"), asOfField("private_as_of"), asOfField("suspended_as_of"),
 	}}
 	if passwordHashes {
 		users.fields = append(users.fields, field("password_hash", optional(text)))
@@ -51,6 +52,7 @@ func archiveTables(passwordHashes bool) []archiveTable {
 			field("image_url", optional(text)),
 			field("metadata", optional(objectCell())),
 			created,
+			asOfField("as_of"),
 		}},
 		{name: "posts", complete: completePost, fields: []archiveField{
 			field("id", id),
@@ -69,10 +71,15 @@ func archiveTables(passwordHashes bool) []archiveTable {
 			field("subject_kind", optional(kindCell(social.KindBlog, social.KindQuestion))).orElse(""),
 			field("subject_author_id", optional(id)).orElse(""),
 			field("topic_ids", optional(idsCell())).orElse(""),
-			field("as_of", optional(at)).storedAs("as_of_ms").orElse(""),
+			asOfField("as_of"),
 			field("reply_to_id", optional(id)).orElse(""),
 			field("mention_ids", optional(idsCell())).orElse(""),
 			field("is_hidden", flag).orElse("false"),
+			asOfField("hidden_as_of"),
+		}},
+		{name: "ended_pairs", fields: []archiveField{
+			field("user_id", id), field("object_id", id), field("pair_table", text),
+			field("as_of", at).storedAs("as_of_ms"), field("ended_at", at).storedAs("ended_ms"),
 		}},
 		{name: "undone_reposts", fields: []archiveField{
 			field("id", id), field("user_id", id), field("post_id", id), created, field("undone_at", at).storedAs("undone_ms"),
@@ -112,7 +119,15 @@ func pairTable(table tables.Pairs) archiveTable {
 		file.fields, file.complete = append(file.fields, field("reason", plainText())), completeComplaint
 	}
 	file.fields = append(file.fields, field("created_at", timeCell()).storedAs("created_ms"))
+	if table.HasAsOf {
+		file.fields = append(file.fields, asOfField("as_of"))
+	}
 	return file
+}
+
+// asOfField returns a column that holds the time of a backend's newest change.
+func asOfField(header string) archiveField {
+	return field(header, optional(timeCell())).storedAs(header + "_ms").orElse("")
 }
 
 // userTables lists the files of one user's export.

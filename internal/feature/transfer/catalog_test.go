@@ -46,7 +46,7 @@ func TestEveryColumnIsExportedOrLeftOutForAReason(t *testing.T) {
 		assert.True(t, known[name], "leftOut has %s, which does not exist", name)
 	}
 	for table := range exported {
-		isOfDeleted := slices.Contains([]string{"deleted_identities", "deleted_keys", "identity_key", "former_accounts", "former_blocks", "closed_roots"}, table)
+		isOfDeleted := slices.Contains([]string{"deleted_identities", "deleted_keys", "identity_key", "former_accounts", "former_blocks", "ended_pairs", "closed_roots"}, table)
 		isOfTheService := slices.Contains(strings.Fields(`sessions notifications notification_acts arrivals events unnumbered_events event_log river_job`), table)
 		assert.Equal(t, !isOfDeleted && !isOfTheService, bulk.HoldsUserData(table), "whether export --user holds %s", table)
 	}

@@ -23,9 +23,14 @@ func TestOneCommentCanNotifySeveralUsers(t *testing.T) {
 	require.NoError(t, err)
 
 	require.NoError(t, store.Write(t.Context(), func(tx *postgres.Tx) error {
-		blog, err := tx.CreatePost(social.Draft{Kind: social.KindBlog, AuthorID: 100})
+		create := func(draft social.Draft) (*social.Post, error) {
+			posts, err := tx.CreatePosts([]social.Draft{draft})
+			require.NoError(t, err)
+			return posts[0], nil
+		}
+		blog, err := create(social.Draft{Kind: social.KindBlog, AuthorID: 100})
 		require.NoError(t, err)
-		comment, err := tx.CreatePost(social.Draft{Kind: social.KindComment, AuthorID: 101, Subject: blog.Ref()})
+		comment, err := create(social.Draft{Kind: social.KindComment, AuthorID: 101, Subject: blog.Ref()})
 		require.NoError(t, err)
 		activity := social.Activity{Kind: social.ActivityComment, Actor: 101, Subject: blog.Ref(), Comment: comment.ID}
 

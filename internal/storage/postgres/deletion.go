@@ -26,7 +26,7 @@ const (
 // DeleteUser blanks the row of a locked user, and queues the job that clears what they leave.
 func (t *Tx) DeleteUser(user *social.User) error {
 	if user.ExternalID != "" {
-		if _, err := t.RememberDeleted(social.Reference{Ref: user.Ref(), ExternalID: user.ExternalID}); err != nil {
+		if err := t.RememberDeleted(social.ExternalReference(social.KindUser, user.ExternalID)); err != nil {
 			return err
 		}
 	}
@@ -52,7 +52,7 @@ func (t *Tx) DeletePost(post *social.Post) error {
 	if err := t.clear(post.Ref(), post.SubjectID, post.LikeCount+post.RepostCount+post.ReplyCount+post.FollowerCount); err != nil {
 		return err
 	}
-	return t.countComment(post, -1)
+	return t.countComments(-1, post)
 }
 
 // deletePostRows deletes posts and their reports. It waits for any job that is adding a notification about one of them.

@@ -2,36 +2,61 @@ package postgres
 
 import (
 	"context"
+	"time"
 
 	"github.com/uptrace/bun"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/cache"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 	"github.com/feedline/feedline/internal/storage/postgres/jobs"
 )
 
-// StartDelivery puts an entry in a source's outbox and among the undelivered, with a job to end that.
-func (t *Tx) StartDelivery(d social.Delivery) error {
-	outbox := []social.ListChange{listChange(social.List{Name: social.Outbox, Owner: d.Source}, d.Post.Entry, false)}
-	if err := t.changeLists(outbox); err != nil {
+// StartDelivery puts entries in their sources' outboxes and among the undelivered, with one job to end that.
+func (t *Tx) StartDelivery(deliveries ...social.Delivery) error {
+	if len(deliveries) == 0 {
+		return nil
+	}
+	outboxes := collect.Map(deliveries, func(d social.Delivery) social.ListChange { return outboxChange(d.Source, d.Post.Entry, false) })
+	if err := t.changeLists(outboxes); err != nil {
 		return err
 	}
-	d.OutboxVersion = outbox[0].Version
+	for i := range deliveries {
+		deliveries[i].OutboxVersion = outboxes[i].Version
+	}
+	args := deliveryArgs(deliveries)
+	args["times"] = collect.Map(deliveries, func(d social.Delivery) int64 { return int64(d.Post.Time) })
+	args["kinds"] = collect.Map(deliveries, func(d social.Delivery) string { return string(d.Post.Kind) })
+	args["is_news"] = collect.Map(deliveries, func(d social.Delivery) bool { return !d.Quiet })
 	if err := t.exec(`
-		INSERT INTO undelivered (post_id, source_id, created_ms, kind, outbox_version, is_news)
-		VALUES (@post, @source, @time, @kind::text::kind, @version, @is_news)
+		INSERT INTO undelivered (post_id, source_id, outbox_version, created_ms, kind, is_news)
+		SELECT * FROM unnest(`+deliveryArraysSQL+`, @times::bigint[], @kinds::text[]::kind[], @is_news::boolean[])
 		ON CONFLICT (post_id, source_id) DO UPDATE SET outbox_version = excluded.outbox_version, queued_ms = DEFAULT, queued_by = DEFAULT`,
-		db.Args{
-			"post": d.Post.ID, "source": d.Source, "time": d.Post.Time, "kind": string(d.Post.Kind), "version": d.OutboxVersion, "is_news": !d.Quiet,
-		}); err != nil {
+		args); err != nil {
 		return err
 	}
-	return t.enqueue(DeliverJob, jobs.Quick, d)
+	return t.enqueue(DeliverJob, jobs.Quick, DeliverArgs{Deliveries: deliveries})
 }
 
-// RemoveFromOutbox takes an entry out of the outbox of what is no longer its source.
-func (t *Tx) RemoveFromOutbox(entry social.Entry, source social.ID) error {
-	return t.changeLists([]social.ListChange{listChange(social.List{Name: social.Outbox, Owner: source}, entry, true)})
+// deliveryArraysSQL names the arrays of deliveryArgs.
+const deliveryArraysSQL = `@posts::bigint[], @sources::bigint[], @versions::bigint[]`
+
+func deliveryArgs(deliveries []social.Delivery) db.Args {
+	return db.Args{
+		"posts":    collect.Map(deliveries, func(d social.Delivery) social.ID { return d.Post.ID }),
+		"sources":  collect.Map(deliveries, func(d social.Delivery) social.ID { return d.Source }),
+		"versions": collect.Map(deliveries, func(d social.Delivery) int64 { return d.OutboxVersion }),
+	}
+}
+
+// RemoveFromOutbox takes an entry out of the outboxes of what are no longer its sources.
+func (t *Tx) RemoveFromOutbox(entry social.Entry, sources ...social.ID) error {
+	return t.changeLists(collect.Map(sources, func(source social.ID) social.ListChange { return outboxChange(source, entry, true) }))
+}
+
+func outboxChange(source social.ID, entry social.Entry, removed bool) social.ListChange {
+	return listChange(social.List{Name: social.Outbox, Owner: source}, entry, removed)
 }
 
 // forgetSources deletes what delivery keeps of sources that are gone.
@@ -43,30 +68,37 @@ func (t *Tx) forgetSources(ids ...social.ID) error {
 
 // ActiveFollowers is the active readers among one chunk of a source's followers.
 type ActiveFollowers struct {
-	Generation string
-	Readers    []social.ID
-	Next       *social.Position // where the next chunk starts; nil after the last
+	Readers []social.ID
+	Next    *social.Position // where the next chunk starts; nil after the last
 }
 
-// ActiveFollowers looks at up to size followers of a source who followed it before a position.
-func (s *Store) ActiveFollowers(ctx context.Context, source social.ID, from social.Position, size int) (ActiveFollowers, error) {
-	row, err := db.QueryRow[struct {
+// ActiveFollowers looks, for each of some sources, at up to size followers who followed it before a position.
+// It also returns the generation of their inboxes.
+func (s *Store) ActiveFollowers(
+	ctx context.Context, sources []social.ID, from social.Position, size int,
+) (generation string, chunks map[social.ID]ActiveFollowers, err error) {
+	type chunkRow struct {
 		Generation string
+		Source     social.ID
 		Readers    []social.ID
 		Last       []int64
-	}](ctx, s.db.Reads(), `
-		WITH chunk AS MATERIALIZED (
-			SELECT created_ms, follower_id FROM follows WHERE target_id = @source AND (created_ms, follower_id) < (@time, @id)
-			ORDER BY created_ms DESC, follower_id DESC LIMIT (SELECT @size::int))
-		SELECT (`+generationSQL+`),
-			ARRAY(SELECT follower_id FROM chunk WHERE EXISTS (SELECT FROM readers WHERE user_id = follower_id AND active_until > now() OFFSET 0)),
-			(SELECT ARRAY[created_ms, follower_id] FROM chunk OFFSET (SELECT @size::int - 1))`,
-		db.Args{"source": source, "time": from.Time, "id": from.ID, "size": size})
-	chunk := ActiveFollowers{Generation: row.Generation, Readers: row.Readers}
-	if row.Last != nil {
-		chunk.Next = &social.Position{Time: social.Millis(row.Last[0]), ID: social.ID(row.Last[1])}
 	}
-	return chunk, err
+	chunks = map[social.ID]ActiveFollowers{}
+	err = db.ForEach(ctx, s.db.Reads(), `
+		SELECT (`+generationSQL+`), source, found.* FROM unnest((SELECT @sources::bigint[])) source, LATERAL (
+			WITH chunk AS MATERIALIZED (
+				SELECT created_ms, follower_id FROM follows WHERE target_id = source AND (created_ms, follower_id) < (@time, @id)
+				ORDER BY created_ms DESC, follower_id DESC LIMIT (SELECT @size::int))
+			SELECT ARRAY(SELECT follower_id FROM chunk WHERE EXISTS (SELECT FROM readers WHERE user_id = follower_id AND active_until > now() OFFSET 0)),
+				(SELECT ARRAY[created_ms, follower_id] FROM chunk OFFSET (SELECT @size::int - 1))) found`,
+		db.Args{"sources": sources, "time": from.Time, "id": from.ID, "size": size}, func(row chunkRow) {
+			chunk := ActiveFollowers{Readers: row.Readers}
+			if row.Last != nil {
+				chunk.Next = &social.Position{Time: social.Millis(row.Last[0]), ID: social.ID(row.Last[1])}
+			}
+			generation, chunks[row.Source] = row.Generation, chunk
+		})
+	return generation, chunks, err
 }
 
 // HasMoreActiveFollowers reports whether more than n followers of source are active.
@@ -76,31 +108,45 @@ func (s *Store) HasMoreActiveFollowers(ctx context.Context, source social.ID, n 
 		db.Args{"source": source, "n": n})
 }
 
-// ContinueDelivery queues the rest of a large fan-out behind other large ones, apart from small ones.
-func (s *Store) ContinueDelivery(ctx context.Context, d social.Delivery) error {
-	return s.Write(ctx, func(tx *Tx) error { return tx.enqueue(DeliverJob, jobs.Bulk, d) })
+// ContinueDelivery queues the rest of a long job behind other long ones, apart from short ones.
+func (s *Store) ContinueDelivery(ctx context.Context, deliveries ...social.Delivery) error {
+	if len(deliveries) == 0 {
+		return nil
+	}
+	return s.Write(ctx, func(tx *Tx) error { return tx.enqueue(DeliverJob, jobs.Bulk, DeliverArgs{Deliveries: deliveries}) })
 }
 
 // A post that lost a topic and gained it again has a later delivery, which an earlier job must not end.
-const endDeliverySQL = `DELETE FROM undelivered WHERE post_id = @post AND source_id = @source AND outbox_version <= @version`
+// Such a delivery updates the row, which gives it another ctid.
+const endDeliveriesSQL = `
+	DELETE FROM undelivered WHERE ctid = ANY (ARRAY(
+		SELECT (SELECT ctid FROM undelivered WHERE post_id = post AND source_id = source AND outbox_version <= version)
+		FROM unnest(` + deliveryArraysSQL + `) delivery (post, source, version)))`
 
-func endDeliveryArgs(d social.Delivery) db.Args {
-	return db.Args{"post": d.Post.ID, "source": d.Source, "version": d.OutboxVersion}
+// MarkPushed ends deliveries that reached the inbox of every active follower.
+func (s *Store) MarkPushed(ctx context.Context, deliveries ...social.Delivery) error {
+	return s.endDeliveries(ctx, endDeliveriesSQL, deliveries)
 }
 
-// MarkPushed ends a delivery that reached the inbox of every active follower.
-func (s *Store) MarkPushed(ctx context.Context, d social.Delivery) error {
-	return db.Exec(ctx, s.db.Writes(), endDeliverySQL, endDeliveryArgs(d))
+// MarkPulled ends deliveries by telling readers to fetch the posts from their sources' outboxes.
+func (s *Store) MarkPulled(ctx context.Context, deliveries ...social.Delivery) error {
+	return s.endDeliveries(ctx, `
+		WITH ended AS (`+endDeliveriesSQL+` RETURNING source_id)
+		INSERT INTO pulled AS p (source_id, outbox_version)
+		SELECT source, max(version) FROM unnest(`+deliveryArraysSQL+`) delivery (post, source, version)
+		WHERE source IN (SELECT source_id FROM ended) AND EXISTS (SELECT FROM list_versions WHERE owner_id = source OFFSET 0) -- not deleted meanwhile
+		GROUP BY source ORDER BY source
+		ON CONFLICT (source_id) DO UPDATE SET outbox_version = greatest(p.outbox_version, excluded.outbox_version), tick = DEFAULT`, deliveries)
 }
 
-// MarkPulled ends a delivery by telling readers to fetch the post from its source's outbox.
-func (s *Store) MarkPulled(ctx context.Context, d social.Delivery) error {
-	return db.Exec(ctx, s.db.Writes(), `
-		WITH ended AS (`+endDeliverySQL+` RETURNING source_id)
-		INSERT INTO pulled AS p (source_id, outbox_version) SELECT source_id, @version FROM ended
-		WHERE EXISTS (SELECT FROM list_versions WHERE owner_id = source_id) -- not deleted meanwhile
-		ON CONFLICT (source_id) DO UPDATE SET outbox_version = greatest(p.outbox_version, excluded.outbox_version), tick = DEFAULT`,
-		endDeliveryArgs(d))
+// endDeliveries runs in a transaction for its planner settings: undelivered is often empty, and sometimes huge.
+func (s *Store) endDeliveries(ctx context.Context, statement string, deliveries []social.Delivery) error {
+	if len(deliveries) == 0 {
+		return nil
+	}
+	return s.db.InTransaction(ctx, func(ctx context.Context, tx db.Tx) error {
+		return db.Exec(ctx, tx, statement, deliveryArgs(deliveries))
+	})
 }
 
 // Backlog returns the number of undelivered posts, and the longest that one has waited.
@@ -108,4 +154,17 @@ func (s *Store) Backlog(ctx context.Context) (count int, age social.Millis, err 
 	_, err = s.db.Scan(ctx, s.db.Select((*undeliveredRow)(nil)).
 		ColumnExpr("count(DISTINCT post_id), coalesce(now_ms() - min(coalesce(queued_ms, created_ms)), 0)"), &count, &age)
 	return count, age, err
+}
+
+// LateAfter is the age from which a post that comes into feeds is late.
+const LateAfter = 30 * time.Second
+
+// LatePosts tells which sources have had a late post.
+func (s *Store) LatePosts() *cache.Clock { return &s.latePosts }
+
+// SettledBefore returns a time before which only late posts can still come into feeds.
+func (s *Store) SettledBefore(ctx context.Context) (social.Millis, error) {
+	// A write that is under way commits within its time-out.
+	age := LateAfter + 2*s.opts.Timeout
+	return db.QueryRow[social.Millis](ctx, s.db.Reads(), `SELECT now_ms() - @age::bigint`, db.Args{"age": age.Milliseconds()})
 }

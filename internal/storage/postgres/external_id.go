@@ -2,7 +2,9 @@ package postgres
 
 import (
 	"context"
-	"crypto/sha256"
+	"errors"
+	"maps"
+	"slices"
 
 	"github.com/uptrace/bun"
 
@@ -12,14 +14,14 @@ import (
 )
 
 // externalIDs selects the id and the external id of the objects of one kind with some external ids.
-func externalIDs(from func(model any) *bun.SelectQuery, kind social.Kind, ids ...string) (*bun.SelectQuery, error) {
+func (s *Store) externalIDs(kind social.Kind, ids ...string) (*bun.SelectQuery, error) {
 	switch kind {
 	case social.KindUser:
-		return from((*userRow)(nil)).Column("id", "external_id").Where("external_id IN (?)", bun.List(ids)), nil
+		return s.db.Select((*userRow)(nil)).Column("id", "external_id").Where("external_id IN (?)", bun.List(ids)), nil
 	case social.KindTopic:
-		return from((*topicRow)(nil)).Column("id", "external_id").Where("external_id IN (?)", bun.List(ids)), nil
+		return s.db.Select((*topicRow)(nil)).Column("id", "external_id").Where("external_id IN (?)", bun.List(ids)), nil
 	case social.KindBlog, social.KindQuestion, social.KindComment:
-		return from((*postRow)(nil)).ColumnExpr("id, substr(import_key, ?) AS external_id", len(social.ImportKey(""))+1).
+		return s.db.Select((*postRow)(nil)).ColumnExpr("id, substr(import_key, ?) AS external_id", len(social.ImportKey(""))+1).
 			Where("kind = ? AND import_key IN (?)", kind, bun.List(collect.Map(ids, social.ImportKey))), nil
 	case social.KindNotification, social.KindReport, social.KindRepost:
 	}
@@ -41,7 +43,7 @@ func (s *Store) Resolve(ctx context.Context, references []social.Reference) ([]s
 	}
 	found := map[social.Reference]social.Ref{}
 	for kind, ids := range wanted {
-		query, err := externalIDs(s.db.Select, kind, ids...)
+		query, err := s.externalIDs(kind, ids...)
 		if err != nil {
 			return nil, err
 		}
@@ -50,7 +52,7 @@ func (s *Store) Resolve(ctx context.Context, references []social.Reference) ([]s
 			return nil, err
 		}
 		for _, row := range rows {
-			found[social.Reference{Ref: social.Ref{Kind: kind}, ExternalID: row.ExternalID}] = social.Ref{Kind: kind, ID: row.ID}
+			found[social.ExternalReference(kind, row.ExternalID)] = social.Ref{Kind: kind, ID: row.ID}
 		}
 	}
 	refs := make([]social.Ref, len(references))
@@ -62,57 +64,120 @@ func (s *Store) Resolve(ctx context.Context, references []social.Reference) ([]s
 	return refs, nil
 }
 
-// FindExternalID returns the id of the object with an external id, or zero. It locks nothing.
-func (t *Tx) FindExternalID(r social.Reference) (social.ID, error) {
-	query, err := externalIDs(t.tx.NewSelect().Model, r.Kind, r.ExternalID)
+// Identity is what a reference stands for. The zero value is an object that is unknown.
+type Identity struct {
+	ID      social.ID // for a reference by id, any that has been given out, even if its object is gone
+	Deleted bool      // it is an external id that has been deleted, and no object has it now
+}
+
+// referencesSQL is a table of the references in referenceArgs. key is a post's import key, or else the external id.
+const referencesSQL = `unnest(@kinds::text[], @keys::text[], @ids::bigint[]) reference (kind, key, id)`
+
+func referenceArgs(references []social.Reference) db.Args {
+	return db.Args{
+		"kinds": collect.Map(references, func(r social.Reference) string { return string(r.Kind) }),
+		"ids":   collect.Map(references, func(r social.Reference) social.ID { return r.ID }),
+		"keys": collect.Map(references, func(r social.Reference) string {
+			if r.Kind.IsPost() && r.ExternalID != "" {
+				return social.ImportKey(r.ExternalID)
+			}
+			return r.ExternalID
+		}),
+	}
+}
+
+const (
+	keyHashSQL = `sha256(convert_to(reference.key, 'UTF8'))`
+	// wasDeletedSQL is the condition that an object with the reference's external id has ever been deleted.
+	wasDeletedSQL = `CASE reference.kind
+		WHEN 'user' THEN EXISTS (SELECT FROM deleted_identities WHERE external_id_hash = ` + keyHashSQL + ` OFFSET 0)
+		ELSE EXISTS (SELECT FROM deleted_keys d WHERE key_hash = ` + keyHashSQL + ` AND d.kind::text = reference.kind OFFSET 0) END`
+)
+
+// Identify returns what each of some references stands for. It locks nothing.
+func (t *Tx) Identify(references []social.Reference) (map[social.Reference]Identity, error) {
+	references = slices.Collect(maps.Keys(collect.Set(references)))
+	rows, err := db.Query[Identity](t.ctx, t.tx, `
+		SELECT coalesce(found.id, 0), CASE WHEN found.id IS NULL AND key <> '' THEN `+wasDeletedSQL+` ELSE false END
+		FROM `+referencesSQL+`, LATERAL (SELECT CASE
+			WHEN key = '' THEN (SELECT reference.id WHERE reference.id <= pg_sequence_last_value('ids'))
+			WHEN reference.kind = 'user' THEN (SELECT id FROM users WHERE external_id = key)
+			WHEN reference.kind = 'topic' THEN (SELECT id FROM topics WHERE external_id = key)
+			ELSE (SELECT id FROM posts p WHERE import_key = key AND p.kind::text = reference.kind) END OFFSET 0) found (id)`, referenceArgs(references))
+	found := make(map[social.Reference]Identity, len(rows))
+	for i, row := range rows {
+		found[references[i]] = row
+	}
+	return found, err
+}
+
+// ErrRaced fails a write when another has created or deleted an object since Identify looked. Run the write again.
+var ErrRaced = errors.New("another write created or deleted the same object")
+
+// Two advisory locks keep an object from being created while its external id is being marked as deleted,
+// when there is no row to lock. Writes share removalLockSQL to create, and imports take ImportLockSQL.
+const (
+	removalLockSQL = `hashtext(current_schema() || ' removes unknown ids')`
+	// ImportLockSQL is the key of the lock that an import holds while it creates objects.
+	ImportLockSQL = `hashtext(current_schema() || ' import creates')`
+)
+
+// HoldOffRemovals waits for writes that mark unknown external ids as deleted, and keeps others from starting.
+func (t *Tx) HoldOffRemovals() error {
+	return t.exec(`SELECT pg_advisory_xact_lock_shared(`+removalLockSQL+`)`, nil)
+}
+
+// createExternal has insert create objects with external ids. Unless restore is set, it returns ErrRaced if one of those was deleted.
+func (t *Tx) createExternal(references []social.Reference, restore bool, insert func() error) error {
+	if len(references) == 0 {
+		return insert()
+	}
+	if err := t.HoldOffRemovals(); err != nil {
+		return err
+	}
+	if err := insert(); err != nil || restore {
+		return err
+	}
+	// This comes last, because the insert may have waited for the deletion of an object with the same id.
+	deleted, err := db.QueryRow[bool](t.ctx, t.tx, `SELECT bool_or(`+wasDeletedSQL+`) FROM `+referencesSQL, referenceArgs(references))
+	if deleted {
+		return ErrRaced
+	}
+	return err
+}
+
+// DeleteUnknown marks external ids that no object has as deleted. It returns ErrRaced if one is known by now.
+func (t *Tx) DeleteUnknown(references []social.Reference) error {
+	if len(references) == 0 {
+		return nil
+	}
+	if err := t.exec(`SELECT pg_advisory_xact_lock_shared(`+ImportLockSQL+`), pg_advisory_xact_lock(`+removalLockSQL+`)`, nil); err != nil {
+		return err
+	}
+	found, err := t.Identify(references)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	var row externalIDRow
-	_, err = t.scan(query, &row)
-	return row.ID, err
-}
-
-// LockExternalID makes writes that create or delete the object with an external id take turns, also
-// while it has no row.
-func (t *Tx) LockExternalID(r social.Reference) error {
-	return t.exec(`SELECT pg_advisory_xact_lock(hashtext(current_schema() || @kind::text), hashtext(@id))`, db.Args{"kind": string(r.Kind), "id": r.ExternalID})
-}
-
-// ImportLockSQL is the key of the advisory lock that an import holds while it creates objects. It makes
-// too many at once to lock their external ids.
-const ImportLockSQL = `hashtext(current_schema() || ' import creates')`
-
-// HoldOffImports waits for what an import is creating, and keeps it from creating more.
-func (t *Tx) HoldOffImports() error {
-	return t.exec(`SELECT pg_advisory_xact_lock_shared(`+ImportLockSQL+`)`, nil)
-}
-
-// deletionRow returns the row that says that an external id was deleted.
-func deletionRow(r social.Reference) any {
-	key := r.ExternalID
-	if r.Kind.IsPost() {
-		key = social.ImportKey(key)
+	for _, identity := range found {
+		if identity != (Identity{}) {
+			return ErrRaced
+		}
 	}
-	hash := sha256.Sum256([]byte(key))
-	if r.Kind == social.KindUser {
-		return &deletedIdentityRow{ExternalIDHash: hash[:]}
-	}
-	return &deletedKeyRow{Kind: r.Kind, KeyHash: hash[:]}
+	return t.RememberDeleted(references...)
 }
 
-// WasDeleted reports whether an object with an external id has ever been deleted.
-func (t *Tx) WasDeleted(r social.Reference) (bool, error) {
-	return t.tx.NewSelect().Model(deletionRow(r)).WherePK().Exists(t.ctx)
-}
-
-// RememberDeleted keeps a hash of an external id, and reports whether that is new.
-func (t *Tx) RememberDeleted(r social.Reference) (bool, error) {
-	insert := t.tx.NewInsert().Model(deletionRow(r))
-	if r.Kind == social.KindUser { // The time decides which of their tokens still count.
-		return t.affects(insert.Value("deleted_ms", "now_ms()").On("CONFLICT (external_id_hash) DO UPDATE").Set("deleted_ms = excluded.deleted_ms"))
+// RememberDeleted keeps a hash of each of some different external ids. For a user it also keeps the time,
+// which decides which of their tokens still count.
+func (t *Tx) RememberDeleted(references ...social.Reference) error {
+	if len(references) == 0 {
+		return nil
 	}
-	return t.affects(insert.On("CONFLICT DO NOTHING"))
+	return t.exec(`
+		WITH of_users AS (
+			INSERT INTO deleted_identities SELECT `+keyHashSQL+`, now_ms() FROM `+referencesSQL+` WHERE kind = 'user'
+			ON CONFLICT (external_id_hash) DO UPDATE SET deleted_ms = excluded.deleted_ms)
+		INSERT INTO deleted_keys (kind, key_hash) SELECT kind::kind, `+keyHashSQL+` FROM `+referencesSQL+` WHERE kind <> 'user'
+		ON CONFLICT DO NOTHING`, referenceArgs(references))
 }
 
 // WasIssued reports whether an id may ever have named an object.

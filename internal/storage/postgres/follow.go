@@ -41,10 +41,12 @@ func (t *Tx) FollowStates(targets ...social.UserTarget) ([]FollowState, error) {
 type FollowChange struct {
 	social.UserTarget
 	CreatedAt social.Millis
+	AsOf      *social.Millis
 	Added     bool
 }
 
-// ChangeFollows stores changes of different follows, with the count and the list at each end. Both ends must be locked.
+// ChangeFollows stores changes of follows, with the count and the list at each end. Both ends must be locked.
+// A follow may be removed and then added, which gives it another time.
 func (t *Tx) ChangeFollows(changes []FollowChange) error {
 	var added, removed []FollowChange
 	var lists []social.ListChange
@@ -68,10 +70,10 @@ func (t *Tx) ChangeFollows(changes []FollowChange) error {
 			listChange(social.List{Name: social.Followers, Owner: c.Target.ID}, entry(social.UserRef(c.User)), !c.Added),
 			listChange(social.List{Name: followed, Owner: c.User}, entry(c.Target), !c.Added))
 	}
-	if err := t.insertFollows(added); err != nil {
+	if _, err := t.deletePairs(tables.Follows, collect.Map(removed, FollowChange.Pair)); err != nil {
 		return err
 	}
-	if _, err := t.deletePairs(tables.Follows, collect.Map(removed, FollowChange.Pair)); err != nil {
+	if err := t.insertFollows(added); err != nil {
 		return err
 	}
 	if err := t.changeCounts(counts); err != nil {
@@ -87,7 +89,8 @@ func (t *Tx) insertFollows(follows []FollowChange) error {
 	args := pairArgs(collect.Map(follows, FollowChange.Pair))
 	args["kinds"] = collect.Map(follows, func(f FollowChange) string { return string(f.Target.Kind) })
 	args["times"] = collect.Map(follows, func(f FollowChange) int64 { return int64(f.CreatedAt) })
+	args["as_of"] = collect.Map(follows, func(f FollowChange) *int64 { return (*int64)(f.AsOf) })
 	return t.exec(`
-		INSERT INTO follows (follower_id, target_id, target_kind, created_ms)
-		SELECT * FROM unnest(@a::bigint[], @b::bigint[], @kinds::text[]::kind[], @times::bigint[])`, args)
+		INSERT INTO follows (follower_id, target_id, target_kind, created_ms, as_of_ms)
+		SELECT * FROM unnest(@a::bigint[], @b::bigint[], @kinds::text[]::kind[], @times::bigint[], @as_of::bigint[])`, args)
 }

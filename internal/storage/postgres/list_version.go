@@ -50,6 +50,7 @@ func (t *Tx) changeLists(changes []social.ListChange) error {
 	args["steps"] = collect.Map(lists, func(l social.List) int64 { return steps[l] })
 	raised, err := db.Query[social.ListVersion](t.ctx, t.tx, `
 		INSERT INTO list_versions AS v (owner_id, list, version) SELECT * FROM unnest(@owners::bigint[], @names::text[], @steps::bigint[])
+		ORDER BY 1, 2 -- Every write locks them in this order.
 		ON CONFLICT (owner_id, list) DO UPDATE SET version = v.version + excluded.version
 		RETURNING list, owner_id, (`+generationSQL+`), version`, args)
 	if err != nil {

@@ -19,6 +19,16 @@ func (t *Tx) VisibleUsers(viewer social.Caller, ids []social.ID) ([]social.ID, e
 	return db.Query[social.ID](t.ctx, t.tx, `SELECT id FROM users u WHERE id = ANY (@ids::bigint[]) AND `+v.CanSeeUser("u.id"), args)
 }
 
+// SeeUsers reports, for pairs of users, whether the first can see the second. It locks nothing.
+func (t *Tx) SeeUsers(pairs []social.Pair) (map[social.Pair]bool, error) {
+	if len(pairs) == 0 {
+		return nil, nil
+	}
+	seen, err := db.Query[social.Pair](t.ctx, t.tx, `
+		SELECT a, b FROM `+pairsSQL+`, LATERAL (SELECT id FROM users WHERE id = b OFFSET 0) u WHERE `+rule.Viewer{ID: "a"}.CanSeeUser("u.id"), pairArgs(pairs))
+	return collect.Set(seen), err
+}
+
 // FormerMentions returns those of some users whom an edit has taken out of a post's mentions.
 func (t *Tx) FormerMentions(post social.ID, users []social.ID) (former []social.ID, err error) {
 	if len(users) > 0 {

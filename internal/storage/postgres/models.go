@@ -23,12 +23,6 @@ type accountRow struct {
 	Deleted      bool
 }
 
-type deletedIdentityRow struct {
-	bun.BaseModel  `bun:"table:deleted_identities"`
-	ExternalIDHash []byte        `bun:",pk"`
-	DeletedAt      social.Millis `bun:"deleted_ms"`
-}
-
 type sessionRow struct {
 	bun.BaseModel `bun:"table:sessions"`
 	social.Session
@@ -42,12 +36,6 @@ type postRow struct {
 type topicRow struct {
 	bun.BaseModel `bun:"table:topics"`
 	social.Topic
-}
-
-type deletedKeyRow struct {
-	bun.BaseModel `bun:"table:deleted_keys"`
-	KeyHash       []byte      `bun:",pk"`
-	Kind          social.Kind `bun:",pk"`
 }
 
 type reportRow struct {
@@ -95,6 +83,7 @@ type pulledRow struct {
 
 // Each row that is read by id returns that id, and the value that the rest of Feedline gets.
 
+func (r *postRow) entry() (social.ID, *social.Post)       { return r.ID, &r.Post }
 func (r *userRow) entry() (social.ID, *social.User)       { return r.ID, &r.User }
 func (r *topicRow) entry() (social.ID, *social.Topic)     { return r.ID, &r.Topic }
 func (r *sessionRow) entry() (social.ID, *social.Session) { return r.ID, &r.Session }

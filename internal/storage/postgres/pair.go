@@ -50,16 +50,17 @@ func (s *Store) relationReaders() map[social.Relation]coalesce.Func[social.Pair,
 type NewPair struct {
 	social.Pair
 	CreatedAt *social.Millis // nil for now
+	AsOf      *social.Millis // nil unless a backend gave one
 }
 
-// SetPairs adds and removes rows of a table that has no column but the two ends and the time. It keeps
+// SetPairs removes and then adds rows of a table that has no columns but the two ends and their times. It keeps
 // their counts, and reports which pairs changed. Both ends of each must be locked.
 func (t *Tx) SetPairs(table tables.Pairs, add []NewPair, remove []social.Pair) (changed map[social.Pair]bool, err error) {
-	added, err := t.insertPairs(table, add)
+	removed, err := t.deletePairs(table, remove)
 	if err != nil {
 		return nil, err
 	}
-	removed, err := t.deletePairs(table, remove)
+	added, err := t.insertPairs(table, add)
 	if err != nil {
 		return nil, err
 	}
@@ -88,12 +89,13 @@ func (t *Tx) insertPairs(table tables.Pairs, pairs []NewPair) ([]social.Pair, er
 	if len(pairs) == 0 {
 		return nil, nil
 	}
-	args := pairArgs(collect.Map(pairs, func(p NewPair) social.Pair { return p.Pair }))
-	args["times"] = collect.Map(pairs, func(p NewPair) *int64 { return (*int64)(p.CreatedAt) })
-	return db.Query[social.Pair](t.ctx, t.tx, fmt.Sprintf(`
-		INSERT INTO %[1]s (%[2]s, %[3]s, created_ms)
-		SELECT a, b, coalesce(at, now_ms()) FROM unnest(@a::bigint[], @b::bigint[], @times::bigint[]) pair (a, b, at)
-		ON CONFLICT DO NOTHING RETURNING %[2]s, %[3]s`, table.Table, table.User, table.Object), args)
+	columns, values := table.User+`, `+table.Object+`, created_ms`, `a, b, coalesce(at, now_ms())`
+	if table.HasAsOf {
+		columns, values = columns+`, as_of_ms`, values+`, as_of`
+	}
+	return db.Query[social.Pair](t.ctx, t.tx, `
+		INSERT INTO `+table.Table+` (`+columns+`) SELECT `+values+` FROM `+newPairsSQL+`
+		ON CONFLICT DO NOTHING RETURNING `+table.User+`, `+table.Object, newPairArgs(pairs))
 }
 
 // deletePairs returns the pairs that were there. It costs one index probe for each.

@@ -36,25 +36,29 @@ type PostTarget struct {
 	EvenIfUnseen bool // the act is an undo or a service's, so the user need not be able to see the post
 }
 
-// LockPosts is LockPost for many targets, in the order of their ids. It returns the author of each post that it found.
-func (t *Tx) LockPosts(targets []PostTarget) (map[social.UserTarget]social.ID, error) {
+// LockedPost is what LockPosts tells of a post. Subject is zero unless it is a comment.
+type LockedPost struct{ Author, Subject social.ID }
+
+// LockPosts is LockPost for many targets, and returns the posts that it found. It locks the newest first,
+// because every write locks a comment before its subject.
+func (t *Tx) LockPosts(targets []PostTarget) (map[social.UserTarget]LockedPost, error) {
 	if len(targets) == 0 {
 		return nil, nil
 	}
-	targets = slices.SortedFunc(slices.Values(targets), func(a, b PostTarget) int { return cmp.Compare(a.Target.ID, b.Target.ID) })
+	targets = slices.SortedFunc(slices.Values(targets), func(a, b PostTarget) int { return cmp.Compare(b.Target.ID, a.Target.ID) })
 	type found struct {
-		Place  int
-		Author social.ID
+		Place int
+		LockedPost
 	}
 	args := pairArgs(collect.Map(targets, PostTarget.Pair))
 	args["kinds"] = collect.Map(targets, func(u PostTarget) string { return string(u.Target.Kind) })
 	args["unseen"] = collect.Map(targets, func(u PostTarget) bool { return u.EvenIfUnseen })
 	canSee := `CASE WHEN target.unseen THEN ` + rule.Unrestricted.CanSeePost("p") + ` ELSE ` + rule.Viewer{ID: "target.viewer"}.CanSeePost("p") + ` END`
-	authors := map[social.UserTarget]social.ID{}
-	return authors, db.ForEach(t.ctx, t.tx, `
-		SELECT n - 1, post.author_id FROM unnest(@a::bigint[], @b::bigint[], @kinds::text[], @unseen::boolean[])
-			WITH ORDINALITY target (viewer, id, kind, unseen, n), LATERAL (SELECT author_id `+t.lockPostSQL(canSee, "target.id", "target.kind")+`) post`,
-		args, func(row found) { authors[targets[row.Place].UserTarget] = row.Author })
+	posts := map[social.UserTarget]LockedPost{}
+	return posts, db.ForEach(t.ctx, t.tx, `
+		SELECT n - 1, post.author_id, coalesce(post.subject_id, 0) FROM unnest(@a::bigint[], @b::bigint[], @kinds::text[], @unseen::boolean[])
+			WITH ORDINALITY target (viewer, id, kind, unseen, n), LATERAL (SELECT author_id, subject_id `+t.lockPostSQL(canSee, "target.id", "target.kind")+`) post`,
+		args, func(row found) { posts[targets[row.Place].UserTarget] = row.LockedPost })
 }
 
 // IsPublic reports whether everyone can see a post.
@@ -83,67 +87,15 @@ func (t *Tx) AuthorOf(post social.ID) (author social.ID, err error) {
 	return author, err
 }
 
-// PostByKey returns the post that an author published with an idempotency key, or nil.
-func (t *Tx) PostByKey(author social.ID, key string) (*social.Post, error) {
-	var row postRow
-	found, err := t.scan(t.tx.NewSelect().Model(&row).Where("author_id = ? AND idempotency_key = ?", author, key))
-	return onlyIf(found, &row.Post), err
-}
-
-// CreatePost stores a post and counts it. It returns nil if the external id is taken. The author, the
-// subject and any comment that it answers must be locked.
-func (t *Tx) CreatePost(draft social.Draft) (*social.Post, error) {
-	post := &social.Post{Kind: draft.Kind, AuthorID: draft.AuthorID, SubjectID: draft.Subject.ID, Body: draft.Body, EditedAt: draft.EditedAt}
-	if draft.ReplyTo != nil {
-		post.ReplyToID = draft.ReplyTo.ID
-	}
-	if draft.ExternalID != "" {
-		post.ImportKey = social.ImportKey(draft.ExternalID)
-	}
-	stored, err := db.QueryRow[struct {
-		ID, SubjectAuthorID social.ID
-		CreatedAt           social.Millis
-		SubjectKind         social.Kind
-	}](t.ctx, t.tx, `
-		INSERT INTO posts (kind, author_id, subject_id, reply_to_id, title, content, image_urls, metadata, topic_ids, mention_ids,
-			import_key, idempotency_key, created_ms, edited_ms, as_of_ms)
-		VALUES (@kind::text::kind, @author, nullif(@subject::bigint, 0), nullif(@reply_to::bigint, 0), @title, @content,
-			coalesce(@image_urls::text[], '{}'), nullif(@metadata, '')::json, nullif(@topics::bigint[], '{}'), nullif(@mentions::bigint[], '{}'),
-			nullif(@import_key, ''), nullif(@idempotency_key, ''), coalesce(@created, now_ms()), @edited, @as_of)
-		ON CONFLICT (import_key, kind) WHERE import_key IS NOT NULL DO NOTHING
-		RETURNING id, coalesce(subject_author_id, 0), created_ms, coalesce(subject_kind::text, '')`,
-		db.Args{
-			"kind": string(post.Kind), "author": post.AuthorID, "subject": post.SubjectID, "reply_to": post.ReplyToID,
-			"title": post.Title, "content": post.Content, "image_urls": post.ImageURLs, "metadata": post.Metadata,
-			"topics": post.TopicIDs, "mentions": post.MentionIDs,
-			"import_key": post.ImportKey, "idempotency_key": draft.IdempotencyKey,
-			"created": (*int64)(draft.CreatedAt), "edited": (*int64)(draft.EditedAt), "as_of": (*int64)(draft.AsOf),
-		})
-	if stored.ID == 0 || err != nil {
-		return nil, err
-	}
-	post.ID, post.CreatedAt, post.SubjectKind, post.SubjectAuthorID = stored.ID, stored.CreatedAt, stored.SubjectKind, stored.SubjectAuthorID
-	return post, t.countComment(post, 1)
-}
-
-func (t *Tx) countComment(post *social.Post, delta int) error {
+// countComments adds delta to the counts that include those of some posts that are comments.
+func (t *Tx) countComments(delta int, posts ...*social.Post) error {
 	counts := countChanges{}
-	if post.Kind == social.KindComment {
-		counts.add(tables.CommentsOnPost, post.SubjectID, delta)
-		counts.add(tables.CommentsByUser, post.AuthorID, delta)
-		counts.add(tables.Replies, post.ReplyToID, delta)
+	for _, post := range posts {
+		if post.Kind == social.KindComment {
+			counts.add(tables.CommentsOnPost, post.SubjectID, delta)
+			counts.add(tables.CommentsByUser, post.AuthorID, delta)
+			counts.add(tables.Replies, post.ReplyToID, delta)
+		}
 	}
 	return t.changeCounts(counts)
-}
-
-// UpdatePost stores the body and the time of edit of a locked post.
-func (t *Tx) UpdatePost(post *social.Post) error {
-	return t.run(t.tx.NewUpdate().Model(&postRow{Post: *post}).
-		Column("title", "content", "image_urls", "metadata", "topic_ids", "mention_ids", "edited_ms").WherePK())
-}
-
-// AdvanceAsOf records the time of the application's record of a locked post. It reports false if a
-// later one is recorded.
-func (t *Tx) AdvanceAsOf(post social.ID, asOf social.Millis) (bool, error) {
-	return t.affects(t.tx.NewUpdate().Model((*postRow)(nil)).Set("as_of_ms = ?", asOf).Where("id = ? AND (as_of_ms > ?) IS NOT TRUE", post, asOf))
 }

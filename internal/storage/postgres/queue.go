@@ -10,7 +10,7 @@ import (
 
 // The kinds of job. With the JSON of their arguments they are stored data, and must stay readable.
 const (
-	DeliverJob = "deliver" // takes a social.Delivery
+	DeliverJob = "deliver_many"
 	NotifyJob  = "notify_many"
 	ClearJob   = "clear"
 
@@ -19,6 +19,9 @@ const (
 
 // The arguments of the jobs.
 type (
+	DeliverArgs struct {
+		Deliveries []social.Delivery `json:"deliveries"` // never empty; one that resumes a large fan-out comes alone
+	}
 	NotifyArgs struct {
 		Activities []social.Activity `json:"acts"`
 		ByService  bool              `json:"byService,omitempty"` // whether a service token caused them

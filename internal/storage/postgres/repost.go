@@ -15,24 +15,26 @@ func (s *Store) Reposts(ctx context.Context, ids []social.ID) ([]*social.Repost,
 }
 
 // AddRepost stores a repost and counts it. It returns nil if there is one already. A repost that the user
-// undid within social.RedoWindow is redone: it gets its old id and time back. The post and the user must be locked.
-func (t *Tx) AddRepost(user, post social.ID) (repost *social.Repost, redone bool, err error) {
+// undid within social.RedoWindow is redone: it gets its old id and time back, unless the pair has another time.
+// The post and the user must be locked.
+func (t *Tx) AddRepost(pair NewPair) (repost *social.Repost, redone bool, err error) {
 	added, err := db.QueryRow[struct {
 		ID        social.ID
 		CreatedAt social.Millis
 		Redone    bool
 	}](t.ctx, t.tx, `
 		WITH undone AS (DELETE FROM undone_reposts WHERE user_id = @user AND post_id = @post RETURNING *),
-		recent AS (SELECT * FROM undone WHERE undone_ms > now_ms() - @window::bigint)
-		INSERT INTO reposts (id, user_id, post_id, created_ms)
-		VALUES (coalesce((SELECT id FROM recent), nextval('ids')), @user, @post, coalesce((SELECT created_ms FROM recent), now_ms()))
+		recent AS (SELECT * FROM undone WHERE undone_ms > now_ms() - @window::bigint AND created_ms = coalesce(@at, created_ms)),
+		replaced AS (DELETE FROM arrivals WHERE entry_id = (SELECT id FROM undone EXCEPT SELECT id FROM recent))
+		INSERT INTO reposts (id, user_id, post_id, created_ms, as_of_ms)
+		VALUES (coalesce((SELECT id FROM recent), nextval('ids')), @user, @post, coalesce((SELECT created_ms FROM recent), @at, now_ms()), @as_of)
 		ON CONFLICT DO NOTHING RETURNING id, created_ms, EXISTS (SELECT FROM recent)`,
-		db.Args{"user": user, "post": post, "window": social.RedoWindow})
+		db.Args{"user": pair.User, "post": pair.Object, "at": (*int64)(pair.CreatedAt), "as_of": (*int64)(pair.AsOf), "window": social.RedoWindow})
 	if added.ID == 0 || err != nil {
 		return nil, false, err
 	}
-	repost = &social.Repost{ID: added.ID, UserID: user, PostID: post, CreatedAt: added.CreatedAt}
-	return repost, added.Redone, t.countPair(tables.Reposts, social.Pair{User: user, Object: post}, 1)
+	repost = &social.Repost{ID: added.ID, UserID: pair.User, PostID: pair.Object, CreatedAt: added.CreatedAt}
+	return repost, added.Redone, t.countPair(tables.Reposts, pair.Pair, 1)
 }
 
 // RemoveRepost undoes AddRepost, and remembers the repost's place. It returns the repost, or nil if there was none.

@@ -3,8 +3,7 @@ package postgres
 import (
 	"context"
 
-	"github.com/uptrace/bun"
-
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 )
@@ -23,39 +22,71 @@ func (s *Store) FindTopics(ctx context.Context, ids []social.ID) ([]*social.Topi
 	return s.topics.Find(ctx, ids)
 }
 
-// LockTopic locks a topic and returns it, or nil.
-func (t *Tx) LockTopic(id social.ID) (*social.Topic, error) {
-	var row topicRow
-	found, err := t.scan(t.tx.NewSelect().Model(&row).Where("id = ?", id).For(forWrite))
-	return onlyIf(found, &row.Topic), err
-}
-
-// LockTopics locks topics, and reports which of them exist.
-func (t *Tx) LockTopics(ids []social.ID) (map[social.ID]bool, error) {
+// LockTopics locks topics in the order of their ids, and returns those that exist.
+func (t *Tx) LockTopics(ids ...social.ID) (map[social.ID]*social.Topic, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	return t.idSet(`SELECT id FROM topics WHERE id = ANY (@ids::bigint[]) ORDER BY id FOR `+t.rowLock(forWrite), db.Args{"ids": ids})
+	rows, err := db.Models[topicRow](t.ctx, t.tx, `FROM topics WHERE id = ANY (@ids::bigint[]) ORDER BY id FOR `+t.rowLock(forWrite), db.Args{"ids": ids})
+	return byID(rows, (*topicRow).entry), err
 }
 
-// HoldTopics holds off the deletion of topics, and returns the ids of those that exist.
-func (t *Tx) HoldTopics(ids ...social.ID) (held []social.ID, err error) {
-	if len(ids) > 0 {
-		_, err = t.scan(t.tx.NewSelect().Model((*topicRow)(nil)).Column("id").Where("id IN (?)", bun.List(ids)).Order("id").For("KEY SHARE"), &held)
+// HoldTopics holds off the deletion of topics, and reports which of them exist.
+func (t *Tx) HoldTopics(ids ...social.ID) (map[social.ID]bool, error) {
+	if len(ids) == 0 {
+		return nil, nil
 	}
-	return held, err
+	return t.idSet(`SELECT id FROM topics WHERE id = ANY (@ids::bigint[]) ORDER BY id FOR `+t.rowLock("KEY SHARE"), db.Args{"ids": ids})
 }
 
-// CreateTopic adds a topic with no details. It returns zero if the external id is taken.
-func (t *Tx) CreateTopic(externalID string) (social.ID, error) {
-	row := topicRow{Topic: social.Topic{ExternalID: externalID}}
-	_, err := t.scan(t.tx.NewInsert().Model(&row).On("CONFLICT DO NOTHING").Returning("id"))
-	return row.ID, err
+// CreateTopics adds topics, and fills in their ids. It returns ErrRaced if an external id is
+// taken or, without restore, has been deleted.
+func (t *Tx) CreateTopics(topics []*social.Topic, restore bool) error {
+	if len(topics) == 0 {
+		return nil
+	}
+	references := collect.Map(topics, func(t *social.Topic) social.Reference {
+		return social.ExternalReference(social.KindTopic, t.ExternalID)
+	})
+	byExternalID := collect.ByKey(topics, func(t *social.Topic) string { return t.ExternalID })
+	args := topicArgs(topics)
+	return t.createExternal(references, restore, func() error {
+		created, err := db.Query[externalIDRow](t.ctx, t.tx, `
+			INSERT INTO topics (external_id, name, description, image_url, metadata)
+			SELECT external_id, name, description, image_url, nullif(metadata, '')::json FROM `+topicsSQL+` ORDER BY external_id
+			ON CONFLICT DO NOTHING RETURNING id, external_id`, args)
+		for _, row := range created {
+			byExternalID[row.ExternalID].ID = row.ID
+		}
+		if err == nil && len(created) < len(topics) {
+			return ErrRaced
+		}
+		return err
+	})
 }
 
-// UpdateTopic stores the details of a locked topic.
-func (t *Tx) UpdateTopic(topic *social.Topic) error {
-	return t.run(t.tx.NewUpdate().Model(&topicRow{Topic: *topic}).Column("name", "description", "image_url", "metadata").WherePK())
+// UpdateTopics stores the details of locked topics.
+func (t *Tx) UpdateTopics(topics []*social.Topic) error {
+	if len(topics) == 0 {
+		return nil
+	}
+	return t.exec(`
+		UPDATE topics t SET (name, description, image_url, metadata) = (sent.name, sent.description, sent.image_url, nullif(sent.metadata, '')::json)
+		FROM `+topicsSQL+` WHERE t.external_id = sent.external_id AND t.external_id = ANY (@external_ids::text[])`, topicArgs(topics))
+}
+
+// topicsSQL is a table of the topics in topicArgs.
+const topicsSQL = `unnest(@external_ids::text[], @names::text[], @descriptions::text[], @images::text[], @metadata::text[])
+	sent (external_id, name, description, image_url, metadata)`
+
+func topicArgs(topics []*social.Topic) db.Args {
+	return db.Args{
+		"external_ids": collect.Map(topics, func(t *social.Topic) string { return t.ExternalID }),
+		"names":        collect.Map(topics, func(t *social.Topic) string { return t.Name }),
+		"descriptions": collect.Map(topics, func(t *social.Topic) *string { return t.Description }),
+		"images":       collect.Map(topics, func(t *social.Topic) *string { return t.ImageURL }),
+		"metadata":     collect.Map(topics, func(t *social.Topic) string { return t.Metadata }),
+	}
 }
 
 // DeleteTopic deletes a locked topic, and clears it. Its posts keep its id, and reads leave it out.
@@ -67,7 +98,7 @@ func (t *Tx) DeleteTopic(topic *social.Topic) error {
 	if err := t.forgetSources(topic.ID); err != nil {
 		return err
 	}
-	if _, err := t.RememberDeleted(social.Reference{Ref: topic.Ref(), ExternalID: topic.ExternalID}); err != nil {
+	if err := t.RememberDeleted(social.ExternalReference(social.KindTopic, topic.ExternalID)); err != nil {
 		return err
 	}
 	return t.clear(topic.Ref(), 0, topic.FollowerCount)

@@ -1,8 +1,11 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 	"github.com/feedline/feedline/internal/storage/postgres/tables"
@@ -163,14 +166,68 @@ func (t *Tx) IsHandleRetired(handle string) (bool, error) {
 		db.Args{"key": social.HandleKey(handle)})
 }
 
-// UpdateProfile replaces a user's profile.
-func (t *Tx) UpdateProfile(id social.ID, profile social.Profile) error {
-	row := accountRow{User: social.User{ID: id, Profile: profile}, HandleKey: social.HandleKey(profile.Handle)}
-	err := t.run(t.tx.NewUpdate().Model(&row).Column("handle", "handle_key", "name", "avatar_url", "bio", "is_private").WherePK())
+// CreateUsers adds users with external ids, and fills in their ids. It returns CONFLICT if a handle is taken, and
+// ErrRaced if an external id is taken or, without restore, has been deleted.
+func (t *Tx) CreateUsers(users []*social.User, restore bool) error {
+	if len(users) == 0 {
+		return nil
+	}
+	references := collect.Map(users, func(u *social.User) social.Reference { return social.ExternalReference(social.KindUser, u.ExternalID) })
+	args := profileArgs(users)
+	args["external_ids"] = collect.Map(users, func(u *social.User) string { return u.ExternalID })
+	byExternalID := collect.ByKey(users, func(u *social.User) string { return u.ExternalID })
+	if err := t.createExternal(references, restore, func() error {
+		return db.ForEach(t.ctx, t.tx, `
+			INSERT INTO users (external_id, `+profileColumnsSQL+`) SELECT * FROM unnest(@external_ids::text[], `+profileArraysSQL+`) ORDER BY 1
+			ON CONFLICT DO NOTHING RETURNING id, external_id`, args, func(row externalIDRow) { byExternalID[row.ExternalID].ID = row.ID })
+	}); err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(users, func(u *social.User) bool { return u.ID == 0 }); i >= 0 {
+		if found, err := t.Identify(references[i : i+1]); err != nil || found[references[i]].ID != 0 {
+			return cmp.Or(err, ErrRaced)
+		}
+		return ErrHandleTaken(users[i].Handle)
+	}
+	if !restore {
+		return nil
+	}
+	return t.exec(`
+		UPDATE users SET tokens_valid_after_ms = coalesce((SELECT deleted_ms FROM deleted_identities WHERE external_id_hash = `+ExternalIDHashSQL+`), 0)
+		WHERE external_id = ANY (@external_ids::text[])`, args)
+}
+
+// UpdateProfiles stores the profiles of locked users. If a handle is taken, its CONFLICT names that of the first.
+func (t *Tx) UpdateProfiles(users ...*social.User) error {
+	if len(users) == 0 {
+		return nil
+	}
+	args := profileArgs(users)
+	args["ids"] = collect.Map(users, func(u *social.User) social.ID { return u.ID })
+	err := t.exec(`
+		UPDATE users u SET (`+profileColumnsSQL+`) = (p.handle, p.handle_key, p.name, p.avatar_url, p.bio, p.is_private)
+		FROM unnest(@ids::bigint[], `+profileArraysSQL+`) p (id, `+profileColumnsSQL+`) WHERE u.id = p.id AND u.id = ANY (@ids::bigint[])`, args)
 	if db.HasCode(err, db.CodeUniqueViolation) {
-		return ErrHandleTaken(profile.Handle)
+		return ErrHandleTaken(users[0].Handle)
 	}
 	return err
+}
+
+// The columns of a profile, and the arrays of profileArgs that hold them.
+const (
+	profileColumnsSQL = `handle, handle_key, name, avatar_url, bio, is_private`
+	profileArraysSQL  = `@handles::text[], @handle_keys::text[], @names::text[], @avatars::text[], @bios::text[], @private::boolean[]`
+)
+
+func profileArgs(users []*social.User) db.Args {
+	return db.Args{
+		"handles":     collect.Map(users, func(u *social.User) string { return u.Handle }),
+		"handle_keys": collect.Map(users, func(u *social.User) string { return social.HandleKey(u.Handle) }),
+		"names":       collect.Map(users, func(u *social.User) string { return u.Name }),
+		"avatars":     collect.Map(users, func(u *social.User) *string { return u.AvatarURL }),
+		"bios":        collect.Map(users, func(u *social.User) *string { return u.Bio }),
+		"private":     collect.Map(users, func(u *social.User) bool { return u.IsPrivate }),
+	}
 }
 
 // SetPasswordHash changes a user's password and revokes all their tokens.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/redisdb"
 )
@@ -32,29 +33,41 @@ func (c *Cache) Apply(ctx context.Context, changes []social.ListChange) error {
 	return err
 }
 
-// Deliver adds a post to the inboxes of those readers who have one, in one round trip.
-func (c *Cache) Deliver(ctx context.Context, generation string, readers []social.ID, post social.Entry) error {
-	if len(readers) == 0 {
-		return nil
-	}
-	if !c.redis.Holds(ctx, generation) {
-		return redisdb.ErrDown
-	}
-	member, err := encodeMember(post)
-	if err != nil {
-		return err
-	}
-	args := []any{c.opts.Size, int64(post.Time), member}
+// Push is an entry for the inboxes of some readers.
+type Push struct {
+	Entry   social.Entry
+	Readers []social.ID
+}
+
+// inboxesPerTrip keeps one round trip well within Redis's time-out.
+const inboxesPerTrip = 2_000
+
+// Deliver adds entries to the inboxes of those readers who have one.
+func (c *Cache) Deliver(ctx context.Context, generation string, pushes ...Push) error {
 	var calls []redisdb.Call
-	for together := range slices.Chunk(readers, c.redis.KeysPerCall()) {
-		keys := make([]string, len(together))
-		for i, reader := range together {
-			keys[i] = key(generation, social.List{Name: social.Inbox, Owner: reader})
+	inboxes := 0
+	for i, push := range pushes {
+		member, err := encodeMember(push.Entry)
+		if err != nil {
+			return err
 		}
-		calls = append(calls, redisdb.Call{Keys: keys, Args: args})
+		args := []any{c.opts.Size, int64(push.Entry.Time), member}
+		for together := range slices.Chunk(push.Readers, c.redis.KeysPerCall()) {
+			keys := collect.Map(together, func(reader social.ID) string { return key(generation, social.List{Name: social.Inbox, Owner: reader}) })
+			calls, inboxes = append(calls, redisdb.Call{Keys: keys, Args: args}), inboxes+len(keys)
+		}
+		if inboxes == 0 || (inboxes < inboxesPerTrip && i < len(pushes)-1) {
+			continue
+		}
+		if !c.redis.Holds(ctx, generation) {
+			return redisdb.ErrDown
+		}
+		if _, err := c.redis.Run(ctx, c.scripts.deliver, calls...); err != nil {
+			return err
+		}
+		calls, inboxes = nil, 0
 	}
-	_, err = c.redis.Run(ctx, c.scripts.deliver, calls...)
-	return err
+	return nil
 }
 
 // Discard deletes a window, which its next read rebuilds.

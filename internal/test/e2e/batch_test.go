@@ -15,6 +15,7 @@ import (
 )
 
 // crowdAct is one mutation of a crowd, and what it should give: an error's code, or whether it changed anything.
+// mutation is a name, or a whole document.
 type crowdAct struct {
 	by                 *apptest.Client
 	mutation, id, want string
@@ -43,7 +44,11 @@ func sendTogether(t *testing.T, s *apptest.Server, acts []crowdAct) (replies []<
 		taken = append(taken, conn)
 	}
 	for _, act := range acts {
-		replies = append(replies, faultSend(act.by, strings.Replace(apptest.ActQuery(act.mutation), "__typename", "changed", 1), vars{"id": act.id}))
+		document := act.mutation
+		if !strings.HasPrefix(document, "mutation") {
+			document = strings.Replace(apptest.ActQuery(act.mutation), "__typename", "changed", 1)
+		}
+		replies = append(replies, faultSend(act.by, document, vars{"id": act.id}))
 	}
 	apptest.Eventually(t, "all have arrived", func() bool { return int(s.Metric("feedline_running_mutations")) == len(acts) })
 	return replies

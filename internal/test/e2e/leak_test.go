@@ -52,6 +52,7 @@ var leakCases = []leakCase{
 	{"upsertPost", `input: {kind: COMMENT, externalId: "on-MARKER", authorExternalId: "open", subject: {id: "ID"}, content: "text"}`},
 	{"setFollow", `userExternalId: "open", target: {id: "ID"}, on: true`},
 	{"setLike", `userExternalId: "open", post: {id: "ID"}, on: true`},
+	{"sync", `changes: [{relation: {kind: LIKE, userExternalId: "open", target: {id: "ID"}, on: true}}, {hide: {target: {id: "ID"}, on: false}}]`},
 	{"publishBlog", `input: {content: "text"}`},
 	{"askQuestion", `input: {title: "text"}`},
 	{"addComment", `input: {subjectId: "ID", content: "text"}`},

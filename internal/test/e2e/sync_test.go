@@ -109,7 +109,8 @@ func TestDeletedStaysDeleted(t *testing.T) {
 		requireSync(t, remove(target), false, false)
 	}
 	requireSync(t, upsert(vars{"externalId": "early"}), false, false)
-	requireSync(t, upsert(vars{"authorExternalId": "early"}), false, false)
+	requireSync(t, upsert(vars{"externalId": "passed over", "authorExternalId": "early"}), false, false)
+	requireSync(t, service.Do(apptest.SetLikeQuery, vars{"user": "bob", "target": vars{"blog": "passed over"}}), false, false)
 	requireSync(t, upsert(vars{"kind": "COMMENT", "subject": vars{"blog": "early"}}), false, false)
 	requireSync(t, service.Do(apptest.SetFollowQuery, vars{"user": "bob", "target": vars{"topic": "early"}}), false, false)
 	requireSync(t, service.Do(apptest.SetLikeQuery, vars{"user": "bob", "target": vars{"blog": "early"}}), false, false)

@@ -34,6 +34,7 @@ func exportedTables() map[string]exportedRows {
 		"users":              {where: `NOT deleted`, order: `id`, own: `id = %[1]d`},
 		"deleted_identities": {order: `external_id_hash`},
 		"identity_key":       {order: `one_row`},
+		"ended_pairs":        {where: live("user_id") + ` AND ` + live("object_id"), order: `user_id, object_id, pair_table`},
 		"former_accounts":    {order: `id`},
 		"former_blocks":      {from: `blocks_of_former_accounts`, where: live("user_id"), order: `user_id, target_id`},
 		"deleted_keys": {order: `key_hash, kind`, from: `(

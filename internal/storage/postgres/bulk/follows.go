@@ -11,8 +11,8 @@ import (
 func followRules() pairRules {
 	return pairRules{
 		stoppedByBlock: true, checkMore: checkFollowLimit, finish: finishFollows,
-		endedSince: `EXISTS (SELECT FROM removed_followers r WHERE r.user_id = p.target_id AND r.follower_id = p.user_id)`,
-		stale:      staleLists{lists: followListsSQL(`SELECT user_id, target_id, target_kind FROM ` + inBatchSQL), readers: batchUsersSQL},
+		alsoEnded: `EXISTS (SELECT FROM removed_followers r WHERE r.user_id = p.target_id AND r.follower_id = p.user_id)`,
+		stale:     staleLists{lists: followListsSQL(`SELECT user_id, target_id, target_kind FROM ` + inBatchSQL), readers: batchUsersSQL},
 	}
 }
 

@@ -1,6 +1,7 @@
 package bulk
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/feedline/feedline/internal/social"
@@ -28,9 +29,9 @@ type pairImport struct {
 // pairRules is what an import does for one table beyond storing and counting its rows.
 type pairRules struct {
 	stoppedByBlock bool // a block between the user and the target, or the target's author, leaves the row out
-	// endedSince is a condition on the planned row p: its pair was ended after the file may have been made.
-	endedSince string
-	stale      staleLists
+	// alsoEnded, if set, is a further condition for endedSinceSQL.
+	alsoEnded string
+	stale     staleLists
 	// checkMore adds to the table faults, and finish ends a batch whose rows have been counted. Either may be nil.
 	checkMore func(context.Context, *importRun) error
 	finish    func(context.Context, *importBatch) error
@@ -45,6 +46,13 @@ func Pairs(table tables.Pairs) ImportKind {
 		social.Mutes:   {stale: staleLists{readers: batchUsersSQL}},
 	}
 	return pairImport{table, rules[table.Relation]}
+}
+
+// endedSinceSQL is true for a planned row p whose pair has been ended, unless the row's own time is later.
+func (k pairImport) endedSinceSQL() string {
+	return cmp.Or(k.alsoEnded, `false`) + ` OR EXISTS (
+		SELECT FROM ended_pairs e WHERE (e.user_id, e.object_id, e.pair_table) = (p.user_id, p.target_id, '` + k.Table + `')
+			AND (p.as_of_ms > e.as_of_ms) IS NOT TRUE)`
 }
 
 func (pairImport) staging() string {
@@ -95,7 +103,7 @@ func (k pairImport) apply(ctx context.Context, run *importRun) error {
 	total, err := run.plan(ctx, "planned", `
 		SELECT row_number() OVER () AS n, * FROM (
 			SELECT DISTINCT ON (a.id, b.id) a.id AS user_id, b.id AS target_id, b.author_id, b.kind AS target_kind,
-				coalesce(created_ms, (SELECT now_ms() - max(line) FROM staged) + line) AS created_ms
+				coalesce(created_ms, (SELECT now_ms() - max(line) FROM staged) + line) AS created_ms, created_ms AS as_of_ms
 			FROM `+pairEndsSQL+`
 			WHERE NOT EXISTS (SELECT FROM `+k.Row("a.id", "b.id")+`)
 			ORDER BY a.id, b.id, line
@@ -107,12 +115,12 @@ func (k pairImport) apply(ctx context.Context, run *importRun) error {
 		if k.stoppedByBlock {
 			err = run.conn.QueryRow(ctx, `SELECT count(*) FROM planned p WHERE `+blockedSQL("p.user_id", "coalesce(p.author_id, p.target_id)")).Scan(&run.counts.Blocked)
 		}
-		if k.endedSince != "" && err == nil {
+		if err == nil {
 			blocked := `false`
 			if k.stoppedByBlock {
 				blocked = blockedSQL("p.user_id", "coalesce(p.author_id, p.target_id)")
 			}
-			err = run.conn.QueryRow(ctx, `SELECT count(*) FROM planned p WHERE (`+k.endedSince+`) AND NOT `+blocked).Scan(&run.counts.Ended)
+			err = run.conn.QueryRow(ctx, `SELECT count(*) FROM planned p WHERE (`+k.endedSinceSQL()+`) AND NOT `+blocked).Scan(&run.counts.Ended)
 		}
 		run.counts.Added = total - run.counts.Blocked - run.counts.Ended
 		return err

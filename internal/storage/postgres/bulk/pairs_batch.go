@@ -9,7 +9,7 @@ func (k pairImport) insert(ctx context.Context, run *importRun, b *importBatch) 
 		return false, err
 	}
 	const step = 25_000
-	columns, values := k.User+`, `+k.Object+`, created_ms`, `user_id, target_id, created_ms`
+	columns, values := k.User+`, `+k.Object+`, created_ms, as_of_ms`, `user_id, target_id, created_ms, as_of_ms`
 	if k.KindColumn != "" {
 		columns, values = columns+`, `+k.KindColumn, values+`, target_kind`
 	}
@@ -72,9 +72,9 @@ func (k pairImport) lockAndRecheck(ctx context.Context, b *importBatch) error {
 			return err
 		}
 	}
-	if _, err = b.Exec(ctx, `SET LOCAL enable_nestloop = on`); err != nil || k.endedSince == "" {
+	if _, err = b.Exec(ctx, `SET LOCAL enable_nestloop = on`); err != nil {
 		return err
 	}
-	b.ended, err = b.run(ctx, `DELETE FROM planned p WHERE n BETWEEN $1 AND $2 AND (`+k.endedSince+`)`)
+	b.ended, err = b.run(ctx, `DELETE FROM planned p WHERE n BETWEEN $1 AND $2 AND (`+k.endedSinceSQL()+`)`)
 	return err
 }

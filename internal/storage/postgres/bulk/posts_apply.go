@@ -19,7 +19,15 @@ func (k postImport) apply(ctx context.Context, run *importRun) error {
 		run.counts.Added = total
 		return nil
 	}
+	if _, err := run.conn.Exec(ctx, k.rememberDeletedSQL(`passed_over`)); err != nil {
+		return err
+	}
 	return run.inBatches(ctx, "posts", total, &run.counts.Added, func(b *importBatch) error { return k.insert(ctx, run, b) })
+}
+
+// rememberDeletedSQL returns the statement that marks the import keys of some rows as deleted.
+func (k postImport) rememberDeletedSQL(rows string) string {
+	return `INSERT INTO deleted_keys (kind, key_hash) SELECT ` + k.kindSQL() + `::kind, sha256(convert_to(import_key, 'UTF8')) FROM ` + rows + ` ON CONFLICT DO NOTHING`
 }
 
 // knownIDsSQL turns an array of external ids of one kind into their ids, in the same order.
@@ -43,6 +51,12 @@ func (k postImport) insert(ctx context.Context, run *importRun, b *importBatch) 
 	if err != nil {
 		return err
 	}
+	if len(b.gone) > 0 {
+		passedOver := inBatchSQL + ` AND import_key LIKE 'id:%' AND (author_id = ANY ($3::bigint[]) OR subject_id = ANY ($3::bigint[]))`
+		if _, err := b.run(ctx, k.rememberDeletedSQL(passedOver), b.gone); err != nil {
+			return err
+		}
+	}
 	if err := b.dropGone(ctx, "author_id", "subject_id"); err != nil {
 		return err
 	}
@@ -59,9 +73,9 @@ func (k postImport) insert(ctx context.Context, run *importRun, b *importBatch) 
 		return b.QueryRow(ctx, `
 			WITH added AS (
 				INSERT INTO posts (kind, import_key, author_id, subject_id, title, content, image_urls, metadata, topic_ids, mention_ids,
-					created_ms, edited_ms)
+					created_ms, edited_ms, as_of_ms)
 				SELECT `+k.kindSQL()+`, import_key, author_id, subject_id, title, content, coalesce(image_urls, '{}'), metadata::json,
-					`+withoutGoneSQL("topic_ids")+`, `+withoutGoneSQL("mention_ids")+`, coalesce(created_ms, base_ms + n), edited_ms
+					`+withoutGoneSQL("topic_ids")+`, `+withoutGoneSQL("mention_ids")+`, coalesce(created_ms, base_ms + n), edited_ms, edited_ms
 				FROM `+inBatchSQL+` ORDER BY n
 				ON CONFLICT (import_key, kind) WHERE import_key IS NOT NULL DO NOTHING
 				RETURNING id)

@@ -22,10 +22,12 @@ func (k postImport) check(ctx context.Context, run *importRun) error {
 	if err := run.lookUp(ctx, postNamesSQL("staged")); err != nil {
 		return err
 	}
-	// To its replies, a comment whose author is deleted is a deleted comment.
+	// A post whose author or subject is deleted is passed over, and counts as deleted from now on, also to its replies.
 	_, err := run.conn.Exec(ctx, `
-		UPDATE known SET deleted = true WHERE asked = 'comment' AND matches = 0 AND 'id:' || external_id IN (
-			SELECT import_key FROM staged JOIN known a ON (a.asked, a.external_id) = ('user', author) WHERE a.deleted)`)
+		CREATE TEMP TABLE passed_over AS SELECT import_key FROM staged s WHERE import_key LIKE 'id:%' AND (
+			('user', s.author) IN (SELECT asked, external_id FROM known WHERE deleted)
+			OR (s.subject_kind, s.subject) IN (SELECT asked, external_id FROM known WHERE deleted));
+		UPDATE known SET deleted = true WHERE asked = 'comment' AND matches = 0 AND 'id:' || external_id IN (TABLE passed_over)`)
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,9 @@ package bulk
 
 import (
 	"context"
+	"strings"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 )
 
@@ -66,4 +68,12 @@ func (k records) apply(ctx context.Context, run *importRun) error {
 				ON CONFLICT (external_id) DO UPDATE SET (`+k.columns+`) = (SELECT `+k.merged+` FROM p WHERE p.external_id = u.external_id)`)
 		})
 	})
+}
+
+// filledInSQL gives some columns of the stored row u, with the values that the staged row p has. A file does not
+// say how old it is, so it changes none that a backend has synced with an asOf.
+func filledInSQL(columns ...string) string {
+	return strings.Join(collect.Map(columns, func(column string) string {
+		return `coalesce(CASE WHEN u.as_of_ms IS NULL THEN p.` + column + ` END, u.` + column + `)`
+	}), ", ")
 }

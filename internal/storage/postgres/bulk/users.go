@@ -28,8 +28,8 @@ func (u ImportedUser) staged() []any {
 
 // Users is the kind of import whose rows are an ImportedUser.
 func Users() ImportKind {
-	const merged = `coalesce(p.handle, u.handle), coalesce(p.handle_key, u.handle_key), coalesce(p.name, u.name),
-		coalesce(p.avatar_url, u.avatar_url), coalesce(p.bio, u.bio), u.is_private OR coalesce(p.is_private, false), coalesce(p.created_ms, u.created_ms)`
+	merged := filledInSQL("handle", "handle_key", "name", "avatar_url", "bio") +
+		`, u.is_private OR (u.private_as_of_ms IS NULL AND coalesce(p.is_private, false)), coalesce(p.created_ms, u.created_ms)`
 	return userImport{records{
 		kind: social.KindUser, table: "users", isLive: `NOT u.deleted`,
 		columns: `handle, handle_key, name, avatar_url, bio, is_private, created_ms`,

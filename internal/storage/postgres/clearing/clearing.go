@@ -32,7 +32,8 @@ func Parts(kinds ...social.Kind) (parts []Part) {
 		}
 		parts = append(parts,
 			rows("notification_acts", "actor_id"), notifications("recipient_id"),
-			rows("undone_reposts", "user_id"), rows("former_blocks", "user_id"), rows("feed_marks", "user_id"), rows("arrivals", "source_id"))
+			rows("undone_reposts", "user_id"), rows("former_blocks", "user_id"), rows("ended_pairs", "user_id"), rows("ended_pairs", "object_id"),
+			rows("feed_marks", "user_id"), rows("arrivals", "source_id"))
 	}
 	if slices.ContainsFunc(kinds, social.Kind.IsPost) {
 		parts = append(parts,

@@ -14,6 +14,7 @@ type Pairs struct {
 	Table        string
 	User, Object string // the two columns, which are unique together
 	KindColumn   string // holds the object's kind, if the objects are of more than one table
+	HasAsOf      bool   // a backend can sync it, so it has the column as_of_ms
 
 	Relation social.Relation
 	Reverse  social.Relation // the relation as the object sees it, if that is ever asked
@@ -41,7 +42,7 @@ var users = []social.Kind{social.KindUser}
 // The tables of pairs.
 var (
 	Follows = Pairs{
-		Table: "follows", User: "follower_id", Object: "target_id", KindColumn: "target_kind", ObjectKinds: social.SourceKinds(),
+		Table: "follows", User: "follower_id", Object: "target_id", KindColumn: "target_kind", ObjectKinds: social.SourceKinds(), HasAsOf: true,
 		Doer: "follower", Done: "followed",
 		Relation: social.Follows, Reverse: social.FollowedBy, ObjectList: social.Followers,
 		UserCounts: []Count{
@@ -56,26 +57,26 @@ var (
 		},
 	}
 	FollowRequests = Pairs{
-		Table: "follow_requests", User: "follower_id", Object: "target_id", ObjectKinds: users,
+		Table: "follow_requests", User: "follower_id", Object: "target_id", ObjectKinds: users, HasAsOf: true,
 		Relation: social.Requests, ObjectList: social.FollowRequests,
 		UserCounts: []Count{{Column: "sent_request_count"}}, ObjectCounts: []Count{{Column: "received_request_count"}},
 	}
 	Likes = Pairs{
-		Table: "likes", User: "user_id", Object: "post_id", ObjectKinds: social.PostKinds(),
+		Table: "likes", User: "user_id", Object: "post_id", ObjectKinds: social.PostKinds(), HasAsOf: true,
 		Relation: social.Likes, UserList: social.LikedPosts, ObjectList: social.Likers, Doer: "liker", Done: "liked",
 		ObjectCounts: []Count{{Column: "like_count"}},
 	}
 	Reposts = Pairs{
-		Table: "reposts", User: "user_id", Object: "post_id", ObjectKinds: social.PostKinds(),
+		Table: "reposts", User: "user_id", Object: "post_id", ObjectKinds: social.PostKinds(), HasAsOf: true,
 		Relation: social.Reposts, Doer: "reposter", Done: "reposted",
 		ObjectCounts: []Count{{Column: "repost_count"}},
 	}
 	Mutes = Pairs{
-		Table: "mutes", User: "user_id", Object: "target_id", ObjectKinds: users,
+		Table: "mutes", User: "user_id", Object: "target_id", ObjectKinds: users, HasAsOf: true,
 		Relation: social.Mutes, UserList: social.MutedUsers, Doer: "muter", Done: "muted",
 	}
 	Blocks = Pairs{
-		Table: "blocks", User: "user_id", Object: "target_id", ObjectKinds: users,
+		Table: "blocks", User: "user_id", Object: "target_id", ObjectKinds: users, HasAsOf: true,
 		Relation: social.Blocks, Reverse: social.BlockedBy, UserList: social.BlockedUsers, Doer: "blocker", Done: "blocked",
 	}
 	Dismissals = Pairs{

@@ -1,0 +1,96 @@
+package graph
+
+import (
+	"cmp"
+
+	"github.com/feedline/feedline/graph/generated"
+	"github.com/feedline/feedline/internal/feature/account"
+	"github.com/feedline/feedline/internal/feature/batch"
+	"github.com/feedline/feedline/internal/feature/external"
+	"github.com/feedline/feedline/internal/feature/moderate"
+	"github.com/feedline/feedline/internal/feature/post"
+	"github.com/feedline/feedline/internal/feature/topic"
+	"github.com/feedline/feedline/internal/social"
+)
+
+// changeOf reads one of the changes of sync.
+func changeOf(in *generated.Change) batch.Change {
+	var given []batch.Change
+	if in.User != nil {
+		given = append(given, userChange(in.User))
+	}
+	if in.Topic != nil {
+		given = append(given, topicChange(in.Topic))
+	}
+	if in.Post != nil {
+		given = append(given, postChange(in.Post))
+	}
+	if r := in.Relation; r != nil {
+		to := external.Switch{On: r.On, CreatedAt: r.CreatedAt, AsOf: r.AsOf, Quiet: orZero(r.Quiet)}
+		given = append(given, relationChange(r.Kind, r.UserExternalID, "target", r.Target, to))
+	}
+	if in.Hide != nil {
+		target, err := referenceOf("target", in.Hide.Target)
+		given = append(given, batch.Hide(moderate.Hide{Target: target, On: in.Hide.On, AsOf: in.Hide.AsOf}).Unless(err))
+	}
+	if in.Remove != nil {
+		given = append(given, removal("remove", in.Remove))
+	}
+	if len(given) != 1 {
+		return batch.Change{}.Unless(social.BadInput("changes", "a change must have exactly one of user, topic, post, relation, hide and remove"))
+	}
+	return given[0]
+}
+
+func userChange(in *generated.UserChange) batch.Change {
+	user, err := social.ByExternalID("externalId", social.KindUser, in.ExternalID)
+	return batch.User(account.Upsert{User: user, Edit: profileEdit(*in.Input), Restore: orZero(in.Restore), AsOf: in.AsOf}).Unless(err)
+}
+
+func topicChange(in *generated.TopicChange) batch.Change {
+	reference, err := social.ByExternalID("externalId", social.KindTopic, in.ExternalID)
+	return batch.Topic(topic.Upsert{
+		Topic: reference, Restore: orZero(in.Restore), AsOf: in.AsOf,
+		Name: valueChange(in.Input.Name), Metadata: valueChange(in.Input.Metadata), Description: change(in.Input.Description), ImageURL: change(in.Input.ImageURL),
+	}).Unless(err)
+}
+
+func postChange(in *generated.UpsertPostInput) batch.Change {
+	u := post.Upsert{
+		Body:      social.Body{Content: in.Content, ImageURLs: in.ImageUrls, Metadata: orZero(in.Metadata)},
+		CreatedAt: in.CreatedAt, EditedAt: in.EditedAt, AsOf: in.AsOf, Quiet: orZero(in.Quiet),
+	}
+	if !social.IsBlank(orZero(in.Title)) {
+		u.Body.Title = *in.Title
+	}
+	var errs [6]error
+	u.Post, errs[0] = social.ByExternalID("externalId", in.Kind, in.ExternalID)
+	u.Author, errs[1] = social.ByExternalID("authorExternalId", social.KindUser, in.AuthorExternalID)
+	u.Subject, errs[2] = optionalReference("subject", in.Subject)
+	u.ReplyTo, errs[3] = optionalReference("replyTo", in.ReplyTo)
+	u.Topics, errs[4] = byExternalIDs("topicExternalIds", social.KindTopic, in.TopicExternalIds)
+	u.Mentions, errs[5] = byExternalIDs("mentionExternalIds", social.KindUser, in.MentionExternalIds)
+	return batch.Post(u).Unless(cmp.Or(cmp.Or(errs[:]...), u.Check()))
+}
+
+// relationChange takes the target from the argument field.
+func relationChange(kind batch.RelationKind, userExternalID, field string, in *generated.Reference, to external.Switch) batch.Change {
+	user, userErr := social.ByExternalID("userExternalId", social.KindUser, userExternalID)
+	target, err := referenceOf(field, in)
+	return batch.Relation(kind, external.Relation{User: user, Target: target, Switch: to, Field: field}).Unless(cmp.Or(err, userErr))
+}
+
+func removal(field string, in *generated.Reference) batch.Change {
+	target, err := referenceOf(field, in)
+	return batch.Remove(target).Unless(cmp.Or(err, target.Expect(field, append(social.PostKinds(), social.KindUser, social.KindTopic)...)))
+}
+
+func byExternalIDs(field string, kind social.Kind, externalIDs []string) (references []social.Reference, err error) {
+	references = make([]social.Reference, len(externalIDs))
+	for i, externalID := range externalIDs {
+		if references[i], err = social.ByExternalID(field, kind, externalID); err != nil {
+			return nil, err
+		}
+	}
+	return references, nil
+}

@@ -1,0 +1,91 @@
+package topic
+
+import (
+	"cmp"
+	"reflect"
+
+	"github.com/feedline/feedline/internal/feature/external"
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres"
+)
+
+// Upsert is a backend's change to a topic.
+type Upsert struct {
+	Topic                 social.Reference // by its external id
+	Name, Metadata        social.Change[string]
+	Description, ImageURL social.Change[*string]
+	Restore               bool // make a new topic if this one has been deleted
+	AsOf                  *social.Millis
+}
+
+func (u Upsert) applyTo(topic *social.TopicDetails) {
+	u.Name.Apply(&topic.Name)
+	u.Description.Apply(&topic.Description)
+	u.ImageURL.Apply(&topic.ImageURL)
+	u.Metadata.Apply(&topic.Metadata)
+}
+
+// SyncTopics creates or updates different topics.
+func SyncTopics(b *external.Batch, upserts []Upsert) ([]external.Result, error) {
+	results := make([]external.Result, len(upserts))
+	topics, err := lockOrCreate(b, upserts, results)
+	if err != nil {
+		return nil, err
+	}
+	times := map[social.ID]*social.Millis{}
+	for i, topic := range topics {
+		if topic != nil {
+			times[topic.ID] = upserts[i].AsOf
+		}
+	}
+	outdated, err := b.AdvanceAsOf(postgres.TopicAsOf, times)
+	if err != nil {
+		return nil, err
+	}
+	var updated []*social.Topic
+	for i, topic := range topics {
+		if topic == nil || outdated[topic.ID] {
+			continue
+		}
+		before := topic.TopicDetails
+		upserts[i].applyTo(&topic.TopicDetails)
+		if results[i].Value = b.ID(upserts[i].Topic) == 0; !reflect.DeepEqual(topic.TopicDetails, before) {
+			results[i].Value, updated = true, append(updated, topic)
+		}
+	}
+	return results, b.UpdateTopics(updated)
+}
+
+// lockOrCreate returns the topic of each change. For a change that it refuses it returns nil, and puts the reason in results.
+func lockOrCreate(b *external.Batch, upserts []Upsert, results []external.Result) ([]*social.Topic, error) {
+	topics := make([]*social.Topic, len(upserts))
+	var stored []social.ID
+	fresh := map[bool][]*social.Topic{} // by whether they may have been deleted
+	for i, u := range upserts {
+		topic := &social.Topic{ID: b.ID(u.Topic), ExternalID: u.Topic.ExternalID}
+		u.applyTo(&topic.TopicDetails)
+		if results[i].Err = cmp.Or(topic.Check(), b.CheckUpsert(u.Topic, u.Restore, u.AsOf)); results[i].Err != nil {
+			continue
+		}
+		if topics[i] = topic; topic.ID == 0 {
+			fresh[u.Restore] = append(fresh[u.Restore], topic)
+		} else {
+			stored = append(stored, topic.ID)
+		}
+	}
+	locked, err := b.LockTopics(stored...)
+	if err != nil || len(locked) < len(stored) {
+		return nil, cmp.Or(err, postgres.ErrRaced)
+	}
+	for i, topic := range topics {
+		if topic != nil && topic.ID != 0 {
+			topics[i] = locked[topic.ID]
+		}
+	}
+	for restore, some := range fresh {
+		if err := b.CreateTopics(some, restore); err != nil {
+			return nil, err
+		}
+	}
+	return topics, nil
+}

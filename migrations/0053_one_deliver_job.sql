@@ -1,0 +1,3 @@
+-- One kind of job now carries any number of deliveries.
+UPDATE river_job SET kind = 'deliver_many', args = jsonb_build_object('deliveries', jsonb_build_array(args))
+WHERE kind = 'deliver' AND finalized_at IS NULL;
