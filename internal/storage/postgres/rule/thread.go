@@ -13,7 +13,8 @@ func (v Viewer) UnseenParents(subject string) string {
 	closed := `EXISTS (SELECT FROM posts root WHERE root.id = ` + subject + ` AND (root.is_hidden OR ` + suspended("root.author_id") + `))`
 	return `
 		SELECT id FROM posts parent WHERE id = ANY (
-			CASE WHEN EXISTS (` + suspects + ` OFFSET (SELECT comment_count FROM posts WHERE id = ` + subject + `)) THEN ARRAY(` + inThread + `)
+			CASE WHEN (SELECT is_hidden FROM posts WHERE id = ` + subject + `) -- Its author then sees no comments but their own.
+				OR EXISTS (` + suspects + ` OFFSET (SELECT comment_count FROM posts WHERE id = ` + subject + `)) THEN ARRAY(` + inThread + `)
 			ELSE ARRAY(` + inThread + ` AND is_hidden
 				UNION ALL SELECT theirs.id FROM (` + suspects + `) suspect, LATERAL (` + inThread + ` AND author_id = suspect.id OFFSET 0) theirs
 				UNION ALL SELECT reply_to_id FROM posts WHERE subject_id = ` + subject + ` AND author_id = ` + v.ID + ` AND ` + closed + `)
