@@ -48,7 +48,8 @@ func eventObjectSQL(args db.Args, role string, refs []social.Ref) string {
 		externalID += `, (SELECT external_id FROM topics WHERE ` + row + `)`
 	}
 	if posts {
-		externalID += `, (SELECT substr(import_key, 4) FROM posts WHERE ` + row + ` AND starts_with(import_key, 'id:'))`
+		// As a condition, the prefix would lead the planner to read every post that has an external id.
+		externalID += `, (SELECT CASE WHEN starts_with(import_key, 'id:') THEN substr(import_key, 4) END FROM posts WHERE ` + row + `)`
 	}
 	return `nullif((@` + role + `::text[])[n], ''), coalesce(` + externalID + `)`
 }
