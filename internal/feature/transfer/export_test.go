@@ -166,7 +166,7 @@ func TestAnExportWithFewerColumnsAndFilesGetsDefaults(t *testing.T) {
 
 	delete(manifest.Rows, "mutes.csv")
 	require.NoError(t, restore())
-	assert.Contains(t, notes.String(), "users.csv has no name, avatar_url, bio, is_private, is_suspended; using the default")
+	assert.Contains(t, notes.String(), "users.csv has no name, avatar_url, bio, is_private, is_suspended, as_of, private_as_of, suspended_as_of; using the default")
 	for _, query := range []string{
 		`SELECT (id, external_id, handle, handle_key, created_ms, tokens_valid_after_ms, follower_count) FROM users ORDER BY id`,
 		`SELECT (id, kind, author_id, subject_id, title, created_ms, like_count) FROM posts ORDER BY id`,
@@ -183,7 +183,7 @@ func TestADamagedExportLoadsNothing(t *testing.T) {
 	t.Parallel()
 	dir, to := awkwardCommunity(t).export(false), newDatabase(t)
 	for _, damage := range []struct{ file, from, to, want string }{
-		{"mutes.csv", "1000,1,1970-01-01T00:00:00.001Z\n", "", "mutes.csv has 0 rows, but feedline-export.json says 1"},
+		{"mutes.csv", "1000,1,1970-01-01T00:00:00.001Z,1970-01-01T00:00:00.007Z\n", "", "mutes.csv has 0 rows, but feedline-export.json says 1"},
 		{"mutes.csv", "1000,1,", "1000,x,", `mutes.csv, line 2, column target_id: "x" is not one of Feedline's ids`},
 		{"mutes.csv", "1000,1,", "1000,999,", "target_id 999, which names nothing"},
 		{"posts.csv", "[1006,1005]", "[1006,999]", "topic_ids 999, which names nothing"},
