@@ -32,22 +32,23 @@ func (d *Data) Load(ctx context.Context, db *pgxpool.Pool) error {
 	return err
 }
 
-// indexesSQL gives the statements that drop and make again each index that no foreign key needs.
+// indexesSQL gives the statements that drop and make again each index that no foreign key needs. They
+// also pause the one trigger that needs those indexes, which matters only to servers that are running.
 const indexesSQL = `
 	SELECT CASE WHEN c.oid IS NULL THEN format('DROP INDEX %s', indexrelid::regclass)
 			ELSE format('ALTER TABLE %s DROP CONSTRAINT %I', indrelid::regclass, conname) END,
 		CASE WHEN c.oid IS NULL THEN pg_get_indexdef(indexrelid)
 			ELSE format('ALTER TABLE %s ADD CONSTRAINT %I %s', indrelid::regclass, conname, pg_get_constraintdef(c.oid)) END
 	FROM pg_index LEFT JOIN pg_constraint c ON conindid = indexrelid
-	WHERE indrelid = $1::text::regclass AND indexrelid NOT IN (SELECT conindid FROM pg_constraint WHERE contype = 'f')`
+	WHERE indrelid = $1::text::regclass AND indexrelid NOT IN (SELECT conindid FROM pg_constraint WHERE contype = 'f')
+	UNION ALL
+	SELECT format('ALTER TABLE %s DISABLE TRIGGER %I', tgrelid::regclass, tgname), format('ALTER TABLE %s ENABLE TRIGGER %I', tgrelid::regclass, tgname)
+	FROM pg_trigger WHERE tgrelid = $1::text::regclass AND tgname = 'note_order'`
 
 // load builds the indexes after the rows, which is several times faster.
 func (t table) load(ctx context.Context, tx pgx.Tx) error {
 	// FREEZE, which spares VACUUM a rewrite, needs the table truncated in this transaction.
 	before, after := `TRUNCATE `+t.name+` CASCADE;`, `SET LOCAL maintenance_work_mem = '512MB';`
-	if t.name == "reposts" { // This trigger needs the indexes, and matters only to servers that are running.
-		before, after = before+`ALTER TABLE reposts DISABLE TRIGGER note_order;`, after+`ALTER TABLE reposts ENABLE TRIGGER note_order;`
-	}
 	var drop, create string
 	rows, _ := tx.Query(ctx, indexesSQL, t.name)
 	if _, err := pgx.ForEachRow(rows, []any{&drop, &create}, func() error {
