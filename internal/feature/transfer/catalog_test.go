@@ -17,7 +17,7 @@ func leftOut() map[string]string {
 	return map[string]string{
 		"triggers rebuild it from what is exported":     `topic_posts post_tiers unranked_comments search_entries search_keys`,
 		"deleted accounts are not exported":             `users.deleted`,
-		"triggers work it out from the acts":            `notifications.latest_actor_id notifications.latest_comment_id notification_acts.superseded`,
+		"triggers work it out from the acts":            `notifications.lane notifications.latest_actor_id notifications.latest_comment_id notification_acts.superseded`,
 		"it only orders the rows, or keeps them to one": `unnumbered_events.position event_log.one_row identity_key.one_row`,
 		"the state of Redis and of caches":              `generation crash_marker list_versions readers undelivered pulled changes posts.repost_order_version`,
 		"deleted posts and topics are not exported":     `uncleared`,

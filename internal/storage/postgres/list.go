@@ -148,9 +148,9 @@ func listParts(v rule.Viewer, query social.ListQuery) (parts []string, err error
 	case social.Replies:
 		return []string{posts(`posts p WHERE reply_to_id = owner`)}, nil
 	case social.Notifications:
-		return []string{notificationList(v)}, nil
+		return []string{notificationList(v, query, `true`)}, nil
 	case social.UnreadNotifications:
-		return []string{notificationList(v) + ` AND read_ms IS NULL`}, nil
+		return []string{notificationList(v, query, `read_ms IS NULL`)}, nil
 	}
 	return nil, fmt.Errorf("unexpected list %q", query.Name)
 }

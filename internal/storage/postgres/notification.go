@@ -10,9 +10,15 @@ import (
 	"github.com/feedline/feedline/internal/storage/postgres/rule"
 )
 
-// notificationList returns a query for the entries of the viewer's notifications.
-func notificationList(v rule.Viewer) string {
-	return `SELECT updated_ms, id, 'notification' FROM notifications n WHERE ` + v.SeesNotification()
+// inLaneSQL returns a FROM clause for the viewer's notifications in rule.Lane that they see, and that meet a condition.
+func inLaneSQL(v rule.Viewer, condition string) string {
+	return `notifications n WHERE lane = ` + rule.Lane + ` AND ` + condition + ` AND ` + v.SeesNotification()
+}
+
+// notificationList returns a query for the entries of a list of the viewer's notifications that meet a condition.
+func notificationList(v rule.Viewer, query social.ListQuery, condition string) string {
+	entries := firstInSpan(`SELECT updated_ms, id, 'notification'::text FROM `+inLaneSQL(v, condition), query.OldestFirst)
+	return `SELECT entry.* FROM ` + v.NotificationLanes() + `, LATERAL ` + entries + ` entry`
 }
 
 // notificationsSQL returns a query for the notifications in an array of ids, each with a page of its actors.
@@ -79,7 +85,8 @@ func (s *Store) readNotifications(ctx context.Context, query string, args db.Arg
 // UnreadCount counts the unread notifications that a user sees.
 func (s *Store) UnreadCount(ctx context.Context, recipient social.ID) (int, error) {
 	v, args := rule.ViewerOf(social.Caller{UserID: recipient})
-	return db.QueryRow[int](ctx, s.db.Reads(), `SELECT count(*) FROM notifications n WHERE read_ms IS NULL AND `+v.SeesNotification(), args)
+	return db.QueryRow[int](ctx, s.db.Reads(), `
+		SELECT sum(unread.count)::bigint FROM `+v.NotificationLanes()+`, LATERAL (SELECT count(*) FROM `+inLaneSQL(v, `read_ms IS NULL`)+`) unread`, args)
 }
 
 // MarkRead marks as read those of a user's notifications that are among ids or were last updated
@@ -90,8 +97,8 @@ func (t *Tx) MarkRead(recipient social.ID, ids []social.ID, upTo social.Millis, 
 	return db.Query[social.ID](t.ctx, t.tx, `
 		WITH marked AS (
 			UPDATE notifications SET read_ms = (SELECT now_ms()) WHERE id = ANY (ARRAY(
-				SELECT id FROM notifications n
-				WHERE read_ms IS NULL AND (id = ANY (@ids::bigint[]) OR updated_ms <= @up_to) AND `+v.SeesNotification()+`
+				SELECT id FROM notifications n WHERE read_ms IS NULL AND `+v.SeesNotification()+`
+					AND (id = ANY (@ids::bigint[]) OR (lane = ANY (ARRAY(SELECT * FROM `+v.NotificationLanes()+`)) AND updated_ms <= @up_to))
 				ORDER BY id FOR NO KEY UPDATE))
 			RETURNING id, updated_ms)
 		SELECT id FROM marked ORDER BY updated_ms DESC, id DESC LIMIT @limit::int`, args)

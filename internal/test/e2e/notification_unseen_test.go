@@ -59,3 +59,34 @@ func TestTheCommentsOfAnActorWhoIsOutOfSightAreNotRead(t *testing.T) {
 	s.Service().Act("deleteAccount", pest)
 	requireCheapNotifications(t, s, author, "Friend replied to your comment.")
 }
+
+func TestAFloodOfNotificationsFromAnActorWhoIsOutOfSightIsNotRead(t *testing.T) {
+	t.Parallel()
+	const flood = 15_000
+	s := apptest.Start(t, "--no-workers")
+	owner, pest, friend := s.User("owner"), namedUser(s, "Pest"), namedUser(s, "Friend")
+	friend.Act("follow", owner.ID)
+	s.Work()
+	for range flood / 100 {
+		s.Exec(t, `
+			WITH made AS (
+				INSERT INTO notifications (recipient_id, kind, subject_id, subject_kind)
+				SELECT $1, 'like', nextval('ids'), 'blog' FROM generate_series(1, 100) RETURNING id)
+			INSERT INTO notification_acts (notification_id, actor_id, acted_ms) SELECT id, $2, 1 FROM made`, apptest.Number(owner.ID), apptest.Number(pest.ID))
+	}
+	blog := owner.Blog("text")
+	pest.Act("like", blog)
+	s.Work()
+	require.Positive(t, s.Count(t, `notifications WHERE subject_id = $1 AND lane <> 0`, apptest.Number(blog)))
+	friend.Act("like", blog) // That notification must leave the lane.
+	s.Work()
+	s.Vacuum(t, "notifications", "notification_acts")
+	require.EqualValues(t, flood+2, owner.Must(latestNotification).Get("viewer.unreadNotificationCount").Int())
+
+	s.Suspend(pest.ID, true)
+	requireCheapNotifications(t, s, owner, "Friend liked your blog.", "Friend followed you.")
+	owner.Must(markAllRead)
+	s.Suspend(pest.ID, false)
+	require.EqualValues(t, flood, owner.Must(latestNotification).Get("viewer.unreadNotificationCount").Int())
+	requireCheckPasses(t, s.Storage)
+}

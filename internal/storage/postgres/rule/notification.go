@@ -42,6 +42,12 @@ func (v Viewer) SeesNotification() string {
 		ELSE (SELECT true FROM (` + v.SeenActivities() + ` LIMIT 1) first) END`
 }
 
+// NotificationLanes returns a table of the lanes that may hold a notification which the viewer sees. A lane
+// other than 0 has notifications whose only actor is one user, who has flooded the viewer.
+func (v Viewer) NotificationLanes() string {
+	return Lanes("notifications", `recipient_id = `+v.ID, v.seesActor(Lane))
+}
+
 // SeenActivities returns a query for the latest activity that the viewer sees of each actor of the
 // notification n, the most recent actor first. It reads only as far as its caller does.
 func (v Viewer) SeenActivities() string {
