@@ -21,15 +21,23 @@ func (f *Finder) versionSQL() string {
 	return `concat_ws(' ', (` + f.generationSQL + `), (SELECT inbox_version FROM readers WHERE user_id = ` + rule.Reader + `), p.repost_order_version)`
 }
 
-// readSamples reads the samples of those of some posts that exist. For each it walks the post's reposts or
-// the reader's follows, whichever are fewer.
+// rowsPerLookUp is about how many index entries can be read in order in the time that one look-up takes.
+const rowsPerLookUp = `20::bigint`
+
+// readSamples reads the samples of those of some posts that exist. For each it reads the post's reposts or
+// looks up each of the reader's followees, whichever costs less.
 func (f *Finder) readSamples(ctx context.Context, viewer social.Caller, feed social.Feed, posts []social.ID) (map[social.ID]*samples, error) {
 	if len(posts) == 0 {
 		return nil, nil
 	}
 	v, args := rule.ViewerOf(viewer)
 	args["reader"], args["posts"], args["own"], args["period"] = feed.Reader, posts, feed.IncludeOwn, social.RepeatWindow
-	const fewerReposts = `p.repost_count <= coalesce((SELECT followed_user_count FROM users WHERE id = ` + rule.Reader + `), 0)`
+	const followees = `SELECT target_id FROM follows WHERE follower_id = ` + rule.Reader + ` AND target_kind = 'user'`
+	const followeeCount = `coalesce((SELECT followed_user_count FROM users WHERE id = ` + rule.Reader + `), 0)`
+	const readsReposts = `(p.repost_count <= ` + rowsPerLookUp + ` * ` + followeeCount + `)`
+	// For a few reposts, asking about each user costs less than reading all the followees into a hash table.
+	byFollowee := `CASE WHEN ` + rowsPerLookUp + ` * p.repost_count <= ` + followeeCount + `
+		THEN ` + tables.Follows.Has(rule.Reader, "reposts.user_id") + ` ELSE user_id IN (` + followees + `) END`
 	type period struct {
 		Post        social.ID
 		Version     string
@@ -41,12 +49,10 @@ func (f *Finder) readSamples(ctx context.Context, viewer social.Caller, feed soc
 		SELECT p.id, `+f.versionSQL()+`, period.* FROM `+wantedPostsSQL+`, LATERAL (
 			SELECT unseen_user IS NOT NULL, min(ARRAY[created_ms, id]), max(ARRAY[created_ms, id]) FROM (
 				SELECT *, CASE WHEN NOT (`+v.CanSeeUser("r.user_id")+`) THEN r.user_id END AS unseen_user FROM (
-					SELECT user_id, created_ms, id FROM reposts
-					WHERE `+fewerReposts+` AND post_id = p.id AND `+tables.Follows.Has(rule.Reader, "reposts.user_id")+`
+					SELECT user_id, created_ms, id FROM reposts WHERE `+readsReposts+` AND post_id = p.id AND `+byFollowee+`
 					UNION ALL
 					SELECT theirs.* FROM (
-						SELECT target_id FROM follows WHERE NOT `+fewerReposts+` AND follower_id = `+rule.Reader+` AND target_kind = 'user'
-						UNION ALL SELECT `+rule.Reader+` WHERE @own::boolean
+						`+followees+` AND NOT `+readsReposts+` UNION ALL SELECT `+rule.Reader+` WHERE @own::boolean
 					) reposter (id), LATERAL (SELECT user_id, created_ms, id FROM `+tables.Reposts.Row("reposter.id", "p.id")+` OFFSET 0) theirs
 				) r WHERE r.user_id NOT IN (`+rule.Silenced(rule.Reader)+`)
 			) r GROUP BY floor(created_ms::float8 / @period::bigint), unseen_user) period`, args,
