@@ -46,13 +46,21 @@ func (t *Tx) DeleteUser(user *social.User) error {
 
 // DeletePost deletes a locked post, and clears it. Windows keep its id, and reads leave it out.
 func (t *Tx) DeletePost(post *social.Post) error {
+	// A new reply locks the comment that it answers before the subject, so this keeps to that order.
+	if post.ReplyCount > 0 && post.ReplyCount < rowsClearedAtOnce {
+		if err := t.exec(`SELECT FROM posts WHERE reply_to_id = @id ORDER BY id FOR `+forWrite, db.Args{"id": post.ID}); err != nil {
+			return err
+		}
+	}
+	// Counting locks a comment's subject. Two deletions that change one notification then take turns, which
+	// the trigger that keeps its summary relies on.
+	if err := t.countComments(-1, post); err != nil {
+		return err
+	}
 	if err := t.deletePostRows([]social.ID{post.ID}); err != nil {
 		return err
 	}
-	if err := t.clear(post.Ref(), post.SubjectID, post.LikeCount+post.RepostCount+post.ReplyCount+post.FollowerCount); err != nil {
-		return err
-	}
-	return t.countComments(-1, post)
+	return t.clear(post.Ref(), post.SubjectID, post.LikeCount+post.RepostCount+post.ReplyCount+post.FollowerCount)
 }
 
 // deletePostRows deletes posts and their reports. It waits for any job that is adding a notification about one of them.
