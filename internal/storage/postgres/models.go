@@ -48,11 +48,6 @@ type complaintRow struct {
 	social.Complaint
 }
 
-type repostRow struct {
-	bun.BaseModel `bun:"table:reposts"`
-	social.Repost
-}
-
 type formerMentionRow struct {
 	bun.BaseModel `bun:"table:former_mentions"`
 	PostID        social.ID `bun:",pk"`
