@@ -67,6 +67,7 @@ func accessRules() (mutations, reads []accessRule) {
 		{"setFollow", `(userExternalId: "$externalId", target: {id: "$peer"}, on: true)` + anyResponse, "", service},
 		{"setLike", `(userExternalId: "$externalId", post: {id: "$post"}, on: true)` + anyResponse, "", service},
 		{"remove", `(target: {id: "$post"})` + anyResponse, "", service},
+		{"sync", `(changes: [{remove: {id: "$post"}}])` + anyResponse, "", service},
 		{"acceptFollowRequest", `(userId: "$peer")` + anyResponse, "", anyUser},
 		{"rejectFollowRequest", `(userId: "$peer")` + anyResponse, "", anyUser},
 		{"removeFollower", `(userId: "$peer")` + anyResponse, "", anyUser},
