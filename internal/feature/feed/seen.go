@@ -47,6 +47,9 @@ func (s *Service) MarkSeen(ctx context.Context, viewer social.ID, cursor string)
 func advanceMark(mark, seen social.FeedCursor) social.FeedCursor {
 	higher := mark.PlaceOr(social.Bottom()).OlderThan(seen.PlaceOr(social.Bottom()))
 	switch {
+	case seen.Arrival == 0 && mark.Arrival != 0 && mark.Arrival.After(seen.Time):
+		// The mark may cover newer entries than this one, even if its place is lower: that can be a late entry's.
+		return mark
 	case higher && seen.Arrival == 0:
 		return seen
 	case higher:

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -47,4 +48,19 @@ func TestTheSeenMarkOnlyMovesForward(t *testing.T) {
 	reader.Act("deleteAccount", reader.ID)
 	s.AwaitJobs(t)
 	assert.Zero(t, s.Count(t, "feed_marks"))
+}
+
+func TestTheSeenMarkOfALateEntryIsNotMovedBackByAnEdgesCursor(t *testing.T) {
+	t.Parallel()
+	s := apptest.Start(t)
+	reader, author := readerAndAuthor(s)
+	author.Blog("1")
+	author.Blog("2")
+	page := reader.Feed(nil)
+	mustSyncBlog(t, s, "author", "late", time.Hour, nil)
+	_, caughtUp := reader.CatchUp(page.StartCursor, 20)
+
+	for _, cursor := range []string{caughtUp, page.Cursors[1]} {
+		assert.Zero(t, reader.Must(markSeen, vars{"cursor": cursor}).Get("markFeedSeen.user.unseenFeedCount").Int())
+	}
 }
