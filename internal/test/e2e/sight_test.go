@@ -169,3 +169,17 @@ func TestTheStreamHasARepostOfAPostFromADeletedTopic(t *testing.T) {
 	s.Work()
 	assert.Equal(t, post, nextEntry(events))
 }
+
+func TestDeletingRevealsNothingToABlockedUserWhoWasAwayMeanwhile(t *testing.T) {
+	t.Parallel()
+	s := apptest.Start(t, "--no-workers")
+	author, pest := s.User("author"), s.User("pest")
+	comment := s.User("talker").Comment(author.Blog("text"), "text")
+	author.Act("block", pest.ID)
+	pest.Must(deleteMyAccount)
+	s.Work()
+	author.Must(deleteMyAccount)
+
+	s.Service().Must(restoreUser, vars{"id": "pest"})
+	assert.False(t, sees(s.User("pest"), comment))
+}

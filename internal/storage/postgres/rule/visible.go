@@ -81,6 +81,8 @@ func ClosesItsComments(post string) string {
 }
 
 // ClosesTheirComments is ClosesItsComments for deleting a user with all their posts, which ends their blocks too.
+// A block of a deleted account counts, because its owner can come back.
 func ClosesTheirComments(user string) string {
-	return `(NOT ` + Anonymous.CanSeeListsOf(user) + ` OR EXISTS (SELECT FROM blocks WHERE user_id = ` + user + `))`
+	return `(NOT ` + Anonymous.CanSeeListsOf(user) + ` OR EXISTS (SELECT FROM blocks WHERE user_id = ` + user + `)
+		OR EXISTS (SELECT FROM former_blocks WHERE user_id = ` + user + `))`
 }
