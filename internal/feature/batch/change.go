@@ -37,6 +37,8 @@ type traits struct {
 	// reachesFurther is set if a change may affect, or depend on, objects and pairs that it does not name.
 	reachesFurther bool
 	createsTopics  bool
+	// choosesReaders is set for a relation that decides who is sent the next posts of its target.
+	choosesReaders bool
 }
 
 // Most kinds take a fixed number of statements for a whole transaction. The rest take some for each change.
@@ -64,11 +66,11 @@ var (
 	hides     = kindOf(moderate.SyncHides, traits{perTransaction: few, reachesFurther: true})
 	removals  = kindOf(syncRemovals, traits{perTransaction: few, reachesFurther: true})
 	relations = map[RelationKind]*kind{
-		Follow:           kindOf(follow.SyncFollows, traits{perTransaction: many, createsTopics: true}),
+		Follow:           kindOf(follow.SyncFollows, traits{perTransaction: many, createsTopics: true, choosesReaders: true}),
 		"FOLLOW_REQUEST": kindOf(follow.SyncRequests, traits{perTransaction: many}),
 		Like:             kindOf(post.SyncLikes, traits{perTransaction: many}),
 		"REPOST":         kindOf(post.SyncReposts, traits{perTransaction: few, reachesFurther: true}),
-		"MUTE":           kindOf(follow.SyncMutes, traits{perTransaction: many}),
+		"MUTE":           kindOf(follow.SyncMutes, traits{perTransaction: many, choosesReaders: true}),
 		"BLOCK":          kindOf(follow.SyncBlocks, traits{perTransaction: many, reachesFurther: true}),
 	}
 )

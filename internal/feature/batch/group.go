@@ -18,6 +18,7 @@ func group(changes []Change) (groups [][]int) {
 	}
 	// These hold the numbers of groups, counted from 1 so that 0 is none.
 	lastOfSort, lastToWrite, lastToName, lastBarrier := map[sort]int{}, map[key]int{}, map[key]int{}, 0
+	lastToChooseReaders := map[social.Reference]int{}
 	for i, change := range changes {
 		if change.err != nil {
 			continue
@@ -25,6 +26,9 @@ func group(changes []Change) (groups [][]int) {
 		mustFollow := max(lastToWrite[change.writes], lastToName[change.writes])
 		for _, named := range change.names {
 			mustFollow = max(mustFollow, lastToWrite[key{named}])
+			if change.kind == posts { // A post is news for those who follow its sources when it is stored.
+				mustFollow = max(mustFollow, lastToChooseReaders[named])
+			}
 		}
 		// No change passes a barrier, and a barrier passes none. One that uses Feedline's id of an object is
 		// a barrier too, because others may name the same object by its external id.
@@ -43,6 +47,9 @@ func group(changes []Change) (groups [][]int) {
 		lastOfSort[sort{change.kind, byID}], lastToWrite[change.writes] = number, number
 		for _, named := range change.names {
 			lastToName[key{named}] = max(lastToName[key{named}], number)
+		}
+		if change.kind.choosesReaders {
+			lastToChooseReaders[change.Target()] = max(lastToChooseReaders[change.Target()], number)
 		}
 		if isBarrier {
 			lastBarrier = number

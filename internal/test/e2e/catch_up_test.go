@@ -213,3 +213,22 @@ func TestAPostInTwoFollowedTopicsDoesNotShortenAPage(t *testing.T) {
 	}
 	assert.Len(t, reader.Feed(vars{"first": 10}).IDs, 8)
 }
+
+func TestAPostIsNewsForAFollowThatComesBeforeItInTheSameSync(t *testing.T) {
+	t.Parallel()
+	s := apptest.Start(t, "--no-workers")
+	reader := s.User("reader")
+	s.User("author")
+	s.User("stranger")
+	for i, source := range []vars{{"user": "author"}, {"topic": "shop"}} {
+		cursor := reader.Feed(nil).StartCursor
+		// The stranger's blog opens a group of posts, which the author's must not join.
+		require.Equal(t, []string{"true", "true", "true"}, syncAll(s,
+			blogChange(fmt.Sprint("unrelated ", i), "stranger"),
+			relationChange("FOLLOW", "reader", source, true),
+			blogChange(fmt.Sprint("followed ", i), "author", vars{"topicExternalIds": []string{"shop"}})))
+		ids, _ := reader.CatchUp(cursor, 20)
+		assert.Len(t, ids, 1, source)
+		syncAll(s, relationChange("FOLLOW", "reader", source, false))
+	}
+}
