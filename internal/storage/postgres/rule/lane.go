@@ -47,13 +47,15 @@ func (p Part) Lanes(condition string) string { return Lanes("topic_posts", p.lis
 // Lanes is Part.Lanes for a list in any table whose index has the lane after the columns that pick the list.
 // It costs one probe of that index for each lane.
 func Lanes(table, list, condition string) string {
-	return `(
+	// The array and the null limit change no result. They make the planner expect one lane instead of fifty,
+	// which would inflate the statement's cost and have it planned again on every call.
+	return `(SELECT unnest(ARRAY(
 		WITH RECURSIVE found (` + Lane + `) AS (
 			SELECT 0::bigint
 			UNION ALL SELECT next.lane FROM found,
 				LATERAL (SELECT lane FROM ` + table + ` WHERE ` + list + ` AND lane > ` + Lane + ` ORDER BY lane LIMIT 1) next)
 		SELECT * FROM found WHERE CASE WHEN ` + Lane + ` = 0 THEN true ELSE ` + condition + ` END
-	) lanes`
+	)) LIMIT (SELECT NULL::int)) lanes (` + Lane + `)`
 }
 
 // MaySeePostsBy returns a condition that fails only if CanSeePost fails for all of an author's posts of a kind.
