@@ -43,14 +43,18 @@ func dropLaterNews(posts []*gate.Post, state postgres.FeedState) []*gate.Post {
 func (s *Service) collect(
 	ctx context.Context, g *gate.Gate, feed social.Feed, state snapshot, span social.Span,
 ) ([]social.Item[*gate.Post], *gate.Gate, error) {
+	filter, err := s.filter(ctx, state.Inbox)
+	if err != nil {
+		return nil, nil, err
+	}
+	g = g.WithFeedFilter(filter)
 	page := social.NewCollector[*gate.Post](span)
 	if state.redisUp {
-		read, err := s.fromRedis(ctx, g, feed, state.FeedState, page)
+		health, err := s.fromRedis(ctx, g, feed, state.FeedState, filter, page)
 		if err != nil {
 			return nil, nil, err
 		}
-		g = read.gate
-		defer s.renewInbox(state.FeedState, read.inbox) // After the page, so that the two do not compete for the database.
+		defer s.renewInbox(state.FeedState, health) // After the page, so that the two do not compete for the database.
 	}
 	if !page.Done() {
 		s.windows.CountFallback(social.Inbox)
@@ -69,24 +73,15 @@ func (s *Service) collect(
 	return page.Items, g, nil
 }
 
-// redisRead is what fromRedis has learned on its way.
-type redisRead struct {
-	gate  *gate.Gate
-	inbox inboxHealth
-}
-
-// fromRedis adds to page as much as Redis can vouch for, which may be nothing.
-func (s *Service) fromRedis(ctx context.Context, g *gate.Gate, feed social.Feed, state postgres.FeedState, page *collector) (redisRead, error) {
-	read := redisRead{gate: g, inbox: s.inboxHealth(state)}
-	if read.inbox != healthy || len(state.Undelivered) > postgres.MaxUndelivered {
-		return read, nil
+// fromRedis adds to page as much as Redis can vouch for, which may be nothing. It returns what the inbox needs.
+func (s *Service) fromRedis(
+	ctx context.Context, g *gate.Gate, feed social.Feed, state postgres.FeedState, filter *social.FeedFilter, page *collector,
+) (inboxHealth, error) {
+	health := s.inboxHealth(state)
+	overtaken := filter.Version != state.Inbox.Version // by a write since the state was read
+	if health != healthy || overtaken || len(state.Undelivered) > postgres.MaxUndelivered {
+		return health, nil
 	}
-	filter, err := s.filter(ctx, state.Inbox)
-	if err != nil || filter.Version != state.Inbox.Version { // A write has overtaken this inbox.
-		return read, err
-	}
-	read.gate = g.WithFeedFilter(filter)
-
 	for range window.MaxRounds {
 		// Most inboxes hold a few entries that the feed leaves out, and spare ids cost less than a round trip.
 		span := page.Rest()
@@ -96,25 +91,25 @@ func (s *Service) fromRedis(ctx context.Context, g *gate.Gate, feed social.Feed,
 			span.Limit += needed
 		}
 		var cached cachedStretch
-		cached, read.inbox = s.cachedEntries(ctx, feed, state, filter, span)
+		cached, health = s.cachedEntries(ctx, feed, state, filter, span)
 		stretch, err := s.withShownReposts(ctx, g, feed, cached, span)
 		if err != nil {
-			return read, err
+			return health, err
 		}
 		for _, part := range splitAfter(stretch, feed, needed) {
-			posts, err := s.admitted(ctx, read.gate, feed, filter, part.Entries)
+			posts, err := s.admitted(ctx, g, feed, filter, part.Entries)
 			if err != nil {
-				return read, err
+				return health, err
 			}
 			if page.Add(part, dropLaterNews(posts, state)); page.Done() {
-				return read, nil
+				return health, nil
 			}
 		}
 		if len(cached.Entries) < span.Limit {
 			break
 		}
 	}
-	return read, nil
+	return health, nil
 }
 
 // splitAfter parts a stretch after so many entries of a feed's kinds, so that the spare ones need not be loaded.

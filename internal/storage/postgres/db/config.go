@@ -23,6 +23,10 @@ const (
 	transactionSettingsSQL = `SET LOCAL jit = off; SET LOCAL standard_conforming_strings = on`
 )
 
+// planOnceSQL has each prepared read planned once for its connection. Those reads find their rows by an
+// index whatever their values are, and planning the feed's query takes several times as long as running it.
+const planOnceSQL = `SET plan_cache_mode = force_generic_plan`
+
 // A role or a database may come with time-outs that suit requests. Migrations, imports, exports and
 // checks take as long as the data is large, so they turn those off. The statements go through
 // pg_settings because SET would refuse transaction_timeout before PostgreSQL 17.
@@ -55,9 +59,7 @@ func parseConfig(url string) (*pgxpool.Config, error) {
 		config.ConnConfig.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
 	}
 	config.ConnConfig.RuntimeParams["client_encoding"] = "UTF8"
-	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		return conn.PgConn().Exec(ctx, sessionSettingsSQL).Close()
-	}
+	config.AfterConnect = setUpSession(sessionSettingsSQL)
 	config.ShouldPing = shouldPing
 	return config, nil
 }
@@ -71,4 +73,8 @@ func shouldPing(ctx context.Context, idle pgxpool.ShouldPingParams) bool {
 		return idle.IdleDuration > time.Minute
 	}
 	return idle.IdleDuration > time.Second
+}
+
+func setUpSession(settings string) func(context.Context, *pgx.Conn) error {
+	return func(ctx context.Context, conn *pgx.Conn) error { return conn.PgConn().Exec(ctx, settings).Close() }
 }

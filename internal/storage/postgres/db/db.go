@@ -90,6 +90,9 @@ func Open(ctx context.Context, url string, opts Options) (*DB, error) {
 		if p == &d.reserved {
 			own.MaxConns, own.MinConns, own.MinIdleConns = reservedPoolSize, 0, 0
 		}
+		if p == &d.reads && !behindPooler {
+			own.AfterConnect = setUpSession(sessionSettingsSQL + "; " + planOnceSQL)
+		}
 		if p.pgx, err = pgxpool.NewWithConfig(ctx, own); err != nil {
 			d.Close()
 			return nil, err

@@ -41,8 +41,8 @@ func Found(err error) (bool, error) {
 
 // Args are the values of a statement's @names. A value that the statement does not mention is left out.
 //
-// PostgreSQL plans a prepared query anew on every call if it expects the values to give a cheaper
-// plan. Hot queries therefore wrap arrays and limits in (SELECT @name), which hides them.
+// Hot queries wrap arrays and limits in (SELECT @name), which hides them from the planner. They then get
+// the same plan whether they are planned once or, behind a pooler, for each call.
 type Args = pgx.NamedArgs
 
 // ForEach runs a query and calls fn with each row. A Row that is a struct takes the columns in the
