@@ -371,7 +371,7 @@ type Query {
     A ` + "`" + `startCursor` + "`" + `, or the cursor of a live event: the entries that have been stored since, each once. A
     late one can belong below entries that the client has, so merge them by time. With the cursor of an
     edge from further down: the entries just newer than that one. Without ` + "`" + `first` + "`" + ` it means ` + "`" + `last: 20` + "`" + `.
-    An empty string means none.
+    With ` + "`" + `first` + "`" + ` it only ends the page at the cursor's place. An empty string means none.
     """
     before: String
     "Only these kinds. When omitted: BLOG, QUESTION and COMMENT, also once there are more."
