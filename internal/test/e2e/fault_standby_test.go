@@ -56,7 +56,7 @@ func TestFaultOpenConnectionsTurnReadOnly(t *testing.T) {
 		author.Blog("on a new connection")
 	}
 	assert.Equal(t, 5, server.Count(t, "posts"))
-	assert.Equal(t, 1.0, server.Metric("feedline_handled_errors_total", "repeat a transaction"))
+	assert.Equal(t, 1.0, server.Metric("feedline_handled_errors_total", "write a batch"))
 }
 
 // When one of PostgreSQL's processes dies, the others recover from the log under the same start time.

@@ -45,7 +45,9 @@ func TestFeedCursorTable(t *testing.T) {
 		require.Equal(t, apptest.Page{IDs: []string{}, Cursors: []string{}, MinTime: 3, Offset: 1, HasPrevious: true}, end)
 		require.Equal(t, ids[6:], reader.Feed(vars{"cursor": vars{"minTime": "7", "offset": 99}}).IDs, "an offset skips ties only")
 		require.Equal(t, ids[6:], reader.Feed(vars{"cursor": vars{"minTime": 7, "offset": 999}}).IDs)
-		require.Equal(t, apptest.Page{IDs: []string{}, Cursors: []string{}, HasNext: true}, reader.Feed(vars{"first": 0}))
+		empty := reader.Feed(vars{"first": 0})
+		require.NotEmpty(t, empty.StartCursor, "a first page can be caught up from, even without entries")
+		require.Equal(t, apptest.Page{IDs: []string{}, Cursors: []string{}, StartCursor: empty.StartCursor, HasNext: true}, empty)
 	})
 }
 
