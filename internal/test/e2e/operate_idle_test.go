@@ -31,7 +31,7 @@ func TestOperateAnIdleProcessRunsFewStatements(t *testing.T) {
 func TestOperateIdleProcessesMissNothing(t *testing.T) {
 	t.Parallel()
 	writer := apptest.Start(t, "--no-workers")
-	other, worker := writer.Storage.Start(t, "--no-workers"), writer.Storage.Start(t)
+	other, worker := writer.Start(t, "--no-workers"), writer.Start(t)
 	author := writer.User("author")
 	blog := author.Blog("text")
 	isShown := func() bool {
