@@ -48,6 +48,21 @@ models:
       USER: { value: github.com/feedline/feedline/internal/social.KindUser }
       QUESTION: { value: github.com/feedline/feedline/internal/social.KindQuestion }
       TOPIC: { value: github.com/feedline/feedline/internal/social.KindTopic }
+      GROUP: { value: github.com/feedline/feedline/internal/social.KindGroup }
+  Audience:
+    model: github.com/feedline/feedline/internal/social.Audience
+    enum_values:
+      EVERYONE: { value: github.com/feedline/feedline/internal/social.AudienceEveryone }
+      FOLLOWERS: { value: github.com/feedline/feedline/internal/social.AudienceFollowers }
+      AUTHOR: { value: github.com/feedline/feedline/internal/social.AudienceAuthor }
+  Commenters:
+    model: github.com/feedline/feedline/internal/social.Commenters
+    enum_values:
+      EVERYONE: { value: github.com/feedline/feedline/internal/social.CommentersEveryone }
+      FOLLOWERS: { value: github.com/feedline/feedline/internal/social.CommentersFollowers }
+      NOBODY: { value: github.com/feedline/feedline/internal/social.CommentersNobody }
+  ReactionCount:
+    model: github.com/feedline/feedline/internal/social.ReactionCount
   RankScope:
     model: github.com/feedline/feedline/internal/feature/discover.Scope
   RelationKind:
@@ -73,6 +88,7 @@ models:
       avatarUrl: { omittable: true }
       bio: { omittable: true }
       isPrivate: { omittable: true }
+      mutedNotificationKinds: { omittable: true }
   EditPostInput:
     fields:
       title: { omittable: true }
@@ -81,6 +97,13 @@ models:
       metadata: { omittable: true }
       topicIds: { omittable: true }
       mentionIds: { omittable: true }
+      expiresAt: { omittable: true }
+  GroupInput:
+    fields:
+      name: { omittable: true }
+      description: { omittable: true }
+      imageUrl: { omittable: true }
+      metadata: { omittable: true }
   TopicInput:
     fields:
       name: { omittable: true }

@@ -7,6 +7,7 @@ import (
 	"github.com/feedline/feedline/internal/feature/account"
 	"github.com/feedline/feedline/internal/feature/batch"
 	"github.com/feedline/feedline/internal/feature/external"
+	"github.com/feedline/feedline/internal/feature/group"
 	"github.com/feedline/feedline/internal/feature/moderate"
 	"github.com/feedline/feedline/internal/feature/post"
 	"github.com/feedline/feedline/internal/feature/topic"
@@ -14,7 +15,7 @@ import (
 )
 
 // changeOf reads one of the changes of sync.
-func changeOf(in *generated.Change) batch.Change {
+func (s *Services) changeOf(in *generated.Change) batch.Change {
 	var given []batch.Change
 	if in.User != nil {
 		given = append(given, userChange(in.User))
@@ -22,12 +23,18 @@ func changeOf(in *generated.Change) batch.Change {
 	if in.Topic != nil {
 		given = append(given, topicChange(in.Topic))
 	}
+	if in.Group != nil {
+		given = append(given, groupChange(in.Group))
+	}
+	if in.Pin != nil {
+		reference, err := referenceOf("post", in.Pin.Post)
+		given = append(given, batch.Pin(post.Pin{Post: reference, On: in.Pin.On, AsOf: in.Pin.AsOf}).Unless(err))
+	}
 	if in.Post != nil {
 		given = append(given, postChange(in.Post))
 	}
-	if r := in.Relation; r != nil {
-		to := external.Switch{On: r.On, CreatedAt: r.CreatedAt, AsOf: r.AsOf, Quiet: orZero(r.Quiet)}
-		given = append(given, relationChange(r.Kind, r.UserExternalID, "target", r.Target, to))
+	if in.Relation != nil {
+		given = append(given, s.relationChange("target", in.Relation))
 	}
 	if in.Hide != nil {
 		target, err := referenceOf("target", in.Hide.Target)
@@ -37,7 +44,7 @@ func changeOf(in *generated.Change) batch.Change {
 		given = append(given, removal("remove", in.Remove))
 	}
 	if len(given) != 1 {
-		return batch.Change{}.Unless(social.BadInput("changes", "a change must have exactly one of user, topic, post, relation, hide and remove"))
+		return batch.Change{}.Unless(social.BadInput("changes", "a change must have exactly one of user, topic, group, post, relation, hide, pin and remove"))
 	}
 	return given[0]
 }
@@ -51,19 +58,26 @@ func topicChange(in *generated.TopicChange) batch.Change {
 	reference, err := social.ByExternalID("externalId", social.KindTopic, in.ExternalID)
 	return batch.Topic(topic.Upsert{
 		Topic: reference, Restore: orZero(in.Restore), AsOf: in.AsOf,
-		Name: valueChange(in.Input.Name), Metadata: valueChange(in.Input.Metadata), Description: change(in.Input.Description), ImageURL: change(in.Input.ImageURL),
+		Edit: social.DetailsEdit{
+			Name: valueChange(in.Input.Name), Metadata: valueChange(in.Input.Metadata), Description: change(in.Input.Description), ImageURL: change(in.Input.ImageURL),
+		},
 	}).Unless(err)
+}
+
+func groupChange(in *generated.GroupChange) batch.Change {
+	reference, err := social.ByExternalID("externalId", social.KindGroup, in.ExternalID)
+	return batch.Group(group.Upsert{Group: reference, IsPrivate: in.IsPrivate, Edit: groupEdit(*in.Input), Restore: orZero(in.Restore), AsOf: in.AsOf}).Unless(err)
 }
 
 func postChange(in *generated.UpsertPostInput) batch.Change {
 	u := post.Upsert{
-		Body:      social.Body{Content: in.Content, ImageURLs: in.ImageUrls, Metadata: orZero(in.Metadata)},
+		Body:   social.Body{Content: in.Content, ImageURLs: in.ImageUrls, Metadata: orZero(in.Metadata)},
 		CreatedAt: in.CreatedAt, EditedAt: in.EditedAt, AsOf: in.AsOf, Quiet: orZero(in.Quiet),
 	}
 	if !social.IsBlank(orZero(in.Title)) {
 		u.Body.Title = *in.Title
 	}
-	var errs [6]error
+	var errs [7]error
 	u.Post, errs[0] = social.ByExternalID("externalId", in.Kind, in.ExternalID)
 	u.Author, errs[1] = social.ByExternalID("authorExternalId", social.KindUser, in.AuthorExternalID)
 	u.Subject, errs[2] = optionalReference("subject", in.Subject)
@@ -73,16 +87,31 @@ func postChange(in *generated.UpsertPostInput) batch.Change {
 	return batch.Post(u).Unless(cmp.Or(cmp.Or(errs[:]...), u.Check()))
 }
 
+func optionalGroup(externalID *string) (*social.Reference, error) {
+	if externalID == nil {
+		return nil, nil
+	}
+	reference, err := social.ByExternalID("groupExternalId", social.KindGroup, *externalID)
+	return &reference, err
+}
+
 // relationChange takes the target from the argument field.
-func relationChange(kind batch.RelationKind, userExternalID, field string, in *generated.Reference, to external.Switch) batch.Change {
-	user, userErr := social.ByExternalID("userExternalId", social.KindUser, userExternalID)
-	target, err := referenceOf(field, in)
-	return batch.Relation(kind, external.Relation{User: user, Target: target, Switch: to, Field: field}).Unless(cmp.Or(err, userErr))
+func (s *Services) relationChange(field string, in *generated.RelationChange) batch.Change {
+	r := external.Relation{Switch: external.Switch{On: in.On, CreatedAt: in.CreatedAt, AsOf: in.AsOf, Quiet: orZero(in.Quiet)}, Field: field}
+	var errs [3]error
+	r.Target, errs[0] = referenceOf(field, in.Target)
+	r.User, errs[1] = social.ByExternalID("userExternalId", social.KindUser, in.UserExternalID)
+	if in.Kind != batch.Like && in.Reaction != nil {
+		errs[2] = social.BadInput("reaction", "only a LIKE has a reaction")
+	} else if in.On { // A like can be taken back whatever its reaction was.
+		r.Reaction, errs[2] = s.reactionOf(in.Reaction)
+	}
+	return batch.Relation(in.Kind, r).Unless(cmp.Or(errs[:]...))
 }
 
 func removal(field string, in *generated.Reference) batch.Change {
 	target, err := referenceOf(field, in)
-	return batch.Remove(target).Unless(cmp.Or(err, target.Expect(field, append(social.PostKinds(), social.KindUser, social.KindTopic)...)))
+	return batch.Remove(target).Unless(cmp.Or(err, target.Expect(field, append(social.PostKinds(), social.KindUser, social.KindTopic, social.KindGroup)...)))
 }
 
 func byExternalIDs(field string, kind social.Kind, externalIDs []string) (references []social.Reference, err error) {

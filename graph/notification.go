@@ -62,3 +62,16 @@ func (r mutationResolver) MarkNotificationsRead(ctx context.Context, ids []*soci
 	user, err := need[*model.User](loaders, social.UserRef(viewer))
 	return &generated.MarkNotificationsReadPayload{Notifications: model.NewNotifications(loaders, rows...), Viewer: user}, err
 }
+
+func (r mutationResolver) SetThreadMuted(ctx context.Context, id social.Ref, on bool) (*model.PostPayload, error) {
+	return r.switchOnPost(ctx, r.Posting.SetThreadMuted, id, on)
+}
+
+func (r mutationResolver) SetNotificationKindMuted(ctx context.Context, kind social.ActivityKind, on bool) (*generated.UserPayload, error) {
+	viewer, err := requireViewer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	row, err := r.Accounts.SetKindMuted(ctx, viewer, kind, on)
+	return r.userPayload(ctx, row, err)
+}

@@ -26,6 +26,10 @@ func publish[T any](ctx context.Context, s *Services, draft social.Draft, topics
 	return postOf[T](s.loaders(ctx), row)
 }
 
+func accessOf(audience *social.Audience, whoCanComment *social.Commenters, expiresAt *social.Millis) social.Access {
+	return social.Access{Audience: orZero(audience), WhoCanComment: orZero(whoCanComment), ExpiresAt: expiresAt}
+}
+
 func (r mutationResolver) PublishBlog(ctx context.Context, in generated.PublishBlogInput) (*generated.BlogPayload, error) {
 	if in.Title != nil && *in.Title == "" { // In a draft, that would be no title.
 		return nil, social.BadInput("title", "title must not be blank; leave it out for a blog without one")
@@ -33,6 +37,8 @@ func (r mutationResolver) PublishBlog(ctx context.Context, in generated.PublishB
 	blog, err := publish[*model.Blog](ctx, r.Services, social.Draft{
 		Kind:           social.KindBlog,
 		Body:           social.Body{Title: orZero(in.Title), Content: in.Content, ImageURLs: in.ImageUrls, Metadata: orZero(in.Metadata)},
+		Group:          in.GroupID,
+		Access:         accessOf(in.Audience, in.WhoCanComment, in.ExpiresAt),
 		IdempotencyKey: orZero(in.IdempotencyKey),
 	}, in.TopicIds, in.MentionIds)
 	return &generated.BlogPayload{Blog: blog}, err
@@ -42,6 +48,8 @@ func (r mutationResolver) AskQuestion(ctx context.Context, in generated.AskQuest
 	question, err := publish[*model.Question](ctx, r.Services, social.Draft{
 		Kind:           social.KindQuestion,
 		Body:           social.Body{Title: in.Title, Content: in.Content, Metadata: orZero(in.Metadata)},
+		Group:          in.GroupID,
+		Access:         accessOf(in.Audience, in.WhoCanComment, in.ExpiresAt),
 		IdempotencyKey: orZero(in.IdempotencyKey),
 	}, in.TopicIds, in.MentionIds)
 	return &generated.QuestionPayload{Question: question}, err
@@ -72,6 +80,7 @@ func (r mutationResolver) EditPost(ctx context.Context, in generated.EditPostInp
 	row, changed, err := r.Posting.Edit(ctx, viewer, in.ID, post.Edit{
 		Title: valueChange(in.Title), Content: valueChange(in.Content), Metadata: valueChange(in.Metadata), ImageURLs: change(in.ImageUrls),
 		Topics: refsChange(in.TopicIds), Mentions: refsChange(in.MentionIds),
+		Audience: givenChange(in.Audience), WhoCanComment: givenChange(in.WhoCanComment), ExpiresAt: change(in.ExpiresAt),
 	})
 	if err != nil {
 		return nil, err
@@ -86,6 +95,15 @@ func (r mutationResolver) DeletePost(ctx context.Context, id social.Ref) (*gener
 	}
 	row, err := r.Posting.Delete(ctx, social.CallerFrom(ctx), id)
 	return r.deletedPost(ctx, row, err)
+}
+
+func (r mutationResolver) SetPinned(ctx context.Context, id social.Ref, on bool) (*model.PostPayload, error) {
+	caller, err := r.requireAnyWriter(ctx, social.WritePosts)
+	if err != nil {
+		return nil, err
+	}
+	changed, err := r.Posting.SetPinned(ctx, caller, id, on)
+	return r.postPayload(ctx, id, changed, err)
 }
 
 func (r mutationResolver) RemoveComment(ctx context.Context, id social.Ref) (*generated.DeletePayload, error) {
@@ -113,4 +131,16 @@ func (s *Services) postPayload(ctx context.Context, id social.Ref, changed bool,
 	}
 	target, err := targetOf[model.Post](s.loaders(ctx), id, changed)
 	return &model.PostPayload{Of: target}, err
+}
+
+// switchOnPost has set turn a relation of the viewer's to a post on or off.
+func (s *Services) switchOnPost(
+	ctx context.Context, set func(context.Context, social.ID, social.Ref, bool) (bool, error), id social.Ref, on bool,
+) (*model.PostPayload, error) {
+	viewer, err := requireViewer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	changed, err := set(ctx, viewer, id, on)
+	return s.postPayload(ctx, id, changed, err)
 }

@@ -16,7 +16,8 @@ func referenceOf(field string, in *generated.Reference) (reference social.Refere
 		reference.Ref, given = *in.ID, 1
 	}
 	for kind, externalID := range map[social.Kind]*string{
-		social.KindUser: in.User, social.KindTopic: in.Topic, social.KindBlog: in.Blog, social.KindQuestion: in.Question, social.KindComment: in.Comment,
+		social.KindUser: in.User, social.KindTopic: in.Topic, social.KindGroup: in.Group,
+		social.KindBlog: in.Blog, social.KindQuestion: in.Question, social.KindComment: in.Comment,
 	} {
 		if externalID != nil {
 			reference, err = social.ByExternalID(field, kind, *externalID)
@@ -24,7 +25,7 @@ func referenceOf(field string, in *generated.Reference) (reference social.Refere
 		}
 	}
 	if given != 1 {
-		return reference, social.BadInput(field, "%s must have exactly one of id, user, topic, blog, question and comment", field)
+		return reference, social.BadInput(field, "%s must have exactly one of id, user, topic, group, blog, question and comment", field)
 	}
 	return reference, err
 }
@@ -45,6 +46,21 @@ func lookUp[T any](loaders *loader.Loaders, reference social.Reference) (none T,
 		return none, err
 	}
 	return model.One[T](loaders, objects[0])
+}
+
+// byEitherID is find for a field that takes exactly one of the arguments id and externalId.
+func byEitherID[T any](loaders *loader.Loaders, kind social.Kind, id *social.Ref, externalID *string) (none T, _ error) {
+	if (id == nil) == (externalID == nil) {
+		return none, social.BadInput("id", "give exactly one of id and externalId")
+	}
+	if id != nil {
+		return find[T](loaders, *id)
+	}
+	reference, err := social.ByExternalID("externalId", kind, *externalID)
+	if err != nil {
+		return none, err
+	}
+	return lookUp[T](loaders, reference)
 }
 
 func (r queryResolver) Lookup(ctx context.Context, in []*generated.Reference) (_ []model.Node, err error) {

@@ -8,18 +8,9 @@ import (
 )
 
 func (r mutationResolver) Repost(ctx context.Context, id social.Ref) (*model.PostPayload, error) {
-	return r.setRepost(ctx, id, true)
+	return r.switchOnPost(ctx, r.Posting.SetRepost, id, true)
 }
 
 func (r mutationResolver) Unrepost(ctx context.Context, id social.Ref) (*model.PostPayload, error) {
-	return r.setRepost(ctx, id, false)
-}
-
-func (s *Services) setRepost(ctx context.Context, id social.Ref, on bool) (*model.PostPayload, error) {
-	viewer, err := requireViewer(ctx)
-	if err != nil {
-		return nil, err
-	}
-	changed, err := s.Posting.SetRepost(ctx, viewer, id, on)
-	return s.postPayload(ctx, id, changed, err)
+	return r.switchOnPost(ctx, r.Posting.SetRepost, id, false)
 }

@@ -2,6 +2,7 @@
 package graph
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -16,6 +17,7 @@ import (
 	"github.com/feedline/feedline/internal/feature/events"
 	"github.com/feedline/feedline/internal/feature/feed"
 	"github.com/feedline/feedline/internal/feature/follow"
+	"github.com/feedline/feedline/internal/feature/group"
 	"github.com/feedline/feedline/internal/feature/live"
 	"github.com/feedline/feedline/internal/feature/moderate"
 	"github.com/feedline/feedline/internal/feature/notify"
@@ -33,6 +35,7 @@ type Services struct {
 	Lists      *list.Reader
 	Accounts   *account.Service
 	Follows    *follow.Service
+	Groups     *group.Service
 	Posting    *post.Service
 	Feeds      *feed.Service
 	Notices    *notify.Service
@@ -58,6 +61,7 @@ type (
 	questionResolver     struct{ *Services }
 	commentResolver      struct{ *Services }
 	topicResolver        struct{ *Services }
+	groupResolver        struct{ *Services }
 )
 
 func (r root) Query() generated.QueryResolver               { return queryResolver{r.s} }
@@ -68,6 +72,7 @@ func (r root) Blog() generated.BlogResolver                 { return blogResolve
 func (r root) Question() generated.QuestionResolver         { return questionResolver{r.s} }
 func (r root) Comment() generated.CommentResolver           { return commentResolver{r.s} }
 func (r root) Topic() generated.TopicResolver               { return topicResolver{r.s} }
+func (r root) Group() generated.GroupResolver               { return groupResolver{r.s} }
 
 func requireViewer(ctx context.Context) (social.ID, error) {
 	return social.CallerFrom(ctx).RequireUser()
@@ -79,6 +84,12 @@ func (s *Services) requireWriter(ctx context.Context, class social.WriteClass) (
 		return 0, err
 	}
 	return requireViewer(ctx)
+}
+
+// requireAnyWriter returns the caller of a write that a service may make too, unless the operator has closed it to users.
+func (s *Services) requireAnyWriter(ctx context.Context, class social.WriteClass) (social.Caller, error) {
+	caller := social.CallerFrom(ctx)
+	return caller, cmp.Or(s.Policy.CheckWrite(caller, class), caller.RequireUserOrService())
 }
 
 // refs reads a list of ids.
@@ -103,6 +114,11 @@ func change[T any](o graphql.Omittable[T]) social.Change[T] {
 // valueChange takes null as the zero value.
 func valueChange[T any](o graphql.Omittable[*T]) social.Change[T] {
 	return social.Change[T]{Set: o.IsSet(), Value: orZero(o.Value())}
+}
+
+// givenChange takes null as no change, so that a client which sends null for what it does not know opens nothing.
+func givenChange[T any](value *T) social.Change[T] {
+	return social.Change[T]{Set: value != nil, Value: orZero(value)}
 }
 
 func kindsOrAll(kinds []social.Kind) social.KindSet {

@@ -44,7 +44,9 @@ func (s *Services) relationPayload(ctx context.Context, user social.Ref, changed
 	if payload.Of, err = targetOf[*model.User](loaders, user, changed); err != nil {
 		return nil, err
 	}
-	payload.Viewer, err = need[*model.User](loaders, social.UserRef(social.CallerFrom(ctx).UserID))
+	if viewer := social.CallerFrom(ctx).UserID; viewer != 0 {
+		payload.By, err = need[*model.User](loaders, social.UserRef(viewer))
+	}
 	return payload, err
 }
 

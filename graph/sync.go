@@ -7,14 +7,13 @@ import (
 	"github.com/feedline/feedline/graph/model"
 	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/feature/batch"
-	"github.com/feedline/feedline/internal/feature/external"
 	"github.com/feedline/feedline/internal/social"
 )
 
 // This file has the mutations by which a backend keeps Feedline in step. change.go reads their arguments.
 
 func (r mutationResolver) Sync(ctx context.Context, changes []*generated.Change) ([]*generated.ChangeResult, error) {
-	results, err := r.Batches.Sync(ctx, social.CallerFrom(ctx), collect.Map(changes, changeOf))
+	results, err := r.Batches.Sync(ctx, social.CallerFrom(ctx), collect.Map(changes, r.changeOf))
 	return collect.Map(results, func(result batch.Result) *generated.ChangeResult {
 		reply := &generated.ChangeResult{Changed: result.Changed}
 		if result.Err != nil {
@@ -58,13 +57,17 @@ func (r mutationResolver) UpsertPost(ctx context.Context, in generated.UpsertPos
 func (r mutationResolver) SetFollow(
 	ctx context.Context, user string, target generated.Reference, on bool, createdAt *social.Millis, quiet *bool, asOf *social.Millis,
 ) (*generated.SyncPayload, error) {
-	return r.single(ctx, relationChange(batch.Follow, user, "target", &target, external.Switch{On: on, CreatedAt: createdAt, AsOf: asOf, Quiet: orZero(quiet)}))
+	return r.single(ctx, r.relationChange("target", &generated.RelationChange{
+		Kind: batch.Follow, UserExternalID: user, Target: &target, On: on, CreatedAt: createdAt, AsOf: asOf, Quiet: quiet,
+	}))
 }
 
 func (r mutationResolver) SetLike(
-	ctx context.Context, user string, post generated.Reference, on bool, createdAt *social.Millis, quiet *bool, asOf *social.Millis,
+	ctx context.Context, user string, post generated.Reference, on bool, createdAt *social.Millis, quiet *bool, asOf *social.Millis, reaction *string,
 ) (*generated.SyncPayload, error) {
-	return r.single(ctx, relationChange(batch.Like, user, "post", &post, external.Switch{On: on, CreatedAt: createdAt, AsOf: asOf, Quiet: orZero(quiet)}))
+	return r.single(ctx, r.relationChange("post", &generated.RelationChange{
+		Kind: batch.Like, UserExternalID: user, Target: &post, On: on, CreatedAt: createdAt, AsOf: asOf, Quiet: quiet, Reaction: reaction,
+	}))
 }
 
 func (r mutationResolver) Remove(ctx context.Context, target generated.Reference) (*generated.SyncPayload, error) {

@@ -9,14 +9,7 @@ import (
 )
 
 func (r queryResolver) Topic(ctx context.Context, id *social.Ref, externalID *string) (*model.Topic, error) {
-	if (id == nil) == (externalID == nil) {
-		return nil, social.BadInput("id", "give exactly one of id and externalId")
-	}
-	reference, err := referenceOf("externalId", &generated.Reference{ID: id, Topic: externalID})
-	if err != nil {
-		return nil, err
-	}
-	return lookUp[*model.Topic](r.loaders(ctx), reference)
+	return byEitherID[*model.Topic](r.loaders(ctx), social.KindTopic, id, externalID)
 }
 
 func (topicResolver) Followers(_ context.Context, t *model.Topic, first *int, after *string) (*generated.FollowerConnection, error) {

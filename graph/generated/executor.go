@@ -35,6 +35,7 @@ type Config = graphql.Config[ResolverRoot, DirectiveRoot, ComplexityRoot]
 type ResolverRoot interface {
 	Blog() BlogResolver
 	Comment() CommentResolver
+	Group() GroupResolver
 	Mutation() MutationResolver
 	Query() QueryResolver
 	Question() QuestionResolver
@@ -56,12 +57,18 @@ type ComplexityRoot struct {
 type BlogResolver interface {
 	Comments(ctx context.Context, obj *model.Blog, first *int, after *string, withoutMuted *bool, topLevelOnly *bool, oldestFirst *bool) (*CommentConnection, error)
 
-	Likers(ctx context.Context, obj *model.Blog, first *int, after *string) (*UserConnection, error)
+	Likers(ctx context.Context, obj *model.Blog, first *int, after *string, reaction *string) (*UserConnection, error)
 }
 type CommentResolver interface {
-	Likers(ctx context.Context, obj *model.Comment, first *int, after *string) (*UserConnection, error)
+	Likers(ctx context.Context, obj *model.Comment, first *int, after *string, reaction *string) (*UserConnection, error)
 
 	Replies(ctx context.Context, obj *model.Comment, first *int, after *string, withoutMuted *bool) (*CommentConnection, error)
+}
+type GroupResolver interface {
+	Followers(ctx context.Context, obj *model.Group, first *int, after *string) (*FollowerConnection, error)
+	Admins(ctx context.Context, obj *model.Group, first *int, after *string) (*UserConnection, error)
+	BannedUsers(ctx context.Context, obj *model.Group, first *int, after *string) (*UserConnection, error)
+	Posts(ctx context.Context, obj *model.Group, kinds []social.Kind, first *int, after *string) (*PostConnection, error)
 }
 type MutationResolver interface {
 	SignUp(ctx context.Context, input SignUpInput) (*AuthPayload, error)
@@ -84,18 +91,18 @@ type MutationResolver interface {
 	AddComment(ctx context.Context, input AddCommentInput) (*CommentPayload, error)
 	EditPost(ctx context.Context, input EditPostInput) (*model.PostPayload, error)
 	DeletePost(ctx context.Context, id social.Ref) (*DeletePayload, error)
-	Like(ctx context.Context, postID social.Ref) (*model.PostPayload, error)
+	Like(ctx context.Context, postID social.Ref, reaction *string) (*model.PostPayload, error)
 	Unlike(ctx context.Context, postID social.Ref) (*model.PostPayload, error)
 	MarkNotificationsRead(ctx context.Context, ids []*social.Ref, upTo *social.Millis) (*MarkNotificationsReadPayload, error)
 	Sync(ctx context.Context, changes []*Change) ([]*ChangeResult, error)
 	UpsertTopic(ctx context.Context, externalID string, input TopicInput, restore *bool, asOf *social.Millis) (*TopicPayload, error)
 	UpsertPost(ctx context.Context, input UpsertPostInput) (*SyncPayload, error)
 	SetFollow(ctx context.Context, userExternalID string, target Reference, on bool, createdAt *social.Millis, quiet *bool, asOf *social.Millis) (*SyncPayload, error)
-	SetLike(ctx context.Context, userExternalID string, post Reference, on bool, createdAt *social.Millis, quiet *bool, asOf *social.Millis) (*SyncPayload, error)
+	SetLike(ctx context.Context, userExternalID string, post Reference, on bool, createdAt *social.Millis, quiet *bool, asOf *social.Millis, reaction *string) (*SyncPayload, error)
 	Remove(ctx context.Context, target Reference) (*SyncPayload, error)
-	AcceptFollowRequest(ctx context.Context, userID social.Ref) (*model.RelationPayload, error)
-	RejectFollowRequest(ctx context.Context, userID social.Ref) (*model.RelationPayload, error)
-	RemoveFollower(ctx context.Context, userID social.Ref) (*model.RelationPayload, error)
+	AcceptFollowRequest(ctx context.Context, userID social.Ref, groupID *social.Ref) (*model.RelationPayload, error)
+	RejectFollowRequest(ctx context.Context, userID social.Ref, groupID *social.Ref) (*model.RelationPayload, error)
+	RemoveFollower(ctx context.Context, userID social.Ref, groupID *social.Ref) (*model.RelationPayload, error)
 	RemoveComment(ctx context.Context, id social.Ref) (*DeletePayload, error)
 	Report(ctx context.Context, targetID social.Ref, reason string) (*ReportPayload, error)
 	CloseReport(ctx context.Context, id social.Ref) (*ReportPayload, error)
@@ -103,6 +110,15 @@ type MutationResolver interface {
 	SetUserSuspended(ctx context.Context, id social.Ref, suspended bool) (*UserPayload, error)
 	Repost(ctx context.Context, postID social.Ref) (*model.PostPayload, error)
 	Unrepost(ctx context.Context, postID social.Ref) (*model.PostPayload, error)
+	SetBookmark(ctx context.Context, postID social.Ref, on bool) (*model.PostPayload, error)
+	SetThreadMuted(ctx context.Context, postID social.Ref, on bool) (*model.PostPayload, error)
+	SetNotificationKindMuted(ctx context.Context, kind social.ActivityKind, on bool) (*UserPayload, error)
+	CreateGroup(ctx context.Context, isPrivate bool, input GroupInput) (*GroupPayload, error)
+	EditGroup(ctx context.Context, id social.Ref, input GroupInput) (*GroupPayload, error)
+	DeleteGroup(ctx context.Context, id social.Ref) (*DeletePayload, error)
+	SetGroupAdmin(ctx context.Context, groupID social.Ref, userID social.Ref, on bool) (*GroupPayload, error)
+	SetGroupBan(ctx context.Context, groupID social.Ref, userID social.Ref, on bool) (*GroupPayload, error)
+	SetPinned(ctx context.Context, postID social.Ref, on bool) (*model.PostPayload, error)
 }
 type QueryResolver interface {
 	Viewer(ctx context.Context) (*model.User, error)
@@ -122,15 +138,18 @@ type QueryResolver interface {
 	SuggestedUsers(ctx context.Context, first *int) ([]*model.Suggestion, error)
 	SearchUsers(ctx context.Context, text string, first *int) ([]*model.User, error)
 	SearchTopics(ctx context.Context, text string, first *int) ([]*model.Topic, error)
-	FollowRequests(ctx context.Context, first *int, after *string) (*FollowerConnection, error)
+	FollowRequests(ctx context.Context, first *int, after *string, groupID *social.Ref) (*FollowerConnection, error)
 	Reports(ctx context.Context, first *int, after *string) (*ReportConnection, error)
+	Reactions(ctx context.Context) ([]string, error)
+	Group(ctx context.Context, id *social.Ref, externalID *string) (*model.Group, error)
+	SearchGroups(ctx context.Context, text string, first *int) ([]*model.Group, error)
 }
 type QuestionResolver interface {
 	Comments(ctx context.Context, obj *model.Question, first *int, after *string, withoutMuted *bool, topLevelOnly *bool, oldestFirst *bool) (*CommentConnection, error)
 
 	Followers(ctx context.Context, obj *model.Question, first *int, after *string) (*FollowerConnection, error)
 
-	Likers(ctx context.Context, obj *model.Question, first *int, after *string) (*UserConnection, error)
+	Likers(ctx context.Context, obj *model.Question, first *int, after *string, reaction *string) (*UserConnection, error)
 }
 type SubscriptionResolver interface {
 	FeedEntryAdded(ctx context.Context, kinds []social.Kind, includeOwn *bool, after *string, includeReposts *bool) (<-chan *FeedEvent, error)
@@ -154,6 +173,7 @@ type UserResolver interface {
 	UnseenFeedCount(ctx context.Context, obj *model.User) (*int, error)
 	FeedSeenCursor(ctx context.Context, obj *model.User) (*string, error)
 	LikedPosts(ctx context.Context, obj *model.User, first *int, after *string) (*PostConnection, error)
+	Bookmarks(ctx context.Context, obj *model.User, first *int, after *string) (*PostConnection, error)
 }
 
 // endregion ************************** generated!.gotpl **************************
@@ -185,7 +205,10 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("Change", ec.unmarshalInputChange),
 			graphql.NewInputUnmarshaler("EditPostInput", ec.unmarshalInputEditPostInput),
 			graphql.NewInputUnmarshaler("FeedCursor", ec.unmarshalInputFeedCursor),
+			graphql.NewInputUnmarshaler("GroupChange", ec.unmarshalInputGroupChange),
+			graphql.NewInputUnmarshaler("GroupInput", ec.unmarshalInputGroupInput),
 			graphql.NewInputUnmarshaler("HideChange", ec.unmarshalInputHideChange),
+			graphql.NewInputUnmarshaler("PinChange", ec.unmarshalInputPinChange),
 			graphql.NewInputUnmarshaler("PublishBlogInput", ec.unmarshalInputPublishBlogInput),
 			graphql.NewInputUnmarshaler("Reference", ec.unmarshalInputReference),
 			graphql.NewInputUnmarshaler("RelationChange", ec.unmarshalInputRelationChange),
@@ -311,7 +334,7 @@ type Query {
 
   "Any object by its id. Null when it is unknown or deleted, or is another user's notification."
   node(
-    "The id of a user, post, topic or notification."
+    "The id of a user, post, topic, group or notification."
     id: ID!
   ): Node
 
@@ -350,8 +373,8 @@ type Query {
   ): PostConnection!
 
   """
-  The viewer's home feed, newest first: what the users they follow have posted, the posts about the
-  topics they follow, and the comments on the questions they follow, without muted and blocked users.
+  The viewer's home feed, newest first: what the users they follow have posted, the posts of the
+  topics and groups they follow, and the comments on the questions they follow, without muted and blocked users.
   Page with either ` + "`" + `cursor` + "`" + ` or ` + "`" + `after` + "`" + `. To catch up, pass the first page's ` + "`" + `startCursor` + "`" + ` as ` + "`" + `before` + "`" + `, and
   go on with each reply's ` + "`" + `startCursor` + "`" + ` until ` + "`" + `hasPreviousPage` + "`" + ` is false. Null with UNAUTHENTICATED
   without a token.
@@ -499,6 +522,8 @@ type Query {
     first: Int = 20
     "An edge's cursor or ` + "`" + `pageInfo.endCursor` + "`" + `: start just past it. An empty string means none."
     after: String
+    "A group to act for in place of the viewer. Needs one of its admins, or a service token."
+    groupId: ID
   ): FollowerConnection
 
   "The open reports, one for each target, oldest first. Needs a service token."
@@ -508,6 +533,25 @@ type Query {
     "An edge's cursor or ` + "`" + `pageInfo.endCursor` + "`" + `: start just past it. An empty string means none."
     after: String
   ): ReportConnection
+
+  "The reactions that this server takes. A new like without one gets the first."
+  reactions: [String!]!
+
+  "A group, or null when there is none. Give exactly one of the two arguments."
+  group(
+    "The group's id."
+    id: ID
+    "The id in the application's own system."
+    externalId: String
+  ): Group
+
+  "Finds groups, private ones too, by their name, as ` + "`" + `searchUsers` + "`" + ` finds users."
+  searchGroups(
+    "Up to 100 characters. Every word must match. A blank text finds nothing."
+    text: String!
+    "How many, 0 to 100."
+    first: Int = 10
+  ): [Group!]!
 }
 
 """
@@ -578,18 +622,21 @@ type Mutation {
   ): DeletePayload!
 
   """
-  Follows a user, a question or a topic. Following again changes nothing. BAD_USER_INPUT for oneself
-  and past 20,000 follows. FORBIDDEN when there is a block between the viewer and the user, or the
-  question's author. Following a private user makes a request.
+  Follows a user, a question or a topic, or joins a group. Following again changes nothing. BAD_USER_INPUT for
+  oneself and past 20,000 follows. FORBIDDEN when there is a block between the viewer and the user or the
+  question's author, or a ban from the group. Following a private user or group makes a request.
   """
   follow(
-    "The id of a user, a question or a topic."
+    "The id of a user, a question, a topic or a group."
     targetId: ID!
   ): FollowPayload!
 
-  "Stops following a user, a question or a topic. It also withdraws a request. Unfollowing again changes nothing."
+  """
+  Stops following a user, a question or a topic, or leaves a group. It also withdraws a request. Unfollowing
+  again changes nothing. FORBIDDEN for a group's last admin while other members remain.
+  """
   unfollow(
-    "The id of a user, a question or a topic."
+    "The id of a user, a question, a topic or a group."
     targetId: ID!
   ): FollowPayload!
 
@@ -648,7 +695,8 @@ type Mutation {
 
   """
   Comments on a blog or a question. It reaches the viewer's followers, and those of the question.
-  FORBIDDEN when there is a block between the viewer and the subject's author.
+  FORBIDDEN when there is a block between the viewer and the subject's author, when its ` + "`" + `whoCanComment` + "`" + `
+  leaves the viewer out, and when they are banned from its group.
   """
   addComment(
     "The new comment."
@@ -662,8 +710,8 @@ type Mutation {
   ): PostPayload!
 
   """
-  Deletes the viewer's own post, or with a service token any; otherwise FORBIDDEN. Others' comments
-  on it stay.
+  Deletes the viewer's own post, a comment on one, or a post or comment in a group that they are an admin of.
+  A service token can delete any; otherwise FORBIDDEN. Others' comments on it stay.
   """
   deletePost(
     "The id of a blog, question or comment."
@@ -671,12 +719,14 @@ type Mutation {
   ): DeletePayload!
 
   """
-  Likes a post. Liking again changes nothing. FORBIDDEN when there is a block between the viewer and
-  its author.
+  Likes a post. A user has one like on a post: liking again with another reaction changes that, keeps the
+  like's time, and notifies nobody. FORBIDDEN when there is a block between the viewer and its author.
   """
   like(
     "The id of a blog, question or comment."
     postId: ID!
+    "One of ` + "`" + `Query.reactions` + "`" + `. When omitted, a new like gets the first, and a stored one keeps its own."
+    reaction: String
   ): PostPayload!
 
   "Takes a like back. Unliking again changes nothing."
@@ -738,7 +788,7 @@ type Mutation {
   setFollow(
     "The follower's id in the application's own system."
     userExternalId: String!
-    "A user, a question or a topic."
+    "A user, a question, a topic or a group."
     target: Reference!
     "Whether they follow it."
     on: Boolean!
@@ -767,11 +817,13 @@ type Mutation {
     quiet: Boolean = false
     "When the application's record last changed. A call older than one already applied changes nothing."
     asOf: DateTime
+    "One of ` + "`" + `Query.reactions` + "`" + `. When omitted, a new like gets the first, and a stored one keeps its own."
+    reaction: String
   ): SyncPayload!
 
   """
-  Deletes a user, topic or post. An external id that is not there yet is remembered as deleted too.
-  Needs a service token, and is safe to repeat. A topic's posts stay.
+  Deletes a user, topic, group or post. An external id that is not there yet is remembered as deleted too.
+  Needs a service token, and is safe to repeat. A topic's posts stay, and a group's go.
   """
   remove(
     "What to delete."
@@ -782,29 +834,35 @@ type Mutation {
   acceptFollowRequest(
     "The user who asked."
     userId: ID!
+    "A group to act for in place of the viewer. Needs one of its admins, or a service token."
+    groupId: ID
   ): RelationPayload!
 
   "Removes a user's request to follow the viewer. They are not notified, and may ask again."
   rejectFollowRequest(
     "The user who asked."
     userId: ID!
+    "A group to act for in place of the viewer. Needs one of its admins, or a service token."
+    groupId: ID
   ): RelationPayload!
 
   "Ends a user's follow of the viewer. They are not notified, and may follow or ask again."
   removeFollower(
     "The follower."
     userId: ID!
+    "A group to act for in place of the viewer. Needs one of its admins, or a service token."
+    groupId: ID
   ): RelationPayload!
 
-  "Deletes another's comment on the viewer's own post; one elsewhere is FORBIDDEN."
+  "Deletes a comment on the viewer's own post, or in a group that they are an admin of; one elsewhere is FORBIDDEN."
   removeComment(
     "The comment's id."
     id: ID!
   ): DeletePayload!
 
-  "Reports a user or a post. Each user counts once on an open report. Only a service learns who reported."
+  "Reports a user, a group or a post. Each user counts once on an open report. Only a service learns who reported."
   report(
-    "The id of a user or a post that the viewer can see."
+    "The id of a user, a group or a post that the viewer can see."
     targetId: ID!
     "Up to 1,000 characters, and not blank."
     reason: String!
@@ -852,6 +910,92 @@ type Mutation {
     "The id of a blog, question or comment."
     postId: ID!
   ): PostPayload!
+
+  "Adds a post to the viewer's private bookmarks, or takes it off. Nobody is told, and there is no event."
+  setBookmark(
+    "The id of a blog, question or comment."
+    postId: ID!
+    "Whether it is bookmarked. Taking it off holds also while the viewer cannot see the post."
+    on: Boolean!
+  ): PostPayload!
+
+  "Stops or resumes the viewer's notifications about a post and the comments on it. Those that they have stay."
+  setThreadMuted(
+    "The id of a blog or a question."
+    postId: ID!
+    "Whether it is muted."
+    on: Boolean!
+  ): PostPayload!
+
+  "Stops or resumes the viewer's notifications of one kind. Requests to follow are listed all the same."
+  setNotificationKindMuted(
+    "Which notifications."
+    kind: NotificationKind!
+    "Whether they are muted."
+    on: Boolean!
+  ): UserPayload!
+
+  """
+  Makes a group, with the viewer as its first member and admin. A user can be an admin of 100 groups. A
+  service token makes one without members.
+  """
+  createGroup(
+    "Whether joining needs an admin's approval, and only members see its posts and members. It never changes."
+    isPrivate: Boolean!
+    "The new group, which needs a name."
+    input: GroupInput!
+  ): GroupPayload!
+
+  "Changes a group. Needs one of its admins, or a service token."
+  editGroup(
+    "The group's id."
+    id: ID!
+    "The fields to change."
+    input: GroupInput!
+  ): GroupPayload!
+
+  "Deletes a group with its posts. Needs one of its admins, or a service token."
+  deleteGroup(
+    "The group's id."
+    id: ID!
+  ): DeletePayload!
+
+  """
+  Makes a member an admin of a group, or ends that. Needs one of its admins, or a service token, which can also
+  name a user who is no member yet. FORBIDDEN for the last admin to step down while other members remain.
+  """
+  setGroupAdmin(
+    "The group's id."
+    groupId: ID!
+    "The member."
+    userId: ID!
+    "Whether they are an admin."
+    on: Boolean!
+  ): GroupPayload!
+
+  """
+  Bans a user from a group, or lifts that. A ban ends their membership or request, and they can neither join nor
+  comment there. Their posts stay. Needs one of its admins, or a service token.
+  """
+  setGroupBan(
+    "The group's id."
+    groupId: ID!
+    "The user, who need not be a member."
+    userId: ID!
+    "Whether they are banned."
+    on: Boolean!
+  ): GroupPayload!
+
+  """
+  Pins a post, or unpins it. A post in a group is pinned there by an admin, and any other on its author's profile
+  by them. A service token can do both. BAD_USER_INPUT past 5 pins.
+  """
+  setPinned(
+    "The id of a blog or a question."
+    postId: ID!
+    "Whether it is pinned."
+    on: Boolean!
+  ): PostPayload!
 }
 
 """
@@ -887,7 +1031,7 @@ interface Node {
   id: ID!
 }
 
-"What a user can follow: a user, a question or a topic."
+"What a user can follow: a user, a question, a topic or a group."
 interface Followable implements Node {
   "Opaque, and unique among objects of all types."
   id: ID!
@@ -927,8 +1071,14 @@ interface Post implements Node {
   editedAt: DateTime
   "How many users like it."
   likeCount: Int!
-  "Whether the viewer likes it. False without a token."
+  "Whether the viewer likes it, with any reaction. False without a token."
   viewerHasLiked: Boolean!
+  "The reactions of its likes, most used first. The counts add up to ` + "`" + `likeCount` + "`" + `."
+  reactions: [ReactionCount!]!
+  "The reaction of the viewer's like. Null unless they like it."
+  viewerReaction: String
+  "Whether it is among the viewer's bookmarks. False without a token."
+  viewerHasBookmarked: Boolean!
   "The application's own id, from ` + "`" + `upsertPost` + "`" + ` or an import's id column. Null when there is none."
   externalId: String
   "Whether a service has hidden it. Only its author and a service can then see this post."
@@ -941,11 +1091,17 @@ interface Post implements Node {
     first: Int = 20
     "An edge's cursor or ` + "`" + `pageInfo.endCursor` + "`" + `: start just past it. An empty string means none."
     after: String
+    "Only those with this reaction. BAD_USER_INPUT for one that neither the server takes nor the post has."
+    reaction: String
   ): UserConnection!
   "How many users have reposted it."
   repostCount: Int!
   "Whether the viewer has reposted it. False without a token."
   viewerHasReposted: Boolean!
+  "Whether ` + "`" + `repost` + "`" + ` would let the viewer repost it. False without a user's token."
+  viewerCanRepost: Boolean!
+  "Whether ` + "`" + `deletePost` + "`" + ` would let the viewer delete it."
+  viewerCanDelete: Boolean!
 }
 
 "What takes comments: a blog or a question."
@@ -967,6 +1123,20 @@ interface Commentable implements Node {
     "Start with the oldest."
     oldestFirst: Boolean = false
   ): CommentConnection!
+  "Whether the viewer has muted the notifications about it and its comments. False without a token."
+  viewerHasMutedThread: Boolean!
+  "Who it is for. Its group and its author's privacy narrow that further. The comments on it share it."
+  audience: Audience!
+  "The group that it was published in. Null for none."
+  group: Group
+  "Who may comment on it, beside its author."
+  whoCanComment: Commenters!
+  "Whether ` + "`" + `addComment` + "`" + ` would let the viewer comment on it. False without a user's token."
+  viewerCanComment: Boolean!
+  "From then on it is deleted. Null for a post that stays."
+  expiresAt: DateTime
+  "Whether it is pinned in its group or, if it has none, on its author's profile."
+  isPinned: Boolean!
 }
 
 "The types that can be followed."
@@ -977,6 +1147,8 @@ enum FollowableKind {
   QUESTION
   "A ` + "`" + `Topic` + "`" + `."
   TOPIC
+  "A ` + "`" + `Group` + "`" + `."
+  GROUP
 }
 
 "The types of post."
@@ -987,6 +1159,26 @@ enum PostKind {
   QUESTION
   "A ` + "`" + `Comment` + "`" + `."
   COMMENT
+}
+
+"Who a blog or a question is for."
+enum Audience {
+  "All who can see the author's posts, or in a private group its members."
+  EVERYONE
+  "Only those among them who follow the author, and the admins of its group."
+  FOLLOWERS
+  "Only the author: a draft, or a post put away."
+  AUTHOR
+}
+
+"Who may comment on a blog or a question, beside its author. It does not bind a service."
+enum Commenters {
+  "All who can see the post."
+  EVERYONE
+  "Only those among them who follow the author."
+  FOLLOWERS
+  "Nobody else."
+  NOBODY
 }
 
 "An account. Following it brings all of its posts into the feed."
@@ -1017,14 +1209,14 @@ type User implements Node & Followable {
     "An edge's cursor or ` + "`" + `pageInfo.endCursor` + "`" + `: start just past it. An empty string means none."
     after: String
   ): FollowerConnection!
-  "How many users, questions or topics this user follows."
+  "How many users, questions, topics or groups this user follows."
   followeeCount(
-    "Whether users, questions or topics are meant."
+    "Whether users, questions, topics or groups are meant."
     kind: FollowableKind = USER
   ): Int!
-  "What this user follows, most recent first."
+  "What this user follows, most recent first. A private group is listed only for its members."
   followees(
-    "Whether users, questions or topics are meant."
+    "Whether users, questions, topics or groups are meant."
     kind: FollowableKind = USER
     "Page size, 0 to 100."
     first: Int = 20
@@ -1083,6 +1275,20 @@ type User implements Node & Followable {
     "An edge's cursor or ` + "`" + `pageInfo.endCursor` + "`" + `: start just past it. An empty string means none."
     after: String
   ): PostConnection
+  """
+  The posts that this user has bookmarked, newest bookmark first. Null unless asked by this user or with a
+  service token.
+  """
+  bookmarks(
+    "Page size, 0 to 100."
+    first: Int = 20
+    "An edge's cursor or ` + "`" + `pageInfo.endCursor` + "`" + `: start just past it. An empty string means none."
+    after: String
+  ): PostConnection
+  "The kinds of notification that this user has muted. Null unless asked by this user or with a service token."
+  mutedNotificationKinds: [NotificationKind!]
+  "Up to 5 of their posts that they have pinned, the latest pin first."
+  pinnedPosts: [Post!]!
 }
 
 "A user whom the viewer may want to follow."
@@ -1136,8 +1342,14 @@ type Blog implements Node & Post & Commentable {
   editedAt: DateTime
   "How many users like it."
   likeCount: Int!
-  "Whether the viewer likes it. False without a token."
+  "Whether the viewer likes it, with any reaction. False without a token."
   viewerHasLiked: Boolean!
+  "The reactions of its likes, most used first. The counts add up to ` + "`" + `likeCount` + "`" + `."
+  reactions: [ReactionCount!]!
+  "The reaction of the viewer's like. Null unless they like it."
+  viewerReaction: String
+  "Whether it is among the viewer's bookmarks. False without a token."
+  viewerHasBookmarked: Boolean!
   "How many comments it has."
   commentCount: Int!
   "Its comments, replies too, newest first unless asked otherwise."
@@ -1169,11 +1381,31 @@ type Blog implements Node & Post & Commentable {
     first: Int = 20
     "An edge's cursor or ` + "`" + `pageInfo.endCursor` + "`" + `: start just past it. An empty string means none."
     after: String
+    "Only those with this reaction. BAD_USER_INPUT for one that neither the server takes nor the post has."
+    reaction: String
   ): UserConnection!
   "How many users have reposted it."
   repostCount: Int!
   "Whether the viewer has reposted it. False without a token."
   viewerHasReposted: Boolean!
+  "Whether the viewer has muted the notifications about it and its comments. False without a token."
+  viewerHasMutedThread: Boolean!
+  "Who it is for. Its group and its author's privacy narrow that further. The comments on it share it."
+  audience: Audience!
+  "The group that it was published in. Null for none."
+  group: Group
+  "Who may comment on it, beside its author."
+  whoCanComment: Commenters!
+  "Whether ` + "`" + `addComment` + "`" + ` would let the viewer comment on it. False without a user's token."
+  viewerCanComment: Boolean!
+  "From then on it is deleted. Null for a post that stays."
+  expiresAt: DateTime
+  "Whether it is pinned in its group or, if it has none, on its author's profile."
+  isPinned: Boolean!
+  "Whether ` + "`" + `repost` + "`" + ` would let the viewer repost it. False without a user's token."
+  viewerCanRepost: Boolean!
+  "Whether ` + "`" + `deletePost` + "`" + ` would let the viewer delete it."
+  viewerCanDelete: Boolean!
 }
 
 "A post that users can follow, which brings its comments into their feeds."
@@ -1201,8 +1433,14 @@ type Question implements Node & Post & Commentable & Followable {
   editedAt: DateTime
   "How many users like it."
   likeCount: Int!
-  "Whether the viewer likes it. False without a token."
+  "Whether the viewer likes it, with any reaction. False without a token."
   viewerHasLiked: Boolean!
+  "The reactions of its likes, most used first. The counts add up to ` + "`" + `likeCount` + "`" + `."
+  reactions: [ReactionCount!]!
+  "The reaction of the viewer's like. Null unless they like it."
+  viewerReaction: String
+  "Whether it is among the viewer's bookmarks. False without a token."
+  viewerHasBookmarked: Boolean!
   "How many comments it has."
   commentCount: Int!
   "Its comments, replies too, newest first unless asked otherwise."
@@ -1243,11 +1481,31 @@ type Question implements Node & Post & Commentable & Followable {
     first: Int = 20
     "An edge's cursor or ` + "`" + `pageInfo.endCursor` + "`" + `: start just past it. An empty string means none."
     after: String
+    "Only those with this reaction. BAD_USER_INPUT for one that neither the server takes nor the post has."
+    reaction: String
   ): UserConnection!
   "How many users have reposted it."
   repostCount: Int!
   "Whether the viewer has reposted it. False without a token."
   viewerHasReposted: Boolean!
+  "Whether the viewer has muted the notifications about it and its comments. False without a token."
+  viewerHasMutedThread: Boolean!
+  "Who it is for. Its group and its author's privacy narrow that further. The comments on it share it."
+  audience: Audience!
+  "The group that it was published in. Null for none."
+  group: Group
+  "Who may comment on it, beside its author."
+  whoCanComment: Commenters!
+  "Whether ` + "`" + `addComment` + "`" + ` would let the viewer comment on it. False without a user's token."
+  viewerCanComment: Boolean!
+  "From then on it is deleted. Null for a post that stays."
+  expiresAt: DateTime
+  "Whether it is pinned in its group or, if it has none, on its author's profile."
+  isPinned: Boolean!
+  "Whether ` + "`" + `repost` + "`" + ` would let the viewer repost it. False without a user's token."
+  viewerCanRepost: Boolean!
+  "Whether ` + "`" + `deletePost` + "`" + ` would let the viewer delete it."
+  viewerCanDelete: Boolean!
 }
 
 "A post on a blog or a question."
@@ -1275,8 +1533,14 @@ type Comment implements Node & Post {
   editedAt: DateTime
   "How many users like it."
   likeCount: Int!
-  "Whether the viewer likes it. False without a token."
+  "Whether the viewer likes it, with any reaction. False without a token."
   viewerHasLiked: Boolean!
+  "The reactions of its likes, most used first. The counts add up to ` + "`" + `likeCount` + "`" + `."
+  reactions: [ReactionCount!]!
+  "The reaction of the viewer's like. Null unless they like it."
+  viewerReaction: String
+  "Whether it is among the viewer's bookmarks. False without a token."
+  viewerHasBookmarked: Boolean!
   "The application's own id, from ` + "`" + `upsertPost` + "`" + ` or an import's id column. Null when there is none."
   externalId: String
   "Whether a service has hidden it. Only its author and a service can then see this post."
@@ -1289,6 +1553,8 @@ type Comment implements Node & Post {
     first: Int = 20
     "An edge's cursor or ` + "`" + `pageInfo.endCursor` + "`" + `: start just past it. An empty string means none."
     after: String
+    "Only those with this reaction. BAD_USER_INPUT for one that neither the server takes nor the post has."
+    reaction: String
   ): UserConnection!
   "How many users have reposted it."
   repostCount: Int!
@@ -1307,6 +1573,10 @@ type Comment implements Node & Post {
     "Leave out users whom the viewer has muted, or has a block with."
     withoutMuted: Boolean = false
   ): CommentConnection!
+  "Whether ` + "`" + `repost` + "`" + ` would let the viewer repost it. False without a user's token."
+  viewerCanRepost: Boolean!
+  "Whether ` + "`" + `deletePost` + "`" + ` would let the viewer delete it."
+  viewerCanDelete: Boolean!
 }
 
 "A thing of the application's that users follow and post about: a shop, a tag, a team."
@@ -1347,6 +1617,73 @@ type Topic implements Node & Followable {
   ): PostConnection!
 }
 
+"""
+A place that has members and posts of its own: a club, a class, a team. Its followers are its members. Of a
+private group, only members see the lists; others get empty ones.
+"""
+type Group implements Node & Followable {
+  "Opaque, and unique among objects of all types."
+  id: ID!
+  "The id in the application's own system, from ` + "`" + `sync` + "`" + ` or an import. Anyone can read it. Null when there is none."
+  externalId: String
+  "The name to show. The external id, when it has none."
+  name: String!
+  "What it is, as plain text. Null when unset."
+  description: String
+  "An http or https URL of a picture. Null when unset."
+  imageUrl: String
+  "The application's own data, which anyone can read and its admins can change. Null when there is none."
+  metadata: JSON
+  "When it was made."
+  createdAt: DateTime!
+  "Whether joining needs an admin's approval, and only members see its posts and members. It never changes."
+  isPrivate: Boolean!
+  "Whether only its admins can publish in it."
+  onlyAdminsPost: Boolean!
+  "How many members it has."
+  followerCount: Int!
+  "Its members, most recent first."
+  followers(
+    "Page size, 0 to 100."
+    first: Int = 20
+    "An edge's cursor or ` + "`" + `pageInfo.endCursor` + "`" + `: start just past it. An empty string means none."
+    after: String
+  ): FollowerConnection!
+  "Its admins, most recent first."
+  admins(
+    "Page size, 0 to 100."
+    first: Int = 20
+    "An edge's cursor or ` + "`" + `pageInfo.endCursor` + "`" + `: start just past it. An empty string means none."
+    after: String
+  ): UserConnection!
+  "Who is banned from it, most recent first. Null unless asked by an admin or with a service token."
+  bannedUsers(
+    "Page size, 0 to 100."
+    first: Int = 20
+    "An edge's cursor or ` + "`" + `pageInfo.endCursor` + "`" + `: start just past it. An empty string means none."
+    after: String
+  ): UserConnection
+  "Its blogs and questions, newest first, without those of muted and blocked users."
+  posts(
+    "Only these kinds. When omitted: BLOG, QUESTION and COMMENT, also once there are more."
+    kinds: [PostKind!]
+    "Page size, 0 to 100."
+    first: Int = 20
+    "An edge's cursor or ` + "`" + `pageInfo.endCursor` + "`" + `: start just past it. An empty string means none."
+    after: String
+  ): PostConnection!
+  "Up to 5 of its posts that its admins have pinned, the latest pin first."
+  pinnedPosts: [Post!]!
+  "Whether the viewer is a member. False without a token."
+  viewerIsFollowing: Boolean!
+  "Whether the viewer's request to join is waiting. False without a token."
+  viewerHasRequestedFollow: Boolean!
+  "Whether the viewer is one of its admins. False without a token."
+  viewerIsAdmin: Boolean!
+  "Whether ` + "`" + `publishBlog` + "`" + ` and ` + "`" + `askQuestion` + "`" + ` would let the viewer publish in it. False without a user's token."
+  viewerCanPost: Boolean!
+}
+
 "What the actors of a notification did. More kinds may be added."
 enum NotificationKind {
   "They followed the viewer, or the viewer's question."
@@ -1355,9 +1692,9 @@ enum NotificationKind {
   COMMENT
   "They liked the viewer's post."
   LIKE
-  "They asked to follow the viewer."
+  "They asked to follow the viewer, or to join a group that the viewer is an admin of."
   FOLLOW_REQUEST
-  "They accepted the viewer's request to follow them."
+  "They accepted the viewer's request to follow them, or to join a group."
   FOLLOW_ACCEPTED
   "They replied to the viewer's comment."
   REPLY
@@ -1377,9 +1714,8 @@ type Notification implements Node {
   "What the actors did."
   kind: NotificationKind!
   """
-  The viewer, for a follow, a request or its acceptance; otherwise the post that the
-  activity is about.
-  Null when that has just been deleted.
+  The viewer or the group, for a follow, a request or its acceptance; otherwise the post that the
+  activity is about. Null when that has just been deleted.
   """
   subject: Node
   "For COMMENT and REPLY the latest one, and for MENTION the subject if it is a comment. Otherwise null."
@@ -1439,6 +1775,14 @@ type FeedEdge {
   repost: Repost
 }
 
+"How many of a post's likes have one reaction."
+type ReactionCount {
+  "Its name. That may be one which the server no longer takes."
+  reaction: String!
+  "How many likes have it. Never 0."
+  count: Int!
+}
+
 "A user's passing on of a post."
 type Repost {
   "Who reposted it."
@@ -1462,7 +1806,7 @@ type PageInfo {
   endCursor: String
 }
 
-"A page of the followers of a user, a question or a topic."
+"A page of the followers of a user, a question, a topic or a group."
 type FollowerConnection {
   "The entries of this page, each with its cursor."
   edges: [FollowerEdge!]!
@@ -1499,7 +1843,7 @@ type FolloweeConnection {
   totalCount: Int!
 }
 
-"A followed user, question or topic, and since when."
+"A followed user, question, topic or group, and since when."
 type FolloweeEdge {
   """
   This entry's place in the list, to pass as ` + "`" + `after` + "`" + `. Opaque, and still valid once the entry is
@@ -1602,7 +1946,7 @@ type NotificationEdge {
 type Report {
   "Opaque, to pass to ` + "`" + `closeReport` + "`" + `."
   id: ID!
-  "A user or a post."
+  "A user, a group or a post."
   target: Node!
   "How many users have reported it."
   reporterCount: Int!
@@ -1672,6 +2016,8 @@ input UpdateProfileInput {
   bio: String
   "Followers stay when a user goes private, and requests when they go public. Null changes nothing."
   isPrivate: Boolean
+  "The kinds of notification that the user does not want, which replace those that they have muted."
+  mutedNotificationKinds: [NotificationKind!]
 }
 
 "A new blog."
@@ -1696,6 +2042,14 @@ input PublishBlogInput {
   them. FORBIDDEN for one with a block between.
   """
   mentionIds: [ID!]
+  "Who it is for. EVERYONE when omitted."
+  audience: Audience
+  "Who may comment on it. EVERYONE when omitted."
+  whoCanComment: Commenters
+  "When it is to be deleted, which must be in the future. Never when omitted."
+  expiresAt: DateTime
+  "A group that the viewer may post in, whose members it reaches too. It never changes."
+  groupId: ID
 }
 
 "A new question."
@@ -1718,6 +2072,14 @@ input AskQuestionInput {
   them. FORBIDDEN for one with a block between.
   """
   mentionIds: [ID!]
+  "Who it is for. EVERYONE when omitted."
+  audience: Audience
+  "Who may comment on it. EVERYONE when omitted."
+  whoCanComment: Commenters
+  "When it is to be deleted, which must be in the future. Never when omitted."
+  expiresAt: DateTime
+  "A group that the viewer may post in, whose members it reaches too. It never changes."
+  groupId: ID
 }
 
 "A new comment."
@@ -1767,6 +2129,15 @@ input EditPostInput {
   mentioned before are notified.
   """
   mentionIds: [ID!]
+  """
+  For a blog or a question. Null changes nothing. The post keeps its time and place. A wider audience
+  notifies the mentioned users who can now see it.
+  """
+  audience: Audience
+  "For a blog or a question. Null changes nothing. The comments that it has stay."
+  whoCanComment: Commenters
+  "For a blog or a question, a time in the future. Null makes it stay."
+  expiresAt: DateTime
 }
 
 "Names one object: by Feedline's id, or by the application's own id for that type. Give exactly one."
@@ -1783,6 +2154,8 @@ input Reference {
   question: String
   "A comment's external id."
   comment: String
+  "A group's external id."
+  group: String
 }
 
 "Changes to a topic. An omitted field stays as it is; null clears it."
@@ -1797,7 +2170,21 @@ input TopicInput {
   metadata: JSON
 }
 
-"The whole post as the application has it: an omitted field is empty."
+"Changes to a group. An omitted field stays as it is; null clears it."
+input GroupInput {
+  "Up to 100 characters. Only a group with an external id can do without one."
+  name: String
+  "Up to 1,000 characters."
+  description: String
+  "An http or https URL."
+  imageUrl: String
+  "The application's own data, up to 8 KiB as JSON. Anyone can read it."
+  metadata: JSON
+  "Whether only its admins can publish in it. False at first, and null changes nothing."
+  onlyAdminsPost: Boolean
+}
+
+"The whole post as the application has it: an omitted field is empty, unless it says otherwise."
 input UpsertPostInput {
   "Its type. The same external id with another kind is another post."
   kind: PostKind!
@@ -1829,6 +2216,20 @@ input UpsertPostInput {
   replyTo: Reference
   "Up to 20 users whom it mentions. Deleted ones are left out."
   mentionExternalIds: [String!]
+  """
+  For a blog or a question. When omitted, a stored post keeps its own, and a new one is for EVERYONE. A change
+  with an older ` + "`" + `asOf` + "`" + ` still sets this, unless a newer change gave one.
+  """
+  audience: Audience
+  "For a blog or a question. EVERYONE when omitted."
+  whoCanComment: Commenters
+  "For a blog or a question, when it is to be deleted. One in the past deletes it."
+  expiresAt: DateTime
+  """
+  For a blog or a question, its group, of which the author need not be a member. An unknown one is
+  NOT_FOUND. It never changes: another is CONFLICT, and when omitted it stays.
+  """
+  groupExternalId: String
 }
 
 "One change of ` + "`" + `sync` + "`" + `. Give exactly one field."
@@ -1843,8 +2244,12 @@ input Change {
   relation: RelationChange
   "Hides a post or suspends a user, or undoes that."
   hide: HideChange
-  "Deletes a user, a topic or a post, as ` + "`" + `remove` + "`" + ` does. It wins over every other change, in any order."
+  "Deletes a user, a topic, a group or a post, as ` + "`" + `remove` + "`" + ` does. It wins over every other change, in any order."
   remove: Reference
+  "Creates or updates a group."
+  group: GroupChange
+  "Pins a post or unpins it, as ` + "`" + `setPinned` + "`" + ` does."
+  pin: PinChange
 }
 
 "A user as the application has them. For one who has been deleted it changes nothing."
@@ -1874,11 +2279,35 @@ input TopicChange {
   asOf: DateTime
 }
 
+"A group as the application has it. For one that has been deleted it changes nothing."
+input GroupChange {
+  "The id in the application's own system, up to 255 characters."
+  externalId: String!
+  "It never changes: another value than the group has is CONFLICT."
+  isPrivate: Boolean!
+  "The fields to set."
+  input: GroupInput!
+  "Makes a new group, with no members or posts, if this one has been deleted."
+  restore: Boolean = false
+  "When the application's record last changed. A change older than one already applied does nothing."
+  asOf: DateTime
+}
+
+"Pins a post, or unpins it."
+input PinChange {
+  "A blog or a question."
+  post: Reference!
+  "Whether it is pinned."
+  on: Boolean!
+  "When the application's record last changed, which orders the pins. A change older than one already applied does nothing."
+  asOf: DateTime
+}
+
 "Turns a relation between a user and a target on or off."
 input RelationChange {
   "Which relation."
   kind: RelationKind!
-  "The user who follows, likes, reposts, mutes or blocks, by the application's own id."
+  "The user who follows, likes, mutes and so on, by the application's own id."
   userExternalId: String!
   "What they do that to."
   target: Reference!
@@ -1890,22 +2319,30 @@ input RelationChange {
   asOf: DateTime
   "No notification and no live event, for a backfill."
   quiet: Boolean = false
+  "For LIKE, one of ` + "`" + `Query.reactions` + "`" + `. When omitted, a new like gets the first, and a stored one keeps its own."
+  reaction: String
 }
 
 "The relations that ` + "`" + `sync` + "`" + ` can turn on and off."
 enum RelationKind {
-  "Of a user, a question or a topic, with the rules of ` + "`" + `setFollow` + "`" + `."
+  "Of a user, a question, a topic or a group, with the rules of ` + "`" + `setFollow` + "`" + `."
   FOLLOW
-  "Asks to follow a user. A later FOLLOW accepts it."
+  "Asks to follow a user or a group. A later FOLLOW accepts it."
   FOLLOW_REQUEST
   "Of a post, with the rules of ` + "`" + `setLike` + "`" + `."
   LIKE
   "Of a post that everyone can see."
   REPOST
-  "Of a user."
+  "Of a user, or of the thread of a blog or a question."
   MUTE
   "Of a user. It ends the follows and requests between the two."
   BLOCK
+  "Of a post."
+  BOOKMARK
+  "Of a group. A user who is no member becomes one."
+  ADMIN
+  "From a group. It ends the user's membership or request."
+  BAN
 }
 
 "Hides a post or suspends a user, or undoes that."
@@ -1953,13 +2390,13 @@ type AuthPayload {
 type FollowPayload {
   "False when it was already so, and when the viewer cannot see the target."
   changed: Boolean!
-  "The user, question or topic, with its new count and flag. NOT_FOUND if the viewer cannot see it; an ` + "`" + `unfollow` + "`" + ` still holds."
+  "What was followed, with its new count and flag. NOT_FOUND if the viewer cannot see it; an ` + "`" + `unfollow` + "`" + ` still holds."
   target: Followable!
   "The viewer, with their new counts."
   viewer: User!
   "For the viewer's ` + "`" + `followees` + "`" + ` list. Null after ` + "`" + `unfollow` + "`" + `, and while a request waits."
   edge: FolloweeEdge
-  "True while the follow waits for a private user's answer."
+  "True while the follow waits for the answer of a private user or group."
   requested: Boolean!
 }
 
@@ -1969,8 +2406,16 @@ type RelationPayload {
   changed: Boolean!
   "The other user, with their new flags. NOT_FOUND if the viewer cannot see them; the write still holds."
   user: User!
-  "The viewer, with their new counts."
+  "The viewer, with their new counts. FORBIDDEN for a service token; the write still holds."
   viewer: User!
+}
+
+"The result of a mutation that makes or changes a group."
+type GroupPayload {
+  "The group as it is now."
+  group: Group!
+  "False when it was already so, and when the viewer cannot see the user that the mutation names."
+  changed: Boolean!
 }
 
 "The result of ` + "`" + `signOut` + "`" + `."
@@ -2033,7 +2478,7 @@ type ReportPayload {
   changed: Boolean!
 }
 
-"The result of ` + "`" + `deletePost` + "`" + `, ` + "`" + `removeComment` + "`" + ` or ` + "`" + `deleteAccount` + "`" + `."
+"The result of ` + "`" + `deletePost` + "`" + `, ` + "`" + `removeComment` + "`" + `, ` + "`" + `deleteGroup` + "`" + ` or ` + "`" + `deleteAccount` + "`" + `."
 type DeletePayload {
   "The id of what was deleted."
   deletedId: ID!
@@ -2075,15 +2520,15 @@ enum EventKind {
   USER_DELETED
   "The actor published the subject."
   POST_CREATED
-  "The subject was edited."
+  "The subject was edited, hidden or pinned, or that was undone."
   POST_EDITED
-  "The subject was deleted. Its likes and follows go with it, and have no events of their own."
+  "The subject was deleted, or has expired. Its likes and follows go with it, and have no events of their own."
   POST_DELETED
   "The actor followed the subject."
   FOLLOWED
   "The actor no longer follows the subject, by their own choice or through a block."
   UNFOLLOWED
-  "The actor liked the subject."
+  "The actor liked the subject, or gave their like another reaction."
   LIKED
   "The actor took back their like of the subject."
   UNLIKED
@@ -2097,6 +2542,12 @@ enum EventKind {
   REPOSTED
   "The actor took their repost of the subject back."
   UNREPOSTED
+  "A group was made. The subject is the group."
+  GROUP_CREATED
+  "A group was edited, or its admins or bans changed."
+  GROUP_UPDATED
+  "A group was deleted. Its posts and members go with it, and have no events of their own."
+  GROUP_DELETED
 }
 
 "Something that a write changed. It names objects, and holds none of their text."
@@ -2115,6 +2566,8 @@ type Event {
   subject: EventObject!
   "For NOTIFIED, whom to tell."
   recipient: EventObject
+  "For LIKED, the like's reaction."
+  reaction: String
 }
 
 "An object that an event names. It still names one that is gone."
@@ -2192,6 +2645,12 @@ func (ec *executionContext) childFields_Blog(ctx context.Context, field graphql.
 		return ec.fieldContext_Blog_likeCount(ctx, field)
 	case "viewerHasLiked":
 		return ec.fieldContext_Blog_viewerHasLiked(ctx, field)
+	case "reactions":
+		return ec.fieldContext_Blog_reactions(ctx, field)
+	case "viewerReaction":
+		return ec.fieldContext_Blog_viewerReaction(ctx, field)
+	case "viewerHasBookmarked":
+		return ec.fieldContext_Blog_viewerHasBookmarked(ctx, field)
 	case "commentCount":
 		return ec.fieldContext_Blog_commentCount(ctx, field)
 	case "comments":
@@ -2212,6 +2671,24 @@ func (ec *executionContext) childFields_Blog(ctx context.Context, field graphql.
 		return ec.fieldContext_Blog_repostCount(ctx, field)
 	case "viewerHasReposted":
 		return ec.fieldContext_Blog_viewerHasReposted(ctx, field)
+	case "viewerHasMutedThread":
+		return ec.fieldContext_Blog_viewerHasMutedThread(ctx, field)
+	case "audience":
+		return ec.fieldContext_Blog_audience(ctx, field)
+	case "group":
+		return ec.fieldContext_Blog_group(ctx, field)
+	case "whoCanComment":
+		return ec.fieldContext_Blog_whoCanComment(ctx, field)
+	case "viewerCanComment":
+		return ec.fieldContext_Blog_viewerCanComment(ctx, field)
+	case "expiresAt":
+		return ec.fieldContext_Blog_expiresAt(ctx, field)
+	case "isPinned":
+		return ec.fieldContext_Blog_isPinned(ctx, field)
+	case "viewerCanRepost":
+		return ec.fieldContext_Blog_viewerCanRepost(ctx, field)
+	case "viewerCanDelete":
+		return ec.fieldContext_Blog_viewerCanDelete(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Blog", field.Name)
 }
@@ -2268,6 +2745,12 @@ func (ec *executionContext) childFields_Comment(ctx context.Context, field graph
 		return ec.fieldContext_Comment_likeCount(ctx, field)
 	case "viewerHasLiked":
 		return ec.fieldContext_Comment_viewerHasLiked(ctx, field)
+	case "reactions":
+		return ec.fieldContext_Comment_reactions(ctx, field)
+	case "viewerReaction":
+		return ec.fieldContext_Comment_viewerReaction(ctx, field)
+	case "viewerHasBookmarked":
+		return ec.fieldContext_Comment_viewerHasBookmarked(ctx, field)
 	case "externalId":
 		return ec.fieldContext_Comment_externalId(ctx, field)
 	case "isHidden":
@@ -2286,6 +2769,10 @@ func (ec *executionContext) childFields_Comment(ctx context.Context, field graph
 		return ec.fieldContext_Comment_replyCount(ctx, field)
 	case "replies":
 		return ec.fieldContext_Comment_replies(ctx, field)
+	case "viewerCanRepost":
+		return ec.fieldContext_Comment_viewerCanRepost(ctx, field)
+	case "viewerCanDelete":
+		return ec.fieldContext_Comment_viewerCanDelete(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Comment", field.Name)
 }
@@ -2362,6 +2849,8 @@ func (ec *executionContext) childFields_Event(ctx context.Context, field graphql
 		return ec.fieldContext_Event_subject(ctx, field)
 	case "recipient":
 		return ec.fieldContext_Event_recipient(ctx, field)
+	case "reaction":
+		return ec.fieldContext_Event_reaction(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Event", field.Name)
 }
@@ -2508,6 +2997,60 @@ func (ec *executionContext) childFields_FollowerEdge(ctx context.Context, field 
 	return nil, fmt.Errorf("no field named %q was found under type FollowerEdge", field.Name)
 }
 
+func (ec *executionContext) childFields_Group(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Group_id(ctx, field)
+	case "externalId":
+		return ec.fieldContext_Group_externalId(ctx, field)
+	case "name":
+		return ec.fieldContext_Group_name(ctx, field)
+	case "description":
+		return ec.fieldContext_Group_description(ctx, field)
+	case "imageUrl":
+		return ec.fieldContext_Group_imageUrl(ctx, field)
+	case "metadata":
+		return ec.fieldContext_Group_metadata(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_Group_createdAt(ctx, field)
+	case "isPrivate":
+		return ec.fieldContext_Group_isPrivate(ctx, field)
+	case "onlyAdminsPost":
+		return ec.fieldContext_Group_onlyAdminsPost(ctx, field)
+	case "followerCount":
+		return ec.fieldContext_Group_followerCount(ctx, field)
+	case "followers":
+		return ec.fieldContext_Group_followers(ctx, field)
+	case "admins":
+		return ec.fieldContext_Group_admins(ctx, field)
+	case "bannedUsers":
+		return ec.fieldContext_Group_bannedUsers(ctx, field)
+	case "posts":
+		return ec.fieldContext_Group_posts(ctx, field)
+	case "pinnedPosts":
+		return ec.fieldContext_Group_pinnedPosts(ctx, field)
+	case "viewerIsFollowing":
+		return ec.fieldContext_Group_viewerIsFollowing(ctx, field)
+	case "viewerHasRequestedFollow":
+		return ec.fieldContext_Group_viewerHasRequestedFollow(ctx, field)
+	case "viewerIsAdmin":
+		return ec.fieldContext_Group_viewerIsAdmin(ctx, field)
+	case "viewerCanPost":
+		return ec.fieldContext_Group_viewerCanPost(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Group", field.Name)
+}
+
+func (ec *executionContext) childFields_GroupPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "group":
+		return ec.fieldContext_GroupPayload_group(ctx, field)
+	case "changed":
+		return ec.fieldContext_GroupPayload_changed(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type GroupPayload", field.Name)
+}
+
 func (ec *executionContext) childFields_MarkNotificationsReadPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "notifications":
@@ -2644,6 +3187,12 @@ func (ec *executionContext) childFields_Question(ctx context.Context, field grap
 		return ec.fieldContext_Question_likeCount(ctx, field)
 	case "viewerHasLiked":
 		return ec.fieldContext_Question_viewerHasLiked(ctx, field)
+	case "reactions":
+		return ec.fieldContext_Question_reactions(ctx, field)
+	case "viewerReaction":
+		return ec.fieldContext_Question_viewerReaction(ctx, field)
+	case "viewerHasBookmarked":
+		return ec.fieldContext_Question_viewerHasBookmarked(ctx, field)
 	case "commentCount":
 		return ec.fieldContext_Question_commentCount(ctx, field)
 	case "comments":
@@ -2668,6 +3217,24 @@ func (ec *executionContext) childFields_Question(ctx context.Context, field grap
 		return ec.fieldContext_Question_repostCount(ctx, field)
 	case "viewerHasReposted":
 		return ec.fieldContext_Question_viewerHasReposted(ctx, field)
+	case "viewerHasMutedThread":
+		return ec.fieldContext_Question_viewerHasMutedThread(ctx, field)
+	case "audience":
+		return ec.fieldContext_Question_audience(ctx, field)
+	case "group":
+		return ec.fieldContext_Question_group(ctx, field)
+	case "whoCanComment":
+		return ec.fieldContext_Question_whoCanComment(ctx, field)
+	case "viewerCanComment":
+		return ec.fieldContext_Question_viewerCanComment(ctx, field)
+	case "expiresAt":
+		return ec.fieldContext_Question_expiresAt(ctx, field)
+	case "isPinned":
+		return ec.fieldContext_Question_isPinned(ctx, field)
+	case "viewerCanRepost":
+		return ec.fieldContext_Question_viewerCanRepost(ctx, field)
+	case "viewerCanDelete":
+		return ec.fieldContext_Question_viewerCanDelete(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Question", field.Name)
 }
@@ -2678,6 +3245,16 @@ func (ec *executionContext) childFields_QuestionPayload(ctx context.Context, fie
 		return ec.fieldContext_QuestionPayload_question(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QuestionPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_ReactionCount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "reaction":
+		return ec.fieldContext_ReactionCount_reaction(ctx, field)
+	case "count":
+		return ec.fieldContext_ReactionCount_count(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ReactionCount", field.Name)
 }
 
 func (ec *executionContext) childFields_RelationPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2868,6 +3445,12 @@ func (ec *executionContext) childFields_User(ctx context.Context, field graphql.
 		return ec.fieldContext_User_feedSeenCursor(ctx, field)
 	case "likedPosts":
 		return ec.fieldContext_User_likedPosts(ctx, field)
+	case "bookmarks":
+		return ec.fieldContext_User_bookmarks(ctx, field)
+	case "mutedNotificationKinds":
+		return ec.fieldContext_User_mutedNotificationKinds(ctx, field)
+	case "pinnedPosts":
+		return ec.fieldContext_User_pinnedPosts(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type User", field.Name)
 }
@@ -3097,6 +3680,14 @@ func (ec *executionContext) field_Blog_likers_args(ctx context.Context, rawArgs 
 		return nil, err
 	}
 	args["after"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "reaction",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reaction"] = arg2
 	return args, nil
 }
 
@@ -3133,6 +3724,14 @@ func (ec *executionContext) field_Comment_likers_args(ctx context.Context, rawAr
 		return nil, err
 	}
 	args["after"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "reaction",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reaction"] = arg2
 	return args, nil
 }
 
@@ -3166,6 +3765,102 @@ func (ec *executionContext) field_Comment_replies_args(ctx context.Context, rawA
 	return args, nil
 }
 
+func (ec *executionContext) field_Group_admins_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Group_bannedUsers_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Group_followers_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Group_posts_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "kinds",
+		func(ctx context.Context, v any) ([]social.Kind, error) {
+			return ec.unmarshalOPostKind2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐKindᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["kinds"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg2
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_acceptFollowRequest_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -3177,6 +3872,14 @@ func (ec *executionContext) field_Mutation_acceptFollowRequest_args(ctx context.
 		return nil, err
 	}
 	args["userId"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "groupId",
+		func(ctx context.Context, v any) (*social.Ref, error) {
+			return ec.unmarshalOID2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["groupId"] = arg1
 	return args, nil
 }
 
@@ -3258,6 +3961,28 @@ func (ec *executionContext) field_Mutation_closeReport_args(ctx context.Context,
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_createGroup_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "isPrivate",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["isPrivate"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (GroupInput, error) {
+			return ec.unmarshalNGroupInput2githubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐGroupInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_deleteAccount_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -3269,6 +3994,20 @@ func (ec *executionContext) field_Mutation_deleteAccount_args(ctx context.Contex
 		return nil, err
 	}
 	args["userId"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_deleteGroup_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (social.Ref, error) {
+			return ec.unmarshalNID2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
 	return args, nil
 }
 
@@ -3297,6 +4036,28 @@ func (ec *executionContext) field_Mutation_dismissSuggestion_args(ctx context.Co
 		return nil, err
 	}
 	args["userId"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_editGroup_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (social.Ref, error) {
+			return ec.unmarshalNID2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (GroupInput, error) {
+			return ec.unmarshalNGroupInput2githubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐGroupInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg1
 	return args, nil
 }
 
@@ -3339,6 +4100,14 @@ func (ec *executionContext) field_Mutation_like_args(ctx context.Context, rawArg
 		return nil, err
 	}
 	args["postId"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "reaction",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reaction"] = arg1
 	return args, nil
 }
 
@@ -3417,6 +4186,14 @@ func (ec *executionContext) field_Mutation_rejectFollowRequest_args(ctx context.
 		return nil, err
 	}
 	args["userId"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "groupId",
+		func(ctx context.Context, v any) (*social.Ref, error) {
+			return ec.unmarshalOID2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["groupId"] = arg1
 	return args, nil
 }
 
@@ -3445,6 +4222,14 @@ func (ec *executionContext) field_Mutation_removeFollower_args(ctx context.Conte
 		return nil, err
 	}
 	args["userId"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "groupId",
+		func(ctx context.Context, v any) (*social.Ref, error) {
+			return ec.unmarshalOID2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["groupId"] = arg1
 	return args, nil
 }
 
@@ -3495,6 +4280,28 @@ func (ec *executionContext) field_Mutation_repost_args(ctx context.Context, rawA
 		return nil, err
 	}
 	args["postId"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_setBookmark_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "postId",
+		func(ctx context.Context, v any) (social.Ref, error) {
+			return ec.unmarshalNID2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["postId"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "on",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["on"] = arg1
 	return args, nil
 }
 
@@ -3552,6 +4359,66 @@ func (ec *executionContext) field_Mutation_setFollow_args(ctx context.Context, r
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_setGroupAdmin_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "groupId",
+		func(ctx context.Context, v any) (social.Ref, error) {
+			return ec.unmarshalNID2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["groupId"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "userId",
+		func(ctx context.Context, v any) (social.Ref, error) {
+			return ec.unmarshalNID2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["userId"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "on",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["on"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_setGroupBan_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "groupId",
+		func(ctx context.Context, v any) (social.Ref, error) {
+			return ec.unmarshalNID2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["groupId"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "userId",
+		func(ctx context.Context, v any) (social.Ref, error) {
+			return ec.unmarshalNID2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["userId"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "on",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["on"] = arg2
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_setLike_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -3603,6 +4470,58 @@ func (ec *executionContext) field_Mutation_setLike_args(ctx context.Context, raw
 		return nil, err
 	}
 	args["asOf"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "reaction",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reaction"] = arg6
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_setNotificationKindMuted_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "kind",
+		func(ctx context.Context, v any) (social.ActivityKind, error) {
+			return ec.unmarshalNNotificationKind2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐActivityKind(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["kind"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "on",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["on"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_setPinned_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "postId",
+		func(ctx context.Context, v any) (social.Ref, error) {
+			return ec.unmarshalNID2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["postId"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "on",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["on"] = arg1
 	return args, nil
 }
 
@@ -3625,6 +4544,28 @@ func (ec *executionContext) field_Mutation_setPostHidden_args(ctx context.Contex
 		return nil, err
 	}
 	args["hidden"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_setThreadMuted_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "postId",
+		func(ctx context.Context, v any) (social.Ref, error) {
+			return ec.unmarshalNID2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["postId"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "on",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["on"] = arg1
 	return args, nil
 }
 
@@ -4057,6 +4998,36 @@ func (ec *executionContext) field_Query_followRequests_args(ctx context.Context,
 		return nil, err
 	}
 	args["after"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "groupId",
+		func(ctx context.Context, v any) (*social.Ref, error) {
+			return ec.unmarshalOID2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["groupId"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_group_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (*social.Ref, error) {
+			return ec.unmarshalOID2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "externalId",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["externalId"] = arg1
 	return args, nil
 }
 
@@ -4249,6 +5220,28 @@ func (ec *executionContext) field_Query_reports_args(ctx context.Context, rawArg
 		return nil, err
 	}
 	args["after"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_searchGroups_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "text",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["text"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg1
 	return args, nil
 }
 
@@ -4463,6 +5456,14 @@ func (ec *executionContext) field_Question_likers_args(ctx context.Context, rawA
 		return nil, err
 	}
 	args["after"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "reaction",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reaction"] = arg2
 	return args, nil
 }
 
@@ -4581,6 +5582,28 @@ func (ec *executionContext) field_Topic_posts_args(ctx context.Context, rawArgs 
 		return nil, err
 	}
 	args["after"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_User_bookmarks_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
 	return args, nil
 }
 
@@ -5167,6 +6190,84 @@ func (ec *executionContext) fieldContext_Blog_viewerHasLiked(_ context.Context, 
 	return graphql.NewScalarFieldContext("Blog", field, true, false, "Boolean")
 }
 
+func (ec *executionContext) _Blog_reactions(ctx context.Context, field graphql.CollectedField, obj *model.Blog) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Blog_reactions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reactions(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []social.ReactionCount) graphql.Marshaler {
+			return ec.marshalNReactionCount2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐReactionCountᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Blog_reactions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Blog",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ReactionCount(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Blog_viewerReaction(ctx context.Context, field graphql.CollectedField, obj *model.Blog) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Blog_viewerReaction(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerReaction()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Blog_viewerReaction(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Blog", field, true, false, "String")
+}
+
+func (ec *executionContext) _Blog_viewerHasBookmarked(ctx context.Context, field graphql.CollectedField, obj *model.Blog) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Blog_viewerHasBookmarked(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerHasBookmarked()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Blog_viewerHasBookmarked(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Blog", field, true, false, "Boolean")
+}
+
 func (ec *executionContext) _Blog_commentCount(ctx context.Context, field graphql.CollectedField, obj *model.Blog) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -5377,7 +6478,7 @@ func (ec *executionContext) _Blog_likers(ctx context.Context, field graphql.Coll
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Blog().Likers(ctx, obj, fc.Args["first"].(*int), fc.Args["after"].(*string))
+			return ec.Resolvers.Blog().Likers(ctx, obj, fc.Args["first"].(*int), fc.Args["after"].(*string), fc.Args["reaction"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *UserConnection) graphql.Marshaler {
@@ -5454,6 +6555,222 @@ func (ec *executionContext) _Blog_viewerHasReposted(ctx context.Context, field g
 	)
 }
 func (ec *executionContext) fieldContext_Blog_viewerHasReposted(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Blog", field, true, false, "Boolean")
+}
+
+func (ec *executionContext) _Blog_viewerHasMutedThread(ctx context.Context, field graphql.CollectedField, obj *model.Blog) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Blog_viewerHasMutedThread(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerHasMutedThread()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Blog_viewerHasMutedThread(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Blog", field, true, false, "Boolean")
+}
+
+func (ec *executionContext) _Blog_audience(ctx context.Context, field graphql.CollectedField, obj *model.Blog) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Blog_audience(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Audience, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v social.Audience) graphql.Marshaler {
+			return ec.marshalNAudience2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐAudience(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Blog_audience(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Blog", field, false, false, "Audience")
+}
+
+func (ec *executionContext) _Blog_group(ctx context.Context, field graphql.CollectedField, obj *model.Blog) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Blog_group(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Group()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.Group) graphql.Marshaler {
+			return ec.marshalOGroup2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroup(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Blog_group(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Blog",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Group(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Blog_whoCanComment(ctx context.Context, field graphql.CollectedField, obj *model.Blog) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Blog_whoCanComment(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.WhoCanComment, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v social.Commenters) graphql.Marshaler {
+			return ec.marshalNCommenters2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐCommenters(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Blog_whoCanComment(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Blog", field, false, false, "Commenters")
+}
+
+func (ec *executionContext) _Blog_viewerCanComment(ctx context.Context, field graphql.CollectedField, obj *model.Blog) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Blog_viewerCanComment(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerCanComment()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Blog_viewerCanComment(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Blog", field, true, false, "Boolean")
+}
+
+func (ec *executionContext) _Blog_expiresAt(ctx context.Context, field graphql.CollectedField, obj *model.Blog) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Blog_expiresAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ExpiresAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *social.Millis) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐMillis(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Blog_expiresAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Blog", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _Blog_isPinned(ctx context.Context, field graphql.CollectedField, obj *model.Blog) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Blog_isPinned(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.IsPinned(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Blog_isPinned(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Blog", field, true, false, "Boolean")
+}
+
+func (ec *executionContext) _Blog_viewerCanRepost(ctx context.Context, field graphql.CollectedField, obj *model.Blog) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Blog_viewerCanRepost(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerCanRepost()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Blog_viewerCanRepost(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Blog", field, true, false, "Boolean")
+}
+
+func (ec *executionContext) _Blog_viewerCanDelete(ctx context.Context, field graphql.CollectedField, obj *model.Blog) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Blog_viewerCanDelete(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerCanDelete()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Blog_viewerCanDelete(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Blog", field, true, false, "Boolean")
 }
 
@@ -5882,6 +7199,84 @@ func (ec *executionContext) fieldContext_Comment_viewerHasLiked(_ context.Contex
 	return graphql.NewScalarFieldContext("Comment", field, true, false, "Boolean")
 }
 
+func (ec *executionContext) _Comment_reactions(ctx context.Context, field graphql.CollectedField, obj *model.Comment) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comment_reactions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reactions(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []social.ReactionCount) graphql.Marshaler {
+			return ec.marshalNReactionCount2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐReactionCountᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Comment_reactions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Comment",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ReactionCount(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Comment_viewerReaction(ctx context.Context, field graphql.CollectedField, obj *model.Comment) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comment_viewerReaction(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerReaction()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Comment_viewerReaction(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Comment", field, true, false, "String")
+}
+
+func (ec *executionContext) _Comment_viewerHasBookmarked(ctx context.Context, field graphql.CollectedField, obj *model.Comment) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comment_viewerHasBookmarked(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerHasBookmarked()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Comment_viewerHasBookmarked(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Comment", field, true, false, "Boolean")
+}
+
 func (ec *executionContext) _Comment_externalId(ctx context.Context, field graphql.CollectedField, obj *model.Comment) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -5970,7 +7365,7 @@ func (ec *executionContext) _Comment_likers(ctx context.Context, field graphql.C
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Comment().Likers(ctx, obj, fc.Args["first"].(*int), fc.Args["after"].(*string))
+			return ec.Resolvers.Comment().Likers(ctx, obj, fc.Args["first"].(*int), fc.Args["after"].(*string), fc.Args["reaction"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *UserConnection) graphql.Marshaler {
@@ -6147,6 +7542,52 @@ func (ec *executionContext) fieldContext_Comment_replies(ctx context.Context, fi
 		return fc, err
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Comment_viewerCanRepost(ctx context.Context, field graphql.CollectedField, obj *model.Comment) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comment_viewerCanRepost(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerCanRepost()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Comment_viewerCanRepost(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Comment", field, true, false, "Boolean")
+}
+
+func (ec *executionContext) _Comment_viewerCanDelete(ctx context.Context, field graphql.CollectedField, obj *model.Comment) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comment_viewerCanDelete(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerCanDelete()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Comment_viewerCanDelete(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Comment", field, true, false, "Boolean")
 }
 
 func (ec *executionContext) _CommentConnection_edges(ctx context.Context, field graphql.CollectedField, obj *CommentConnection) (ret graphql.Marshaler) {
@@ -6706,6 +8147,29 @@ func (ec *executionContext) fieldContext_Event_recipient(_ context.Context, fiel
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Event_reaction(ctx context.Context, field graphql.CollectedField, obj *model.Event) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Event_reaction(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reaction, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Event_reaction(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Event", field, false, false, "String")
 }
 
 func (ec *executionContext) _EventConnection_edges(ctx context.Context, field graphql.CollectedField, obj *EventConnection) (ret graphql.Marshaler) {
@@ -7780,6 +9244,591 @@ func (ec *executionContext) fieldContext_FollowerEdge_followedAt(_ context.Conte
 	return graphql.NewScalarFieldContext("FollowerEdge", field, false, false, "DateTime")
 }
 
+func (ec *executionContext) _Group_id(ctx context.Context, field graphql.CollectedField, obj *model.Group) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Group_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v social.Ref) graphql.Marshaler {
+			return ec.marshalNID2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Group_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Group", field, true, false, "ID")
+}
+
+func (ec *executionContext) _Group_externalId(ctx context.Context, field graphql.CollectedField, obj *model.Group) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Group_externalId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ExternalID(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Group_externalId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Group", field, true, false, "String")
+}
+
+func (ec *executionContext) _Group_name(ctx context.Context, field graphql.CollectedField, obj *model.Group) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Group_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Group_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Group", field, true, false, "String")
+}
+
+func (ec *executionContext) _Group_description(ctx context.Context, field graphql.CollectedField, obj *model.Group) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Group_description(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Description, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Group_description(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Group", field, false, false, "String")
+}
+
+func (ec *executionContext) _Group_imageUrl(ctx context.Context, field graphql.CollectedField, obj *model.Group) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Group_imageUrl(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ImageURL, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Group_imageUrl(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Group", field, false, false, "String")
+}
+
+func (ec *executionContext) _Group_metadata(ctx context.Context, field graphql.CollectedField, obj *model.Group) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Group_metadata(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Metadata(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOJSON2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Group_metadata(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Group", field, true, false, "JSON")
+}
+
+func (ec *executionContext) _Group_createdAt(ctx context.Context, field graphql.CollectedField, obj *model.Group) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Group_createdAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CreatedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v social.Millis) graphql.Marshaler {
+			return ec.marshalNDateTime2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐMillis(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Group_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Group", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _Group_isPrivate(ctx context.Context, field graphql.CollectedField, obj *model.Group) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Group_isPrivate(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.IsPrivate, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Group_isPrivate(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Group", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Group_onlyAdminsPost(ctx context.Context, field graphql.CollectedField, obj *model.Group) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Group_onlyAdminsPost(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.OnlyAdminsPost, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Group_onlyAdminsPost(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Group", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Group_followerCount(ctx context.Context, field graphql.CollectedField, obj *model.Group) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Group_followerCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.FollowerCount, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Group_followerCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Group", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Group_followers(ctx context.Context, field graphql.CollectedField, obj *model.Group) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Group_followers(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Group().Followers(ctx, obj, fc.Args["first"].(*int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *FollowerConnection) graphql.Marshaler {
+			return ec.marshalNFollowerConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐFollowerConnection(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Group_followers(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Group",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FollowerConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Group_followers_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Group_admins(ctx context.Context, field graphql.CollectedField, obj *model.Group) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Group_admins(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Group().Admins(ctx, obj, fc.Args["first"].(*int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *UserConnection) graphql.Marshaler {
+			return ec.marshalNUserConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐUserConnection(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Group_admins(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Group",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Group_admins_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Group_bannedUsers(ctx context.Context, field graphql.CollectedField, obj *model.Group) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Group_bannedUsers(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Group().BannedUsers(ctx, obj, fc.Args["first"].(*int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *UserConnection) graphql.Marshaler {
+			return ec.marshalOUserConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐUserConnection(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Group_bannedUsers(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Group",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Group_bannedUsers_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Group_posts(ctx context.Context, field graphql.CollectedField, obj *model.Group) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Group_posts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Group().Posts(ctx, obj, fc.Args["kinds"].([]social.Kind), fc.Args["first"].(*int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *PostConnection) graphql.Marshaler {
+			return ec.marshalNPostConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostConnection(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Group_posts(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Group",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PostConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Group_posts_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Group_pinnedPosts(ctx context.Context, field graphql.CollectedField, obj *model.Group) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Group_pinnedPosts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PinnedPosts()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []model.Post) graphql.Marshaler {
+			return ec.marshalNPost2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Group_pinnedPosts(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Group",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("FieldContext.Child cannot be called on type INTERFACE")
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Group_viewerIsFollowing(ctx context.Context, field graphql.CollectedField, obj *model.Group) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Group_viewerIsFollowing(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerIsFollowing()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Group_viewerIsFollowing(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Group", field, true, false, "Boolean")
+}
+
+func (ec *executionContext) _Group_viewerHasRequestedFollow(ctx context.Context, field graphql.CollectedField, obj *model.Group) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Group_viewerHasRequestedFollow(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerHasRequestedFollow()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Group_viewerHasRequestedFollow(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Group", field, true, false, "Boolean")
+}
+
+func (ec *executionContext) _Group_viewerIsAdmin(ctx context.Context, field graphql.CollectedField, obj *model.Group) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Group_viewerIsAdmin(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerIsAdmin()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Group_viewerIsAdmin(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Group", field, true, false, "Boolean")
+}
+
+func (ec *executionContext) _Group_viewerCanPost(ctx context.Context, field graphql.CollectedField, obj *model.Group) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Group_viewerCanPost(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerCanPost()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Group_viewerCanPost(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Group", field, true, false, "Boolean")
+}
+
+func (ec *executionContext) _GroupPayload_group(ctx context.Context, field graphql.CollectedField, obj *GroupPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_GroupPayload_group(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Group, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.Group) graphql.Marshaler {
+			return ec.marshalNGroup2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroup(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_GroupPayload_group(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "GroupPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Group(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _GroupPayload_changed(ctx context.Context, field graphql.CollectedField, obj *GroupPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_GroupPayload_changed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Changed, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_GroupPayload_changed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("GroupPayload", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _MarkNotificationsReadPayload_notifications(ctx context.Context, field graphql.CollectedField, obj *MarkNotificationsReadPayload) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -8722,7 +10771,7 @@ func (ec *executionContext) _Mutation_like(ctx context.Context, field graphql.Co
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().Like(ctx, fc.Args["postId"].(social.Ref))
+			return ec.Resolvers.Mutation().Like(ctx, fc.Args["postId"].(social.Ref), fc.Args["reaction"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.PostPayload) graphql.Marshaler {
@@ -9030,7 +11079,7 @@ func (ec *executionContext) _Mutation_setLike(ctx context.Context, field graphql
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().SetLike(ctx, fc.Args["userExternalId"].(string), fc.Args["post"].(Reference), fc.Args["on"].(bool), fc.Args["createdAt"].(*social.Millis), fc.Args["quiet"].(*bool), fc.Args["asOf"].(*social.Millis))
+			return ec.Resolvers.Mutation().SetLike(ctx, fc.Args["userExternalId"].(string), fc.Args["post"].(Reference), fc.Args["on"].(bool), fc.Args["createdAt"].(*social.Millis), fc.Args["quiet"].(*bool), fc.Args["asOf"].(*social.Millis), fc.Args["reaction"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *SyncPayload) graphql.Marshaler {
@@ -9118,7 +11167,7 @@ func (ec *executionContext) _Mutation_acceptFollowRequest(ctx context.Context, f
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().AcceptFollowRequest(ctx, fc.Args["userId"].(social.Ref))
+			return ec.Resolvers.Mutation().AcceptFollowRequest(ctx, fc.Args["userId"].(social.Ref), fc.Args["groupId"].(*social.Ref))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.RelationPayload) graphql.Marshaler {
@@ -9162,7 +11211,7 @@ func (ec *executionContext) _Mutation_rejectFollowRequest(ctx context.Context, f
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().RejectFollowRequest(ctx, fc.Args["userId"].(social.Ref))
+			return ec.Resolvers.Mutation().RejectFollowRequest(ctx, fc.Args["userId"].(social.Ref), fc.Args["groupId"].(*social.Ref))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.RelationPayload) graphql.Marshaler {
@@ -9206,7 +11255,7 @@ func (ec *executionContext) _Mutation_removeFollower(ctx context.Context, field 
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().RemoveFollower(ctx, fc.Args["userId"].(social.Ref))
+			return ec.Resolvers.Mutation().RemoveFollower(ctx, fc.Args["userId"].(social.Ref), fc.Args["groupId"].(*social.Ref))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.RelationPayload) graphql.Marshaler {
@@ -9542,6 +11591,402 @@ func (ec *executionContext) fieldContext_Mutation_unrepost(ctx context.Context, 
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_unrepost_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_setBookmark(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_setBookmark(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().SetBookmark(ctx, fc.Args["postId"].(social.Ref), fc.Args["on"].(bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.PostPayload) graphql.Marshaler {
+			return ec.marshalNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_setBookmark(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PostPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_setBookmark_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_setThreadMuted(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_setThreadMuted(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().SetThreadMuted(ctx, fc.Args["postId"].(social.Ref), fc.Args["on"].(bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.PostPayload) graphql.Marshaler {
+			return ec.marshalNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_setThreadMuted(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PostPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_setThreadMuted_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_setNotificationKindMuted(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_setNotificationKindMuted(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().SetNotificationKindMuted(ctx, fc.Args["kind"].(social.ActivityKind), fc.Args["on"].(bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *UserPayload) graphql.Marshaler {
+			return ec.marshalNUserPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐUserPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_setNotificationKindMuted(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_setNotificationKindMuted_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_createGroup(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_createGroup(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().CreateGroup(ctx, fc.Args["isPrivate"].(bool), fc.Args["input"].(GroupInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *GroupPayload) graphql.Marshaler {
+			return ec.marshalNGroupPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐGroupPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_createGroup(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_GroupPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_createGroup_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_editGroup(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_editGroup(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().EditGroup(ctx, fc.Args["id"].(social.Ref), fc.Args["input"].(GroupInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *GroupPayload) graphql.Marshaler {
+			return ec.marshalNGroupPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐGroupPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_editGroup(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_GroupPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_editGroup_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_deleteGroup(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_deleteGroup(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().DeleteGroup(ctx, fc.Args["id"].(social.Ref))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *DeletePayload) graphql.Marshaler {
+			return ec.marshalNDeletePayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐDeletePayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_deleteGroup(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_DeletePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_deleteGroup_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_setGroupAdmin(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_setGroupAdmin(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().SetGroupAdmin(ctx, fc.Args["groupId"].(social.Ref), fc.Args["userId"].(social.Ref), fc.Args["on"].(bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *GroupPayload) graphql.Marshaler {
+			return ec.marshalNGroupPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐGroupPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_setGroupAdmin(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_GroupPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_setGroupAdmin_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_setGroupBan(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_setGroupBan(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().SetGroupBan(ctx, fc.Args["groupId"].(social.Ref), fc.Args["userId"].(social.Ref), fc.Args["on"].(bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *GroupPayload) graphql.Marshaler {
+			return ec.marshalNGroupPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐGroupPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_setGroupBan(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_GroupPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_setGroupBan_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_setPinned(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_setPinned(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().SetPinned(ctx, fc.Args["postId"].(social.Ref), fc.Args["on"].(bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.PostPayload) graphql.Marshaler {
+			return ec.marshalNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_setPinned(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PostPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_setPinned_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -11085,7 +13530,7 @@ func (ec *executionContext) _Query_followRequests(ctx context.Context, field gra
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().FollowRequests(ctx, fc.Args["first"].(*int), fc.Args["after"].(*string))
+			return ec.Resolvers.Query().FollowRequests(ctx, fc.Args["first"].(*int), fc.Args["after"].(*string), fc.Args["groupId"].(*social.Ref))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *FollowerConnection) graphql.Marshaler {
@@ -11157,6 +13602,117 @@ func (ec *executionContext) fieldContext_Query_reports(ctx context.Context, fiel
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Query_reports_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_reactions(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_reactions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().Reactions(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_reactions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Query", field, true, true, "String")
+}
+
+func (ec *executionContext) _Query_group(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_group(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().Group(ctx, fc.Args["id"].(*social.Ref), fc.Args["externalId"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.Group) graphql.Marshaler {
+			return ec.marshalOGroup2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroup(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_group(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Group(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_group_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_searchGroups(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_searchGroups(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().SearchGroups(ctx, fc.Args["text"].(string), fc.Args["first"].(*int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.Group) graphql.Marshaler {
+			return ec.marshalNGroup2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroupᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_searchGroups(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Group(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_searchGroups_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -11499,6 +14055,84 @@ func (ec *executionContext) fieldContext_Question_viewerHasLiked(_ context.Conte
 	return graphql.NewScalarFieldContext("Question", field, true, false, "Boolean")
 }
 
+func (ec *executionContext) _Question_reactions(ctx context.Context, field graphql.CollectedField, obj *model.Question) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Question_reactions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reactions(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []social.ReactionCount) graphql.Marshaler {
+			return ec.marshalNReactionCount2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐReactionCountᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Question_reactions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Question",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ReactionCount(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Question_viewerReaction(ctx context.Context, field graphql.CollectedField, obj *model.Question) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Question_viewerReaction(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerReaction()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Question_viewerReaction(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Question", field, true, false, "String")
+}
+
+func (ec *executionContext) _Question_viewerHasBookmarked(ctx context.Context, field graphql.CollectedField, obj *model.Question) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Question_viewerHasBookmarked(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerHasBookmarked()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Question_viewerHasBookmarked(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Question", field, true, false, "Boolean")
+}
+
 func (ec *executionContext) _Question_commentCount(ctx context.Context, field graphql.CollectedField, obj *model.Question) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -11776,7 +14410,7 @@ func (ec *executionContext) _Question_likers(ctx context.Context, field graphql.
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Question().Likers(ctx, obj, fc.Args["first"].(*int), fc.Args["after"].(*string))
+			return ec.Resolvers.Question().Likers(ctx, obj, fc.Args["first"].(*int), fc.Args["after"].(*string), fc.Args["reaction"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *UserConnection) graphql.Marshaler {
@@ -11856,6 +14490,222 @@ func (ec *executionContext) fieldContext_Question_viewerHasReposted(_ context.Co
 	return graphql.NewScalarFieldContext("Question", field, true, false, "Boolean")
 }
 
+func (ec *executionContext) _Question_viewerHasMutedThread(ctx context.Context, field graphql.CollectedField, obj *model.Question) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Question_viewerHasMutedThread(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerHasMutedThread()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Question_viewerHasMutedThread(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Question", field, true, false, "Boolean")
+}
+
+func (ec *executionContext) _Question_audience(ctx context.Context, field graphql.CollectedField, obj *model.Question) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Question_audience(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Audience, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v social.Audience) graphql.Marshaler {
+			return ec.marshalNAudience2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐAudience(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Question_audience(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Question", field, false, false, "Audience")
+}
+
+func (ec *executionContext) _Question_group(ctx context.Context, field graphql.CollectedField, obj *model.Question) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Question_group(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Group()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.Group) graphql.Marshaler {
+			return ec.marshalOGroup2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroup(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Question_group(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Question",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Group(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Question_whoCanComment(ctx context.Context, field graphql.CollectedField, obj *model.Question) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Question_whoCanComment(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.WhoCanComment, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v social.Commenters) graphql.Marshaler {
+			return ec.marshalNCommenters2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐCommenters(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Question_whoCanComment(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Question", field, false, false, "Commenters")
+}
+
+func (ec *executionContext) _Question_viewerCanComment(ctx context.Context, field graphql.CollectedField, obj *model.Question) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Question_viewerCanComment(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerCanComment()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Question_viewerCanComment(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Question", field, true, false, "Boolean")
+}
+
+func (ec *executionContext) _Question_expiresAt(ctx context.Context, field graphql.CollectedField, obj *model.Question) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Question_expiresAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ExpiresAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *social.Millis) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐMillis(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Question_expiresAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Question", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _Question_isPinned(ctx context.Context, field graphql.CollectedField, obj *model.Question) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Question_isPinned(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.IsPinned(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Question_isPinned(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Question", field, true, false, "Boolean")
+}
+
+func (ec *executionContext) _Question_viewerCanRepost(ctx context.Context, field graphql.CollectedField, obj *model.Question) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Question_viewerCanRepost(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerCanRepost()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Question_viewerCanRepost(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Question", field, true, false, "Boolean")
+}
+
+func (ec *executionContext) _Question_viewerCanDelete(ctx context.Context, field graphql.CollectedField, obj *model.Question) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Question_viewerCanDelete(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerCanDelete()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Question_viewerCanDelete(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Question", field, true, false, "Boolean")
+}
+
 func (ec *executionContext) _QuestionPayload_question(ctx context.Context, field graphql.CollectedField, obj *QuestionPayload) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -11886,6 +14736,52 @@ func (ec *executionContext) fieldContext_QuestionPayload_question(_ context.Cont
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _ReactionCount_reaction(ctx context.Context, field graphql.CollectedField, obj *social.ReactionCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReactionCount_reaction(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reaction, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReactionCount_reaction(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReactionCount", field, false, false, "String")
+}
+
+func (ec *executionContext) _ReactionCount_count(ctx context.Context, field graphql.CollectedField, obj *social.ReactionCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReactionCount_count(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Count, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReactionCount_count(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReactionCount", field, false, false, "Int")
 }
 
 func (ec *executionContext) _RelationPayload_changed(ctx context.Context, field graphql.CollectedField, obj *model.RelationPayload) (ret graphql.Marshaler) {
@@ -11952,7 +14848,7 @@ func (ec *executionContext) _RelationPayload_viewer(ctx context.Context, field g
 			return ec.fieldContext_RelationPayload_viewer(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Viewer, nil
+			return obj.Viewer()
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.User) graphql.Marshaler {
@@ -11966,7 +14862,7 @@ func (ec *executionContext) fieldContext_RelationPayload_viewer(_ context.Contex
 	fc = &graphql.FieldContext{
 		Object:     "RelationPayload",
 		Field:      field,
-		IsMethod:   false,
+		IsMethod:   true,
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_User(ctx, field)
@@ -13653,6 +16549,105 @@ func (ec *executionContext) fieldContext_User_likedPosts(ctx context.Context, fi
 	return fc, nil
 }
 
+func (ec *executionContext) _User_bookmarks(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_User_bookmarks(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.User().Bookmarks(ctx, obj, fc.Args["first"].(*int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *PostConnection) graphql.Marshaler {
+			return ec.marshalOPostConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostConnection(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_User_bookmarks(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "User",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PostConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_User_bookmarks_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _User_mutedNotificationKinds(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_User_mutedNotificationKinds(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.MutedNotificationKinds(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []social.ActivityKind) graphql.Marshaler {
+			return ec.marshalONotificationKind2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐActivityKindᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_User_mutedNotificationKinds(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("User", field, true, false, "NotificationKind")
+}
+
+func (ec *executionContext) _User_pinnedPosts(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_User_pinnedPosts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PinnedPosts()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []model.Post) graphql.Marshaler {
+			return ec.marshalNPost2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_User_pinnedPosts(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "User",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("FieldContext.Child cannot be called on type INTERFACE")
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _UserConnection_edges(ctx context.Context, field graphql.CollectedField, obj *UserConnection) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15001,7 +17996,7 @@ func (ec *executionContext) unmarshalInputAskQuestionInput(ctx context.Context, 
 		asMap["content"] = ""
 	}
 
-	fieldsInOrder := [...]string{"title", "content", "metadata", "idempotencyKey", "topicIds", "mentionIds"}
+	fieldsInOrder := [...]string{"title", "content", "metadata", "idempotencyKey", "topicIds", "mentionIds", "audience", "whoCanComment", "expiresAt", "groupId"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -15050,6 +18045,34 @@ func (ec *executionContext) unmarshalInputAskQuestionInput(ctx context.Context, 
 				return it, err
 			}
 			it.MentionIds = data
+		case "audience":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("audience"))
+			data, err := ec.unmarshalOAudience2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐAudience(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Audience = data
+		case "whoCanComment":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("whoCanComment"))
+			data, err := ec.unmarshalOCommenters2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐCommenters(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.WhoCanComment = data
+		case "expiresAt":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expiresAt"))
+			data, err := ec.unmarshalODateTime2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐMillis(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExpiresAt = data
+		case "groupId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("groupId"))
+			data, err := ec.unmarshalOID2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.GroupID = data
 		}
 	}
 	return it, nil
@@ -15078,7 +18101,7 @@ func (ec *executionContext) unmarshalInputChange(ctx context.Context, obj any) (
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"user", "topic", "post", "relation", "hide", "remove"}
+	fieldsInOrder := [...]string{"user", "topic", "post", "relation", "hide", "remove", "group", "pin"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -15127,6 +18150,20 @@ func (ec *executionContext) unmarshalInputChange(ctx context.Context, obj any) (
 				return it, err
 			}
 			it.Remove = data
+		case "group":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("group"))
+			data, err := ec.unmarshalOGroupChange2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐGroupChange(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Group = data
+		case "pin":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("pin"))
+			data, err := ec.unmarshalOPinChange2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPinChange(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Pin = data
 		}
 	}
 	return it, nil
@@ -15155,7 +18192,7 @@ func (ec *executionContext) unmarshalInputEditPostInput(ctx context.Context, obj
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"id", "title", "content", "imageUrls", "metadata", "topicIds", "mentionIds"}
+	fieldsInOrder := [...]string{"id", "title", "content", "imageUrls", "metadata", "topicIds", "mentionIds", "audience", "whoCanComment", "expiresAt"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -15211,6 +18248,27 @@ func (ec *executionContext) unmarshalInputEditPostInput(ctx context.Context, obj
 				return it, err
 			}
 			it.MentionIds = graphql.OmittableOf(data)
+		case "audience":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("audience"))
+			data, err := ec.unmarshalOAudience2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐAudience(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Audience = data
+		case "whoCanComment":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("whoCanComment"))
+			data, err := ec.unmarshalOCommenters2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐCommenters(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.WhoCanComment = data
+		case "expiresAt":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expiresAt"))
+			data, err := ec.unmarshalODateTime2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐMillis(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExpiresAt = graphql.OmittableOf(data)
 		}
 	}
 	return it, nil
@@ -15281,6 +18339,150 @@ func UnmarshalFeedCursor(ctx context.Context, raw any) (feed.Cursor, error) {
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputGroupChange(ctx context.Context, obj any) (GroupChange, error) {
+	var it GroupChange
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	if _, present := asMap["restore"]; !present {
+		asMap["restore"] = false
+	}
+
+	fieldsInOrder := [...]string{"externalId", "isPrivate", "input", "restore", "asOf"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "externalId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("externalId"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExternalID = data
+		case "isPrivate":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("isPrivate"))
+			data, err := ec.unmarshalNBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.IsPrivate = data
+		case "input":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("input"))
+			data, err := ec.unmarshalNGroupInput2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐGroupInput(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Input = data
+		case "restore":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("restore"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Restore = data
+		case "asOf":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("asOf"))
+			data, err := ec.unmarshalODateTime2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐMillis(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.AsOf = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalGroupChange unmarshals raw into the GroupChange input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalGroupChange(ctx context.Context, raw any) (GroupChange, error) {
+	var out GroupChange
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "GroupChange", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputGroupInput(ctx context.Context, obj any) (GroupInput, error) {
+	var it GroupInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"name", "description", "imageUrl", "metadata", "onlyAdminsPost"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "name":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("name"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Name = graphql.OmittableOf(data)
+		case "description":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("description"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Description = graphql.OmittableOf(data)
+		case "imageUrl":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("imageUrl"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ImageURL = graphql.OmittableOf(data)
+		case "metadata":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("metadata"))
+			data, err := ec.unmarshalOJSON2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Metadata = graphql.OmittableOf(data)
+		case "onlyAdminsPost":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("onlyAdminsPost"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.OnlyAdminsPost = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalGroupInput unmarshals raw into the GroupInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalGroupInput(ctx context.Context, raw any) (GroupInput, error) {
+	var out GroupInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "GroupInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputHideChange(ctx context.Context, obj any) (HideChange, error) {
 	var it HideChange
 	if obj == nil {
@@ -15337,6 +18539,62 @@ func UnmarshalHideChange(ctx context.Context, raw any) (HideChange, error) {
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputPinChange(ctx context.Context, obj any) (PinChange, error) {
+	var it PinChange
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"post", "on", "asOf"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "post":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("post"))
+			data, err := ec.unmarshalNReference2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐReference(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Post = data
+		case "on":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("on"))
+			data, err := ec.unmarshalNBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.On = data
+		case "asOf":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("asOf"))
+			data, err := ec.unmarshalODateTime2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐMillis(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.AsOf = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalPinChange unmarshals raw into the PinChange input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalPinChange(ctx context.Context, raw any) (PinChange, error) {
+	var out PinChange
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "PinChange", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputPublishBlogInput(ctx context.Context, obj any) (PublishBlogInput, error) {
 	var it PublishBlogInput
 	if obj == nil {
@@ -15348,7 +18606,7 @@ func (ec *executionContext) unmarshalInputPublishBlogInput(ctx context.Context, 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"title", "content", "imageUrls", "metadata", "idempotencyKey", "topicIds", "mentionIds"}
+	fieldsInOrder := [...]string{"title", "content", "imageUrls", "metadata", "idempotencyKey", "topicIds", "mentionIds", "audience", "whoCanComment", "expiresAt", "groupId"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -15404,6 +18662,34 @@ func (ec *executionContext) unmarshalInputPublishBlogInput(ctx context.Context, 
 				return it, err
 			}
 			it.MentionIds = data
+		case "audience":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("audience"))
+			data, err := ec.unmarshalOAudience2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐAudience(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Audience = data
+		case "whoCanComment":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("whoCanComment"))
+			data, err := ec.unmarshalOCommenters2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐCommenters(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.WhoCanComment = data
+		case "expiresAt":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expiresAt"))
+			data, err := ec.unmarshalODateTime2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐMillis(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExpiresAt = data
+		case "groupId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("groupId"))
+			data, err := ec.unmarshalOID2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.GroupID = data
 		}
 	}
 	return it, nil
@@ -15432,7 +18718,7 @@ func (ec *executionContext) unmarshalInputReference(ctx context.Context, obj any
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"id", "user", "topic", "blog", "question", "comment"}
+	fieldsInOrder := [...]string{"id", "user", "topic", "blog", "question", "comment", "group"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -15481,6 +18767,13 @@ func (ec *executionContext) unmarshalInputReference(ctx context.Context, obj any
 				return it, err
 			}
 			it.Comment = data
+		case "group":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("group"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Group = data
 		}
 	}
 	return it, nil
@@ -15513,7 +18806,7 @@ func (ec *executionContext) unmarshalInputRelationChange(ctx context.Context, ob
 		asMap["quiet"] = false
 	}
 
-	fieldsInOrder := [...]string{"kind", "userExternalId", "target", "on", "createdAt", "asOf", "quiet"}
+	fieldsInOrder := [...]string{"kind", "userExternalId", "target", "on", "createdAt", "asOf", "quiet", "reaction"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -15569,6 +18862,13 @@ func (ec *executionContext) unmarshalInputRelationChange(ctx context.Context, ob
 				return it, err
 			}
 			it.Quiet = data
+		case "reaction":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("reaction"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Reaction = data
 		}
 	}
 	return it, nil
@@ -15783,7 +19083,7 @@ func (ec *executionContext) unmarshalInputUpdateProfileInput(ctx context.Context
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"handle", "name", "avatarUrl", "bio", "isPrivate"}
+	fieldsInOrder := [...]string{"handle", "name", "avatarUrl", "bio", "isPrivate", "mutedNotificationKinds"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -15825,6 +19125,13 @@ func (ec *executionContext) unmarshalInputUpdateProfileInput(ctx context.Context
 				return it, err
 			}
 			it.IsPrivate = graphql.OmittableOf(data)
+		case "mutedNotificationKinds":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("mutedNotificationKinds"))
+			data, err := ec.unmarshalONotificationKind2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐActivityKindᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.MutedNotificationKinds = graphql.OmittableOf(data)
 		}
 	}
 	return it, nil
@@ -15857,7 +19164,7 @@ func (ec *executionContext) unmarshalInputUpsertPostInput(ctx context.Context, o
 		asMap["quiet"] = false
 	}
 
-	fieldsInOrder := [...]string{"kind", "externalId", "authorExternalId", "subject", "title", "content", "imageUrls", "metadata", "topicExternalIds", "createdAt", "editedAt", "asOf", "quiet", "replyTo", "mentionExternalIds"}
+	fieldsInOrder := [...]string{"kind", "externalId", "authorExternalId", "subject", "title", "content", "imageUrls", "metadata", "topicExternalIds", "createdAt", "editedAt", "asOf", "quiet", "replyTo", "mentionExternalIds", "audience", "whoCanComment", "expiresAt", "groupExternalId"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -15969,6 +19276,34 @@ func (ec *executionContext) unmarshalInputUpsertPostInput(ctx context.Context, o
 				return it, err
 			}
 			it.MentionExternalIds = data
+		case "audience":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("audience"))
+			data, err := ec.unmarshalOAudience2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐAudience(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Audience = data
+		case "whoCanComment":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("whoCanComment"))
+			data, err := ec.unmarshalOCommenters2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐCommenters(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.WhoCanComment = data
+		case "expiresAt":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expiresAt"))
+			data, err := ec.unmarshalODateTime2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐMillis(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExpiresAt = data
+		case "groupExternalId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("groupExternalId"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.GroupExternalID = data
 		}
 	}
 	return it, nil
@@ -16099,6 +19434,11 @@ func (ec *executionContext) _Followable(ctx context.Context, sel ast.SelectionSe
 			return graphql.Null
 		}
 		return ec._Topic(ctx, sel, obj)
+	case *model.Group:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._Group(ctx, sel, obj)
 	default:
 		if typedObj, ok := obj.(graphql.Marshaler); ok {
 			return typedObj
@@ -16132,6 +19472,11 @@ func (ec *executionContext) _Node(ctx context.Context, sel ast.SelectionSet, obj
 			return graphql.Null
 		}
 		return ec._Topic(ctx, sel, obj)
+	case *model.Group:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._Group(ctx, sel, obj)
 	case *model.Comment:
 		if obj == nil {
 			return graphql.Null
@@ -16307,6 +19652,21 @@ func (ec *executionContext) _Blog(ctx context.Context, sel ast.SelectionSet, obj
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "reactions":
+			out.Values[i] = ec._Blog_reactions(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "viewerReaction":
+			out.Values[i] = ec._Blog_viewerReaction(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "viewerHasBookmarked":
+			out.Values[i] = ec._Blog_viewerHasBookmarked(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "commentCount":
 			out.Values[i] = ec._Blog_commentCount(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -16356,6 +19716,51 @@ func (ec *executionContext) _Blog(ctx context.Context, sel ast.SelectionSet, obj
 			}
 		case "viewerHasReposted":
 			out.Values[i] = ec._Blog_viewerHasReposted(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "viewerHasMutedThread":
+			out.Values[i] = ec._Blog_viewerHasMutedThread(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "audience":
+			out.Values[i] = ec._Blog_audience(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "group":
+			out.Values[i] = ec._Blog_group(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "whoCanComment":
+			out.Values[i] = ec._Blog_whoCanComment(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "viewerCanComment":
+			out.Values[i] = ec._Blog_viewerCanComment(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "expiresAt":
+			out.Values[i] = ec._Blog_expiresAt(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "isPinned":
+			out.Values[i] = ec._Blog_isPinned(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "viewerCanRepost":
+			out.Values[i] = ec._Blog_viewerCanRepost(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "viewerCanDelete":
+			out.Values[i] = ec._Blog_viewerCanDelete(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
@@ -16551,6 +19956,21 @@ func (ec *executionContext) _Comment(ctx context.Context, sel ast.SelectionSet, 
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "reactions":
+			out.Values[i] = ec._Comment_reactions(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "viewerReaction":
+			out.Values[i] = ec._Comment_viewerReaction(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "viewerHasBookmarked":
+			out.Values[i] = ec._Comment_viewerHasBookmarked(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "externalId":
 			out.Values[i] = ec._Comment_externalId(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -16598,6 +20018,16 @@ func (ec *executionContext) _Comment(ctx context.Context, sel ast.SelectionSet, 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Comment_replies(ctx, field, obj)
 				})
+		case "viewerCanRepost":
+			out.Values[i] = ec._Comment_viewerCanRepost(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "viewerCanDelete":
+			out.Values[i] = ec._Comment_viewerCanDelete(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -16863,6 +20293,11 @@ func (ec *executionContext) _Event(ctx context.Context, sel ast.SelectionSet, ob
 			}
 		case "recipient":
 			out.Values[i] = ec._Event_recipient(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "reaction":
+			out.Values[i] = ec._Event_reaction(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
@@ -17381,6 +20816,171 @@ func (ec *executionContext) _FollowerEdge(ctx context.Context, sel ast.Selection
 	return out
 }
 
+var groupImplementors = []string{"Group", "Node", "Followable"}
+
+func (ec *executionContext) _Group(ctx context.Context, sel ast.SelectionSet, obj *model.Group) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, groupImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Group")
+		case "id":
+			out.Values[i] = ec._Group_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "externalId":
+			out.Values[i] = ec._Group_externalId(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "name":
+			out.Values[i] = ec._Group_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "description":
+			out.Values[i] = ec._Group_description(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "imageUrl":
+			out.Values[i] = ec._Group_imageUrl(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "metadata":
+			out.Values[i] = ec._Group_metadata(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "createdAt":
+			out.Values[i] = ec._Group_createdAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "isPrivate":
+			out.Values[i] = ec._Group_isPrivate(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "onlyAdminsPost":
+			out.Values[i] = ec._Group_onlyAdminsPost(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "followerCount":
+			out.Values[i] = ec._Group_followerCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "followers":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Group_followers(ctx, field, obj)
+				})
+		case "admins":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Group_admins(ctx, field, obj)
+				})
+		case "bannedUsers":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Group_bannedUsers(ctx, field, obj)
+				})
+		case "posts":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Group_posts(ctx, field, obj)
+				})
+		case "pinnedPosts":
+			out.Values[i] = ec._Group_pinnedPosts(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "viewerIsFollowing":
+			out.Values[i] = ec._Group_viewerIsFollowing(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "viewerHasRequestedFollow":
+			out.Values[i] = ec._Group_viewerHasRequestedFollow(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "viewerIsAdmin":
+			out.Values[i] = ec._Group_viewerIsAdmin(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "viewerCanPost":
+			out.Values[i] = ec._Group_viewerCanPost(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var groupPayloadImplementors = []string{"GroupPayload"}
+
+func (ec *executionContext) _GroupPayload(ctx context.Context, sel ast.SelectionSet, obj *GroupPayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, groupPayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("GroupPayload")
+		case "group":
+			out.Values[i] = ec._GroupPayload_group(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "changed":
+			out.Values[i] = ec._GroupPayload_changed(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var markNotificationsReadPayloadImplementors = []string{"MarkNotificationsReadPayload"}
 
 func (ec *executionContext) _MarkNotificationsReadPayload(ctx context.Context, sel ast.SelectionSet, obj *MarkNotificationsReadPayload) graphql.Marshaler {
@@ -17707,6 +21307,69 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "unrepost":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_unrepost(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "setBookmark":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_setBookmark(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "setThreadMuted":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_setThreadMuted(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "setNotificationKindMuted":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_setNotificationKindMuted(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "createGroup":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_createGroup(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "editGroup":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_editGroup(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "deleteGroup":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_deleteGroup(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "setGroupAdmin":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_setGroupAdmin(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "setGroupBan":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_setGroupBan(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "setPinned":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_setPinned(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
@@ -18225,6 +21888,24 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_reports(ctx, field)
 				})
+		case "reactions":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_reactions(ctx, field)
+				})
+		case "group":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_group(ctx, field)
+				})
+		case "searchGroups":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_searchGroups(ctx, field)
+				})
 		case "__type":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Query___type(ctx, field)
@@ -18317,6 +21998,21 @@ func (ec *executionContext) _Question(ctx context.Context, sel ast.SelectionSet,
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "reactions":
+			out.Values[i] = ec._Question_reactions(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "viewerReaction":
+			out.Values[i] = ec._Question_viewerReaction(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "viewerHasBookmarked":
+			out.Values[i] = ec._Question_viewerHasBookmarked(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "commentCount":
 			out.Values[i] = ec._Question_commentCount(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -18380,6 +22076,51 @@ func (ec *executionContext) _Question(ctx context.Context, sel ast.SelectionSet,
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "viewerHasMutedThread":
+			out.Values[i] = ec._Question_viewerHasMutedThread(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "audience":
+			out.Values[i] = ec._Question_audience(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "group":
+			out.Values[i] = ec._Question_group(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "whoCanComment":
+			out.Values[i] = ec._Question_whoCanComment(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "viewerCanComment":
+			out.Values[i] = ec._Question_viewerCanComment(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "expiresAt":
+			out.Values[i] = ec._Question_expiresAt(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "isPinned":
+			out.Values[i] = ec._Question_isPinned(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "viewerCanRepost":
+			out.Values[i] = ec._Question_viewerCanRepost(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "viewerCanDelete":
+			out.Values[i] = ec._Question_viewerCanDelete(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -18410,6 +22151,44 @@ func (ec *executionContext) _QuestionPayload(ctx context.Context, sel ast.Select
 			out.Values[i] = graphql.MarshalString("QuestionPayload")
 		case "question":
 			out.Values[i] = ec._QuestionPayload_question(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var reactionCountImplementors = []string{"ReactionCount"}
+
+func (ec *executionContext) _ReactionCount(ctx context.Context, sel ast.SelectionSet, obj *social.ReactionCount) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, reactionCountImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ReactionCount")
+		case "reaction":
+			out.Values[i] = ec._ReactionCount_reaction(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "count":
+			out.Values[i] = ec._ReactionCount_count(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -19081,6 +22860,22 @@ func (ec *executionContext) _User(ctx context.Context, sel ast.SelectionSet, obj
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._User_likedPosts(ctx, field, obj)
 				})
+		case "bookmarks":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._User_bookmarks(ctx, field, obj)
+				})
+		case "mutedNotificationKinds":
+			out.Values[i] = ec._User_mutedNotificationKinds(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "pinnedPosts":
+			out.Values[i] = ec._User_pinnedPosts(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -19584,6 +23379,34 @@ func (ec *executionContext) unmarshalNAskQuestionInput2githubᚗcomᚋfeedline�
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalNAudience2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐAudience(ctx context.Context, v any) (social.Audience, error) {
+	tmp, err := scalar.UnmarshalString(v)
+	res := unmarshalNAudience2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐAudience[tmp]
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNAudience2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐAudience(ctx context.Context, sel ast.SelectionSet, v social.Audience) graphql.Marshaler {
+	_ = sel
+	res := scalar.MarshalString(marshalNAudience2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐAudience[v])
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "Audience!")
+	}
+	return res
+}
+
+var (
+	unmarshalNAudience2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐAudience = map[string]social.Audience{
+		"EVERYONE":  social.AudienceEveryone,
+		"FOLLOWERS": social.AudienceFollowers,
+		"AUTHOR":    social.AudienceAuthor,
+	}
+	marshalNAudience2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐAudience = map[social.Audience]string{
+		social.AudienceEveryone:  "EVERYONE",
+		social.AudienceFollowers: "FOLLOWERS",
+		social.AudienceAuthor:    "AUTHOR",
+	}
+)
+
 func (ec *executionContext) marshalNAuthPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐAuthPayload(ctx context.Context, sel ast.SelectionSet, v *AuthPayload) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "AuthPayload!")
@@ -19728,6 +23551,34 @@ func (ec *executionContext) marshalNCommentPayload2ᚖgithubᚗcomᚋfeedlineᚋ
 	}
 	return ec._CommentPayload(ctx, sel, v)
 }
+
+func (ec *executionContext) unmarshalNCommenters2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐCommenters(ctx context.Context, v any) (social.Commenters, error) {
+	tmp, err := scalar.UnmarshalString(v)
+	res := unmarshalNCommenters2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐCommenters[tmp]
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNCommenters2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐCommenters(ctx context.Context, sel ast.SelectionSet, v social.Commenters) graphql.Marshaler {
+	_ = sel
+	res := scalar.MarshalString(marshalNCommenters2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐCommenters[v])
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "Commenters!")
+	}
+	return res
+}
+
+var (
+	unmarshalNCommenters2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐCommenters = map[string]social.Commenters{
+		"EVERYONE":  social.CommentersEveryone,
+		"FOLLOWERS": social.CommentersFollowers,
+		"NOBODY":    social.CommentersNobody,
+	}
+	marshalNCommenters2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐCommenters = map[social.Commenters]string{
+		social.CommentersEveryone:  "EVERYONE",
+		social.CommentersFollowers: "FOLLOWERS",
+		social.CommentersNobody:    "NOBODY",
+	}
+)
 
 func (ec *executionContext) marshalNComplaint2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐComplaintᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.Complaint) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
@@ -19977,6 +23828,48 @@ func (ec *executionContext) marshalNFollowerEdge2ᚖgithubᚗcomᚋfeedlineᚋfe
 		return graphql.Null
 	}
 	return ec._FollowerEdge(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNGroup2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroupᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.Group) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNGroup2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroup(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNGroup2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroup(ctx context.Context, sel ast.SelectionSet, v *model.Group) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Group!")
+		return graphql.Null
+	}
+	return ec._Group(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNGroupInput2githubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐGroupInput(ctx context.Context, v any) (GroupInput, error) {
+	res, err := ec.unmarshalInputGroupInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNGroupInput2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐGroupInput(ctx context.Context, v any) (*GroupInput, error) {
+	res, err := ec.unmarshalInputGroupInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNGroupPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐGroupPayload(ctx context.Context, sel ast.SelectionSet, v *GroupPayload) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "GroupPayload!")
+		return graphql.Null
+	}
+	return ec._GroupPayload(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalNID2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx context.Context, v any) (social.Ref, error) {
@@ -20278,6 +24171,26 @@ func (ec *executionContext) marshalNQuestionPayload2ᚖgithubᚗcomᚋfeedline�
 		return graphql.Null
 	}
 	return ec._QuestionPayload(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNReactionCount2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐReactionCount(ctx context.Context, sel ast.SelectionSet, v social.ReactionCount) graphql.Marshaler {
+	return ec._ReactionCount(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNReactionCount2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐReactionCountᚄ(ctx context.Context, sel ast.SelectionSet, v []social.ReactionCount) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNReactionCount2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐReactionCount(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) unmarshalNReference2githubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐReference(ctx context.Context, v any) (Reference, error) {
@@ -20748,6 +24661,38 @@ func (ec *executionContext) marshalN__TypeKind2string(ctx context.Context, sel a
 	return res
 }
 
+func (ec *executionContext) unmarshalOAudience2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐAudience(ctx context.Context, v any) (*social.Audience, error) {
+	if v == nil {
+		return nil, nil
+	}
+	tmp, err := scalar.UnmarshalString(v)
+	res := unmarshalOAudience2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐAudience[tmp]
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOAudience2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐAudience(ctx context.Context, sel ast.SelectionSet, v *social.Audience) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := scalar.MarshalString(marshalOAudience2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐAudience[*v])
+	return res
+}
+
+var (
+	unmarshalOAudience2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐAudience = map[string]social.Audience{
+		"EVERYONE":  social.AudienceEveryone,
+		"FOLLOWERS": social.AudienceFollowers,
+		"AUTHOR":    social.AudienceAuthor,
+	}
+	marshalOAudience2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐAudience = map[social.Audience]string{
+		social.AudienceEveryone:  "EVERYONE",
+		social.AudienceFollowers: "FOLLOWERS",
+		social.AudienceAuthor:    "AUTHOR",
+	}
+)
+
 func (ec *executionContext) marshalOBlog2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐBlog(ctx context.Context, sel ast.SelectionSet, v *model.Blog) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -20805,6 +24750,38 @@ func (ec *executionContext) marshalOCommentable2githubᚗcomᚋfeedlineᚋfeedli
 	}
 	return ec._Commentable(ctx, sel, v)
 }
+
+func (ec *executionContext) unmarshalOCommenters2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐCommenters(ctx context.Context, v any) (*social.Commenters, error) {
+	if v == nil {
+		return nil, nil
+	}
+	tmp, err := scalar.UnmarshalString(v)
+	res := unmarshalOCommenters2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐCommenters[tmp]
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOCommenters2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐCommenters(ctx context.Context, sel ast.SelectionSet, v *social.Commenters) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := scalar.MarshalString(marshalOCommenters2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐCommenters[*v])
+	return res
+}
+
+var (
+	unmarshalOCommenters2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐCommenters = map[string]social.Commenters{
+		"EVERYONE":  social.CommentersEveryone,
+		"FOLLOWERS": social.CommentersFollowers,
+		"NOBODY":    social.CommentersNobody,
+	}
+	marshalOCommenters2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐCommenters = map[social.Commenters]string{
+		social.CommentersEveryone:  "EVERYONE",
+		social.CommentersFollowers: "FOLLOWERS",
+		social.CommentersNobody:    "NOBODY",
+	}
+)
 
 func (ec *executionContext) unmarshalODateTime2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐMillis(ctx context.Context, v any) (*social.Millis, error) {
 	if v == nil {
@@ -20913,11 +24890,13 @@ var (
 		"USER":     social.KindUser,
 		"QUESTION": social.KindQuestion,
 		"TOPIC":    social.KindTopic,
+		"GROUP":    social.KindGroup,
 	}
 	marshalOFollowableKind2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐKind = map[social.Kind]string{
 		social.KindUser:     "USER",
 		social.KindQuestion: "QUESTION",
 		social.KindTopic:    "TOPIC",
+		social.KindGroup:    "GROUP",
 	}
 )
 
@@ -20933,6 +24912,21 @@ func (ec *executionContext) marshalOFollowerConnection2ᚖgithubᚗcomᚋfeedlin
 		return graphql.Null
 	}
 	return ec._FollowerConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOGroup2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroup(ctx context.Context, sel ast.SelectionSet, v *model.Group) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Group(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOGroupChange2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐGroupChange(ctx context.Context, v any) (*GroupChange, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputGroupChange(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) unmarshalOHideChange2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐHideChange(ctx context.Context, v any) (*HideChange, error) {
@@ -21043,6 +25037,50 @@ func (ec *executionContext) marshalONotificationConnection2ᚖgithubᚗcomᚋfee
 		return graphql.Null
 	}
 	return ec._NotificationConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalONotificationKind2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐActivityKindᚄ(ctx context.Context, v any) ([]social.ActivityKind, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]social.ActivityKind, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNNotificationKind2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐActivityKind(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalONotificationKind2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐActivityKindᚄ(ctx context.Context, sel ast.SelectionSet, v []social.ActivityKind) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNNotificationKind2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐActivityKind(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) unmarshalOPinChange2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPinChange(ctx context.Context, v any) (*PinChange, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputPinChange(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalOPostConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostConnection(ctx context.Context, sel ast.SelectionSet, v *PostConnection) graphql.Marshaler {

@@ -44,6 +44,14 @@ type AskQuestionInput struct {
 	// Up to 20 users, who are notified if they can see the post. The server does not read the text for
 	// them. FORBIDDEN for one with a block between.
 	MentionIds []*social.Ref `json:"mentionIds,omitempty"`
+	// Who it is for. EVERYONE when omitted.
+	Audience *social.Audience `json:"audience,omitempty"`
+	// Who may comment on it. EVERYONE when omitted.
+	WhoCanComment *social.Commenters `json:"whoCanComment,omitempty"`
+	// When it is to be deleted, which must be in the future. Never when omitted.
+	ExpiresAt *social.Millis `json:"expiresAt,omitempty"`
+	// A group that the viewer may post in, whose members it reaches too. It never changes.
+	GroupID *social.Ref `json:"groupId,omitempty"`
 }
 
 // A signed-in user and their token.
@@ -75,8 +83,12 @@ type Change struct {
 	Relation *RelationChange `json:"relation,omitempty"`
 	// Hides a post or suspends a user, or undoes that.
 	Hide *HideChange `json:"hide,omitempty"`
-	// Deletes a user, a topic or a post, as `remove` does. It wins over every other change, in any order.
+	// Deletes a user, a topic, a group or a post, as `remove` does. It wins over every other change, in any order.
 	Remove *Reference `json:"remove,omitempty"`
+	// Creates or updates a group.
+	Group *GroupChange `json:"group,omitempty"`
+	// Pins a post or unpins it, as `setPinned` does.
+	Pin *PinChange `json:"pin,omitempty"`
 }
 
 // Why a change was not applied.
@@ -124,7 +136,7 @@ type CommentPayload struct {
 	Edge *CommentEdge `json:"edge"`
 }
 
-// The result of `deletePost`, `removeComment` or `deleteAccount`.
+// The result of `deletePost`, `removeComment`, `deleteGroup` or `deleteAccount`.
 type DeletePayload struct {
 	// The id of what was deleted.
 	DeletedID social.Ref `json:"deletedId"`
@@ -152,6 +164,13 @@ type EditPostInput struct {
 	// Up to 20 users, which replace those it mentions. Null clears them. Only those whom it has never
 	// mentioned before are notified.
 	MentionIds graphql.Omittable[[]*social.Ref] `json:"mentionIds,omitempty"`
+	// For a blog or a question. Null changes nothing. The post keeps its time and place. A wider audience
+	// notifies the mentioned users who can now see it.
+	Audience *social.Audience `json:"audience,omitempty"`
+	// For a blog or a question. Null changes nothing. The comments that it has stay.
+	WhoCanComment *social.Commenters `json:"whoCanComment,omitempty"`
+	// For a blog or a question, a time in the future. Null makes it stay.
+	ExpiresAt graphql.Omittable[*social.Millis] `json:"expiresAt,omitempty"`
 }
 
 // A page of events, oldest first.
@@ -192,7 +211,7 @@ type FolloweeConnection struct {
 	TotalCount int `json:"totalCount"`
 }
 
-// A page of the followers of a user, a question or a topic.
+// A page of the followers of a user, a question, a topic or a group.
 type FollowerConnection struct {
 	// The entries of this page, each with its cursor.
 	Edges []*FollowerEdge `json:"edges"`
@@ -213,6 +232,42 @@ type FollowerEdge struct {
 	Node *model.User `json:"node"`
 	// When the follow began.
 	FollowedAt social.Millis `json:"followedAt"`
+}
+
+// A group as the application has it. For one that has been deleted it changes nothing.
+type GroupChange struct {
+	// The id in the application's own system, up to 255 characters.
+	ExternalID string `json:"externalId"`
+	// It never changes: another value than the group has is CONFLICT.
+	IsPrivate bool `json:"isPrivate"`
+	// The fields to set.
+	Input *GroupInput `json:"input"`
+	// Makes a new group, with no members or posts, if this one has been deleted.
+	Restore *bool `json:"restore,omitempty"`
+	// When the application's record last changed. A change older than one already applied does nothing.
+	AsOf *social.Millis `json:"asOf,omitempty"`
+}
+
+// Changes to a group. An omitted field stays as it is; null clears it.
+type GroupInput struct {
+	// Up to 100 characters. Only a group with an external id can do without one.
+	Name graphql.Omittable[*string] `json:"name,omitempty"`
+	// Up to 1,000 characters.
+	Description graphql.Omittable[*string] `json:"description,omitempty"`
+	// An http or https URL.
+	ImageURL graphql.Omittable[*string] `json:"imageUrl,omitempty"`
+	// The application's own data, up to 8 KiB as JSON. Anyone can read it.
+	Metadata graphql.Omittable[*string] `json:"metadata,omitempty"`
+	// Whether only its admins can publish in it. False at first, and null changes nothing.
+	OnlyAdminsPost *bool `json:"onlyAdminsPost,omitempty"`
+}
+
+// The result of a mutation that makes or changes a group.
+type GroupPayload struct {
+	// The group as it is now.
+	Group *model.Group `json:"group"`
+	// False when it was already so, and when the viewer cannot see the user that the mutation names.
+	Changed bool `json:"changed"`
 }
 
 // Hides a post or suspends a user, or undoes that.
@@ -260,6 +315,16 @@ type NotificationEvent struct {
 	Viewer *model.User `json:"viewer"`
 }
 
+// Pins a post, or unpins it.
+type PinChange struct {
+	// A blog or a question.
+	Post *Reference `json:"post"`
+	// Whether it is pinned.
+	On bool `json:"on"`
+	// When the application's record last changed, which orders the pins. A change older than one already applied does nothing.
+	AsOf *social.Millis `json:"asOf,omitempty"`
+}
+
 // A page of posts, newest first.
 type PostConnection struct {
 	// The entries of this page, each with its cursor.
@@ -299,6 +364,14 @@ type PublishBlogInput struct {
 	// Up to 20 users, who are notified if they can see the post. The server does not read the text for
 	// them. FORBIDDEN for one with a block between.
 	MentionIds []*social.Ref `json:"mentionIds,omitempty"`
+	// Who it is for. EVERYONE when omitted.
+	Audience *social.Audience `json:"audience,omitempty"`
+	// Who may comment on it. EVERYONE when omitted.
+	WhoCanComment *social.Commenters `json:"whoCanComment,omitempty"`
+	// When it is to be deleted, which must be in the future. Never when omitted.
+	ExpiresAt *social.Millis `json:"expiresAt,omitempty"`
+	// A group that the viewer may post in, whose members it reaches too. It never changes.
+	GroupID *social.Ref `json:"groupId,omitempty"`
 }
 
 // The result of `askQuestion`.
@@ -321,13 +394,15 @@ type Reference struct {
 	Question *string `json:"question,omitempty"`
 	// A comment's external id.
 	Comment *string `json:"comment,omitempty"`
+	// A group's external id.
+	Group *string `json:"group,omitempty"`
 }
 
 // Turns a relation between a user and a target on or off.
 type RelationChange struct {
 	// Which relation.
 	Kind batch.RelationKind `json:"kind"`
-	// The user who follows, likes, reposts, mutes or blocks, by the application's own id.
+	// The user who follows, likes, mutes and so on, by the application's own id.
 	UserExternalID string `json:"userExternalId"`
 	// What they do that to.
 	Target *Reference `json:"target"`
@@ -339,6 +414,8 @@ type RelationChange struct {
 	AsOf *social.Millis `json:"asOf,omitempty"`
 	// No notification and no live event, for a backfill.
 	Quiet *bool `json:"quiet,omitempty"`
+	// For LIKE, one of `Query.reactions`. When omitted, a new like gets the first, and a stored one keeps its own.
+	Reaction *string `json:"reaction,omitempty"`
 }
 
 // A page of the open reports, oldest first.
@@ -434,9 +511,11 @@ type UpdateProfileInput struct {
 	Bio graphql.Omittable[*string] `json:"bio,omitempty"`
 	// Followers stay when a user goes private, and requests when they go public. Null changes nothing.
 	IsPrivate graphql.Omittable[*bool] `json:"isPrivate,omitempty"`
+	// The kinds of notification that the user does not want, which replace those that they have muted.
+	MutedNotificationKinds graphql.Omittable[[]social.ActivityKind] `json:"mutedNotificationKinds,omitempty"`
 }
 
-// The whole post as the application has it: an omitted field is empty.
+// The whole post as the application has it: an omitted field is empty, unless it says otherwise.
 type UpsertPostInput struct {
 	// Its type. The same external id with another kind is another post.
 	Kind social.Kind `json:"kind"`
@@ -468,6 +547,16 @@ type UpsertPostInput struct {
 	ReplyTo *Reference `json:"replyTo,omitempty"`
 	// Up to 20 users whom it mentions. Deleted ones are left out.
 	MentionExternalIds []string `json:"mentionExternalIds,omitempty"`
+	// For a blog or a question. When omitted, a stored post keeps its own, and a new one is for EVERYONE. A change
+	// with an older `asOf` still sets this, unless a newer change gave one.
+	Audience *social.Audience `json:"audience,omitempty"`
+	// For a blog or a question. EVERYONE when omitted.
+	WhoCanComment *social.Commenters `json:"whoCanComment,omitempty"`
+	// For a blog or a question, when it is to be deleted. One in the past deletes it.
+	ExpiresAt *social.Millis `json:"expiresAt,omitempty"`
+	// For a blog or a question, its group, of which the author need not be a member. An unknown one is
+	// NOT_FOUND. It never changes: another is CONFLICT, and when omitted it stays.
+	GroupExternalID *string `json:"groupExternalId,omitempty"`
 }
 
 // A user as the application has them. For one who has been deleted it changes nothing.

@@ -29,6 +29,10 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 		if v, ok := result.(*model.User); ok && v != nil {
 			return ec.writeNUser2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUser(w, v)
 		}
+	case "Blog.reactions":
+		if v, ok := result.([]social.ReactionCount); ok {
+			return ec.writeNReactionCount2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐReactionCountᚄ(w, v)
+		}
 	case "Blog.comments":
 		if v, ok := result.(*CommentConnection); ok && v != nil {
 			return ec.writeNCommentConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐCommentConnection(w, v)
@@ -45,6 +49,10 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 		if v, ok := result.(*UserConnection); ok && v != nil {
 			return ec.writeNUserConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐUserConnection(w, v)
 		}
+	case "Blog.group":
+		if v, ok := result.(*model.Group); ok && v != nil {
+			return ec.writeOGroup2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroup(w, v)
+		}
 	case "BlogPayload.blog":
 		if v, ok := result.(*model.Blog); ok && v != nil {
 			return ec.writeNBlog2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐBlog(w, v)
@@ -60,6 +68,10 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 	case "Comment.subject":
 		if v, ok := result.(model.Commentable); ok && v != nil {
 			return ec.writeOCommentable2githubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐCommentable(w, v)
+		}
+	case "Comment.reactions":
+		if v, ok := result.([]social.ReactionCount); ok {
+			return ec.writeNReactionCount2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐReactionCountᚄ(w, v)
 		}
 	case "Comment.mentions":
 		if v, ok := result.([]*model.User); ok {
@@ -208,6 +220,30 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 	case "FollowerEdge.node":
 		if v, ok := result.(*model.User); ok && v != nil {
 			return ec.writeNUser2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUser(w, v)
+		}
+	case "Group.followers":
+		if v, ok := result.(*FollowerConnection); ok && v != nil {
+			return ec.writeNFollowerConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐFollowerConnection(w, v)
+		}
+	case "Group.admins":
+		if v, ok := result.(*UserConnection); ok && v != nil {
+			return ec.writeNUserConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐUserConnection(w, v)
+		}
+	case "Group.bannedUsers":
+		if v, ok := result.(*UserConnection); ok && v != nil {
+			return ec.writeOUserConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐUserConnection(w, v)
+		}
+	case "Group.posts":
+		if v, ok := result.(*PostConnection); ok && v != nil {
+			return ec.writeNPostConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostConnection(w, v)
+		}
+	case "Group.pinnedPosts":
+		if v, ok := result.([]model.Post); ok {
+			return ec.writeNPost2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostᚄ(w, v)
+		}
+	case "GroupPayload.group":
+		if v, ok := result.(*model.Group); ok && v != nil {
+			return ec.writeNGroup2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroup(w, v)
 		}
 	case "MarkNotificationsReadPayload.notifications":
 		if v, ok := result.([]*model.Notification); ok {
@@ -373,6 +409,42 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 		if v, ok := result.(*model.PostPayload); ok && v != nil {
 			return ec.writeNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostPayload(w, v)
 		}
+	case "Mutation.setBookmark":
+		if v, ok := result.(*model.PostPayload); ok && v != nil {
+			return ec.writeNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostPayload(w, v)
+		}
+	case "Mutation.setThreadMuted":
+		if v, ok := result.(*model.PostPayload); ok && v != nil {
+			return ec.writeNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostPayload(w, v)
+		}
+	case "Mutation.setNotificationKindMuted":
+		if v, ok := result.(*UserPayload); ok && v != nil {
+			return ec.writeNUserPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐUserPayload(w, v)
+		}
+	case "Mutation.createGroup":
+		if v, ok := result.(*GroupPayload); ok && v != nil {
+			return ec.writeNGroupPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐGroupPayload(w, v)
+		}
+	case "Mutation.editGroup":
+		if v, ok := result.(*GroupPayload); ok && v != nil {
+			return ec.writeNGroupPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐGroupPayload(w, v)
+		}
+	case "Mutation.deleteGroup":
+		if v, ok := result.(*DeletePayload); ok && v != nil {
+			return ec.writeNDeletePayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐDeletePayload(w, v)
+		}
+	case "Mutation.setGroupAdmin":
+		if v, ok := result.(*GroupPayload); ok && v != nil {
+			return ec.writeNGroupPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐGroupPayload(w, v)
+		}
+	case "Mutation.setGroupBan":
+		if v, ok := result.(*GroupPayload); ok && v != nil {
+			return ec.writeNGroupPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐGroupPayload(w, v)
+		}
+	case "Mutation.setPinned":
+		if v, ok := result.(*model.PostPayload); ok && v != nil {
+			return ec.writeNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostPayload(w, v)
+		}
 	case "Notification.subject":
 		if v, ok := result.(model.Node); ok && v != nil {
 			return ec.writeONode2githubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐNode(w, v)
@@ -509,9 +581,21 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 		if v, ok := result.(*ReportConnection); ok && v != nil {
 			return ec.writeOReportConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐReportConnection(w, v)
 		}
+	case "Query.group":
+		if v, ok := result.(*model.Group); ok && v != nil {
+			return ec.writeOGroup2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroup(w, v)
+		}
+	case "Query.searchGroups":
+		if v, ok := result.([]*model.Group); ok {
+			return ec.writeNGroup2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroupᚄ(w, v)
+		}
 	case "Question.author":
 		if v, ok := result.(*model.User); ok && v != nil {
 			return ec.writeNUser2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUser(w, v)
+		}
+	case "Question.reactions":
+		if v, ok := result.([]social.ReactionCount); ok {
+			return ec.writeNReactionCount2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐReactionCountᚄ(w, v)
 		}
 	case "Question.comments":
 		if v, ok := result.(*CommentConnection); ok && v != nil {
@@ -532,6 +616,10 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 	case "Question.likers":
 		if v, ok := result.(*UserConnection); ok && v != nil {
 			return ec.writeNUserConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐUserConnection(w, v)
+		}
+	case "Question.group":
+		if v, ok := result.(*model.Group); ok && v != nil {
+			return ec.writeOGroup2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroup(w, v)
 		}
 	case "QuestionPayload.question":
 		if v, ok := result.(*model.Question); ok && v != nil {
@@ -616,6 +704,14 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 	case "User.likedPosts":
 		if v, ok := result.(*PostConnection); ok && v != nil {
 			return ec.writeOPostConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostConnection(w, v)
+		}
+	case "User.bookmarks":
+		if v, ok := result.(*PostConnection); ok && v != nil {
+			return ec.writeOPostConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostConnection(w, v)
+		}
+	case "User.pinnedPosts":
+		if v, ok := result.([]model.Post); ok {
+			return ec.writeNPost2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostᚄ(w, v)
 		}
 	case "UserConnection.edges":
 		if v, ok := result.([]*UserEdge); ok {
@@ -702,6 +798,16 @@ func (ec *executionContext) write_Blog(w *writer.Writer, obj *model.Blog) writer
 			if v, err := obj.ViewerHasLiked(); err == nil {
 				return ec.writeNBoolean2bool(w, v)
 			}
+		case "reactions":
+			return ec.writeNReactionCount2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐReactionCountᚄ(w, obj.Reactions())
+		case "viewerReaction":
+			if v, err := obj.ViewerReaction(); err == nil {
+				return ec.writeOString2ᚖstring(w, v)
+			}
+		case "viewerHasBookmarked":
+			if v, err := obj.ViewerHasBookmarked(); err == nil {
+				return ec.writeNBoolean2bool(w, v)
+			}
 		case "commentCount":
 			return ec.writeNInt2int(w, obj.CommentCount)
 		case "externalId":
@@ -722,6 +828,34 @@ func (ec *executionContext) write_Blog(w *writer.Writer, obj *model.Blog) writer
 			return ec.writeNInt2int(w, obj.RepostCount)
 		case "viewerHasReposted":
 			if v, err := obj.ViewerHasReposted(); err == nil {
+				return ec.writeNBoolean2bool(w, v)
+			}
+		case "viewerHasMutedThread":
+			if v, err := obj.ViewerHasMutedThread(); err == nil {
+				return ec.writeNBoolean2bool(w, v)
+			}
+		case "audience":
+			return ec.writeNAudience2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐAudience(w, obj.Audience)
+		case "group":
+			if v, err := obj.Group(); err == nil {
+				return ec.writeOGroup2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroup(w, v)
+			}
+		case "whoCanComment":
+			return ec.writeNCommenters2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐCommenters(w, obj.WhoCanComment)
+		case "viewerCanComment":
+			if v, err := obj.ViewerCanComment(); err == nil {
+				return ec.writeNBoolean2bool(w, v)
+			}
+		case "expiresAt":
+			return ec.writeODateTime2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐMillis(w, obj.ExpiresAt)
+		case "isPinned":
+			return ec.writeNBoolean2bool(w, obj.IsPinned())
+		case "viewerCanRepost":
+			if v, err := obj.ViewerCanRepost(); err == nil {
+				return ec.writeNBoolean2bool(w, v)
+			}
+		case "viewerCanDelete":
+			if v, err := obj.ViewerCanDelete(); err == nil {
 				return ec.writeNBoolean2bool(w, v)
 			}
 		}
@@ -750,6 +884,12 @@ func (ec *executionContext) write_Blog(w *writer.Writer, obj *model.Blog) writer
 			return ec._Blog_likeCount(ctx, field, obj), true
 		case "viewerHasLiked":
 			return ec._Blog_viewerHasLiked(ctx, field, obj), true
+		case "reactions":
+			return ec._Blog_reactions(ctx, field, obj), true
+		case "viewerReaction":
+			return ec._Blog_viewerReaction(ctx, field, obj), false
+		case "viewerHasBookmarked":
+			return ec._Blog_viewerHasBookmarked(ctx, field, obj), true
 		case "commentCount":
 			return ec._Blog_commentCount(ctx, field, obj), true
 		case "comments":
@@ -770,6 +910,24 @@ func (ec *executionContext) write_Blog(w *writer.Writer, obj *model.Blog) writer
 			return ec._Blog_repostCount(ctx, field, obj), true
 		case "viewerHasReposted":
 			return ec._Blog_viewerHasReposted(ctx, field, obj), true
+		case "viewerHasMutedThread":
+			return ec._Blog_viewerHasMutedThread(ctx, field, obj), true
+		case "audience":
+			return ec._Blog_audience(ctx, field, obj), true
+		case "group":
+			return ec._Blog_group(ctx, field, obj), false
+		case "whoCanComment":
+			return ec._Blog_whoCanComment(ctx, field, obj), true
+		case "viewerCanComment":
+			return ec._Blog_viewerCanComment(ctx, field, obj), true
+		case "expiresAt":
+			return ec._Blog_expiresAt(ctx, field, obj), false
+		case "isPinned":
+			return ec._Blog_isPinned(ctx, field, obj), true
+		case "viewerCanRepost":
+			return ec._Blog_viewerCanRepost(ctx, field, obj), true
+		case "viewerCanDelete":
+			return ec._Blog_viewerCanDelete(ctx, field, obj), true
 		}
 		panic("unknown field " + field.Name)
 	})
@@ -876,6 +1034,16 @@ func (ec *executionContext) write_Comment(w *writer.Writer, obj *model.Comment) 
 			if v, err := obj.ViewerHasLiked(); err == nil {
 				return ec.writeNBoolean2bool(w, v)
 			}
+		case "reactions":
+			return ec.writeNReactionCount2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐReactionCountᚄ(w, obj.Reactions())
+		case "viewerReaction":
+			if v, err := obj.ViewerReaction(); err == nil {
+				return ec.writeOString2ᚖstring(w, v)
+			}
+		case "viewerHasBookmarked":
+			if v, err := obj.ViewerHasBookmarked(); err == nil {
+				return ec.writeNBoolean2bool(w, v)
+			}
 		case "externalId":
 			return ec.writeOString2ᚖstring(w, obj.ExternalID())
 		case "isHidden":
@@ -896,6 +1064,14 @@ func (ec *executionContext) write_Comment(w *writer.Writer, obj *model.Comment) 
 			}
 		case "replyCount":
 			return ec.writeNInt2int(w, obj.ReplyCount)
+		case "viewerCanRepost":
+			if v, err := obj.ViewerCanRepost(); err == nil {
+				return ec.writeNBoolean2bool(w, v)
+			}
+		case "viewerCanDelete":
+			if v, err := obj.ViewerCanDelete(); err == nil {
+				return ec.writeNBoolean2bool(w, v)
+			}
 		}
 		return writer.Declined
 	}, func(ctx context.Context, field graphql.CollectedField) (graphql.Marshaler, bool) {
@@ -920,6 +1096,12 @@ func (ec *executionContext) write_Comment(w *writer.Writer, obj *model.Comment) 
 			return ec._Comment_likeCount(ctx, field, obj), true
 		case "viewerHasLiked":
 			return ec._Comment_viewerHasLiked(ctx, field, obj), true
+		case "reactions":
+			return ec._Comment_reactions(ctx, field, obj), true
+		case "viewerReaction":
+			return ec._Comment_viewerReaction(ctx, field, obj), false
+		case "viewerHasBookmarked":
+			return ec._Comment_viewerHasBookmarked(ctx, field, obj), true
 		case "externalId":
 			return ec._Comment_externalId(ctx, field, obj), false
 		case "isHidden":
@@ -938,6 +1120,10 @@ func (ec *executionContext) write_Comment(w *writer.Writer, obj *model.Comment) 
 			return ec._Comment_replyCount(ctx, field, obj), true
 		case "replies":
 			return ec._Comment_replies(ctx, field, obj), true
+		case "viewerCanRepost":
+			return ec._Comment_viewerCanRepost(ctx, field, obj), true
+		case "viewerCanDelete":
+			return ec._Comment_viewerCanDelete(ctx, field, obj), true
 		}
 		panic("unknown field " + field.Name)
 	})
@@ -1084,6 +1270,8 @@ func (ec *executionContext) write_Event(w *writer.Writer, obj *model.Event) writ
 			return ec.writeNEventObject2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐEventObject(w, obj.Subject())
 		case "recipient":
 			return ec.writeOEventObject2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐEventObject(w, obj.Recipient())
+		case "reaction":
+			return ec.writeOString2ᚖstring(w, obj.Reaction)
 		}
 		return writer.Declined
 	}, func(ctx context.Context, field graphql.CollectedField) (graphql.Marshaler, bool) {
@@ -1102,6 +1290,8 @@ func (ec *executionContext) write_Event(w *writer.Writer, obj *model.Event) writ
 			return ec._Event_subject(ctx, field, obj), true
 		case "recipient":
 			return ec._Event_recipient(ctx, field, obj), false
+		case "reaction":
+			return ec._Event_reaction(ctx, field, obj), false
 		}
 		panic("unknown field " + field.Name)
 	})
@@ -1419,6 +1609,120 @@ func (ec *executionContext) write_FollowerEdge(w *writer.Writer, obj *FollowerEd
 	})
 }
 
+var type_Group = writer.Type{Names: groupImplementors, Resolvers: []string{"followers", "admins", "bannedUsers", "posts"}}
+
+func (ec *executionContext) write_Group(w *writer.Writer, obj *model.Group) writer.Outcome {
+	return w.Object(&type_Group, func(field string) writer.Outcome {
+		switch field {
+		case "id":
+			return ec.writeNID2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(w, obj.ID())
+		case "externalId":
+			return ec.writeOString2ᚖstring(w, obj.ExternalID())
+		case "name":
+			return ec.writeNString2string(w, obj.Name())
+		case "description":
+			return ec.writeOString2ᚖstring(w, obj.Description)
+		case "imageUrl":
+			return ec.writeOString2ᚖstring(w, obj.ImageURL)
+		case "metadata":
+			return ec.writeOJSON2ᚖstring(w, obj.Metadata())
+		case "createdAt":
+			return ec.writeNDateTime2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐMillis(w, obj.CreatedAt)
+		case "isPrivate":
+			return ec.writeNBoolean2bool(w, obj.IsPrivate)
+		case "onlyAdminsPost":
+			return ec.writeNBoolean2bool(w, obj.OnlyAdminsPost)
+		case "followerCount":
+			return ec.writeNInt2int(w, obj.FollowerCount)
+		case "pinnedPosts":
+			if v, err := obj.PinnedPosts(); err == nil {
+				return ec.writeNPost2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostᚄ(w, v)
+			}
+		case "viewerIsFollowing":
+			if v, err := obj.ViewerIsFollowing(); err == nil {
+				return ec.writeNBoolean2bool(w, v)
+			}
+		case "viewerHasRequestedFollow":
+			if v, err := obj.ViewerHasRequestedFollow(); err == nil {
+				return ec.writeNBoolean2bool(w, v)
+			}
+		case "viewerIsAdmin":
+			if v, err := obj.ViewerIsAdmin(); err == nil {
+				return ec.writeNBoolean2bool(w, v)
+			}
+		case "viewerCanPost":
+			if v, err := obj.ViewerCanPost(); err == nil {
+				return ec.writeNBoolean2bool(w, v)
+			}
+		}
+		return writer.Declined
+	}, func(ctx context.Context, field graphql.CollectedField) (graphql.Marshaler, bool) {
+		switch field.Name {
+		case "id":
+			return ec._Group_id(ctx, field, obj), true
+		case "externalId":
+			return ec._Group_externalId(ctx, field, obj), false
+		case "name":
+			return ec._Group_name(ctx, field, obj), true
+		case "description":
+			return ec._Group_description(ctx, field, obj), false
+		case "imageUrl":
+			return ec._Group_imageUrl(ctx, field, obj), false
+		case "metadata":
+			return ec._Group_metadata(ctx, field, obj), false
+		case "createdAt":
+			return ec._Group_createdAt(ctx, field, obj), true
+		case "isPrivate":
+			return ec._Group_isPrivate(ctx, field, obj), true
+		case "onlyAdminsPost":
+			return ec._Group_onlyAdminsPost(ctx, field, obj), true
+		case "followerCount":
+			return ec._Group_followerCount(ctx, field, obj), true
+		case "followers":
+			return ec._Group_followers(ctx, field, obj), true
+		case "admins":
+			return ec._Group_admins(ctx, field, obj), true
+		case "bannedUsers":
+			return ec._Group_bannedUsers(ctx, field, obj), false
+		case "posts":
+			return ec._Group_posts(ctx, field, obj), true
+		case "pinnedPosts":
+			return ec._Group_pinnedPosts(ctx, field, obj), true
+		case "viewerIsFollowing":
+			return ec._Group_viewerIsFollowing(ctx, field, obj), true
+		case "viewerHasRequestedFollow":
+			return ec._Group_viewerHasRequestedFollow(ctx, field, obj), true
+		case "viewerIsAdmin":
+			return ec._Group_viewerIsAdmin(ctx, field, obj), true
+		case "viewerCanPost":
+			return ec._Group_viewerCanPost(ctx, field, obj), true
+		}
+		panic("unknown field " + field.Name)
+	})
+}
+
+var type_GroupPayload = writer.Type{Names: groupPayloadImplementors}
+
+func (ec *executionContext) write_GroupPayload(w *writer.Writer, obj *GroupPayload) writer.Outcome {
+	return w.Object(&type_GroupPayload, func(field string) writer.Outcome {
+		switch field {
+		case "group":
+			return ec.writeNGroup2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroup(w, obj.Group)
+		case "changed":
+			return ec.writeNBoolean2bool(w, obj.Changed)
+		}
+		return writer.Declined
+	}, func(ctx context.Context, field graphql.CollectedField) (graphql.Marshaler, bool) {
+		switch field.Name {
+		case "group":
+			return ec._GroupPayload_group(ctx, field, obj), true
+		case "changed":
+			return ec._GroupPayload_changed(ctx, field, obj), true
+		}
+		panic("unknown field " + field.Name)
+	})
+}
+
 var type_MarkNotificationsReadPayload = writer.Type{Names: markNotificationsReadPayloadImplementors}
 
 func (ec *executionContext) write_MarkNotificationsReadPayload(w *writer.Writer, obj *MarkNotificationsReadPayload) writer.Outcome {
@@ -1712,6 +2016,16 @@ func (ec *executionContext) write_Question(w *writer.Writer, obj *model.Question
 			if v, err := obj.ViewerHasLiked(); err == nil {
 				return ec.writeNBoolean2bool(w, v)
 			}
+		case "reactions":
+			return ec.writeNReactionCount2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐReactionCountᚄ(w, obj.Reactions())
+		case "viewerReaction":
+			if v, err := obj.ViewerReaction(); err == nil {
+				return ec.writeOString2ᚖstring(w, v)
+			}
+		case "viewerHasBookmarked":
+			if v, err := obj.ViewerHasBookmarked(); err == nil {
+				return ec.writeNBoolean2bool(w, v)
+			}
 		case "commentCount":
 			return ec.writeNInt2int(w, obj.CommentCount)
 		case "followerCount":
@@ -1738,6 +2052,34 @@ func (ec *executionContext) write_Question(w *writer.Writer, obj *model.Question
 			if v, err := obj.ViewerHasReposted(); err == nil {
 				return ec.writeNBoolean2bool(w, v)
 			}
+		case "viewerHasMutedThread":
+			if v, err := obj.ViewerHasMutedThread(); err == nil {
+				return ec.writeNBoolean2bool(w, v)
+			}
+		case "audience":
+			return ec.writeNAudience2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐAudience(w, obj.Audience)
+		case "group":
+			if v, err := obj.Group(); err == nil {
+				return ec.writeOGroup2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroup(w, v)
+			}
+		case "whoCanComment":
+			return ec.writeNCommenters2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐCommenters(w, obj.WhoCanComment)
+		case "viewerCanComment":
+			if v, err := obj.ViewerCanComment(); err == nil {
+				return ec.writeNBoolean2bool(w, v)
+			}
+		case "expiresAt":
+			return ec.writeODateTime2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐMillis(w, obj.ExpiresAt)
+		case "isPinned":
+			return ec.writeNBoolean2bool(w, obj.IsPinned())
+		case "viewerCanRepost":
+			if v, err := obj.ViewerCanRepost(); err == nil {
+				return ec.writeNBoolean2bool(w, v)
+			}
+		case "viewerCanDelete":
+			if v, err := obj.ViewerCanDelete(); err == nil {
+				return ec.writeNBoolean2bool(w, v)
+			}
 		}
 		return writer.Declined
 	}, func(ctx context.Context, field graphql.CollectedField) (graphql.Marshaler, bool) {
@@ -1762,6 +2104,12 @@ func (ec *executionContext) write_Question(w *writer.Writer, obj *model.Question
 			return ec._Question_likeCount(ctx, field, obj), true
 		case "viewerHasLiked":
 			return ec._Question_viewerHasLiked(ctx, field, obj), true
+		case "reactions":
+			return ec._Question_reactions(ctx, field, obj), true
+		case "viewerReaction":
+			return ec._Question_viewerReaction(ctx, field, obj), false
+		case "viewerHasBookmarked":
+			return ec._Question_viewerHasBookmarked(ctx, field, obj), true
 		case "commentCount":
 			return ec._Question_commentCount(ctx, field, obj), true
 		case "comments":
@@ -1786,6 +2134,24 @@ func (ec *executionContext) write_Question(w *writer.Writer, obj *model.Question
 			return ec._Question_repostCount(ctx, field, obj), true
 		case "viewerHasReposted":
 			return ec._Question_viewerHasReposted(ctx, field, obj), true
+		case "viewerHasMutedThread":
+			return ec._Question_viewerHasMutedThread(ctx, field, obj), true
+		case "audience":
+			return ec._Question_audience(ctx, field, obj), true
+		case "group":
+			return ec._Question_group(ctx, field, obj), false
+		case "whoCanComment":
+			return ec._Question_whoCanComment(ctx, field, obj), true
+		case "viewerCanComment":
+			return ec._Question_viewerCanComment(ctx, field, obj), true
+		case "expiresAt":
+			return ec._Question_expiresAt(ctx, field, obj), false
+		case "isPinned":
+			return ec._Question_isPinned(ctx, field, obj), true
+		case "viewerCanRepost":
+			return ec._Question_viewerCanRepost(ctx, field, obj), true
+		case "viewerCanDelete":
+			return ec._Question_viewerCanDelete(ctx, field, obj), true
 		}
 		panic("unknown field " + field.Name)
 	})
@@ -1809,6 +2175,28 @@ func (ec *executionContext) write_QuestionPayload(w *writer.Writer, obj *Questio
 	})
 }
 
+var type_ReactionCount = writer.Type{Names: reactionCountImplementors}
+
+func (ec *executionContext) write_ReactionCount(w *writer.Writer, obj *social.ReactionCount) writer.Outcome {
+	return w.Object(&type_ReactionCount, func(field string) writer.Outcome {
+		switch field {
+		case "reaction":
+			return ec.writeNString2string(w, obj.Reaction)
+		case "count":
+			return ec.writeNInt2int(w, obj.Count)
+		}
+		return writer.Declined
+	}, func(ctx context.Context, field graphql.CollectedField) (graphql.Marshaler, bool) {
+		switch field.Name {
+		case "reaction":
+			return ec._ReactionCount_reaction(ctx, field, obj), true
+		case "count":
+			return ec._ReactionCount_count(ctx, field, obj), true
+		}
+		panic("unknown field " + field.Name)
+	})
+}
+
 var type_RelationPayload = writer.Type{Names: relationPayloadImplementors}
 
 func (ec *executionContext) write_RelationPayload(w *writer.Writer, obj *model.RelationPayload) writer.Outcome {
@@ -1821,7 +2209,9 @@ func (ec *executionContext) write_RelationPayload(w *writer.Writer, obj *model.R
 				return ec.writeNUser2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUser(w, v)
 			}
 		case "viewer":
-			return ec.writeNUser2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUser(w, obj.Viewer)
+			if v, err := obj.Viewer(); err == nil {
+				return ec.writeNUser2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUser(w, v)
+			}
 		}
 		return writer.Declined
 	}, func(ctx context.Context, field graphql.CollectedField) (graphql.Marshaler, bool) {
@@ -2113,7 +2503,7 @@ func (ec *executionContext) write_TopicPayload(w *writer.Writer, obj *TopicPaylo
 	})
 }
 
-var type_User = writer.Type{Names: userImplementors, Resolvers: []string{"followers", "followees", "commonFollowees", "posts", "unreadNotificationCount", "unseenFeedCount", "feedSeenCursor", "likedPosts"}}
+var type_User = writer.Type{Names: userImplementors, Resolvers: []string{"followers", "followees", "commonFollowees", "posts", "unreadNotificationCount", "unseenFeedCount", "feedSeenCursor", "likedPosts", "bookmarks"}}
 
 func (ec *executionContext) write_User(w *writer.Writer, obj *model.User) writer.Outcome {
 	return w.Object(&type_User, func(field string) writer.Outcome {
@@ -2170,6 +2560,12 @@ func (ec *executionContext) write_User(w *writer.Writer, obj *model.User) writer
 			}
 		case "isSuspended":
 			return ec.writeNBoolean2bool(w, obj.IsSuspended)
+		case "mutedNotificationKinds":
+			return ec.writeONotificationKind2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐActivityKindᚄ(w, obj.MutedNotificationKinds())
+		case "pinnedPosts":
+			if v, err := obj.PinnedPosts(); err == nil {
+				return ec.writeNPost2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostᚄ(w, v)
+			}
 		}
 		return writer.Declined
 	}, func(ctx context.Context, field graphql.CollectedField) (graphql.Marshaler, bool) {
@@ -2226,6 +2622,12 @@ func (ec *executionContext) write_User(w *writer.Writer, obj *model.User) writer
 			return ec._User_feedSeenCursor(ctx, field, obj), false
 		case "likedPosts":
 			return ec._User_likedPosts(ctx, field, obj), false
+		case "bookmarks":
+			return ec._User_bookmarks(ctx, field, obj), false
+		case "mutedNotificationKinds":
+			return ec._User_mutedNotificationKinds(ctx, field, obj), false
+		case "pinnedPosts":
+			return ec._User_pinnedPosts(ctx, field, obj), true
 		}
 		panic("unknown field " + field.Name)
 	})
@@ -2294,6 +2696,16 @@ func (ec *executionContext) write_UserPayload(w *writer.Writer, obj *UserPayload
 			return ec._UserPayload_user(ctx, field, obj), true
 		}
 		panic("unknown field " + field.Name)
+	})
+}
+
+func (ec *executionContext) writeNAudience2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐAudience(w *writer.Writer, v social.Audience) writer.Outcome {
+	if m := scalar.MarshalString(marshalNAudience2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐAudience[v]); m != graphql.Null {
+		m.MarshalGQL(&w.Out)
+		return writer.Written
+	}
+	return w.HandOver(func(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
+		return ec.marshalNAudience2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐAudience(ctx, sel, v)
 	})
 }
 
@@ -2395,6 +2807,16 @@ func (ec *executionContext) writeNCommentPayload2ᚖgithubᚗcomᚋfeedlineᚋfe
 		})
 	}
 	return ec.write_CommentPayload(w, v)
+}
+
+func (ec *executionContext) writeNCommenters2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐCommenters(w *writer.Writer, v social.Commenters) writer.Outcome {
+	if m := scalar.MarshalString(marshalNCommenters2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐCommenters[v]); m != graphql.Null {
+		m.MarshalGQL(&w.Out)
+		return writer.Written
+	}
+	return w.HandOver(func(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
+		return ec.marshalNCommenters2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐCommenters(ctx, sel, v)
+	})
 }
 
 func (ec *executionContext) writeNComplaint2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐComplaintᚄ(w *writer.Writer, v []*model.Complaint) writer.Outcome {
@@ -2523,6 +2945,10 @@ func (ec *executionContext) writeNFollowable2githubᚗcomᚋfeedlineᚋfeedline�
 		if obj != nil {
 			return ec.write_Topic(w, obj)
 		}
+	case *model.Group:
+		if obj != nil {
+			return ec.write_Group(w, obj)
+		}
 	}
 	return w.HandOver(func(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
 		return ec.marshalNFollowable2githubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFollowable(ctx, sel, v)
@@ -2581,6 +3007,30 @@ func (ec *executionContext) writeNFollowerEdge2ᚖgithubᚗcomᚋfeedlineᚋfeed
 		})
 	}
 	return ec.write_FollowerEdge(w, v)
+}
+
+func (ec *executionContext) writeNGroup2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroupᚄ(w *writer.Writer, v []*model.Group) writer.Outcome {
+	return w.List(len(v), func(i int) writer.Outcome {
+		return ec.writeNGroup2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroup(w, v[i])
+	})
+}
+
+func (ec *executionContext) writeNGroup2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroup(w *writer.Writer, v *model.Group) writer.Outcome {
+	if v == nil {
+		return w.HandOver(func(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
+			return ec.marshalNGroup2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroup(ctx, sel, v)
+		})
+	}
+	return ec.write_Group(w, v)
+}
+
+func (ec *executionContext) writeNGroupPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐGroupPayload(w *writer.Writer, v *GroupPayload) writer.Outcome {
+	if v == nil {
+		return w.HandOver(func(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
+			return ec.marshalNGroupPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐGroupPayload(ctx, sel, v)
+		})
+	}
+	return ec.write_GroupPayload(w, v)
 }
 
 func (ec *executionContext) writeNID2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(w *writer.Writer, v social.Ref) writer.Outcome {
@@ -2649,6 +3099,10 @@ func (ec *executionContext) writeNNode2githubᚗcomᚋfeedlineᚋfeedlineᚋgrap
 	case *model.Topic:
 		if obj != nil {
 			return ec.write_Topic(w, obj)
+		}
+	case *model.Group:
+		if obj != nil {
+			return ec.write_Group(w, obj)
 		}
 	case *model.Comment:
 		if obj != nil {
@@ -2799,6 +3253,16 @@ func (ec *executionContext) writeNQuestionPayload2ᚖgithubᚗcomᚋfeedlineᚋf
 		})
 	}
 	return ec.write_QuestionPayload(w, v)
+}
+
+func (ec *executionContext) writeNReactionCount2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐReactionCount(w *writer.Writer, v social.ReactionCount) writer.Outcome {
+	return ec.write_ReactionCount(w, &v)
+}
+
+func (ec *executionContext) writeNReactionCount2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐReactionCountᚄ(w *writer.Writer, v []social.ReactionCount) writer.Outcome {
+	return w.List(len(v), func(i int) writer.Outcome {
+		return ec.writeNReactionCount2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐReactionCount(w, v[i])
+	})
 }
 
 func (ec *executionContext) writeNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐRelationPayload(w *writer.Writer, v *model.RelationPayload) writer.Outcome {
@@ -3071,6 +3535,13 @@ func (ec *executionContext) writeOFollowerConnection2ᚖgithubᚗcomᚋfeedline�
 	return w.OrNull(ec.write_FollowerConnection(w, v))
 }
 
+func (ec *executionContext) writeOGroup2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroup(w *writer.Writer, v *model.Group) writer.Outcome {
+	if v == nil {
+		return w.Null()
+	}
+	return w.OrNull(ec.write_Group(w, v))
+}
+
 func (ec *executionContext) writeOInt2ᚖint(w *writer.Writer, v *int) writer.Outcome {
 	if v == nil {
 		return w.Null()
@@ -3119,6 +3590,10 @@ func (ec *executionContext) writeONode2githubᚗcomᚋfeedlineᚋfeedlineᚋgrap
 		if obj != nil {
 			return w.OrNull(ec.write_Topic(w, obj))
 		}
+	case *model.Group:
+		if obj != nil {
+			return w.OrNull(ec.write_Group(w, obj))
+		}
 	case *model.Comment:
 		if obj != nil {
 			return w.OrNull(ec.write_Comment(w, obj))
@@ -3138,6 +3613,15 @@ func (ec *executionContext) writeONotificationConnection2ᚖgithubᚗcomᚋfeedl
 		return w.Null()
 	}
 	return w.OrNull(ec.write_NotificationConnection(w, v))
+}
+
+func (ec *executionContext) writeONotificationKind2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐActivityKindᚄ(w *writer.Writer, v []social.ActivityKind) writer.Outcome {
+	if v == nil {
+		return w.Null()
+	}
+	return w.OrNull(w.List(len(v), func(i int) writer.Outcome {
+		return ec.writeNNotificationKind2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐActivityKind(w, v[i])
+	}))
 }
 
 func (ec *executionContext) writeOPostConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostConnection(w *writer.Writer, v *PostConnection) writer.Outcome {

@@ -14,6 +14,7 @@ const (
 	ReplyTo
 	Topics
 	Mentions
+	Group
 )
 
 func (link Link) of(post *gate.Post) (refs []social.Ref) {
@@ -24,6 +25,8 @@ func (link Link) of(post *gate.Post) (refs []social.Ref) {
 		refs = []social.Ref{post.ReplyTo()}
 	case Mentions:
 		refs = post.Mentions()
+	case Group:
+		refs = []social.Ref{post.Group()}
 	case Topics:
 		refs = post.Topics()
 	}

@@ -29,6 +29,7 @@ type Loaders struct {
 	lists *list.Reader
 
 	flags loader[social.Relation, map[social.ID]bool]
+	marks loader[struct{}, map[social.Pair]social.Marks]
 	links loader[Link, linked]
 	pages loader[pageRequest, map[social.ID]Page]
 	once  sync.Map
@@ -37,7 +38,7 @@ type Loaders struct {
 // New returns empty loaders for a viewer.
 func New(ctx context.Context, g *gate.Gate, lists *list.Reader) *Loaders {
 	l := &Loaders{Gate: g, ctx: ctx, lists: lists}
-	l.flags.load, l.links.load, l.pages.load = l.loadFlags, l.loadLinks, l.loadPages
+	l.flags.load, l.marks.load, l.links.load, l.pages.load = l.loadFlags, l.loadMarks, l.loadLinks, l.loadPages
 	return l
 }
 
@@ -62,9 +63,9 @@ func (l *Loaders) Together(objects ...gate.Object) *Siblings {
 	return &Siblings{Loaders: l, objects: objects}
 }
 
-// Flag reports whether the viewer stands in a relation to one of the siblings.
+// Flag reports whether the viewer stands in a relation to one of the siblings. It loads nothing for an id of zero.
 func (s *Siblings) Flag(relation social.Relation, id social.ID) (bool, error) {
-	if s.Gate.Viewer().UserID == 0 {
+	if s.Gate.Viewer().UserID == 0 || id == 0 {
 		return false, nil
 	}
 	set, err := s.flags.get(s, relation)
@@ -72,8 +73,31 @@ func (s *Siblings) Flag(relation social.Relation, id social.ID) (bool, error) {
 }
 
 func (l *Loaders) loadFlags(relation social.Relation, groups []*Siblings) ([]map[social.ID]bool, error) {
-	set, err := l.Gate.Related(l.ctx, relation, ids(groups, gate.ObjectsOf(relation)))
+	objects := ids(groups, gate.ObjectsOf(relation))
+	if relation == social.Administers || relation == social.BannedFrom { // What the viewer may do with a post depends on its group.
+		each(groups, func(object gate.Object) {
+			if post, ok := object.(*gate.Post); ok && post.RootGroup() != 0 {
+				objects = append(objects, post.RootGroup())
+			}
+		})
+	}
+	set, err := l.Gate.Related(l.ctx, relation, objects)
 	return slices.Repeat([]map[social.ID]bool{set}, len(groups)), err
+}
+
+// Marks returns what the viewer has put on one of the siblings, which is a post.
+func (s *Siblings) Marks(post social.ID) (social.Marks, error) {
+	viewer := s.Gate.Viewer().UserID
+	if viewer == 0 {
+		return social.Marks{}, nil
+	}
+	marks, err := s.marks.get(s, struct{}{})
+	return marks[social.Pair{User: viewer, Object: post}], err
+}
+
+func (l *Loaders) loadMarks(_ struct{}, groups []*Siblings) ([]map[social.Pair]social.Marks, error) {
+	marks, err := l.Gate.Marks(l.ctx, ids(groups, social.Kind.IsPost))
+	return slices.Repeat([]map[social.Pair]social.Marks{marks}, len(groups)), err
 }
 
 // each calls fn with every sibling, and with the author and the reposter of each post.

@@ -53,13 +53,7 @@ func (l *Loaders) RootPage(owner social.ID, query social.ListQuery, req social.P
 }
 
 func (l *Loaders) loadPages(want pageRequest, groups []*Siblings) ([]map[social.ID]Page, error) {
-	var users []*gate.User
-	each(groups, func(object gate.Object) {
-		if user, ok := object.(*gate.User); ok && want.isFor(social.KindUser) {
-			users = append(users, user)
-		}
-	})
-	closed, err := l.Gate.ClosedLists(l.ctx, want.query.Name, users)
+	closed, err := l.closedLists(want, groups)
 	if err != nil {
 		return nil, err
 	}
@@ -81,4 +75,25 @@ func (l *Loaders) loadPages(want pageRequest, groups []*Siblings) ([]map[social.
 		}
 	}
 	return byOwner, nil
+}
+
+// closedLists returns the siblings whose list the viewer cannot see.
+func (l *Loaders) closedLists(want pageRequest, groups []*Siblings) (map[social.ID]bool, error) {
+	switch {
+	case want.isFor(social.KindUser):
+		return l.Gate.ClosedLists(l.ctx, want.query.Name, ofType[*gate.User](groups))
+	case want.isFor(social.KindGroup):
+		return l.Gate.ClosedGroupLists(l.ctx, want.query.Name, ofType[*gate.Group](groups))
+	default:
+		return nil, nil
+	}
+}
+
+func ofType[T gate.Object](groups []*Siblings) (found []T) {
+	each(groups, func(object gate.Object) {
+		if typed, ok := object.(T); ok {
+			found = append(found, typed)
+		}
+	})
+	return found
 }

@@ -1,4 +1,4 @@
-// Package model holds the objects that GraphQL returns. Each user, post or topic wraps one that has
+// Package model holds the objects that GraphQL returns. Each user, post, topic or group wraps one that has
 // passed the gate, which means that the viewer may see it.
 package model
 
@@ -17,10 +17,12 @@ type Node interface{ ID() social.Ref }
 type Post interface {
 	Node
 	Entry() social.Entry
+	Row() *social.Post
+	Siblings() *loader.Siblings
 	Repost() *Repost
 }
 
-// Followable is a *User, a *Question or a *Topic.
+// Followable is a *User, a *Question, a *Topic or a *Group.
 type Followable interface {
 	Node
 	ViewerIsFollowing() (bool, error)
@@ -49,6 +51,8 @@ func newNode(object gate.Object, siblings *loader.Siblings) (Node, error) {
 		return &User{User: object, siblings: siblings}, nil
 	case *gate.Topic:
 		return &Topic{Topic: object, siblings: siblings}, nil
+	case *gate.Group:
+		return &Group{Group: object, siblings: siblings}, nil
 	case *gate.Post:
 		return newPost(object, siblings)
 	default:
@@ -87,6 +91,15 @@ func One[T any](loaders *loader.Loaders, object gate.Object) (T, error) {
 	node, err := newNode(object, loaders.Together(object))
 	one, _ := node.(T)
 	return one, err
+}
+
+// pinnedPosts returns the pinned posts of a user or a group.
+func pinnedPosts(owner Owner) ([]Post, error) {
+	page, err := owner.Siblings().Page(owner.ID(), social.WholeList(social.PinnedPosts), social.PageRequest{First: social.MaxPins, After: social.Top()})
+	if err != nil {
+		return nil, err
+	}
+	return Nodes[Post](page.Values(), page.Siblings)
 }
 
 // unlessEmpty returns nil for the empty text.

@@ -12,7 +12,7 @@ type Notification struct {
 	*social.Notification
 	// All the notifications of a page share these.
 	posts loader.RowLinks // the subjects that are posts, and the comments
-	users loader.RowLinks // the subjects that are users, and the first actors
+	users loader.RowLinks // the subjects that are users or groups, and the first actors
 }
 
 // NewNotifications wraps the notifications of one page. A nil row gives a nil notification.
@@ -42,7 +42,7 @@ func postsOf(rows []*social.Notification) (refs []social.Ref) {
 
 func usersOf(rows []*social.Notification, actors int) (refs []social.Ref) {
 	for _, n := range rows {
-		if n.Subject.Kind == social.KindUser {
+		if !n.Subject.Kind.IsPost() {
 			refs = append(refs, n.Subject)
 		}
 		refs = append(refs, firstUsers(n.Actors, actors)...)

@@ -30,12 +30,20 @@ func (p *PostPayload) Changed() bool       { return p.Of.changed() }
 
 // RelationPayload is the result of the viewer's write about another user.
 type RelationPayload struct {
-	Of     Target[*User]
-	Viewer *User
+	Of Target[*User]
+	By *User // nil for a service
 }
 
 func (p *RelationPayload) User() (*User, error) { return p.Of.node() }
 func (p *RelationPayload) Changed() bool        { return p.Of.changed() }
+
+func (p *RelationPayload) Viewer() (*User, error) {
+	if p.By == nil {
+		_, err := social.Unrestricted().RequireUser()
+		return nil, err
+	}
+	return p.By, nil
+}
 
 // FollowPayload is the result of a follow or an unfollow.
 type FollowPayload struct {

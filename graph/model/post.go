@@ -27,21 +27,50 @@ func newPost(passed *gate.Post, siblings *loader.Siblings) (Node, error) {
 		return &Question{p}, nil
 	case social.KindComment:
 		return &Comment{p}, nil
-	case social.KindUser, social.KindTopic, social.KindNotification, social.KindReport, social.KindRepost:
+	case social.KindUser, social.KindTopic, social.KindGroup, social.KindNotification, social.KindReport, social.KindRepost:
 	}
 	return nil, social.UnknownKind(p.Kind)
 }
 
-func (p *post) ID() social.Ref                { return p.Ref() }
-func (p *post) Siblings() *loader.Siblings    { return p.siblings }
-func (p *post) Author() *User                 { return &User{User: p.Post.Author(), siblings: p.siblings} }
-func (p *post) ViewerHasLiked() (bool, error) { return p.siblings.Flag(social.Likes, p.Post.ID) }
-func (p *post) Metadata() *string             { return unlessEmpty(p.Post.Metadata) }
-func (p *post) ExternalID() *string           { return unlessEmpty(p.Post.ExternalID()) }
-func (p *post) Topics() ([]*Topic, error)     { return linked[*Topic](p, loader.Topics) }
+func (p *post) ID() social.Ref             { return p.Ref() }
+func (p *post) Siblings() *loader.Siblings { return p.siblings }
+func (p *post) Author() *User              { return &User{User: p.Post.Author(), siblings: p.siblings} }
+func (p *post) Metadata() *string          { return unlessEmpty(p.Post.Metadata) }
+func (p *post) ExternalID() *string        { return unlessEmpty(p.Post.ExternalID()) }
+func (p *post) Topics() ([]*Topic, error)  { return linked[*Topic](p, loader.Topics) }
 
 func (p *post) Mentions() ([]*User, error)       { return linked[*User](p, loader.Mentions) }
 func (p *post) ViewerHasReposted() (bool, error) { return p.siblings.Flag(social.Reposts, p.Post.ID) }
+
+func (p *post) IsPinned() bool { return p.PinnedAt != nil }
+
+func (p *post) Group() (*Group, error) {
+	if p.GroupID == 0 {
+		return nil, nil
+	}
+	return first(linked[*Group](p, loader.Group))
+}
+
+func (p *post) Reactions() []social.ReactionCount { return p.siblings.Gate.Reactions().Counts(p.Row()) }
+
+func (p *post) ViewerHasLiked() (bool, error) {
+	marks, err := p.siblings.Marks(p.Post.ID)
+	return marks.Reaction != "", err
+}
+
+func (p *post) ViewerReaction() (*string, error) {
+	marks, err := p.siblings.Marks(p.Post.ID)
+	return unlessEmpty(marks.Reaction), err
+}
+
+func (p *post) ViewerHasBookmarked() (bool, error) {
+	marks, err := p.siblings.Marks(p.Post.ID)
+	return marks.Bookmarked, err
+}
+
+func (p *post) ViewerHasMutedThread() (bool, error) {
+	return p.siblings.Flag(social.MutesThread, p.Post.ID)
+}
 
 // Repost is a user's passing on of a post.
 type Repost struct {

@@ -26,6 +26,15 @@ func (u *User) ExternalID() *string {
 	return unlessEmpty(u.User.ExternalID)
 }
 
+func (u *User) MutedNotificationKinds() []social.ActivityKind {
+	if !u.siblings.Gate.Viewer().ActsFor(u.Row()) {
+		return nil
+	}
+	return append([]social.ActivityKind{}, u.MutedKinds...)
+}
+
+func (u *User) PinnedPosts() ([]Post, error) { return pinnedPosts(u) }
+
 func (u *User) FolloweeCount(kind *social.Kind) int { return u.FollowedCounts()[FolloweeKind(kind)] }
 
 // FolloweeKind reads the argument kind, for which null means users.

@@ -17,6 +17,7 @@ import (
 	"github.com/feedline/feedline/internal/feature/events"
 	"github.com/feedline/feedline/internal/feature/feed"
 	"github.com/feedline/feedline/internal/feature/follow"
+	"github.com/feedline/feedline/internal/feature/group"
 	"github.com/feedline/feedline/internal/feature/live"
 	"github.com/feedline/feedline/internal/feature/moderate"
 	"github.com/feedline/feedline/internal/feature/notify"
@@ -85,6 +86,7 @@ func OpenApp(ctx context.Context, settings Settings, opts postgres.Options) (_ *
 		Lists:      lists,
 		Accounts:   account.New(app.Store, account.Options{Log: app.log}),
 		Follows:    follow.New(app.Store),
+		Groups:     group.New(app.Store),
 		Posting:    post.New(app.Store),
 		Notices:    notify.New(app.Store, hub.Announce),
 		EventLog:   events.New(app.Store.Events, events.Options{KeepFor: settings.EventsFor, Endpoint: app.webhooks, Pace: opts.Pace, Fallback: opts.Fallback, Metrics: app.Metrics}),

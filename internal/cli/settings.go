@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"github.com/feedline/feedline/internal/feature/account"
 	"github.com/feedline/feedline/internal/feature/events"
 	"github.com/feedline/feedline/internal/feature/feed"
+	"github.com/feedline/feedline/internal/social"
 )
 
 // Settings are the flags that every command takes.
@@ -27,6 +29,8 @@ type Settings struct {
 	ActiveFor     time.Duration `name:"active-for" env:"FEEDLINE_ACTIVE_FOR" default:"72h" group:"Delivery" help:"How long a reader counts as active, and keeps an inbox, after a read."`
 
 	RankHalfLife time.Duration `name:"rank-half-life" env:"FEEDLINE_RANK_HALF_LIFE" default:"6h" group:"Discovery" help:"In the ranked feed, a post this much older needs twice the likes to rank the same."`
+
+	Reactions []string `name:"reactions" env:"FEEDLINE_REACTIONS" default:"like,love,laugh,wow,sad,angry" placeholder:"NAME" group:"Likes" help:"The names that a like can have. A new like without one gets the first."`
 
 	JWTSecret string `name:"jwt-secret" env:"FEEDLINE_JWT_SECRET" placeholder:"SECRET" group:"Identity" help:"Accept HS256 tokens signed with this secret of at least 32 bytes."`
 
@@ -62,7 +66,7 @@ func (s Settings) Validate() error {
 		return errors.New("FEEDLINE_SQL_TIMEOUT must be more than zero")
 	}
 	_, err := s.Webhook.Endpoint(graph.EventKinds())
-	return err
+	return cmp.Or(err, social.CheckReactionNames("FEEDLINE_REACTIONS", s.Reactions))
 }
 
 func (s Settings) private() bool { return s.DatabaseURL == "" }

@@ -58,7 +58,7 @@ func (e *env) withApp(ctx context.Context, fn func(*App) error) error {
 // openStore connects and migrates, and returns the migrations that it applied.
 func openStore(ctx context.Context, settings Settings, opts postgres.Options) (*postgres.Store, []string, error) {
 	opts.Timeout, opts.CacheBytes = settings.SQLTimeout, settings.cacheBytes()-settings.filterBytes()
-	opts.RecordEvents = settings.EventsFor > 0
+	opts.RecordEvents, opts.Reactions = settings.EventsFor > 0, settings.Reactions
 	store, err := postgres.Open(ctx, settings.DatabaseURL, opts)
 	if err != nil {
 		return nil, nil, err

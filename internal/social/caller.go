@@ -43,6 +43,14 @@ func (c Caller) RequireService() error {
 	}
 }
 
+// RequireUserOrService returns an error for an anonymous caller.
+func (c Caller) RequireUserOrService() (err error) {
+	if !c.Service {
+		_, err = c.RequireUser()
+	}
+	return err
+}
+
 // CheckNotSuspended returns FORBIDDEN for a suspended user.
 func (c Caller) CheckNotSuspended() error {
 	if c.Suspended {

@@ -26,6 +26,10 @@ const (
 	EventReported        EventKind = "REPORTED"
 	EventReposted        EventKind = "REPOSTED"
 	EventUnreposted      EventKind = "UNREPOSTED"
+
+	EventGroupCreated EventKind = "GROUP_CREATED"
+	EventGroupUpdated EventKind = "GROUP_UPDATED"
+	EventGroupDeleted EventKind = "GROUP_DELETED"
 )
 
 // Event is what a write tells the application's backend. An id of zero means that it has no actor, or no
@@ -33,6 +37,12 @@ const (
 type Event struct {
 	Kind                      EventKind
 	Actor, Subject, Recipient Ref
+	EventDetails
+}
+
+// EventDetails is what some events say beside their objects. It is stored as JSON.
+type EventDetails struct {
+	Reaction *string `json:"reaction,omitempty"` // for LIKED
 }
 
 // LoggedEvent is an event as the backend gets it.
@@ -42,6 +52,7 @@ type LoggedEvent struct {
 	CreatedAt                 Millis
 	ByService                 bool
 	Actor, Subject, Recipient *EventObject // only Subject is never nil
+	EventDetails
 }
 
 // ID returns the event's public id.

@@ -27,6 +27,7 @@ type FeedFilter struct {
 	Followed []ID // sources of every kind, sorted
 	Silenced []ID // the users muted, or with a block either way, sorted
 	Blockers []ID // the users who have blocked the reader, sorted
+	AdminOf  []ID // groups, sorted
 }
 
 // Follows reports whether the reader follows a source.
@@ -44,6 +45,12 @@ func (f *FeedFilter) Silences(user ID) bool {
 // IsBlockedBy reports whether a user has blocked the reader.
 func (f *FeedFilter) IsBlockedBy(user ID) bool {
 	_, found := slices.BinarySearch(f.Blockers, user)
+	return found
+}
+
+// IsAdminOf reports whether the reader is an admin of a group.
+func (f *FeedFilter) IsAdminOf(group ID) bool {
+	_, found := slices.BinarySearch(f.AdminOf, group)
 	return found
 }
 
@@ -69,7 +76,8 @@ type FeedFacts struct {
 func (f *FeedFilter) Admits(feed Feed, facts FeedFacts) bool {
 	followsTopic := func(topic ID) bool { return f.Follows(topic) && !slices.Contains(facts.DeletedTopics, topic) }
 	post := facts.Post
-	reaches := post.AuthorID == f.Reader || f.Follows(post.AuthorID) || f.followsSubject(facts) || slices.ContainsFunc(post.TopicIDs, followsTopic)
+	reaches := post.AuthorID == f.Reader || f.Follows(post.AuthorID) || f.followsSubject(facts) ||
+		f.Follows(post.GroupID) || slices.ContainsFunc(post.TopicIDs, followsTopic)
 	return reaches && f.keeps(feed, facts)
 }
 

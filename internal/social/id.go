@@ -2,7 +2,7 @@
 // it.
 //
 // These terms are used throughout. A post is a blog, a question or a comment. A source is anything that can be
-// followed: a user, a question or a topic. A service is the application's own backend, which calls with a service
+// followed: a user, a question, a topic or a group. A service is the application's own backend, which calls with a service
 // token. A window is the newest part of a list, kept in Redis.
 package social
 
@@ -32,6 +32,7 @@ const (
 	KindQuestion     Kind = "question"
 	KindComment      Kind = "comment"
 	KindTopic        Kind = "topic"
+	KindGroup        Kind = "group"
 	KindNotification Kind = "notification"
 	KindRepost       Kind = "repost" // only in lists: it has no public id
 	KindReport       Kind = "report"
@@ -50,7 +51,7 @@ func SubjectKinds() []Kind { return []Kind{KindBlog, KindQuestion} }
 func (k Kind) TakesComments() bool { return slices.Contains(SubjectKinds(), k) }
 
 // SourceKinds lists the kinds that can be followed.
-func SourceKinds() []Kind { return []Kind{KindUser, KindQuestion, KindTopic} }
+func SourceKinds() []Kind { return []Kind{KindUser, KindQuestion, KindTopic, KindGroup} }
 
 // IsSource reports whether objects of this kind can be followed.
 func (k Kind) IsSource() bool { return slices.Contains(SourceKinds(), k) }

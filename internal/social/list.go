@@ -3,7 +3,7 @@ package social
 import "slices"
 
 // ListName says which list is meant, such as the followers. Most lists exist once for each owner, which is a user,
-// a post or a topic.
+// a post, a topic or a group.
 type ListName string
 
 // These lists have a window in Redis. Their names are part of Redis keys, and are stored in the table
@@ -25,6 +25,11 @@ const (
 	Replies             ListName = "replies"
 	Likers              ListName = "likers"
 	LikedPosts          ListName = "liked-posts"
+	Bookmarks           ListName = "bookmarks"
+	FollowedGroups      ListName = "followed-groups" // has no window, because viewers do not all see the same
+	PinnedPosts         ListName = "pinned-posts"
+	Admins              ListName = "admins"
+	BannedUsers         ListName = "banned-users"
 	CommonFollowees     ListName = "common-followees" // of the owner and the viewer, in the owner's order
 	FollowRequests      ListName = "follow-requests"  // to the owner
 	Reports             ListName = "reports"          // has no owner
@@ -48,6 +53,8 @@ func Followed(kind Kind) (ListName, error) {
 		return FollowedQuestions, nil
 	case KindTopic:
 		return FollowedTopics, nil
+	case KindGroup:
+		return FollowedGroups, nil
 	case KindBlog, KindComment, KindNotification, KindReport, KindRepost:
 	}
 	return "", UnknownKind(kind)
@@ -66,7 +73,8 @@ type ListQuery struct {
 	// WithoutMuted leaves out the posts of users whom the viewer has muted, or has a block with.
 	WithoutMuted   bool
 	IncludeReposts bool
-	OldestFirst    bool // only for a list that has no window
+	Reaction       string // of the likers; empty for all
+	OldestFirst    bool   // only for a list that has no window
 }
 
 // WholeList returns the query for every entry of a list, which is what its window holds.

@@ -19,11 +19,18 @@ const (
 	ActivityLike    ActivityKind = "like"
 
 	ActivityFollowRequest  ActivityKind = "follow_request"
-	ActivityFollowAccepted ActivityKind = "follow_accepted" // its subject is the user who asked
+	ActivityFollowAccepted ActivityKind = "follow_accepted" // its subject is the user who asked, or the group
 	ActivityReply          ActivityKind = "reply"           // its subject is the comment that was answered
 	ActivityMention        ActivityKind = "mention"         // its subject is the post that mentions
 	ActivityRepost         ActivityKind = "repost"
 )
+
+// ActivityKinds lists every kind of activity.
+func ActivityKinds() []ActivityKind {
+	return []ActivityKind{
+		ActivityFollow, ActivityComment, ActivityLike, ActivityFollowRequest, ActivityFollowAccepted, ActivityReply, ActivityMention, ActivityRepost,
+	}
+}
 
 // Activity names something that was done or undone. It does not say which, because the job that gets it
 // looks that up. So the order in which jobs run does not matter.
@@ -32,7 +39,7 @@ type Activity struct {
 	Actor     ID           `json:"actor"`
 	Subject   Ref          `json:"subject"`
 	Comment   ID           `json:"comment,omitempty"`   // the post that is the activity: a comment, or any that mentions
-	Recipient ID           `json:"recipient,omitempty"` // when zero, the subject's owner
+	Recipient ID           `json:"recipient,omitempty"` // when zero, the subject's owner, or a group's admins
 }
 
 // Notification groups the activities of one kind on one subject, without those that its recipient does not see.
@@ -77,6 +84,9 @@ func (n *Notification) Message(actor string) string {
 		deed = "asked to follow you"
 	case ActivityFollowAccepted:
 		deed = "accepted your request to follow"
+	}
+	if n.Subject.Kind == KindGroup {
+		deed = map[ActivityKind]string{ActivityFollowRequest: "asked to join your group", ActivityFollowAccepted: "accepted your request to join"}[n.Kind]
 	}
 	return actor + " " + deed + "."
 }

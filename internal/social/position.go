@@ -13,6 +13,9 @@ type Millis int64
 // MaxMillis bounds times in both directions. It is exact as a Redis score and as a JavaScript number.
 const MaxMillis Millis = 1<<53 - 1
 
+// Now returns the time by this process's clock.
+func Now() Millis { return Millis(time.Now().UnixMilli()) }
+
 // Time returns the instant in UTC.
 func (m Millis) Time() time.Time { return time.UnixMilli(int64(m)).UTC() }
 

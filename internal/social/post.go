@@ -24,6 +24,12 @@ type Post struct {
 
 	IsHidden bool
 
+	// A blog or a question may be in a group. That never changes, and neither does whether a group is private.
+	GroupID        ID `bun:",nullzero"`
+	InPrivateGroup bool
+	PinnedAt       *Millis `bun:"pinned_ms"` // nil unless it is pinned in its group or, without one, on its author's profile
+	Access
+
 	ImportKey string `bun:",nullzero"` // see ExternalID
 	Body
 	CreatedAt Millis  `bun:"created_ms,nullzero"`
@@ -35,6 +41,8 @@ type Post struct {
 	FollowerCount int
 	ReplyCount    int
 	RepostCount   int
+	// ReactionCounts has how many of the likes have each reaction, but for Reactions.Unnamed.
+	ReactionCounts map[string]int `bun:"type:jsonb,nullzero"`
 	// UnrankedCommentCount is how many of the comments add nothing to the post's rank: its author's own,
 	// hidden ones, and those of suspended users.
 	UnrankedCommentCount int
@@ -48,6 +56,17 @@ func (p *Post) Subject() Ref { return Ref{p.SubjectKind, p.SubjectID} }
 
 // ReplyTo names the comment that a reply answers. Its id is zero for any other post.
 func (p *Post) ReplyTo() Ref { return Ref{KindComment, p.ReplyToID} }
+
+// Group names the post's group. Its id is zero if there is none.
+func (p *Post) Group() Ref { return GroupRef(p.GroupID) }
+
+// PinOwner names the group or the user among whose pins the post can be.
+func (p *Post) PinOwner() Ref {
+	if p.GroupID != 0 {
+		return p.Group()
+	}
+	return UserRef(p.AuthorID)
+}
 
 // Topics names the post's topics, deleted ones too.
 func (p *Post) Topics() []Ref { return Refs(KindTopic, p.TopicIDs) }
@@ -63,6 +82,9 @@ func (p *Post) sourcesIn(sources []Ref) []Ref {
 	sources = append(sources[:0], UserRef(p.AuthorID))
 	for _, topic := range p.TopicIDs {
 		sources = append(sources, TopicRef(topic))
+	}
+	if p.GroupID != 0 {
+		sources = append(sources, p.Group())
 	}
 	if p.SubjectKind == KindQuestion {
 		sources = append(sources, p.Subject())
@@ -203,7 +225,9 @@ type Draft struct {
 	AuthorID ID
 	Subject  Ref  // for a comment
 	ReplyTo  *Ref // for a reply
+	Group    *Ref // for a blog or a question in a group
 	Body
+	Access
 	IdempotencyKey string // empty for none
 
 	// Only a service gives these.

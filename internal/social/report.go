@@ -1,6 +1,6 @@
 package social
 
-// Report gathers the complaints about one user or post, until a service closes it. The tags name the columns whose
+// Report gathers the complaints about one user, group or post, until a service closes it. The tags name the columns whose
 // names differ.
 type Report struct {
 	ID            ID `bun:",pk,nullzero"`
@@ -13,7 +13,7 @@ type Report struct {
 // Ref names the report.
 func (r *Report) Ref() Ref { return Ref{Kind: KindReport, ID: r.ID} }
 
-// Target names the user or the post.
+// Target names the user, the group or the post.
 func (r *Report) Target() Ref { return Ref{Kind: r.TargetKind, ID: r.TargetID} }
 
 // Complaint is what one user said when they reported the target.

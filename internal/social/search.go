@@ -15,7 +15,7 @@ const MaxSearchText = 100
 // maxWordsBytes keeps SearchWords within an index row. Only a name made to be long reaches it.
 const maxWordsBytes = 2_400
 
-// SearchWords is what a user or a topic is found by: folded words with a tab after each, and a space
+// SearchWords is what a user, a topic or a group is found by: folded words with a tab after each, and a space
 // before every place where a match may start. The database stores it, so a change of its form needs a
 // migration that has every entry indexed again.
 type SearchWords string
@@ -25,6 +25,9 @@ func (p Profile) SearchWords() SearchWords { return searchWords(p.Handle, p.Name
 
 // SearchWords returns the words of the name that is shown.
 func (t *Topic) SearchWords() SearchWords { return searchWords("", t.DisplayName()) }
+
+// SearchWords returns the words of the name that is shown.
+func (g *Group) SearchWords() SearchWords { return searchWords("", g.DisplayName()) }
 
 func searchWords(handle, name string) SearchWords {
 	words := make([]byte, 0, 128)

@@ -23,11 +23,13 @@ const (
 	MaxMetadataBytes  = 8 << 10
 	MaxImages         = 20
 	MaxTopics         = 10
-	MaxSources        = 1 + MaxTopics // of one post
+	MaxSources        = 2 + MaxTopics // of one post
 	MaxMentions       = 20
 	MaxURL            = 8_192
 	MaxExternalID     = 255
 	MaxIdempotencyKey = 255
+	MaxPins           = 5   // of a user or a group
+	MaxAdminGroups    = 100 // of which one user is an admin
 	MaxFollows        = 20_000
 )
 

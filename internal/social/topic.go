@@ -7,13 +7,13 @@ import "cmp"
 type Topic struct {
 	ID         ID `bun:",pk,nullzero"`
 	ExternalID string
-	TopicDetails
+	Details
 	CreatedAt     Millis `bun:"created_ms,nullzero"`
 	FollowerCount int
 }
 
-// TopicDetails is what the application says of a topic.
-type TopicDetails struct {
+// Details is what describes a topic or a group.
+type Details struct {
 	Name        string // empty when it gave none
 	Description *string
 	ImageURL    *string
@@ -26,6 +26,20 @@ func TopicRef(id ID) Ref { return Ref{Kind: KindTopic, ID: id} }
 // Ref names the topic.
 func (t *Topic) Ref() Ref { return TopicRef(t.ID) }
 
+// DetailsEdit is the changes to details.
+type DetailsEdit struct {
+	Name, Metadata        Change[string]
+	Description, ImageURL Change[*string]
+}
+
+// Apply writes the changes to d.
+func (e DetailsEdit) Apply(d *Details) {
+	e.Name.Apply(&d.Name)
+	e.Description.Apply(&d.Description)
+	e.ImageURL.Apply(&d.ImageURL)
+	e.Metadata.Apply(&d.Metadata)
+}
+
 // DisplayName returns the name, or the external id of a topic without one.
 func (t *Topic) DisplayName() string {
 	if IsBlank(t.Name) {
@@ -34,8 +48,8 @@ func (t *Topic) DisplayName() string {
 	return t.Name
 }
 
-// Check applies the limits on a topic.
-func (d TopicDetails) Check() error {
+// Check applies the limits on details.
+func (d Details) Check() error {
 	err := cmp.Or(CheckText("name", d.Name, MaxName), checkMetadata(d.Metadata))
 	if d.Description != nil {
 		err = cmp.Or(err, CheckText("description", *d.Description, MaxBio))

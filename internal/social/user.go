@@ -16,6 +16,8 @@ type User struct {
 	FollowedUserCount     int
 	FollowedQuestionCount int
 	FollowedTopicCount    int
+	FollowedGroupCount    int
+	AdminGroupCount       int // of which they are an admin
 	CommentCount          int
 }
 
@@ -24,7 +26,9 @@ func (u *User) Ref() Ref { return UserRef(u.ID) }
 
 // FollowedCounts returns how many sources of each kind the user follows.
 func (u *User) FollowedCounts() map[Kind]int {
-	return map[Kind]int{KindUser: u.FollowedUserCount, KindQuestion: u.FollowedQuestionCount, KindTopic: u.FollowedTopicCount}
+	return map[Kind]int{
+		KindUser: u.FollowedUserCount, KindQuestion: u.FollowedQuestionCount, KindTopic: u.FollowedTopicCount, KindGroup: u.FollowedGroupCount,
+	}
 }
 
 // FollowCount returns how many follows and waiting requests count towards MaxFollows.
@@ -36,6 +40,12 @@ func (u *User) FollowCount() int {
 	return n
 }
 
+// ErrTooManyFollows returns the error for a follow past MaxFollows, which the argument field asked for.
+func ErrTooManyFollows(field string) error {
+	return BadInput(field,
+		"you follow or have asked to follow %d users, questions, topics and groups, which is the most allowed; unfollow one first", MaxFollows)
+}
+
 // Profile is the part of an account that its user can edit.
 type Profile struct {
 	Handle    string
@@ -43,6 +53,8 @@ type Profile struct {
 	AvatarURL *string
 	Bio       *string
 	IsPrivate bool
+	// MutedKinds are the kinds of notification that the user does not want, sorted. It is nil for none.
+	MutedKinds []ActivityKind `bun:",array,nullzero"`
 }
 
 // DisplayName is the name, or the handle of a user without one.

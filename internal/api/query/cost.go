@@ -100,20 +100,26 @@ func readCost(field *ast.Field) int64 {
 	switch field.Name {
 	case "rankedFeed", "suggestedUsers":
 		return social.MaxRanked
-	case "searchUsers", "searchTopics", "unseenFeedCount":
+	case "searchUsers", "searchTopics", "searchGroups", "unseenFeedCount":
 		return social.MaxPageSize
+	case "pinnedPosts":
+		return pageCost
 	default:
 		return 0
 	}
 }
 
-// boundedLength returns the greatest length of a list that is not paged, or -1 for the list of a page.
+// boundedLength returns the length that counts for a list that is not paged, or -1 for the list of a page.
 func (p *pricer) boundedLength(field *ast.Field) int64 {
 	switch field.Name {
 	case "topics":
 		return social.MaxTopics
 	case "mentions":
 		return social.MaxMentions
+	case "reactions":
+		return int64(len(social.DefaultReactions())) // Few posts have more, and they are in memory.
+	case "pinnedPosts":
+		return social.MaxPins
 	case "lookup":
 		return min(p.listLength(field, "references"), social.MaxPageSize)
 	case "sync":

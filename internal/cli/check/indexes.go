@@ -7,7 +7,7 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-// indexes checks the tables that triggers keep for search, for topics and for ranks.
+// indexes checks what triggers keep for search, topics, reactions and ranks.
 func (c Checker) indexes(ctx context.Context) (differences int, err error) {
 	repairs := c.repairs()
 	for _, index := range []struct {
@@ -18,6 +18,7 @@ func (c Checker) indexes(ctx context.Context) (differences int, err error) {
 		{name: "search", wrong: repairs.WrongSearchEntries, rebuild: repairs.RebuildSearchEntries},
 		{name: "topic", wrong: repairs.WrongTopicEntries, rebuild: repairs.RebuildTopicEntries},
 		{name: "unranked comment", wrong: repairs.WrongUnrankedComments, rebuild: repairs.ReviewComments},
+		{name: "reaction", wrong: repairs.WrongReactionCounts, rebuild: repairs.RecountReactions},
 		{name: "rank", wrong: repairs.WrongTiers, rebuild: repairs.RebuildTiers},
 	} {
 		ids, err := index.wrong(ctx)

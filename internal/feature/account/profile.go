@@ -3,6 +3,7 @@ package account
 import (
 	"context"
 	"reflect"
+	"slices"
 
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
@@ -13,6 +14,7 @@ type ProfileEdit struct {
 	Handle, Name   social.Change[string]
 	AvatarURL, Bio social.Change[*string]
 	IsPrivate      social.Change[bool]
+	MutedKinds     social.Change[[]social.ActivityKind]
 }
 
 func (e ProfileEdit) applyTo(p *social.Profile) {
@@ -21,14 +23,34 @@ func (e ProfileEdit) applyTo(p *social.Profile) {
 	e.AvatarURL.Apply(&p.AvatarURL)
 	e.Bio.Apply(&p.Bio)
 	e.IsPrivate.Apply(&p.IsPrivate)
+	if e.MutedKinds.Set {
+		p.MutedKinds = slices.Compact(slices.Sorted(slices.Values(e.MutedKinds.Value)))
+	}
 }
 
 // UpdateProfile changes the viewer's profile.
-func (s *Service) UpdateProfile(ctx context.Context, viewer social.ID, edit ProfileEdit) (user *social.User, err error) {
+func (s *Service) UpdateProfile(ctx context.Context, viewer social.ID, edit ProfileEdit) (*social.User, error) {
+	return s.editProfile(ctx, viewer, func(social.Profile) ProfileEdit { return edit })
+}
+
+// SetKindMuted stops or resumes the viewer's notifications of one kind.
+func (s *Service) SetKindMuted(ctx context.Context, viewer social.ID, kind social.ActivityKind, on bool) (*social.User, error) {
+	return s.editProfile(ctx, viewer, func(profile social.Profile) ProfileEdit {
+		kinds := slices.DeleteFunc(slices.Clone(profile.MutedKinds), func(muted social.ActivityKind) bool { return muted == kind })
+		if on {
+			kinds = append(kinds, kind)
+		}
+		return ProfileEdit{MutedKinds: social.Change[[]social.ActivityKind]{Set: true, Value: kinds}}
+	})
+}
+
+// editProfile applies the edit that editOf returns for the viewer's profile as it is.
+func (s *Service) editProfile(ctx context.Context, viewer social.ID, editOf func(social.Profile) ProfileEdit) (user *social.User, err error) {
 	err = s.store.Write(ctx, func(tx *postgres.Tx) error {
 		if user, err = tx.LockActor(viewer); err != nil {
 			return err
 		}
+		edit := editOf(user.Profile)
 		if edit.Handle.Set && edit.Handle.Value != user.Handle { // They may keep one that they could not choose.
 			if err := social.CheckHandle(edit.Handle.Value); err != nil {
 				return err

@@ -72,7 +72,7 @@ func (s *Service) apply(ctx context.Context, changes []Change, single bool) []ex
 	for i, change := range changes {
 		results[i].Err = change.err
 	}
-	for _, places := range group(changes) {
+	for _, places := range divide(changes) {
 		together := make([]Change, len(places))
 		for n, i := range places {
 			together[n] = changes[i]

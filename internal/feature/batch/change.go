@@ -7,6 +7,7 @@ import (
 	"github.com/feedline/feedline/internal/feature/account"
 	"github.com/feedline/feedline/internal/feature/external"
 	"github.com/feedline/feedline/internal/feature/follow"
+	"github.com/feedline/feedline/internal/feature/group"
 	"github.com/feedline/feedline/internal/feature/moderate"
 	"github.com/feedline/feedline/internal/feature/post"
 	"github.com/feedline/feedline/internal/feature/topic"
@@ -53,24 +54,31 @@ func kindOf[T any](apply func(*external.Batch, []T) ([]external.Result, error), 
 // RelationKind is a relation that a backend can turn on and off. Its values are those of the API's enum.
 type RelationKind string
 
-// The kinds of relation that have a mutation of their own.
+// The kinds of relation that other code names.
 const (
 	Follow RelationKind = "FOLLOW"
 	Like   RelationKind = "LIKE"
+	Mute   RelationKind = "MUTE"
 )
 
 var (
-	users     = kindOf(account.SyncUsers, traits{perTransaction: many})
-	topics    = kindOf(topic.SyncTopics, traits{perTransaction: many})
-	posts     = kindOf(post.SyncPosts, traits{perTransaction: many, createsTopics: true})
-	hides     = kindOf(moderate.SyncHides, traits{perTransaction: few, reachesFurther: true})
-	removals  = kindOf(syncRemovals, traits{perTransaction: few, reachesFurther: true})
-	relations = map[RelationKind]*kind{
+	users       = kindOf(account.SyncUsers, traits{perTransaction: many})
+	topics      = kindOf(topic.SyncTopics, traits{perTransaction: many})
+	groups      = kindOf(group.SyncGroups, traits{perTransaction: few})
+	pins        = kindOf(post.SyncPins, traits{perTransaction: few, reachesFurther: true})
+	posts       = kindOf(post.SyncPosts, traits{perTransaction: many, createsTopics: true})
+	hides       = kindOf(moderate.SyncHides, traits{perTransaction: few, reachesFurther: true})
+	removals    = kindOf(syncRemovals, traits{perTransaction: few, reachesFurther: true})
+	threadMutes = kindOf(post.SyncMutedThreads, traits{perTransaction: many})
+	relations   = map[RelationKind]*kind{
 		Follow:           kindOf(follow.SyncFollows, traits{perTransaction: many, createsTopics: true, choosesReaders: true}),
 		"FOLLOW_REQUEST": kindOf(follow.SyncRequests, traits{perTransaction: many}),
 		Like:             kindOf(post.SyncLikes, traits{perTransaction: many}),
 		"REPOST":         kindOf(post.SyncReposts, traits{perTransaction: few, reachesFurther: true}),
-		"MUTE":           kindOf(follow.SyncMutes, traits{perTransaction: many, choosesReaders: true}),
+		"ADMIN":          kindOf(follow.SyncAdmins, traits{perTransaction: many, choosesReaders: true}),
+		"BAN":            kindOf(follow.SyncBans, traits{perTransaction: many, choosesReaders: true}),
+		"BOOKMARK":       kindOf(post.SyncBookmarks, traits{perTransaction: many}),
+		Mute:             kindOf(follow.SyncMutes, traits{perTransaction: many, choosesReaders: true}),
 		"BLOCK":          kindOf(follow.SyncBlocks, traits{perTransaction: many, reachesFurther: true}),
 	}
 )
@@ -81,18 +89,28 @@ func User(u account.Upsert) Change { return ofObject(users, u, u.User) }
 // Topic creates or updates a topic.
 func Topic(u topic.Upsert) Change { return ofObject(topics, u, u.Topic) }
 
+// Group creates or updates a group.
+func Group(u group.Upsert) Change { return ofObject(groups, u, u.Group) }
+
+// Pin pins a post, or unpins it.
+func Pin(p post.Pin) Change { return ofObject(pins, p, p.Post) }
+
 // Post creates or updates a post.
 func Post(u post.Upsert) Change { return ofObject(posts, u, u.Post, u.Others()...) }
 
 // Hide hides a post or suspends a user, or undoes that.
 func Hide(h moderate.Hide) Change { return ofObject(hides, h, h.Target) }
 
-// Remove deletes a user, a topic or a post.
+// Remove deletes a user, a topic, a group or a post.
 func Remove(target social.Reference) Change { return ofObject(removals, target, target) }
 
-// Relation turns a relation on or off.
+// Relation turns a relation on or off. A mute of a post is one of its thread.
 func Relation(kind RelationKind, r external.Relation) Change {
-	return Change{kind: relations[kind], value: r, writes: key{r.User, r.Target}, names: []social.Reference{r.User, r.Target}}
+	change := Change{kind: relations[kind], value: r, writes: key{r.User, r.Target}, names: []social.Reference{r.User, r.Target}}
+	if kind == Mute && r.Target.Kind.IsPost() {
+		change.kind = threadMutes
+	}
+	return change
 }
 
 // Unless marks the change as malformed if err is not nil. It is then not applied, and has err as its result.

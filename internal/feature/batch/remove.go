@@ -5,12 +5,13 @@ import (
 
 	"github.com/feedline/feedline/internal/feature/account"
 	"github.com/feedline/feedline/internal/feature/external"
+	"github.com/feedline/feedline/internal/feature/group"
 	"github.com/feedline/feedline/internal/feature/post"
 	"github.com/feedline/feedline/internal/feature/topic"
 	"github.com/feedline/feedline/internal/social"
 )
 
-// syncRemovals deletes users, topics and posts. An external id that is not there yet is remembered as deleted.
+// syncRemovals deletes users, topics, groups and posts. An external id that is not there yet is remembered as deleted.
 func syncRemovals(b *external.Batch, targets []social.Reference) ([]external.Result, error) {
 	results := make([]external.Result, len(targets))
 	var unknown []social.Reference
@@ -38,6 +39,8 @@ func remove(b *external.Batch, target social.Ref) error {
 		return post.Remove(b.Tx, target)
 	case target.Kind == social.KindUser:
 		return account.Remove(b.Tx, target)
+	case target.Kind == social.KindGroup:
+		return group.Remove(b.Tx, social.Unrestricted(), target)
 	default:
 		return topic.Remove(b.Tx, target)
 	}

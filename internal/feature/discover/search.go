@@ -13,7 +13,7 @@ import (
 // maxCatchUp is how many batches of names a search indexes itself when the workers are behind.
 const maxCatchUp = 5
 
-// Search returns the users or the topics that match a text: an exact handle first, then those that the
+// Search returns the users, topics or groups that match a text: an exact handle first, then those that the
 // viewer follows, then the most followed. It also returns the gate for the rest of the reply.
 //
 // The index only proposes. What matches, and in which order, is decided on the rows as they are now.
@@ -83,7 +83,7 @@ func (s *Service) askIndex(ctx context.Context, kind social.Kind, search social.
 	}
 }
 
-// candidate is a user or a topic that may match.
+// candidate is a user, a topic or a group that may match.
 type candidate struct {
 	object interface {
 		gate.Object
@@ -105,6 +105,8 @@ func inOrder(objects []gate.Object, exact social.ID, filter *social.FeedFilter) 
 				c = candidate{object: o, id: o.ID, followers: o.FollowerCount}
 			}
 		case *gate.Topic:
+			c = candidate{object: o, id: o.ID, followers: o.FollowerCount}
+		case *gate.Group:
 			c = candidate{object: o, id: o.ID, followers: o.FollowerCount}
 		}
 		if c.object != nil {

@@ -56,10 +56,14 @@ func payload(e *social.LoggedEvent) map[string]any {
 		return map[string]any{"id": o.Ref.String(), "type": o.Type(), "externalId": o.ExternalID}
 	}
 	at := e.CreatedAt.Time().Format("2006-01-02T15:04:05.000Z")
-	return map[string]any{"type": e.Kind, "timestamp": at, "data": map[string]any{
+	data := map[string]any{
 		"id": e.ID(), "kind": e.Kind, "createdAt": at, "byService": e.ByService,
 		"actor": object(e.Actor), "subject": object(e.Subject), "recipient": object(e.Recipient),
-	}}
+	}
+	if e.Reaction != nil {
+		data["reaction"] = e.Reaction
+	}
+	return map[string]any{"type": e.Kind, "timestamp": at, "data": data}
 }
 
 // Post is the job that posts one webhook.

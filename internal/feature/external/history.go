@@ -80,12 +80,20 @@ func (h *History) Store(tx *postgres.Tx) error {
 // SetPairs stores acts on different pairs whose ends are locked, but for those that are outdated. It
 // reports which pairs changed.
 func SetPairs(tx *postgres.Tx, table tables.Pairs, acts []Act) (changed map[social.Pair]bool, err error) {
-	history, err := ReadHistory(tx, table, acts)
+	add, remove, err := Current(tx, table, acts)
 	if err != nil {
 		return nil, err
 	}
-	var add []postgres.NewPair
-	var remove []social.Pair
+	return tx.SetPairs(table, add, remove)
+}
+
+// Current is the first half of SetPairs. It stores the history of the acts that are not outdated, and
+// returns the pairs that those turn on and off.
+func Current(tx *postgres.Tx, table tables.Pairs, acts []Act) (add []postgres.NewPair, remove []social.Pair, err error) {
+	history, err := ReadHistory(tx, table, acts)
+	if err != nil {
+		return nil, nil, err
+	}
 	for _, a := range acts {
 		if history.IsOutdated(a) {
 			continue
@@ -97,8 +105,5 @@ func SetPairs(tx *postgres.Tx, table tables.Pairs, acts []Act) (changed map[soci
 			remove = append(remove, a.Pair())
 		}
 	}
-	if err := history.Store(tx); err != nil {
-		return nil, err
-	}
-	return tx.SetPairs(table, add, remove)
+	return add, remove, history.Store(tx)
 }

@@ -7,9 +7,10 @@ import (
 	"github.com/feedline/feedline/internal/storage/postgres"
 )
 
-// Switch turns a relation, such as a follow or a like, on or off. A user's own has only On.
+// Switch turns a relation, such as a follow or a like, on or off. A user's own has only On and Reaction.
 type Switch struct {
 	On        bool
+	Reaction  string         // of a like; empty if it names none
 	CreatedAt *social.Millis // nil for now
 	AsOf      *social.Millis // when the application's record changed; nil if it does not say
 	Quiet     bool
@@ -32,7 +33,7 @@ func UserAct(user social.ID, field string, target social.Ref, on bool) Act {
 
 // NewPair returns the row that the act stores if it turns its relation on.
 func (a Act) NewPair() postgres.NewPair {
-	return postgres.NewPair{Pair: a.Pair(), CreatedAt: a.CreatedAt, AsOf: a.AsOf}
+	return postgres.NewPair{Pair: a.Pair(), CreatedAt: a.CreatedAt, AsOf: a.AsOf, Kind: a.Target.Kind, Reaction: a.Reaction}
 }
 
 // Relation is an Act as a backend sends it.

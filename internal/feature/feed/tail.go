@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -21,12 +22,13 @@ const tailSpare = 50
 // new inbox version or generation, which discards the tail along with the reader's filter. The other is a
 // backdated post from a followed source, after which the tail is read again.
 type tail struct {
-	entries  []tailEntry
-	top      social.Position // all entries are older
-	last     social.Position // of the oldest entry, or Bottom if the feed ends here
-	madeAt   time.Time
-	lateSeen int64 // Store.LatePosts().Now() from before the entries were read
-	rowsSeen int64 // Store.RowChanges().Now() from before the entries were ranked
+	entries   []tailEntry
+	top       social.Position // all entries are older
+	last      social.Position // of the oldest entry, or Bottom if the feed ends here
+	madeAt    time.Time
+	expiresAt social.Millis // when the first of its ranked posts does
+	lateSeen  int64         // Store.LatePosts().Now() from before the entries were read
+	rowsSeen  int64         // Store.RowChanges().Now() from before the entries were ranked
 }
 
 // tailEntry is a post's rank, which is minus infinity if the feed leaves the post out. It stays valid until
@@ -94,20 +96,24 @@ func (s *Service) rerank(ctx context.Context, g *gate.Gate, filter *social.FeedF
 	now := changes.Now()
 	var stale []int
 	var ids []social.ID
+	expired := t.expiresAt <= social.Now()
 	for i, entry := range t.entries {
-		if changes.Changed(t.rowsSeen, entry.ID, entry.watched) {
+		if expired || changes.Changed(t.rowsSeen, entry.ID, entry.watched) {
 			stale, ids = append(stale, i), append(ids, entry.ID)
 		}
 	}
 	if len(stale) == 0 {
 		return t, nil
 	}
-	ranked, err := s.tailEntries(ctx, g, filter, ids)
+	ranked, expiresAt, err := s.tailEntries(ctx, g, filter, ids)
 	if err != nil {
 		return nil, err
 	}
 	next := *t
 	next.entries, next.rowsSeen = slices.Clone(t.entries), now
+	if next.expiresAt = expiresAt; !expired {
+		next.expiresAt = min(expiresAt, t.expiresAt)
+	}
 	for i, entry := range ranked {
 		next.entries[stale[i]] = entry
 	}
@@ -115,35 +121,42 @@ func (s *Service) rerank(ctx context.Context, g *gate.Gate, filter *social.FeedF
 }
 
 // tailEntries loads and ranks posts, and marks those that the reader cannot see or that their feed leaves out.
-func (s *Service) tailEntries(ctx context.Context, g *gate.Gate, filter *social.FeedFilter, ids []social.ID) ([]tailEntry, error) {
+// It also returns when the first of them, or of their subjects, expires.
+func (s *Service) tailEntries(
+	ctx context.Context, g *gate.Gate, filter *social.FeedFilter, ids []social.ID,
+) (_ []tailEntry, expiresAt social.Millis, _ error) {
 	rows, err := s.store.Posts(ctx, ids)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	posts, err := g.AdmitPosts(ctx, rows...)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	facts, err := g.KeepInFeed(ctx, social.DefaultFeed(filter.Reader), filter, posts)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	entries := make([]tailEntry, len(ids))
+	entries, expiresAt := make([]tailEntry, len(ids)), social.MaxMillis
 	for i, row := range rows {
 		entries[i].PostRank = social.PostRank{ID: ids[i], Rank: math.Inf(-1)}
 		if posts[i] != nil {
 			entries[i].PostRank = row.Rank(s.opts.RankHalfLife)
+			expiresAt = min(expiresAt, *cmp.Or(posts[i].RootExpiresAt(), &expiresAt))
 		}
 		if row != nil {
-			entries[i].watched = watchedFor(row, facts[i], filter)
+			entries[i].watched = watchedFor(row, posts[i], facts[i], filter)
 		}
 	}
-	return entries, nil
+	return entries, expiresAt, nil
 }
 
 // watchedFor returns the rows, other than its own, that decide whether a post is in the reader's feed.
-func watchedFor(post *social.Post, facts social.FeedFacts, filter *social.FeedFilter) memory.Watch {
+func watchedFor(post *social.Post, shown *gate.Post, facts social.FeedFacts, filter *social.FeedFilter) memory.Watch {
 	ids := []social.ID{post.AuthorID, post.SubjectID, post.SubjectAuthorID}
+	if shown != nil { // Deleting a group never brings a post into sight.
+		ids = append(ids, shown.RootGroup())
+	}
 	if facts.ParentAuthor != 0 {
 		ids = append(ids, post.ReplyToID, facts.ParentAuthor)
 	}

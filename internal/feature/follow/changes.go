@@ -2,7 +2,6 @@ package follow
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/feedline/feedline/internal/feature/external"
 	"github.com/feedline/feedline/internal/social"
@@ -12,32 +11,40 @@ import (
 
 // changes collects what a write has decided about locked follows, so that a few statements can store it all.
 type changes struct {
-	byService                     bool
-	followHistory, requestHistory *external.History
+	byService                                               bool
+	admin                                                   social.ID // who makes these changes to another's standing in a group, or zero
+	followHistory, requestHistory, adminHistory, banHistory *external.History
 
-	follows       []postgres.FollowChange
-	newRequests   []postgres.NewPair
-	endedRequests []social.Pair
-	gained        map[social.ID]int // how many more follows and requests each user will have
+	follows []postgres.FollowChange
+	// The rows to add and remove. A removal is a follow or a request that its target has ended.
+	requests, admins, bans, removedFollowers, removedMembers pairChanges
 
-	// Each of these pairs is a user and their follower.
-	newRemovals []postgres.NewPair
-	oldRemovals []social.Pair
+	gained       map[social.ID]int // how many more follows and requests each user will have
+	gainedGroups map[social.ID]int // of how many more groups each user will be an admin
+	lostAdmins   map[social.ID]int // how many admins of each group have stepped down
 
 	readers    []social.ID // whose feeds change
 	activities []social.Activity
 	events     []social.Event
 }
 
-// newChanges reads the history of the follows and requests that some acts are about.
-func newChanges(tx *postgres.Tx, acts []external.Act) (c *changes, err error) {
-	c = &changes{gained: map[social.ID]int{}}
-	if c.followHistory, err = external.ReadHistory(tx, tables.Follows, acts); err != nil {
-		return nil, err
+type pairChanges struct {
+	add    []postgres.NewPair
+	remove []social.Pair
+}
+
+// newChanges reads the history of the pairs that some acts are about.
+func newChanges(tx *postgres.Tx, acts []external.Act) (*changes, error) {
+	c := &changes{gained: map[social.ID]int{}, gainedGroups: map[social.ID]int{}, lostAdmins: map[social.ID]int{}}
+	for history, table := range map[**external.History]tables.Pairs{
+		&c.followHistory: tables.Follows, &c.requestHistory: tables.FollowRequests, &c.adminHistory: tables.Admins, &c.banHistory: tables.Bans,
+	} {
+		var err error
+		if *history, err = external.ReadHistory(tx, table, actsOn(acts, table.ObjectKinds...)); err != nil {
+			return nil, err
+		}
 	}
-	withUsers := slices.DeleteFunc(slices.Clone(acts), func(a external.Act) bool { return a.Target.Kind != social.KindUser })
-	c.requestHistory, err = external.ReadHistory(tx, tables.FollowRequests, withUsers)
-	return c, err
+	return c, nil
 }
 
 func (c *changes) isAtLimit(user *social.User) bool {
@@ -62,6 +69,9 @@ func (c *changes) unfollow(state postgres.FollowState) bool {
 		c.changeFollow(postgres.FollowChange{UserTarget: state.UserTarget, CreatedAt: *state.FollowedAt})
 		c.notify(social.ActivityFollow, state.UserTarget)
 		c.record(social.EventUnfollowed, state.UserTarget)
+		if state.Target.Kind == social.KindGroup { // Only a member can be an admin.
+			c.admins.remove = append(c.admins.remove, state.Pair())
+		}
 	}
 	return state.FollowedAt != nil
 }
@@ -81,9 +91,9 @@ func (c *changes) changeFollow(change postgres.FollowChange) {
 	}
 }
 
-// request asks a private user for a follow.
+// request asks a private user or group for a follow.
 func (c *changes) request(a external.Act) {
-	c.newRequests = append(c.newRequests, a.NewPair())
+	c.requests.add = append(c.requests.add, a.NewPair())
 	c.gained[a.User]++
 	if a.Notifies() {
 		c.notify(social.ActivityFollowRequest, a.UserTarget)
@@ -94,7 +104,7 @@ func (c *changes) request(a external.Act) {
 // endRequest reports whether there was a request to end.
 func (c *changes) endRequest(state postgres.FollowState) bool {
 	if state.Requested {
-		c.endedRequests = append(c.endedRequests, state.Pair())
+		c.requests.remove = append(c.requests.remove, state.Pair())
 		c.gained[state.User]--
 		c.notify(social.ActivityFollowRequest, state.UserTarget)
 	}
@@ -109,17 +119,28 @@ func (c *changes) leave(state postgres.FollowState) bool {
 // rememberRemoval notes that the target ended a follow or refused a request at some time, which is nil for now.
 func (c *changes) rememberRemoval(state postgres.FollowState, at *social.Millis) {
 	c.forgetRemoval(state)
-	c.newRemovals = append(c.newRemovals, postgres.NewPair{Pair: social.Pair{User: state.Target.ID, Object: state.User}, CreatedAt: at})
+	removals, pair := c.removalOf(state)
+	removals.add = append(removals.add, postgres.NewPair{Pair: pair, CreatedAt: at})
 }
 
 func (c *changes) forgetRemoval(state postgres.FollowState) {
 	if state.RemovedAt != nil {
-		c.oldRemovals = append(c.oldRemovals, social.Pair{User: state.Target.ID, Object: state.User})
+		removals, pair := c.removalOf(state)
+		removals.remove = append(removals.remove, pair)
 	}
 }
 
+// removalOf returns where the removal of a follow is stored, and as which pair.
+func (c *changes) removalOf(state postgres.FollowState) (*pairChanges, social.Pair) {
+	if state.Target.Kind == social.KindGroup {
+		return &c.removedMembers, state.Pair()
+	}
+	return &c.removedFollowers, social.Pair{User: state.Target.ID, Object: state.User}
+}
+
 func (c *changes) notify(kind social.ActivityKind, pair social.UserTarget) {
-	if pair.Target.Kind != social.KindTopic { // A topic has no owner.
+	// A topic has no owner, and a group's admins hear only of requests.
+	if pair.Target.Kind != social.KindTopic && (pair.Target.Kind != social.KindGroup || kind == social.ActivityFollowRequest) {
 		c.activities = append(c.activities, social.Activity{Kind: kind, Actor: pair.User, Subject: pair.Target})
 	}
 }
@@ -129,21 +150,23 @@ func (c *changes) record(kind social.EventKind, pair social.UserTarget) {
 }
 
 func (c *changes) store(tx *postgres.Tx) error {
-	for _, history := range []*external.History{c.followHistory, c.requestHistory} {
+	for _, history := range []*external.History{c.followHistory, c.requestHistory, c.adminHistory, c.banHistory} {
 		if err := history.Store(tx); err != nil {
 			return err
 		}
 	}
-	if _, err := tx.SetPairs(tables.FollowRequests, c.newRequests, c.endedRequests); err != nil {
-		return err
-	}
-	if _, err := tx.SetPairs(tables.RemovedFollowers, c.newRemovals, c.oldRemovals); err != nil {
-		return err
+	for pairs, table := range map[*pairChanges]tables.Pairs{
+		&c.requests: tables.FollowRequests, &c.admins: tables.Admins, &c.bans: tables.Bans,
+		&c.removedFollowers: tables.RemovedFollowers, &c.removedMembers: tables.RemovedMembers,
+	} {
+		if _, err := tx.SetPairs(table, pairs.add, pairs.remove); err != nil {
+			return err
+		}
 	}
 	if err := tx.ChangeFollows(c.follows); err != nil {
 		return err
 	}
-	if err := tx.MarkAcceptedRequests(c.endedRequests); err != nil {
+	if err := tx.MarkAcceptedRequests(c.requests.remove); err != nil {
 		return err
 	}
 	if err := tx.DiscardInboxes(c.readers...); err != nil {

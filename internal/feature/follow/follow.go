@@ -1,4 +1,4 @@
-// Package follow changes the graph between users: follows, mutes and blocks.
+// Package follow changes the graph: follows, mutes and blocks, and the members, admins and bans of groups.
 package follow
 
 import (
@@ -30,11 +30,11 @@ func New(store *postgres.Store) *Service {
 // Result is how a follow stands after a write.
 type Result struct {
 	Changed   bool
-	Requested bool           // it waits for a private user's answer
+	Requested bool           // it waits for the answer of a private user, or of a private group's admins
 	Since     *social.Millis // the time of the first follow that still stands, or nil
 }
 
-// Set follows a source, or stops. For a private user it makes or withdraws a request.
+// Set follows a source, or stops. For a private user or group it makes or withdraws a request.
 func (s *Service) Set(ctx context.Context, viewer social.ID, target social.Ref, on bool) (Result, error) {
 	if target == social.UserRef(viewer) {
 		return Result{}, social.BadInput("targetId", "you cannot follow or unfollow yourself")
@@ -91,19 +91,18 @@ func (c *changes) setFollow(a external.Act, ends ends) (Result, error) {
 	overruled := c.byService && predatesRemoval(a, state)
 	needsApproval := ends.isPrivate && (!c.byService || overruled)
 	switch {
+	case !a.On:
+		return c.endFollow(a, ends)
 	case c.followHistory.IsOutdated(a):
 		return Result{}, nil
-	case !a.On:
-		c.followHistory.Note(a)
-		return Result{Changed: c.leave(state)}, nil
 	case c.followHistory.Moves(a):
 		c.move(state, a.Switch)
 		return Result{Since: a.CreatedAt}, nil
 	case state.FollowedAt != nil:
 		c.followHistory.Note(a)
 		return Result{Since: state.FollowedAt}, nil
-	case ends.blocked:
-		return Result{}, postgres.ErrBlocked()
+	case ends.barred != nil:
+		return Result{}, ends.barred
 	case overruled && !needsApproval:
 		return Result{}, nil
 	case state.Requested && needsApproval:
@@ -111,7 +110,7 @@ func (c *changes) setFollow(a external.Act, ends ends) (Result, error) {
 	case state.Requested: // The follow takes the request's place, also in the count.
 		c.endRequest(state)
 	case c.isAtLimit(ends.follower):
-		return Result{}, errTooManyFollows(a.Field)
+		return Result{}, social.ErrTooManyFollows(a.Field)
 	case needsApproval:
 		c.request(a)
 		return Result{Changed: true, Requested: true}, nil
@@ -119,13 +118,18 @@ func (c *changes) setFollow(a external.Act, ends ends) (Result, error) {
 	return Result{Changed: true, Since: new(c.follow(state, a.Switch))}, nil
 }
 
+// endFollow also ends a request, and the office of a group's admin.
+func (c *changes) endFollow(a external.Act, ends ends) (Result, error) {
+	result, err := c.stepDown(a, ends)
+	if err != nil || c.followHistory.IsOutdated(a) {
+		return result, err
+	}
+	c.followHistory.Note(a)
+	return Result{Changed: c.leave(ends.state)}, nil
+}
+
 // predatesRemoval reports whether the target has ended this follow, and no time of the act shows that it is a newer one.
 func predatesRemoval(a external.Act, state postgres.FollowState) bool {
 	isLater := func(at *social.Millis) bool { return at != nil && *at > *state.RemovedAt }
 	return state.RemovedAt != nil && !isLater(a.CreatedAt) && !isLater(a.AsOf)
-}
-
-func errTooManyFollows(field string) error {
-	return social.BadInput(field,
-		"you follow or have asked to follow %d users, questions and topics, which is the most allowed; unfollow one first", social.MaxFollows)
 }

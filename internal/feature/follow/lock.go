@@ -1,6 +1,9 @@
 package follow
 
 import (
+	"slices"
+
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/feature/external"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
@@ -8,11 +11,12 @@ import (
 
 // ends are the locked ends of a follow, and how they stand to each other.
 type ends struct {
-	missing   error // set if either end is gone or out of sight
-	follower  *social.User
-	state     postgres.FollowState
-	blocked   bool // between the follower and the target, or its author
-	isPrivate bool // the target is
+	missing             error // set if either end is gone or out of sight
+	follower            *social.User
+	state               postgres.FollowState
+	barred              error // set if a block or a ban keeps the follower from the target
+	postgres.Membership       // if the target is a group
+	isPrivate           bool  // the target is
 }
 
 // lockEnds locks each act's follower and source. The follower must be able to see the source, unless the
@@ -32,22 +36,37 @@ func lockEnds(tx *postgres.Tx, acts []external.Act, byService bool) ([]ends, err
 		return nil, err
 	}
 	blocked, err := tx.Blocked(owners)
-	for i := range all {
-		all[i].state, all[i].blocked = states[i], blocked[owners[i]]
+	if err != nil {
+		return nil, err
+	}
+	memberships, err := tx.Memberships(collect.Map(actsOn(acts, social.KindGroup), external.Act.Pair)...)
+	for i, a := range acts {
+		all[i].state, all[i].Membership = states[i], memberships[a.Pair()]
+		if blocked[owners[i]] {
+			all[i].barred = postgres.ErrBlocked()
+		} else if all[i].IsBanned {
+			all[i].barred = social.ErrBanned()
+		}
 	}
 	return all, err
+}
+
+// actsOn returns the acts whose target is of one of some kinds.
+func actsOn(acts []external.Act, kinds ...social.Kind) []external.Act {
+	return slices.DeleteFunc(slices.Clone(acts), func(a external.Act) bool { return !slices.Contains(kinds, a.Target.Kind) })
 }
 
 // lockedRows are the rows that some acts have got.
 type lockedRows struct {
 	questions map[social.UserTarget]postgres.LockedPost
 	topics    map[social.ID]*social.Topic
+	groups    map[social.ID]*social.Group
 	users     map[social.ID]*social.User
 }
 
 func lockRows(tx *postgres.Tx, acts []external.Act, byService bool) (rows lockedRows, err error) {
 	var questions []postgres.PostTarget
-	var topics, users []social.ID
+	var topics, groups, users []social.ID
 	for _, a := range acts {
 		users = append(users, a.User)
 		switch a.Target.Kind {
@@ -57,6 +76,8 @@ func lockRows(tx *postgres.Tx, acts []external.Act, byService bool) (rows locked
 			questions = append(questions, postgres.PostTarget{UserTarget: a.UserTarget, EvenIfUnseen: byService || !a.On})
 		case social.KindTopic:
 			topics = append(topics, a.Target.ID)
+		case social.KindGroup:
+			groups = append(groups, a.Target.ID)
 		case social.KindBlog, social.KindComment, social.KindNotification, social.KindReport, social.KindRepost:
 		}
 	}
@@ -66,20 +87,26 @@ func lockRows(tx *postgres.Tx, acts []external.Act, byService bool) (rows locked
 	if rows.topics, err = tx.LockTopics(topics...); err != nil {
 		return rows, err
 	}
+	if rows.groups, err = tx.LockGroups(groups...); err != nil {
+		return rows, err
+	}
 	rows.users, err = tx.LockUsers(users...)
 	return rows, err
 }
 
-// endsOf also returns the target's owner: the target, its author, or zero for a topic.
+// endsOf also returns the target's owner: the target, its author, or zero for a topic or a group.
 func (r lockedRows) endsOf(pair social.UserTarget, evenIfUnseen bool) (_ ends, owner social.ID) {
 	follower, target, isUser := r.users[pair.User], r.users[pair.Target.ID], pair.Target.Kind == social.KindUser
 	owner = r.questions[pair].Author
 	isTopic := pair.Target.Kind == social.KindTopic && r.topics[pair.Target.ID] != nil
+	isGroup := pair.Target.Kind == social.KindGroup && r.groups[pair.Target.ID] != nil
 	switch {
-	case !isUser && !isTopic && owner == 0:
+	case !isUser && !isTopic && !isGroup && owner == 0:
 		return ends{missing: social.NotFound(social.SourceKinds()...)}, 0
 	case follower == nil:
 		return ends{missing: postgres.ErrActorDeleted()}, 0
+	case isGroup:
+		return ends{follower: follower, isPrivate: r.groups[pair.Target.ID].IsPrivate}, 0
 	case !isUser:
 		return ends{follower: follower}, owner
 	case !social.CanSeeUser(social.Caller{UserID: pair.User, Service: evenIfUnseen}, target):

@@ -10,9 +10,9 @@ import (
 	"github.com/feedline/feedline/internal/view/gate"
 )
 
-// Report adds the viewer's complaint to the open report on a user or a post that they can see.
+// Report adds the viewer's complaint to the open report on a user, a group or a post that they can see.
 func (s *Service) Report(ctx context.Context, viewer social.ID, target social.Ref, reason string) (changed bool, err error) {
-	if err := cmp.Or(target.Expect(append(social.PostKinds(), social.KindUser)...), social.CheckRequired("reason", reason, social.MaxReason)); err != nil {
+	if err := cmp.Or(target.Expect(append(social.PostKinds(), social.KindUser, social.KindGroup)...), social.CheckRequired("reason", reason, social.MaxReason)); err != nil {
 		return false, err
 	}
 	err = s.store.Write(ctx, func(tx *postgres.Tx) error {
@@ -20,6 +20,12 @@ func (s *Service) Report(ctx context.Context, viewer social.ID, target social.Re
 		if target.Kind.IsPost() {
 			if _, err := tx.RequirePost(caller, target); err != nil {
 				return err
+			}
+			other = viewer
+		}
+		if target.Kind == social.KindGroup {
+			if groups, err := tx.HoldGroups(target.ID); groups[target.ID] == nil {
+				return cmp.Or[error](err, social.NotFound(social.KindGroup))
 			}
 			other = viewer
 		}

@@ -32,10 +32,14 @@ func newUpdateBatcher(store *postgres.Store) *postgres.Batcher[task, *social.Not
 // activity stands now, so jobs may run late, twice or out of order. An activity that waits or fails does
 // not keep the others from being done.
 func (s *Service) Handle(ctx context.Context, job postgres.NotifyArgs) error {
-	each := collect.Map(job.Activities, func(activity social.Activity) task { return task{Activity: activity, ByService: job.ByService} })
+	activities, err := s.toEachAdmin(ctx, job.Activities)
+	if err != nil {
+		return err
+	}
+	each := collect.Map(activities, func(activity social.Activity) task { return task{Activity: activity, ByService: job.ByService} })
 	bySubject := map[social.Ref][]*postgres.Pending[task, *social.NotificationEvent]{}
 	for i, pending := range s.updates.Submit(ctx, each...) {
-		subject := job.Activities[i].Subject
+		subject := activities[i].Subject
 		bySubject[subject] = append(bySubject[subject], pending)
 	}
 	var group errgroup.Group
@@ -53,6 +57,27 @@ func (s *Service) Handle(ctx context.Context, job postgres.NotifyArgs) error {
 		})
 	}
 	return group.Wait()
+}
+
+// toEachAdmin replaces each activity that is for a group by one for each of its longest-standing admins.
+func (s *Service) toEachAdmin(ctx context.Context, activities []social.Activity) (addressed []social.Activity, err error) {
+	admins := map[social.ID][]social.ID{}
+	for _, activity := range activities {
+		group := activity.Subject
+		if group.Kind != social.KindGroup || activity.Recipient != 0 {
+			addressed = append(addressed, activity)
+			continue
+		}
+		if _, known := admins[group.ID]; !known {
+			if admins[group.ID], err = s.store.FirstAdmins(ctx, group.ID); err != nil {
+				return nil, err
+			}
+		}
+		for _, activity.Recipient = range admins[group.ID] {
+			addressed = append(addressed, activity)
+		}
+	}
+	return addressed, nil
 }
 
 // update adds activities to notifications, and removes those that were undone. The outcome is NOT_FOUND for
@@ -77,7 +102,7 @@ func update(tx *postgres.Tx, tasks []task) ([]outcome, error) {
 			outcomes[i].Err = social.NotFound(activity.Subject.Kind)
 		case state.DoneAt == nil:
 			undone = append(undone, activity)
-		case state.Seen && !state.Told:
+		case state.Seen && !state.Muted && !state.Told:
 			done, places = append(done, postgres.DoneActivity{Activity: activity, At: *state.DoneAt}), append(places, i)
 		}
 	}

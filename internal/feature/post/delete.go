@@ -1,47 +1,56 @@
 package post
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
 )
 
-// Delete deletes the caller's own post, or for a service any, and returns it as it was.
-func (s *Service) Delete(ctx context.Context, caller social.Caller, ref social.Ref) (post *social.Post, err error) {
-	if !caller.Service {
-		if _, err := caller.RequireUser(); err != nil {
-			return nil, err
+// Delete deletes a post that social.CanDeletePost lets the caller delete, and returns it as it was.
+func (s *Service) Delete(ctx context.Context, caller social.Caller, ref social.Ref) (*social.Post, error) {
+	return s.deleteIf(ctx, caller, ref, func(post *social.Post, isAdmin bool) error {
+		if !social.CanDeletePost(caller, post, isAdmin) {
+			return social.Errorf(social.CodeForbidden, "only its author, the author of what it comments on and its group's admins can delete a post")
 		}
+		return nil
+	})
+}
+
+// RemoveComment deletes a comment on a post that is the viewer's own or in a group that they run, and returns it as it was.
+func (s *Service) RemoveComment(ctx context.Context, viewer social.ID, ref social.Ref) (*social.Post, error) {
+	if err := ref.Expect(social.KindComment); err != nil {
+		return nil, err
+	}
+	return s.deleteIf(ctx, social.Caller{UserID: viewer}, ref, func(comment *social.Post, isAdmin bool) error {
+		if !social.CanRemoveComment(viewer, comment, isAdmin) {
+			return social.Errorf(social.CodeForbidden, "you can remove only comments on your own posts, and in groups that you are an admin of")
+		}
+		return nil
+	})
+}
+
+// deleteIf deletes a post unless check refuses. isAdmin says that the caller is an admin of its root's group.
+func (s *Service) deleteIf(
+	ctx context.Context, caller social.Caller, ref social.Ref, check func(post *social.Post, isAdmin bool) error,
+) (post *social.Post, err error) {
+	if err := caller.RequireUserOrService(); err != nil {
+		return nil, err
 	}
 	err = s.store.Write(ctx, func(tx *postgres.Tx) error {
 		if post, err = tx.RequirePost(caller, ref); err != nil {
 			return err
 		}
-		if !caller.Service && post.AuthorID != caller.UserID {
-			return social.Errorf(social.CodeForbidden, "only its author can delete a post")
+		if refusal := check(post, false); refusal != nil {
+			isAdmin, err := tx.IsAdminOver(caller.UserID, post)
+			if err = cmp.Or(err, check(post, isAdmin)); err != nil {
+				return err
+			}
 		}
 		return remove(tx, caller, post)
 	})
 	return post, err
-}
-
-// RemoveComment deletes a comment on one of the viewer's own posts, and returns it as it was.
-func (s *Service) RemoveComment(ctx context.Context, viewer social.ID, ref social.Ref) (comment *social.Post, err error) {
-	if err := ref.Expect(social.KindComment); err != nil {
-		return nil, err
-	}
-	caller := social.Caller{UserID: viewer}
-	err = s.store.Write(ctx, func(tx *postgres.Tx) error {
-		if comment, err = tx.RequirePost(caller, ref); err != nil {
-			return err
-		}
-		if comment.SubjectAuthorID != viewer {
-			return social.Errorf(social.CodeForbidden, "you can remove only comments on your own posts")
-		}
-		return remove(tx, caller, comment)
-	})
-	return comment, err
 }
 
 // Remove deletes any post for a service.

@@ -8,11 +8,24 @@ import (
 	"github.com/feedline/feedline/internal/storage/postgres"
 )
 
-// Edit is the changes to a post's body.
+// Edit is the changes to a post.
 type Edit struct {
 	Title, Content, Metadata social.Change[string]
 	ImageURLs                social.Change[[]string]
 	Topics, Mentions         social.Change[[]social.Ref]
+
+	Audience      social.Change[social.Audience]
+	WhoCanComment social.Change[social.Commenters]
+	ExpiresAt     social.Change[*social.Millis]
+}
+
+// accessOf returns a post's access as it is to be.
+func (e Edit) accessOf(post *social.Post) (social.Access, error) {
+	access := post.Access
+	e.Audience.Apply(&access.Audience)
+	e.WhoCanComment.Apply(&access.WhoCanComment)
+	e.ExpiresAt.Apply(&access.ExpiresAt)
+	return access, cmp.Or(access.CheckKind(post.Kind), access.CheckNotExpired())
 }
 
 // applyTo returns a post's body as it is to be.
@@ -34,7 +47,7 @@ func (e Edit) applyTo(post *social.Post) (body social.Body, err error) {
 	return body, cmp.Or(err, body.CheckEdit(post.Kind, post.Body))
 }
 
-// Edit changes the viewer's own post. One that changes nothing does not mark the post as edited.
+// Edit changes the viewer's own post. Only a change to its body marks it as edited.
 func (s *Service) Edit(ctx context.Context, viewer social.ID, ref social.Ref, edit Edit) (post *social.Post, changed bool, err error) {
 	err = s.store.Write(ctx, func(tx *postgres.Tx) error {
 		if post, err = tx.RequirePost(social.Caller{UserID: viewer}, ref); err != nil {
@@ -44,6 +57,10 @@ func (s *Service) Edit(ctx context.Context, viewer social.ID, ref social.Ref, ed
 			return social.Errorf(social.CodeForbidden, "only its author can edit a post")
 		}
 		body, err := edit.applyTo(post)
+		if err != nil {
+			return err
+		}
+		access, err := edit.accessOf(post)
 		if err != nil {
 			return err
 		}
@@ -61,14 +78,26 @@ func (s *Service) Edit(ctx context.Context, viewer social.ID, ref social.Ref, ed
 		if err := checkEditedAddressees(tx, viewer, without(body.MentionIDs, post.MentionIDs), post.SubjectAuthorID, answered); err != nil {
 			return err
 		}
-		if changed = !body.Equal(post.Body); !changed {
+		if changed = !body.Equal(post.Body) || !access.Equal(post.Access); !changed {
 			return nil
 		}
-		now, err := tx.Now()
-		if err != nil {
-			return err
-		}
-		return revise(tx, revision{post: post, body: body, editedAt: &now})
+		return storeEdit(tx, revision{post: post, body: body, editedAt: post.EditedAt})
 	})
 	return post, changed, err
+}
+
+func storeEdit(tx *postgres.Tx, r revision) error {
+	now, err := tx.Now()
+	if err != nil {
+		return err
+	}
+	if !r.body.Equal(r.post.Body) {
+		r.editedAt = &now
+	}
+	if r.post.Audience.IsWiderThan(r.post.Audience) { // A backend's older change must not open the post again.
+		if _, err := tx.AdvanceAsOf(postgres.AudienceAsOf, map[social.ID]*social.Millis{r.post.ID: &now}); err != nil {
+			return err
+		}
+	}
+	return revise(tx, r)
 }

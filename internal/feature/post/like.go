@@ -1,9 +1,10 @@
 package post
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
-	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/feature/external"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
@@ -20,17 +21,28 @@ func newLikeBatcher(store *postgres.Store) *postgres.Batcher[external.Act, bool]
 	})
 }
 
-// SetLike likes or unlikes a post. An unlike also holds for a post that the viewer cannot see.
-func (s *Service) SetLike(ctx context.Context, viewer social.ID, ref social.Ref, on bool) (changed bool, err error) {
+// Like likes a post, or changes the reaction of a like. The reaction must have passed Reactions().Check,
+// or be empty, which leaves that of a like as it is.
+func (s *Service) Like(ctx context.Context, viewer social.ID, ref social.Ref, reaction string) (changed bool, err error) {
 	if err := ref.Expect(social.PostKinds()...); err != nil {
 		return false, err
 	}
-	changed, err = s.likes.Do(ctx, external.UserAct(viewer, "postId", ref, on))
-	if !on {
-		err = social.IgnoreNotFound(err)
-	}
-	return changed, err
+	like := external.UserAct(viewer, "postId", ref, true)
+	like.Reaction = reaction
+	return s.likes.Do(ctx, like)
 }
+
+// Unlike takes a like back, also from a post that the viewer cannot see.
+func (s *Service) Unlike(ctx context.Context, viewer social.ID, ref social.Ref) (changed bool, err error) {
+	if err := ref.Expect(social.PostKinds()...); err != nil {
+		return false, err
+	}
+	changed, err = s.likes.Do(ctx, external.UserAct(viewer, "postId", ref, false))
+	return changed, social.IgnoreNotFound(err)
+}
+
+// Reactions returns the names that a like can have.
+func (s *Service) Reactions() social.Reactions { return s.store.Reactions() }
 
 // SyncLikes makes users like posts, or stop. The application owns the likes, so no block stops one.
 func SyncLikes(b *external.Batch, likes []external.Relation) ([]external.Result, error) {
@@ -39,34 +51,31 @@ func SyncLikes(b *external.Batch, likes []external.Relation) ([]external.Result,
 
 // setLikes locks, checks, stores, notifies and records likes and unlikes of different pairs.
 func setLikes(tx *postgres.Tx, likes []external.Act, byService bool) ([]external.Result, error) {
-	results, err := checkLikes(tx, likes, byService)
+	results, authors, err := lockPostsAndUsers(tx, likes, byService)
+	if err == nil && !byService {
+		err = refuseAcrossBlocks(tx, likes, authors, results)
+	}
 	if err != nil {
 		return nil, err
 	}
-	var accepted []external.Act
-	for i, l := range likes {
-		if results[i].Err == nil {
-			accepted = append(accepted, l)
-		}
-	}
-	changed, err := external.SetPairs(tx, tables.Likes, accepted)
+	switched, renamed, err := storeLikes(tx, notRefused(likes, results))
 	if err != nil {
 		return nil, err
 	}
 	var activities []social.Activity
 	var events []social.Event
 	for i, l := range likes {
-		if results[i].Value = results[i].Err == nil && changed[l.Pair()]; !results[i].Value {
+		if results[i].Value = switched[l.Pair()] || renamed[l.Pair()]; !results[i].Value {
 			continue
 		}
-		if l.Notifies() {
+		if switched[l.Pair()] && l.Notifies() {
 			activities = append(activities, social.Activity{Kind: social.ActivityLike, Actor: l.User, Subject: l.Target})
 		}
-		kind := social.EventUnliked
+		event := social.Event{Kind: social.EventUnliked, Actor: social.UserRef(l.User), Subject: l.Target}
 		if l.On {
-			kind = social.EventLiked
+			event.Kind, event.Reaction = social.EventLiked, new(cmp.Or(l.Reaction, tx.Reactions().Names[0]))
 		}
-		events = append(events, social.Event{Kind: kind, Actor: social.UserRef(l.User), Subject: l.Target})
+		events = append(events, event)
 	}
 	if err := tx.Notify(activities...); err != nil {
 		return nil, err
@@ -74,39 +83,32 @@ func setLikes(tx *postgres.Tx, likes []external.Act, byService bool) ([]external
 	return results, tx.Record(events...)
 }
 
-// checkLikes locks the posts and the users, and returns results that have only the refusals.
-func checkLikes(tx *postgres.Tx, likes []external.Act, byService bool) ([]external.Result, error) {
-	posts, err := tx.LockPosts(collect.Map(likes, func(l external.Act) postgres.PostTarget {
-		return postgres.PostTarget{UserTarget: l.UserTarget, EvenIfUnseen: byService || !l.On}
-	}))
+// storeLikes reports which likes it has added or removed, and which have only got another reaction.
+func storeLikes(tx *postgres.Tx, likes []external.Act) (switched, renamed map[social.Pair]bool, err error) {
+	add, remove, err := external.Current(tx, tables.Likes, likes)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	var actors []social.ID
-	var blockable []social.Pair
-	for _, l := range likes {
-		if post, found := posts[l.UserTarget]; found {
-			actors = append(actors, l.User)
-			if l.On && !byService {
-				blockable = append(blockable, social.Pair{User: l.User, Object: post.Author})
-			}
+	if switched, err = tx.SetPairs(tables.Likes, add, remove); err != nil {
+		return nil, nil, err
+	}
+	renamed, err = tx.ChangeReactions(slices.DeleteFunc(add, func(like postgres.NewPair) bool { return like.Reaction == "" || switched[like.Pair] }))
+	return switched, renamed, err
+}
+
+// refuseAcrossBlocks refuses each like whose user has a block with the post's author.
+func refuseAcrossBlocks(tx *postgres.Tx, likes []external.Act, authors []social.ID, results []external.Result) error {
+	var pairs []social.Pair
+	for i, l := range likes {
+		if l.On && results[i].Err == nil {
+			pairs = append(pairs, social.Pair{User: l.User, Object: authors[i]})
 		}
 	}
-	users, err := tx.LockUsers(actors...)
-	if err != nil {
-		return nil, err
-	}
-	blocked, err := tx.Blocked(blockable)
-	results := make([]external.Result, len(likes))
+	blocked, err := tx.Blocked(pairs)
 	for i, l := range likes {
-		switch post, found := posts[l.UserTarget]; {
-		case !found:
-			results[i].Err = social.NotFound(social.PostKinds()...)
-		case users[l.User] == nil:
-			results[i].Err = postgres.ErrActorDeleted()
-		case l.On && blocked[social.Pair{User: l.User, Object: post.Author}]:
+		if l.On && results[i].Err == nil && blocked[social.Pair{User: l.User, Object: authors[i]}] {
 			results[i].Err = postgres.ErrBlocked()
 		}
 	}
-	return results, err
+	return err
 }

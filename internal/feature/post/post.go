@@ -1,4 +1,4 @@
-// Package post changes blogs, questions and comments, and their likes and reposts.
+// Package post changes blogs, questions and comments, and their likes, reposts, bookmarks and pins.
 package post
 
 import (

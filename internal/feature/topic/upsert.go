@@ -11,18 +11,10 @@ import (
 
 // Upsert is a backend's change to a topic.
 type Upsert struct {
-	Topic                 social.Reference // by its external id
-	Name, Metadata        social.Change[string]
-	Description, ImageURL social.Change[*string]
-	Restore               bool // make a new topic if this one has been deleted
-	AsOf                  *social.Millis
-}
-
-func (u Upsert) applyTo(topic *social.TopicDetails) {
-	u.Name.Apply(&topic.Name)
-	u.Description.Apply(&topic.Description)
-	u.ImageURL.Apply(&topic.ImageURL)
-	u.Metadata.Apply(&topic.Metadata)
+	Topic   social.Reference // by its external id
+	Edit    social.DetailsEdit
+	Restore bool // make a new topic if this one has been deleted
+	AsOf    *social.Millis
 }
 
 // SyncTopics creates or updates different topics.
@@ -47,9 +39,9 @@ func SyncTopics(b *external.Batch, upserts []Upsert) ([]external.Result, error) 
 		if topic == nil || outdated[topic.ID] {
 			continue
 		}
-		before := topic.TopicDetails
-		upserts[i].applyTo(&topic.TopicDetails)
-		if results[i].Value = b.ID(upserts[i].Topic) == 0; !reflect.DeepEqual(topic.TopicDetails, before) {
+		before := topic.Details
+		upserts[i].Edit.Apply(&topic.Details)
+		if results[i].Value = b.ID(upserts[i].Topic) == 0; !reflect.DeepEqual(topic.Details, before) {
 			results[i].Value, updated = true, append(updated, topic)
 		}
 	}
@@ -63,7 +55,7 @@ func lockOrCreate(b *external.Batch, upserts []Upsert, results []external.Result
 	fresh := map[bool][]*social.Topic{} // by whether they may have been deleted
 	for i, u := range upserts {
 		topic := &social.Topic{ID: b.ID(u.Topic), ExternalID: u.Topic.ExternalID}
-		u.applyTo(&topic.TopicDetails)
+		u.Edit.Apply(&topic.Details)
 		if results[i].Err = cmp.Or(topic.Check(), b.CheckUpsert(u.Topic, u.Restore, u.AsOf)); results[i].Err != nil {
 			continue
 		}

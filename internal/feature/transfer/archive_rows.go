@@ -32,7 +32,7 @@ func completeUser(row archiveRow) error {
 }
 
 func completeTopic(row archiveRow) error {
-	return social.TopicDetails{
+	return social.Details{
 		Name: row.text("name"), Description: row.optionalText("description"), ImageURL: row.optionalText("image_url"), Metadata: row.text("metadata"),
 	}.Check()
 }

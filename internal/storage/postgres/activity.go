@@ -36,10 +36,10 @@ func activityArgs(activities []social.Activity) db.Args {
 // readAfterSQL returns a query for the recipient's notifications of an activity's kind and subject that
 // are unread, or were read after a time. Its conditions are written so that only the index
 // notifications_by_subject_and_read fits them. While the table is small, the planner might otherwise
-// settle on reading every unread notification, or all of the recipient's.
+// settle on reading every unread notification, or all of the recipient's. A recipient of zero is anyone.
 func readAfterSQL(time string) string {
 	return `SELECT id FROM notifications WHERE subject_id = activity.subject AND coalesce(read_ms, 9223372036854775807) > ` + time + `
-		AND kind = activity.kind AND recipient_id + 0 = activity.recipient OFFSET 0`
+		AND kind = activity.kind AND activity.recipient IN (recipient_id + 0, 0) OFFSET 0`
 }
 
 // unreadSQL returns a query for the recipient's unread notification of an activity's kind and subject. There is at most one.
@@ -49,6 +49,7 @@ func unreadSQL() string { return readAfterSQL(`9223372036854775806`) }
 type ActivityState struct {
 	DoneAt *social.Millis // nil if it has been undone
 	Seen   bool           // the recipient can see the actor and any comment, and has not muted or blocked them
+	Muted  bool           // the recipient wants no notification of this kind, or from this thread
 	Told   bool           // the recipient has been notified of this very post, or of such an act within social.QuietFor
 }
 
@@ -88,7 +89,7 @@ func activityStateSQL(kind social.ActivityKind) (string, error) {
 		done = tables.FollowRequests.Row("activity.actor", "activity.subject")
 	case social.ActivityFollowAccepted:
 		// Each acceptance is news, because the recipient has asked for it.
-		done = tables.Follows.Row("activity.subject", "activity.actor")
+		done = tables.Follows.Row("activity.recipient", "coalesce(nullif(activity.subject, activity.recipient), activity.actor)")
 		told = recentActsSQL(`acted_ms = (SELECT created_ms FROM ` + done + `)`)
 	case social.ActivityLike:
 		done = tables.Likes.Row("activity.actor", "activity.subject")
@@ -102,8 +103,13 @@ func activityStateSQL(kind social.ActivityKind) (string, error) {
 		return "", fmt.Errorf("unexpected activity %q", kind)
 	}
 	seen := rule.Viewer{ID: "activity.recipient"}.SeesActivity("activity.actor", comment)
-	return `SELECT (SELECT created_ms FROM ` + done + `), ` + seen + `, EXISTS (` + told + ` OFFSET 0) FROM ` + activitiesSQL + ` ORDER BY n`, nil
+	return `SELECT (SELECT created_ms FROM ` + done + `), ` + seen + `, ` + mutedSQL + `, EXISTS (` + told + ` OFFSET 0)
+		FROM ` + activitiesSQL + ` ORDER BY n`, nil
 }
+
+// mutedSQL is the condition that the recipient has muted the activity's kind, or the thread that its subject is in.
+var mutedSQL = `EXISTS (SELECT FROM users WHERE id = activity.recipient AND activity.kind = ANY (muted_kinds) OFFSET 0)
+	OR ` + tables.MutedThreads.Has("activity.recipient", "(SELECT coalesce(subject_id, id) FROM posts WHERE id = activity.subject)")
 
 // recentActsSQL returns a query for the actor's rows of notification_acts that meet a condition, in the
 // notifications of the activity's kind and subject that are unread or were read in the last @quiet milliseconds.
@@ -128,7 +134,7 @@ func (t *Tx) MarkAcceptedRequests(ended []social.Pair) error {
 		return nil
 	}
 	args := activityArgs(collect.Map(ended, func(request social.Pair) social.Activity {
-		return social.Activity{Kind: social.ActivityFollowRequest, Actor: request.User, Subject: social.UserRef(request.Object), Recipient: request.Object}
+		return social.Activity{Kind: social.ActivityFollowRequest, Actor: request.User, Subject: social.Ref{ID: request.Object}}
 	}))
 	args["quiet"] = social.QuietFor.Milliseconds()
 	return t.exec(`

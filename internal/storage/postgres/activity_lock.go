@@ -8,16 +8,20 @@ import (
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 )
 
-// LockSubjects keeps the posts that some activities are about, and their comments, from being deleted
-// until the transaction ends. It returns the owner of each activity's subject, or zero if either post is gone.
+// LockSubjects keeps the posts and groups that some activities are about, and their comments, from being deleted
+// until the transaction ends. It returns the owner of each activity's subject, or zero if either is gone. For a
+// group that is the activity's recipient.
 func (t *Tx) LockSubjects(activities []social.Activity) ([]social.ID, error) {
-	var posts []int64
+	var posts, groupIDs []social.ID
 	for _, a := range activities {
-		if a.Subject.Kind != social.KindUser {
-			posts = append(posts, int64(a.Subject.ID))
+		if a.Subject.Kind.IsPost() {
+			posts = append(posts, a.Subject.ID)
+		}
+		if a.Subject.Kind == social.KindGroup {
+			groupIDs = append(groupIDs, a.Subject.ID)
 		}
 		if a.Comment != 0 {
-			posts = append(posts, int64(a.Comment))
+			posts = append(posts, a.Comment)
 		}
 	}
 	authors := map[social.ID]social.ID{}
@@ -28,16 +32,19 @@ func (t *Tx) LockSubjects(activities []social.Activity) ([]social.ID, error) {
 			return nil, err
 		}
 	}
+	groups, err := t.HoldGroups(groupIDs...)
 	return collect.Map(activities, func(a social.Activity) social.ID {
 		switch {
 		case a.Comment != 0 && authors[a.Comment] == 0:
 			return 0
 		case a.Subject.Kind == social.KindUser:
 			return a.Subject.ID
+		case groups[a.Subject.ID] != nil:
+			return a.Recipient
 		default:
 			return authors[a.Subject.ID]
 		}
-	}), nil
+	}), err
 }
 
 // LockNotifications makes three things wait until the transaction ends: deleting the activities' actors and

@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/feedline/feedline/internal/base/collect"
@@ -38,7 +39,7 @@ func (t *Tx) DeleteUser(user *social.User) error {
 	}
 	blank := accountRow{User: social.User{ID: user.ID}, Deleted: true}
 	if err := t.run(t.deleteSessions(user.ID), t.tx.NewUpdate().Model(&blank).WherePK().
-		Column("deleted", "external_id", "handle", "handle_key", "name", "avatar_url", "bio", "password_hash", "is_private", "is_suspended")); err != nil {
+		Column("deleted", "external_id", "handle", "handle_key", "name", "avatar_url", "bio", "password_hash", "is_private", "is_suspended", "muted_kinds")); err != nil {
 		return err
 	}
 	return t.enqueue(ClearJob, jobs.Bulk, ClearArgs(user.Ref()))
@@ -63,10 +64,25 @@ func (t *Tx) DeletePost(post *social.Post) error {
 	return t.clear(post.Ref(), post.SubjectID, post.LikeCount+post.RepostCount+post.ReplyCount+post.FollowerCount)
 }
 
+// LockExpiredPosts locks some of the posts that have expired, the longest first. It skips those that others hold.
+func (t *Tx) LockExpiredPosts(limit int) ([]*social.Post, error) {
+	rows, err := db.Models[postRow](t.ctx, t.tx, `
+		FROM posts WHERE `+expiredSQL+` ORDER BY expires_ms LIMIT @size::int FOR `+forWrite+` SKIP LOCKED`, db.Args{"size": limit})
+	return collect.Map(rows, func(row *postRow) *social.Post { return &row.Post }), err
+}
+
+// HasExpiredPosts reports whether any expired post waits to be deleted.
+func (s *Store) HasExpiredPosts(ctx context.Context) (bool, error) {
+	return db.QueryRow[bool](ctx, s.db.Reads(), `SELECT true AS has_expired FROM posts WHERE `+expiredSQL+` ORDER BY expires_ms LIMIT 1`, nil)
+}
+
+const expiredSQL = `expires_ms <= ` + rule.NowSQL
+
 // deletePostRows deletes posts and their reports. It waits for any job that is adding a notification about one of them.
 func (t *Tx) deletePostRows(posts []social.ID) error {
 	if err := t.exec(`
-		WITH gone AS (DELETE FROM posts WHERE id = ANY (@ids::bigint[]) RETURNING id, kind, author_id, is_hidden, comment_count, import_key),
+		WITH gone AS (DELETE FROM posts WHERE id = ANY (@ids::bigint[]) 
+			RETURNING id, kind, author_id, is_hidden, audience, in_private_group, comment_count, import_key),
 		closed AS (INSERT INTO closed_roots SELECT id FROM gone WHERE comment_count > 0 AND `+rule.ClosesItsComments("gone")+`)
 		INSERT INTO deleted_keys (kind, key_hash) SELECT kind, sha256(convert_to(import_key, 'UTF8')) FROM gone WHERE import_key IS NOT NULL
 		ON CONFLICT DO NOTHING`, db.Args{"ids": posts}); err != nil {
@@ -94,6 +110,11 @@ func (t *Tx) clear(deleted social.Ref, subject social.ID, counted int) error {
 	if !unfinished {
 		return nil
 	}
+	return t.clearLater(deleted, subject)
+}
+
+// clearLater leaves a deleted object's rows to the job, and has reads leave them out until then.
+func (t *Tx) clearLater(deleted social.Ref, subject social.ID) error {
 	if deleted.Kind != social.KindReport { // No read finds a complaint but through its report.
 		if err := t.exec(`INSERT INTO uncleared (id, kind, subject_id) VALUES (@id, @kind::text::kind, nullif(@subject::bigint, 0))`,
 			db.Args{"id": deleted.ID, "kind": string(deleted.Kind), "subject": subject}); err != nil {
@@ -130,7 +151,11 @@ func clearingTasks(deleted social.Ref) []clearingTask {
 		return func(t *Tx) (bool, error) { return t.clearStep(part, deleted.ID) }
 	})
 	if deleted.Kind == social.KindUser {
-		tasks = append(tasks, func(t *Tx) (bool, error) { return t.clearPostsOf(deleted.ID) })
+		tasks = slices.Insert(tasks, 0, func(t *Tx) (bool, error) { return t.passOnGroup(deleted.ID) })
+		tasks = append(tasks, func(t *Tx) (bool, error) { return t.clearPostsOf("author_id", deleted.ID) })
+	}
+	if deleted.Kind == social.KindGroup {
+		tasks = append(tasks, func(t *Tx) (bool, error) { return t.clearPostsOf("group_id", deleted.ID) })
 	}
 	return append(tasks, func(t *Tx) (bool, error) { return false, t.endClearing(deleted.ID) })
 }
@@ -140,14 +165,14 @@ func (t *Tx) clearStep(part clearing.Part, owners ...social.ID) (found bool, err
 	return rows > 0, err
 }
 
-// clearPostsOf takes one step at clearing some of a deleted user's posts, and deletes them once nothing
-// refers to them. Only that last step locks the posts of others that they comment on.
-func (t *Tx) clearPostsOf(author social.ID) (found bool, err error) {
+// clearPostsOf takes one step at clearing some of the posts that have a deleted user or group in a column, and
+// deletes them once nothing refers to them. Only that last step locks the posts of others that they comment on.
+func (t *Tx) clearPostsOf(column string, owner social.ID) (found bool, err error) {
 	type post struct{ ID, Subject, ReplyTo social.ID }
-	// The lock waits for a like or a reply that was under way when the account was deleted.
+	// The lock waits for a like or a reply that was under way when the owner was deleted.
 	posts, err := db.Query[post](t.ctx, t.tx, `
-		SELECT id, coalesce(subject_id, 0), coalesce(reply_to_id, 0) FROM posts WHERE author_id = @author
-		ORDER BY created_ms DESC, id DESC LIMIT @size::int FOR `+forWrite, db.Args{"author": author, "size": postsPerStep})
+		SELECT id, coalesce(subject_id, 0), coalesce(reply_to_id, 0) FROM posts WHERE `+column+` = @owner
+		ORDER BY created_ms DESC, id DESC LIMIT @size::int FOR `+forWrite, db.Args{"owner": owner, "size": postsPerStep})
 	if err != nil || len(posts) == 0 {
 		return false, err
 	}

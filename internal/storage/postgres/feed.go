@@ -26,7 +26,7 @@ func (s *Store) Feed(ctx context.Context, viewer social.Caller, feed social.Feed
 }
 
 // Inbox reads a span of what a reader's inbox must hold: all that is in their feed, and all that can
-// come into it without a new inbox version. It has markers in the place of reposts.
+// come into it without a new inbox version or a new delivery. It has markers in the place of reposts.
 func (s *Store) Inbox(ctx context.Context, reader social.ID, span social.Span) (social.Stretch, error) {
 	return s.InboxPart(ctx, social.WholeFeed(reader), span)
 }
@@ -92,7 +92,7 @@ func (f feedPlans) scan() string {
 	return `
 		SELECT created_ms, id, kind FROM (
 			SELECT created_ms, id, kind FROM (
-				SELECT created_ms, id, kind, author_id, subject_id, topic_ids FROM posts WHERE ` + inSpanSQL + f.order + `
+				SELECT created_ms, id, kind, author_id, subject_id, topic_ids, group_id FROM posts WHERE ` + inSpanSQL + f.order + `
 				LIMIT coalesce((SELECT 25 * (` + followCountSQL + `) FROM users WHERE id = ` + rule.Reader + `), 0)
 			) p WHERE ` + rule.OfKinds(f.rule.Kinds) + ` AND ` + f.rule.Reaches() + f.order + ` OFFSET 0
 		) reached WHERE EXISTS (SELECT FROM posts p WHERE p.id = reached.id AND ` + f.rule.Keeps() + ` OFFSET 0)` + f.order + spanLimitSQL
@@ -100,16 +100,9 @@ func (f feedPlans) scan() string {
 
 // merge reads the reader's sources one by one, however rare their posts are.
 func (f feedPlans) merge() string {
-	var parts []string
-	for _, source := range rule.Sources() {
-		for _, part := range source.PostsOf(f.rule.Kinds) {
-			owners := f.rule.Owners(source)
-			if part.HasLanes() { // Each lane of a topic is merged as if it were a source.
-				owners = `SELECT * FROM (` + owners + `) topics (owner), LATERAL ` + part.Lanes(f.rule.MayKeepPostsBy(rule.Lane, part.Kind))
-			}
-			parts = append(parts, f.fromOwners(owners, source.MostPerPost, `SELECT created_ms, id, kind FROM `+part.Posts+` AND `+f.rule.Keeps()))
-		}
-	}
+	parts := collect.Map(f.rule.Merges(), func(m rule.Merge) string {
+		return f.fromOwners(m.Owners, m.MostPerPost, `SELECT created_ms, id, kind FROM `+m.Posts+` AND `+f.rule.Keeps())
+	})
 	return `SELECT DISTINCT ON (created_ms, id) * FROM (` + strings.Join(parts, ` UNION ALL `) + `) e` + f.order + spanLimitSQL
 }
 

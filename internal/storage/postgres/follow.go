@@ -28,7 +28,8 @@ func (t *Tx) FollowStates(targets ...social.UserTarget) ([]FollowState, error) {
 		Now        social.Millis
 	}](t.ctx, t.tx, `
 		SELECT (SELECT created_ms FROM `+tables.Follows.Row("a", "b")+`), `+tables.FollowRequests.Has("a", "b")+`,
-			(SELECT created_ms FROM `+tables.RemovedFollowers.Row("b", "a")+`), now_ms() FROM `+pairsSQL,
+			coalesce((SELECT created_ms FROM `+tables.RemovedFollowers.Row("b", "a")+`), (SELECT created_ms FROM `+tables.RemovedMembers.Row("a", "b")+`)),
+			now_ms() FROM `+pairsSQL,
 		pairArgs(collect.Map(targets, social.UserTarget.Pair)))
 	states := make([]FollowState, len(rows))
 	for i, row := range rows {
@@ -48,7 +49,8 @@ type FollowChange struct {
 // ChangeFollows stores changes of follows, with the count and the list at each end. Both ends must be locked.
 // A follow may be removed and then added, which gives it another time.
 func (t *Tx) ChangeFollows(changes []FollowChange) error {
-	var added, removed []FollowChange
+	var added []NewPair
+	var removed []social.Pair
 	var lists []social.ListChange
 	counts := countChanges{}
 	for _, c := range changes {
@@ -57,40 +59,28 @@ func (t *Tx) ChangeFollows(changes []FollowChange) error {
 			return err
 		}
 		if c.Added {
-			added = append(added, c)
+			added = append(added, NewPair{Pair: c.Pair(), Kind: c.Target.Kind, CreatedAt: &c.CreatedAt, AsOf: c.AsOf})
 			counts.addPair(tables.Follows, c.Pair(), 1, c.Target.Kind)
 		} else {
-			removed = append(removed, c)
+			removed = append(removed, c.Pair())
 			counts.addPair(tables.Follows, c.Pair(), -1, c.Target.Kind)
 		}
 		entry := func(of social.Ref) social.Entry {
 			return social.Entry{Position: social.Position{Time: c.CreatedAt, ID: of.ID}, Kind: of.Kind}
 		}
-		lists = append(lists,
-			listChange(social.List{Name: social.Followers, Owner: c.Target.ID}, entry(social.UserRef(c.User)), !c.Added),
-			listChange(social.List{Name: followed, Owner: c.User}, entry(c.Target), !c.Added))
+		lists = append(lists, listChange(social.List{Name: social.Followers, Owner: c.Target.ID}, entry(social.UserRef(c.User)), !c.Added))
+		if followed.HasWindow() {
+			lists = append(lists, listChange(social.List{Name: followed, Owner: c.User}, entry(c.Target), !c.Added))
+		}
 	}
-	if _, err := t.deletePairs(tables.Follows, collect.Map(removed, FollowChange.Pair)); err != nil {
+	if _, err := t.deletePairs(tables.Follows, removed); err != nil {
 		return err
 	}
-	if err := t.insertFollows(added); err != nil {
+	if _, err := t.insertPairs(tables.Follows, added); err != nil {
 		return err
 	}
 	if err := t.changeCounts(counts); err != nil {
 		return err
 	}
 	return t.changeLists(lists)
-}
-
-func (t *Tx) insertFollows(follows []FollowChange) error {
-	if len(follows) == 0 {
-		return nil
-	}
-	args := pairArgs(collect.Map(follows, FollowChange.Pair))
-	args["kinds"] = collect.Map(follows, func(f FollowChange) string { return string(f.Target.Kind) })
-	args["times"] = collect.Map(follows, func(f FollowChange) int64 { return int64(f.CreatedAt) })
-	args["as_of"] = collect.Map(follows, func(f FollowChange) *int64 { return (*int64)(f.AsOf) })
-	return t.exec(`
-		INSERT INTO follows (follower_id, target_id, target_kind, created_ms, as_of_ms)
-		SELECT * FROM unnest(@a::bigint[], @b::bigint[], @kinds::text[]::kind[], @times::bigint[], @as_of::bigint[])`, args)
 }

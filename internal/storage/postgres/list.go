@@ -32,7 +32,7 @@ func (s *Store) Lists(ctx context.Context, viewer social.Caller, query social.Li
 			social.Entry
 			Span int
 		}
-		args["spans"] = encodeSpans(spans)
+		args["spans"], args["reaction"] = encodeSpans(spans), s.reactions.Stored(query.Reaction)
 		err = db.ForEach(ctx, s.db.Reads(), listsSQL(parts, query.OldestFirst), args, func(row placed) {
 			stretches[row.Span].Entries = append(stretches[row.Span].Entries, row.Entry)
 		})
@@ -88,6 +88,9 @@ func listOrder(oldestFirst bool) string {
 
 // listParts returns queries for the time, id and kind of the entries of one list. They name its owner as owner.
 func listParts(v rule.Viewer, query social.ListQuery) (parts []string, err error) {
+	if query.Reaction != "" { // The index likes_by_reaction explains the sum.
+		return []string{otherEnds(v, query, tables.Likes, `reaction = @reaction::text AND post_id + 0`, tables.Likes.User, social.KindUser)}, nil
+	}
 	for _, table := range tables.AllPairs {
 		if table.UserList == query.Name {
 			return []string{otherEnds(v, query, table, table.User, table.Object, table.ObjectKinds[0])}, nil
@@ -108,14 +111,14 @@ func listParts(v rule.Viewer, query social.ListQuery) (parts []string, err error
 		return `SELECT created_ms, id, kind FROM ` + from + ` AND ` + v.CanSeePost("p")
 	}
 	postsOf := func(part rule.Part) string {
-		if !part.HasLanes() {
+		if part.Lanes == (rule.Lanes{}) {
 			return posts(part.Posts)
 		}
-		shown := v.MaySeePostsBy(rule.Lane, part.Kind)
+		shown := v.MaySeeLaneOf(part)
 		if query.WithoutMuted {
-			shown += ` AND ` + rule.Lane + ` NOT IN (` + rule.Silenced(v.ID) + `)`
+			shown += ` AND ` + rule.LaneOwner + ` NOT IN (` + rule.Silenced(v.ID) + `)`
 		}
-		return `SELECT e.* FROM ` + part.Lanes(shown) + `, LATERAL ` + firstInSpan(posts(part.Posts), query.OldestFirst) + ` e`
+		return `SELECT e.* FROM ` + part.Lanes.Where(shown) + `, LATERAL ` + firstInSpan(posts(part.Posts), query.OldestFirst) + ` e`
 	}
 	switch query.Name { //nolint:exhaustive // The lists of pairs are above.
 	case social.Reports:
@@ -123,10 +126,7 @@ func listParts(v rule.Viewer, query social.ListQuery) (parts []string, err error
 	case social.CommonFollowees:
 		return commonFollowees(v), nil
 	case social.Outbox:
-		// An id is of one kind, so the parts of all other kinds are empty.
-		for _, source := range rule.Sources() {
-			parts = append(parts, collect.Map(source.PostsOf(query.Kinds), postsOf)...)
-		}
+		parts = collect.Map(rule.OutboxParts(query.Kinds), postsOf)
 		if query.IncludeReposts {
 			wanted := `(p.author_id = ` + v.ID + ` OR ` + rule.NotSilenced(v.ID) + `)`
 			parts = append(parts, `SELECT created_ms, id, 'repost'::kind FROM reposts WHERE user_id = owner AND `+showsPost(v, query, "post_id", wanted))
@@ -137,7 +137,12 @@ func listParts(v rule.Viewer, query social.ListQuery) (parts []string, err error
 			parts = append(parts, postsOf(rule.TopicPart("0", kind)))
 		}
 		return parts, nil
+	case social.PinnedPosts:
+		return []string{`SELECT pinned_ms, id, kind FROM ` + pinsSQL("owner") + ` AND ` + v.CanSeePost("p")}, nil
 	case social.Comments:
+		if v.Service && !query.WithoutMuted { // A comment neither expires nor has a group, so this needs only an index.
+			return []string{`SELECT created_ms, id, kind FROM posts WHERE subject_id = owner AND ` + rule.NotDeleted("author_id")}, nil
+		}
 		return []string{posts(`posts p WHERE subject_id = owner`)}, nil
 	case social.TopLevelComments:
 		replies := firstInSpan(posts(`posts p WHERE reply_to_id = unseen.id`), query.OldestFirst)

@@ -38,6 +38,11 @@ type topicRow struct {
 	social.Topic
 }
 
+type groupRow struct {
+	bun.BaseModel `bun:"table:groups"`
+	social.Group
+}
+
 type reportRow struct {
 	bun.BaseModel `bun:"table:reports,alias:r"`
 	social.Report
@@ -81,5 +86,6 @@ type pulledRow struct {
 func (r *postRow) entry() (social.ID, *social.Post)       { return r.ID, &r.Post }
 func (r *userRow) entry() (social.ID, *social.User)       { return r.ID, &r.User }
 func (r *topicRow) entry() (social.ID, *social.Topic)     { return r.ID, &r.Topic }
+func (r *groupRow) entry() (social.ID, *social.Group)     { return r.ID, &r.Group }
 func (r *sessionRow) entry() (social.ID, *social.Session) { return r.ID, &r.Session }
 func (r *reportRow) entry() (social.ID, *social.Report)   { return r.ID, &r.Report }

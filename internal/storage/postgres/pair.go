@@ -51,9 +51,11 @@ type NewPair struct {
 	social.Pair
 	CreatedAt *social.Millis // nil for now
 	AsOf      *social.Millis // nil unless a backend gave one
+	Kind      social.Kind    // the object's
+	Reaction  string         // of a like; empty for the first of the server's reactions
 }
 
-// SetPairs removes and then adds rows of a table that has no columns but the two ends and their times. It keeps
+// SetPairs removes and then adds rows of a table, with all the columns that its description names. It keeps
 // their counts, and reports which pairs changed. Both ends of each must be locked.
 func (t *Tx) SetPairs(table tables.Pairs, add []NewPair, remove []social.Pair) (changed map[social.Pair]bool, err error) {
 	removed, err := t.deletePairs(table, remove)
@@ -89,13 +91,23 @@ func (t *Tx) insertPairs(table tables.Pairs, pairs []NewPair) ([]social.Pair, er
 	if len(pairs) == 0 {
 		return nil, nil
 	}
-	columns, values := table.User+`, `+table.Object+`, created_ms`, `a, b, coalesce(at, now_ms())`
+	args, columns, arrays := newPairArgs(pairs), "", ""
 	if table.HasAsOf {
-		columns, values = columns+`, as_of_ms`, values+`, as_of`
+		columns, arrays = columns+`, as_of_ms`, arrays+`, @as_of::bigint[]`
 	}
+	if table.KindColumn != "" {
+		args["kinds"] = collect.Map(pairs, func(p NewPair) string { return string(p.Kind) })
+		columns, arrays = columns+`, `+table.KindColumn, arrays+`, @kinds::text[]::kind[]`
+	}
+	if table.HasReaction {
+		args["reactions"] = t.storedReactions(pairs)
+		columns, arrays = columns+`, reaction`, arrays+`, @reactions::text[]`
+	}
+	ends := table.User + `, ` + table.Object
 	return db.Query[social.Pair](t.ctx, t.tx, `
-		INSERT INTO `+table.Table+` (`+columns+`) SELECT `+values+` FROM `+newPairsSQL+`
-		ON CONFLICT DO NOTHING RETURNING `+table.User+`, `+table.Object, newPairArgs(pairs))
+		INSERT INTO `+table.Table+` (created_ms, `+ends+columns+`) SELECT coalesce(at, now_ms()), `+ends+columns+`
+		FROM unnest(@times::bigint[], @a::bigint[], @b::bigint[]`+arrays+`) pair (at, `+ends+columns+`)
+		ON CONFLICT DO NOTHING RETURNING `+ends, args)
 }
 
 // deletePairs returns the pairs that were there. It costs one index probe for each.
@@ -107,6 +119,15 @@ func (t *Tx) deletePairs(table tables.Pairs, pairs []social.Pair) ([]social.Pair
 		DELETE FROM `+table.Table+` WHERE ctid = ANY (ARRAY(
 			SELECT found.ctid FROM `+pairsSQL+`, LATERAL (SELECT ctid FROM `+table.Row("a", "b")+` OFFSET 0) found))
 		RETURNING `+table.User+`, `+table.Object, pairArgs(pairs))
+}
+
+// Holds reports which of some pairs a table has.
+func (t *Tx) Holds(table tables.Pairs, pairs ...social.Pair) (map[social.Pair]bool, error) {
+	if len(pairs) == 0 {
+		return nil, nil
+	}
+	found, err := db.Query[social.Pair](t.ctx, t.tx, `SELECT a, b FROM `+pairsSQL+` WHERE `+table.Has("a", "b"), pairArgs(pairs))
+	return collect.Set(found), err
 }
 
 // Blocked reports between which pairs of users there is a block, whoever made it. An id of zero is nobody.

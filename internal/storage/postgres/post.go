@@ -37,7 +37,10 @@ type PostTarget struct {
 }
 
 // LockedPost is what LockPosts tells of a post. Subject is zero unless it is a comment.
-type LockedPost struct{ Author, Subject social.ID }
+type LockedPost struct {
+	Author, Subject, Group social.ID
+	WhoCanComment          social.Commenters
+}
 
 // LockPosts is LockPost for many targets, and returns the posts that it found. It locks the newest first,
 // because every write locks a comment before its subject.
@@ -56,8 +59,10 @@ func (t *Tx) LockPosts(targets []PostTarget) (map[social.UserTarget]LockedPost, 
 	canSee := `CASE WHEN target.unseen THEN ` + rule.Unrestricted.CanSeePost("p") + ` ELSE ` + rule.Viewer{ID: "target.viewer"}.CanSeePost("p") + ` END`
 	posts := map[social.UserTarget]LockedPost{}
 	return posts, db.ForEach(t.ctx, t.tx, `
-		SELECT n - 1, post.author_id, coalesce(post.subject_id, 0) FROM unnest(@a::bigint[], @b::bigint[], @kinds::text[], @unseen::boolean[])
-			WITH ORDINALITY target (viewer, id, kind, unseen, n), LATERAL (SELECT author_id, subject_id `+t.lockPostSQL(canSee, "target.id", "target.kind")+`) post`,
+		SELECT n - 1, post.* FROM unnest(@a::bigint[], @b::bigint[], @kinds::text[], @unseen::boolean[])
+			WITH ORDINALITY target (viewer, id, kind, unseen, n), LATERAL (
+				SELECT author_id, coalesce(subject_id, 0) AS subject, coalesce(group_id, 0) AS in_group, coalesce(who_can_comment, '') AS commenters
+				`+t.lockPostSQL(canSee, "target.id", "target.kind")+`) post`,
 		args, func(row found) { posts[targets[row.Place].UserTarget] = row.LockedPost })
 }
 
@@ -85,6 +90,33 @@ func (t *Tx) AuthorOf(post social.ID) (author social.ID, err error) {
 		_, err = t.scan(t.tx.NewSelect().Model((*postRow)(nil)).Column("author_id").Where("id = ?", post), &author)
 	}
 	return author, err
+}
+
+// IsAdminOver reports whether a user is an admin of the group that a post's root is in.
+func (t *Tx) IsAdminOver(user social.ID, post *social.Post) (bool, error) {
+	return db.QueryRow[bool](t.ctx, t.tx, `
+		SELECT true FROM posts root WHERE id = @root AND NOT `+rule.Ended("root")+` AND `+rule.NotDeleted("author_id")+`
+			AND `+tables.Admins.Has("@user::bigint", "root.group_id"), db.Args{"user": user, "root": cmp.Or(post.SubjectID, post.ID)})
+}
+
+// pinsSQL returns a FROM clause for the pinned posts p of a user or a group.
+func pinsSQL(owner string) string {
+	return `posts p WHERE coalesce(group_id, author_id) = ` + owner + ` AND pinned_ms IS NOT NULL`
+}
+
+// Pins returns the pinned posts of a locked user or group, parted by whether a viewer can see them.
+func (t *Tx) Pins(viewer social.Caller, owner social.ID) (seen, unseen []social.ID, err error) {
+	v, args := rule.ViewerOf(viewer)
+	args["owner"] = owner
+	pins, err := db.QueryRow[struct{ Seen, Unseen []social.ID }](t.ctx, t.tx, `
+		SELECT array_agg(id) FILTER (WHERE seen), array_agg(id ORDER BY pinned_ms) FILTER (WHERE NOT seen)
+		FROM (SELECT id, pinned_ms, `+v.CanSeePost("p")+` AS seen FROM `+pinsSQL("@owner::bigint")+`) pins`, args)
+	return pins.Seen, pins.Unseen, err
+}
+
+// SetPinned pins a post as of a time, or with nil unpins it.
+func (t *Tx) SetPinned(post social.ID, at *social.Millis) error {
+	return t.run(t.tx.NewUpdate().Model((*postRow)(nil)).Set("pinned_ms = ?", at).Where("id = ?", post))
 }
 
 // countComments adds delta to the counts that include those of some posts that are comments.

@@ -29,7 +29,7 @@ func (p *cachedPost) entry() (social.ID, *cachedPost) {
 func (p *cachedPost) isPartial() bool { return p.LeftOutBytes > 0 }
 
 func (p *cachedPost) bytes() int {
-	n := 250 + len(p.ImportKey) + 8*(len(p.TopicIDs)+len(p.MentionIDs)) + len(p.Title) + len(p.Content) + len(p.Metadata)
+	n := 300 + 100*len(p.ReactionCounts) + len(p.ImportKey) + 8*(len(p.TopicIDs)+len(p.MentionIDs)) + len(p.Title) + len(p.Content) + len(p.Metadata)
 	for _, url := range p.ImageURLs {
 		n += 16 + len(url)
 	}

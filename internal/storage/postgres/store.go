@@ -37,7 +37,8 @@ type Options struct {
 	Tracer     pgx.QueryTracer // sees every statement; may be nil
 	Pace       *pace.Pace      // by default one of its own
 
-	RecordEvents bool // without it, Tx.Record does nothing
+	RecordEvents bool     // without it, Tx.Record does nothing
+	Reactions    []string // the names that a like can have; by default social.DefaultReactions
 }
 
 // Store reads and writes the database.
@@ -46,9 +47,10 @@ type Store struct {
 	Events    *eventlog.Log
 	Repeats   *repeats.Finder // which reposts a feed shows
 
-	opts Options
-	db   *db.DB
-	jobs jobs.Queue
+	opts      Options
+	db        *db.DB
+	jobs      jobs.Queue
+	reactions social.Reactions
 
 	commits   chan struct{}
 	usable    context.Context
@@ -59,6 +61,7 @@ type Store struct {
 	posts       *cache.Rows[cachedPost]
 	wholePosts  *cache.Rows[cachedPost]
 	topics      *cache.Rows[social.Topic]
+	groups      *cache.Rows[social.Group]
 	reposts     *cache.Rows[social.Repost]
 	closedRoots *cache.Rows[struct{}]
 	blocked     *cache.Rows[struct{}] // the users whom someone has blocked
@@ -70,6 +73,7 @@ type Store struct {
 	undelivered  atomic.Pointer[undeliveredCursor]
 	feedStates   coalesce.Func[social.ID, FeedState]
 	listVersions coalesce.Func[social.List, social.ListVersion]
+	marks        coalesce.Func[social.Pair, social.Marks]
 	relations    map[social.Relation]coalesce.Func[social.Pair, bool]
 }
 
@@ -81,7 +85,10 @@ func Open(ctx context.Context, url string, opts Options) (_ *Store, err error) {
 	if opts.Pace == nil {
 		opts.Pace = pace.New()
 	}
-	s := &Store{opts: opts, commits: make(chan struct{}, 1)}
+	if opts.Reactions == nil {
+		opts.Reactions = social.DefaultReactions()
+	}
+	s := &Store{opts: opts, reactions: social.Reactions{Names: opts.Reactions}, commits: make(chan struct{}, 1)}
 	s.usable, s.stopUsing = context.WithCancelCause(context.Background())
 	if s.db, err = db.Open(ctx, url, db.Options{Timeout: opts.Timeout, Log: opts.Log, Fallback: opts.Fallback, Tracer: opts.Tracer, AfterCommit: s.noteCommit}); err != nil {
 		return nil, err
@@ -95,8 +102,9 @@ func Open(ctx context.Context, url string, opts Options) (_ *Store, err error) {
 	s.Repeats = repeats.New(s.db, generationSQL, opts.CacheBytes/32)
 	s.changes = cache.NewChangeLog(s.db, opts.Log, opts.Fallback)
 	s.users = cache.NewRows(s.changes, "users", opts.CacheBytes/4, userBytes, fetchRows(s, cachedUsersSQL, (*cachedUserRow).entry, "NOT deleted"))
-	s.openPostCache(opts.CacheBytes * 9 / 16)
+	s.openPostCache(opts.CacheBytes * 17 / 32)
 	s.topics = cache.NewRows(s.changes, "topics", opts.CacheBytes/32, topicBytes, fetchRows(s, "topics", (*topicRow).entry))
+	s.groups = cache.NewRows(s.changes, "groups", opts.CacheBytes/32, groupBytes, fetchRows(s, "groups", (*groupRow).entry))
 	s.reposts = cache.NewRows(s.changes, "reposts", opts.CacheBytes/32, func(*social.Repost) int { return 32 }, fetchRows(s, withArrival("reposts"), (*arrivedRepostRow).entry))
 	s.sessions = cache.NewRows(s.changes, "sessions", opts.CacheBytes*5/64, sessionBytes, fetchRows(s, "sessions", (*sessionRow).entry))
 	noBytes := func(*struct{}) int { return 0 }
@@ -107,6 +115,7 @@ func Open(ctx context.Context, url string, opts Options) (_ *Store, err error) {
 	s.changes.Listen("late_posts", s.latePosts.Mark)
 	s.feedStates = coalesce.New(s.fetchFeedStates)
 	s.listVersions = coalesce.New(s.fetchListVersions)
+	s.marks = coalesce.New(s.fetchMarks)
 	s.relations = s.relationReaders()
 	return s, nil
 }
@@ -122,7 +131,11 @@ func (s *Store) DB() *db.DB { return s.db }
 
 // Migrate brings the database up to date, and returns the names of the migrations that it applied.
 func (s *Store) Migrate(ctx context.Context) ([]string, error) {
-	return migrate.Up(ctx, s.db, migrations.Files, s.opts.Log)
+	applied, err := migrate.Up(ctx, s.db, migrations.Files, s.opts.Log)
+	if err != nil {
+		return nil, err
+	}
+	return applied, s.loadUnnamedReaction(ctx)
 }
 
 // SyncChanges returns once the caches and listeners have heard of every write committed before the call.

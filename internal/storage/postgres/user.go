@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
@@ -27,17 +28,19 @@ func textBytes(texts ...*string) (n int) {
 // cachedUserRow is a row of cachedUsersSQL: a user, and how many deleted sources their stored counts still include.
 type cachedUserRow struct {
 	social.User
-	UnclearedQuestions, UnclearedTopics int
+	UnclearedQuestions, UnclearedTopics, UnclearedGroups int
 }
 
 var cachedUsersSQL = `(
 	SELECT u.*, gone.* FROM users u, LATERAL (
-		SELECT count(*) FILTER (WHERE kind = 'question') AS uncleared_questions, count(*) FILTER (WHERE kind = 'topic') AS uncleared_topics
-		FROM uncleared WHERE kind IN ('question', 'topic') AND ` + tables.Follows.Has("u.id", "uncleared.id") + `) gone) u`
+		SELECT count(*) FILTER (WHERE kind = 'question') AS uncleared_questions, count(*) FILTER (WHERE kind = 'topic') AS uncleared_topics,
+			count(*) FILTER (WHERE kind = 'group') AS uncleared_groups
+		FROM uncleared WHERE kind IN ('question', 'topic', 'group') AND ` + tables.Follows.Has("u.id", "uncleared.id") + `) gone) u`
 
 func (r *cachedUserRow) entry() (social.ID, *social.User) {
 	r.FollowedQuestionCount -= r.UnclearedQuestions
 	r.FollowedTopicCount -= r.UnclearedTopics
+	r.FollowedGroupCount -= r.UnclearedGroups
 	return r.ID, &r.User
 }
 
@@ -178,7 +181,8 @@ func (t *Tx) CreateUsers(users []*social.User, restore bool) error {
 	byExternalID := collect.ByKey(users, func(u *social.User) string { return u.ExternalID })
 	if err := t.createExternal(references, restore, func() error {
 		return db.ForEach(t.ctx, t.tx, `
-			INSERT INTO users (external_id, `+profileColumnsSQL+`) SELECT * FROM unnest(@external_ids::text[], `+profileArraysSQL+`) ORDER BY 1
+			INSERT INTO users (external_id, `+profileColumnsSQL+`) SELECT external_id, `+profileValuesSQL+`
+			FROM unnest(@external_ids::text[], `+profileArraysSQL+`) p (external_id, `+profileColumnsSQL+`) ORDER BY 1
 			ON CONFLICT DO NOTHING RETURNING id, external_id`, args, func(row externalIDRow) { byExternalID[row.ExternalID].ID = row.ID })
 	}); err != nil {
 		return err
@@ -205,7 +209,7 @@ func (t *Tx) UpdateProfiles(users ...*social.User) error {
 	args := profileArgs(users)
 	args["ids"] = collect.Map(users, func(u *social.User) social.ID { return u.ID })
 	err := t.exec(`
-		UPDATE users u SET (`+profileColumnsSQL+`) = (p.handle, p.handle_key, p.name, p.avatar_url, p.bio, p.is_private)
+		UPDATE users u SET (`+profileColumnsSQL+`) = (`+profileValuesSQL+`)
 		FROM unnest(@ids::bigint[], `+profileArraysSQL+`) p (id, `+profileColumnsSQL+`) WHERE u.id = p.id AND u.id = ANY (@ids::bigint[])`, args)
 	if db.HasCode(err, db.CodeUniqueViolation) {
 		return ErrHandleTaken(users[0].Handle)
@@ -213,10 +217,11 @@ func (t *Tx) UpdateProfiles(users ...*social.User) error {
 	return err
 }
 
-// The columns of a profile, and the arrays of profileArgs that hold them.
+// The columns of a profile, the arrays of profileArgs that hold them, and their values in a row named p.
 const (
-	profileColumnsSQL = `handle, handle_key, name, avatar_url, bio, is_private`
-	profileArraysSQL  = `@handles::text[], @handle_keys::text[], @names::text[], @avatars::text[], @bios::text[], @private::boolean[]`
+	profileColumnsSQL = `handle, handle_key, name, avatar_url, bio, is_private, muted_kinds`
+	profileArraysSQL  = `@handles::text[], @handle_keys::text[], @names::text[], @avatars::text[], @bios::text[], @private::boolean[], @muted::text[]`
+	profileValuesSQL  = `p.handle, p.handle_key, p.name, p.avatar_url, p.bio, p.is_private, string_to_array(nullif(p.muted_kinds, ''), ',')`
 )
 
 func profileArgs(users []*social.User) db.Args {
@@ -227,6 +232,9 @@ func profileArgs(users []*social.User) db.Args {
 		"avatars":     collect.Map(users, func(u *social.User) *string { return u.AvatarURL }),
 		"bios":        collect.Map(users, func(u *social.User) *string { return u.Bio }),
 		"private":     collect.Map(users, func(u *social.User) bool { return u.IsPrivate }),
+		"muted": collect.Map(users, func(u *social.User) string {
+			return strings.Join(collect.Map(u.MutedKinds, func(kind social.ActivityKind) string { return string(kind) }), ",")
+		}),
 	}
 }
 

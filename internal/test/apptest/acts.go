@@ -2,6 +2,7 @@ package apptest
 
 import (
 	"fmt"
+	"maps"
 	"time"
 )
 
@@ -17,7 +18,7 @@ func ActQuery(mutation string) string {
 		"follow": "targetId", "unfollow": "targetId", "like": "postId", "unlike": "postId", "deletePost": "id",
 		"mute": "userId", "unmute": "userId", "block": "userId", "unblock": "userId", "deleteAccount": "userId",
 		"acceptFollowRequest": "userId", "rejectFollowRequest": "userId", "removeFollower": "userId", "removeComment": "id",
-		"repost": "postId", "unrepost": "postId",
+		"repost": "postId", "unrepost": "postId", "deleteGroup": "id",
 	}[mutation]
 	return fmt.Sprintf(`mutation($id: ID!) { %s(%s: $id) { __typename } }`, mutation, argument)
 }
@@ -96,4 +97,43 @@ const ReplyQuery = `mutation($on: ID!, $to: ID, $mentions: [ID!]) {
 func (c *Client) Reply(on, to string, mentions ...string) string {
 	c.t.Helper()
 	return c.Must(ReplyQuery, Vars{"on": on, "to": to, "mentions": mentions}).Get("it.post.id").String()
+}
+
+// PublishQuery publishes a blog with the fields of $input, and returns the new id as "it.post.id".
+const PublishQuery = `mutation($input: PublishBlogInput!) { it: publishBlog(input: $input) { post: blog { id } } }`
+
+// Publish publishes a blog with some fields, and returns its id. Its content is "text" unless they give one.
+func (c *Client) Publish(fields Vars) string {
+	c.t.Helper()
+	input := Vars{"content": "text"}
+	maps.Copy(input, fields)
+	return c.Must(PublishQuery, Vars{"input": input}).Get("it.post.id").String()
+}
+
+// EditQuery edits a post with the fields of $input.
+const EditQuery = `mutation($input: EditPostInput!) { it: editPost(input: $input) { changed } }`
+
+// Edit changes some fields of the client's post.
+func (c *Client) Edit(post string, fields Vars) {
+	c.t.Helper()
+	input := Vars{"id": post}
+	maps.Copy(input, fields)
+	c.Must(EditQuery, Vars{"input": input})
+}
+
+// SwitchQuery is the document of setBookmark, setThreadMuted or setPinned, with the variables $id and $on. It returns "it.changed".
+func SwitchQuery(mutation string) string {
+	return `mutation($id: ID!, $on: Boolean!) { it: ` + mutation + `(postId: $id, on: $on) { changed } }`
+}
+
+// Switch runs a SwitchQuery, and reports whether it changed anything.
+func (c *Client) Switch(mutation, post string, on bool) bool {
+	c.t.Helper()
+	return c.Must(SwitchQuery(mutation), Vars{"id": post, "on": on}).Get("it.changed").Bool()
+}
+
+// Sees reports whether node finds an id for the client.
+func (c *Client) Sees(id string) bool {
+	c.t.Helper()
+	return c.Must(`query($id: ID!) { node(id: $id) { id } }`, Vars{"id": id}).Get("node.id").Exists()
 }

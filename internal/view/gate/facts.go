@@ -6,14 +6,15 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-// facts gathers what the visibility rule asks about some posts. It needs no statement if their roots and
-// authors are cached, none of those is private or deleted, and nobody has blocked the viewer.
+// facts gathers what the visibility rule asks about some posts. It needs no statement if their rows are cached,
+// none is deleted or limited to followers or a group, and nobody has blocked the viewer. In a feed the
+// viewer's filter answers for follows, groups and blocks.
 func (g *Gate) facts(ctx context.Context, posts []*social.Post) ([]social.PostFacts, error) {
 	facts, err := g.rootsAndAuthors(ctx, posts)
 	if err != nil {
 		return nil, err
 	}
-	var private, deleted []social.ID
+	var mustFollow, deleted []social.ID
 	authors := make([]social.ID, 0, len(posts))
 	for _, f := range facts {
 		if f.Post == nil {
@@ -24,30 +25,63 @@ func (g *Gate) facts(ctx context.Context, posts []*social.Post) ([]social.PostFa
 		}
 		if f.Root == nil {
 			deleted = append(deleted, f.Post.SubjectID)
+		} else if f.Root.InPrivateGroup {
+			mustFollow = append(mustFollow, f.Root.GroupID)
 		}
 		if f.RootAuthor == nil {
 			deleted = append(deleted, f.Post.SubjectAuthorID)
-		} else if f.RootAuthor.IsPrivate && f.RootAuthor.ID != g.viewer.UserID {
-			private = append(private, f.RootAuthor.ID)
+		} else if f.RootAuthor.ID != g.viewer.UserID && (f.RootAuthor.IsPrivate || (f.Root != nil && f.Root.Audience == social.AudienceFollowers)) {
+			mustFollow = append(mustFollow, f.RootAuthor.ID)
 		}
 	}
 	closed, err := g.store.ClosedRoots(ctx, deleted)
 	if err != nil {
 		return nil, err
 	}
-	followed, err := g.Related(ctx, social.Follows, private)
+	followed, err := g.Related(ctx, social.Follows, mustFollow)
 	if err != nil {
 		return nil, err
 	}
 	blocking, err := g.Related(ctx, social.BlockedBy, authors)
+	if err != nil {
+		return nil, err
+	}
 	for i := range facts {
 		if f := &facts[i]; f.Post != nil {
 			f.RootClosed = closed[f.Post.SubjectID] || closed[f.Post.SubjectAuthorID]
 			f.FollowsRootAuthor = f.RootAuthor != nil && followed[f.RootAuthor.ID]
 			f.Blocked = blocking[f.Post.AuthorID] || blocking[f.Post.SubjectAuthorID]
+			f.IsMember, f.RootEnded = f.Root != nil && followed[f.Root.GroupID], f.Root != nil && f.Root.HasExpired()
 		}
 	}
-	return facts, err
+	return facts, g.addGroupFacts(ctx, facts)
+}
+
+// addGroupFacts finds which roots have ended with their group, and of which groups the viewer is an admin.
+// It asks the latter only where that would change the rule's answer.
+func (g *Gate) addGroupFacts(ctx context.Context, facts []social.PostFacts) error {
+	var inGroups []*social.PostFacts
+	var groupIDs, ifAdmin []social.ID
+	for i := range facts {
+		if f := &facts[i]; f.Root != nil && f.Root.GroupID != 0 {
+			inGroups, groupIDs = append(inGroups, f), append(groupIDs, f.Root.GroupID)
+			if mayBeAdmin := f.IsMember || !f.Root.InPrivateGroup; mayBeAdmin && !social.CanSeePost(g.viewer, *f) {
+				ifAdmin = append(ifAdmin, f.Root.GroupID)
+			}
+		}
+	}
+	if len(inGroups) == 0 {
+		return nil
+	}
+	groups, err := g.store.Groups(ctx, groupIDs)
+	if err != nil {
+		return err
+	}
+	adminOf, err := g.Related(ctx, social.Administers, ifAdmin)
+	for i, f := range inGroups {
+		f.RootEnded, f.IsAdmin = f.RootEnded || groups[i] == nil, adminOf[groupIDs[i]]
+	}
+	return err
 }
 
 // rootsAndAuthors returns facts that have only the rows.
@@ -97,6 +131,28 @@ func (g *Gate) ClosedLists(ctx context.Context, name social.ListName, owners []*
 	closed = make(map[social.ID]bool, len(owners))
 	for _, owner := range owners {
 		closed[owner.ID] = !social.CanSeeList(g.viewer, name, social.OwnerFacts{Owner: owner.Row(), Followed: followed[owner.ID], Blocking: blocking[owner.ID]})
+	}
+	return closed, err
+}
+
+// ClosedGroupLists is ClosedLists for groups.
+func (g *Gate) ClosedGroupLists(ctx context.Context, name social.ListName, owners []*Group) (closed map[social.ID]bool, err error) {
+	var needMember, needAdmin []social.ID
+	for _, owner := range owners {
+		if !social.CanSeeGroupList(g.viewer, name, owner.Row(), social.Standing{IsMember: true}) {
+			needAdmin = append(needAdmin, owner.ID)
+		} else if !social.CanSeeGroupList(g.viewer, name, owner.Row(), social.Standing{}) {
+			needMember = append(needMember, owner.ID)
+		}
+	}
+	memberOf, err := g.Related(ctx, social.Follows, needMember)
+	if err != nil {
+		return nil, err
+	}
+	adminOf, err := g.Related(ctx, social.Administers, needAdmin)
+	closed = make(map[social.ID]bool, len(owners))
+	for _, owner := range owners {
+		closed[owner.ID] = !social.CanSeeGroupList(g.viewer, name, owner.Row(), social.Standing{IsMember: memberOf[owner.ID], IsAdmin: adminOf[owner.ID]})
 	}
 	return closed, err
 }

@@ -22,7 +22,7 @@ func (g *Gate) FeedFacts(ctx context.Context, filter *social.FeedFilter, posts [
 			continue
 		}
 		facts[i] = social.FeedFacts{
-			Post: post.Row(), SubjectExists: post.rootExists && post.rootAuthorExists,
+			Post: post.Row(), SubjectExists: post.root != nil,
 			ParentAuthor: parentAuthors[post.ReplyToID], DeletedTopics: deletedTopics,
 		}
 		if post.rootAuthorExists {

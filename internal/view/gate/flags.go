@@ -20,6 +20,8 @@ func (g *Gate) Related(ctx context.Context, relation social.Relation, ids []soci
 		return nil, nil
 	case relation == social.Follows && g.filter != nil:
 		return setOf(ids, g.filter.Follows), nil
+	case relation == social.Administers && g.filter != nil:
+		return setOf(ids, g.filter.IsAdminOf), nil
 	case relation == social.BlockedBy && g.filter != nil:
 		return setOf(ids, g.filter.IsBlockedBy), nil
 	case relation == social.BlockedBy: // Every post asks this, and nobody has blocked most viewers.
@@ -31,6 +33,17 @@ func (g *Gate) Related(ctx context.Context, relation social.Relation, ids []soci
 	related, err := g.store.Related(ctx, relation, collect.Map(ids, pair))
 	return setOf(ids, func(id social.ID) bool { return related[pair(id)] }), err
 }
+
+// Marks returns what the viewer has put on some posts. A viewer who is not a user has put nothing.
+func (g *Gate) Marks(ctx context.Context, posts []social.ID) (map[social.Pair]social.Marks, error) {
+	if g.viewer.UserID == 0 || len(posts) == 0 {
+		return nil, nil
+	}
+	return g.store.Marks(ctx, collect.Map(posts, func(id social.ID) social.Pair { return social.Pair{User: g.viewer.UserID, Object: id} }))
+}
+
+// Reactions returns the names that a like can have.
+func (g *Gate) Reactions() social.Reactions { return g.store.Reactions() }
 
 // setOf returns the ids for which something holds. It allocates nothing if there are none.
 func setOf(ids []social.ID, holds func(social.ID) bool) (set map[social.ID]bool) {
@@ -46,8 +59,8 @@ func setOf(ids []social.ID, holds func(social.ID) bool) (set map[social.ID]bool)
 	return set
 }
 
-// WithFeedFilter returns a gate that takes whom the viewer follows, and who has blocked them, from their
-// filter, and so need not ask the database. The filter must have been read for this request.
+// WithFeedFilter returns a gate that takes whom the viewer follows, which groups they run and who has blocked
+// them from their filter, and so need not ask the database. The filter must have been read for this request.
 func (g *Gate) WithFeedFilter(filter *social.FeedFilter) *Gate {
 	knowing := *g
 	knowing.filter = filter

@@ -1,4 +1,4 @@
-// Package gate is the one way from stored rows to a reply. Its User, Post and Topic cannot be made anywhere
+// Package gate is the one way from stored rows to a reply. Its User, Post, Topic and Group cannot be made anywhere
 // else, so holding one proves that the viewer may see it.
 package gate
 
@@ -9,7 +9,7 @@ import (
 	"github.com/feedline/feedline/internal/storage/postgres"
 )
 
-// Object is a *User, a *Post or a *Topic.
+// Object is a *User, a *Post, a *Topic or a *Group.
 type Object interface {
 	Ref() social.Ref
 	passed()
@@ -20,6 +20,7 @@ type (
 	userRow  = social.User
 	postRow  = social.Post
 	topicRow = social.Topic
+	groupRow = social.Group
 )
 
 // User is a user whom the viewer can see.
@@ -31,17 +32,43 @@ func (u *User) Row() *social.User { return u.userRow }
 // Topic is a topic. Everyone can see them all.
 type Topic struct{ *topicRow }
 
+// Group is a group. Everyone can see them all, but not all their lists.
+type Group struct{ *groupRow }
+
+// Row returns the group as it is stored.
+func (g *Group) Row() *social.Group { return g.groupRow }
+
 // Post is a post that the viewer can see.
 type Post struct {
 	*postRow
 	author User
 	repost *Repost
 
-	rootExists, rootAuthorExists bool
+	root                       *social.Post // nil if it is gone, alone or with its author or group
+	rootAuthorExists, isPublic bool
 }
 
 // Author returns the post's author.
 func (p *Post) Author() *User { return &p.author }
+
+// RootGroup returns the id of the group that the post, or a comment's subject, is in. It is zero for none.
+func (p *Post) RootGroup() social.ID {
+	if p.root == nil {
+		return 0
+	}
+	return p.root.GroupID
+}
+
+// RootExpiresAt returns when the post, or a comment's subject, expires. It is nil for never.
+func (p *Post) RootExpiresAt() *social.Millis {
+	if p.root == nil {
+		return nil
+	}
+	return p.root.ExpiresAt
+}
+
+// IsPublic reports whether everyone can see the post.
+func (p *Post) IsPublic() bool { return p.isPublic }
 
 // Row returns the post as it is stored.
 func (p *Post) Row() *social.Post { return p.postRow }
@@ -49,6 +76,7 @@ func (p *Post) Row() *social.Post { return p.postRow }
 func (*User) passed()  {}
 func (*Post) passed()  {}
 func (*Topic) passed() {}
+func (*Group) passed() {}
 
 // Gate lets through what one viewer can see. Its methods keep the order of their arguments, and return
 // nil both for what the viewer cannot see and for what does not exist.
@@ -66,6 +94,11 @@ func New(store *postgres.Store, policy social.Policy, viewer social.Caller) *Gat
 
 // Viewer returns whose gate this is.
 func (g *Gate) Viewer() social.Caller { return g.viewer }
+
+// MayWrite reports whether the viewer is a user who may make writes of a class.
+func (g *Gate) MayWrite(class social.WriteClass) bool {
+	return g.viewer.UserID != 0 && !g.viewer.Suspended && g.policy.CheckWrite(g.viewer, class) == nil
+}
 
 // ShowsExternalID reports whether the viewer may read a user's external id.
 func (g *Gate) ShowsExternalID(user *User) bool { return g.policy.ShowsExternalID(g.viewer, user.ID) }
@@ -89,10 +122,15 @@ func (g *Gate) AdmitPosts(ctx context.Context, rows ...*social.Post) ([]*Post, e
 	}
 	values, posts := make([]Post, len(rows)), make([]*Post, len(rows))
 	for i, f := range facts {
-		if social.CanSeePost(g.viewer, f) { // Whoever sees a post sees its author.
-			values[i], posts[i] = Post{postRow: f.Post, author: User{f.Author}}, &values[i]
-			values[i].rootExists, values[i].rootAuthorExists = f.Root != nil, f.RootAuthor != nil
+		if !social.CanSeePost(g.viewer, f) {
+			continue
 		}
+		values[i], posts[i] = Post{postRow: f.Post, author: User{f.Author}}, &values[i] // Whoever sees a post sees its author.
+		if values[i].rootAuthorExists = f.RootAuthor != nil; f.RootAuthor != nil && !f.RootEnded {
+			values[i].root = f.Root
+		}
+		f.FollowsRootAuthor, f.IsMember, f.IsAdmin, f.Blocked = false, false, false, false
+		values[i].isPublic = social.CanSeePost(social.Caller{}, f)
 	}
 	return posts, nil
 }

@@ -8,12 +8,12 @@ import (
 
 // Load loads objects of any kinds that have existed, in one batch for each table. The zero Ref names nothing.
 func (g *Gate) Load(ctx context.Context, refs ...social.Ref) ([]Object, error) {
-	return g.objects(ctx, refs, rowReaders{users: g.store.Users, posts: g.store.Posts, topics: g.store.Topics})
+	return g.objects(ctx, refs, rowReaders{users: g.store.Users, posts: g.store.Posts, topics: g.store.Topics, groups: g.store.Groups})
 }
 
 // Find is Load for ids from a client.
 func (g *Gate) Find(ctx context.Context, refs ...social.Ref) ([]Object, error) {
-	return g.objects(ctx, refs, rowReaders{users: g.store.FindUsers, posts: g.store.FindPosts, topics: g.store.FindTopics})
+	return g.objects(ctx, refs, rowReaders{users: g.store.FindUsers, posts: g.store.FindPosts, topics: g.store.FindTopics, groups: g.store.FindGroups})
 }
 
 // Lookup is Find for references.
@@ -36,11 +36,12 @@ type rowReaders struct {
 	users  func(context.Context, []social.ID) ([]*social.User, error)
 	posts  func(context.Context, []social.ID) ([]*social.Post, error)
 	topics func(context.Context, []social.ID) ([]*social.Topic, error)
+	groups func(context.Context, []social.ID) ([]*social.Group, error)
 }
 
 func (g *Gate) objects(ctx context.Context, refs []social.Ref, from rowReaders) ([]Object, error) {
 	// Each has a ref's id in its place, or zero.
-	userIDs, topicIDs := make([]social.ID, len(refs)), make([]social.ID, len(refs))
+	userIDs, topicIDs, groupIDs := make([]social.ID, len(refs)), make([]social.ID, len(refs)), make([]social.ID, len(refs))
 	for i, ref := range refs {
 		switch ref.Kind {
 		case social.KindUser:
@@ -48,6 +49,8 @@ func (g *Gate) objects(ctx context.Context, refs []social.Ref, from rowReaders) 
 		case social.KindBlog, social.KindQuestion, social.KindComment, social.KindRepost: // These are entries.
 		case social.KindTopic:
 			topicIDs[i] = ref.ID
+		case social.KindGroup:
+			groupIDs[i] = ref.ID
 		case "", social.KindNotification, social.KindReport:
 		default:
 			return nil, social.UnknownKind(ref.Kind)
@@ -65,6 +68,10 @@ func (g *Gate) objects(ctx context.Context, refs []social.Ref, from rowReaders) 
 	if err != nil {
 		return nil, err
 	}
+	groups, err := from.groups(ctx, groupIDs)
+	if err != nil {
+		return nil, err
+	}
 	users, objects := g.AdmitUsers(userRows...), make([]Object, len(refs))
 	for i := range refs {
 		switch {
@@ -74,6 +81,8 @@ func (g *Gate) objects(ctx context.Context, refs []social.Ref, from rowReaders) 
 			objects[i] = posts[i]
 		case topics[i] != nil:
 			objects[i] = &Topic{topics[i]}
+		case groups[i] != nil:
+			objects[i] = &Group{groups[i]}
 		}
 	}
 	return objects, nil

@@ -48,6 +48,20 @@ const everyCombinationSQL = `
 	WHERE author.id = 1 OR (author.id & 4 = 0 AND (author.id & 3 = 0 OR author.id IN (73, 74))) ORDER BY 3, 2, 5;
 	INSERT INTO closed_roots SELECT id FROM posts WHERE title = 'closed';
 	DELETE FROM posts WHERE title IN ('deleted', 'closed');
+
+	-- A group is private, deleted, followed and run by the viewer as the bits of its id say. Users have a blog
+	-- for each audience and group, some of which expire, with a comment by someone who is drawn.
+	INSERT INTO groups (id, is_private) SELECT id, id & 1 > 0 FROM generate_series(16, 31) id WHERE id & 2 = 0;
+	INSERT INTO uncleared (id, kind) SELECT id, 'group' FROM generate_series(16, 31) id WHERE id & 2 > 0;
+	INSERT INTO follows (follower_id, target_id, target_kind) SELECT 1, id, 'group' FROM generate_series(16, 31) id WHERE id & 12 > 0;
+	INSERT INTO group_admins SELECT 1, id FROM generate_series(16, 31) id WHERE id & 8 > 0;
+	INSERT INTO posts (kind, author_id, content, audience, expires_ms, group_id, in_private_group)
+	SELECT 'blog', author.id, '', audience, expires_ms, nullif(in_group, 15), in_group & 17 = 17
+	FROM users author, unnest('{NULL,followers,author}'::text[]) audience, unnest('{NULL,1,99999999999999}'::bigint[]) expires_ms, generate_series(15, 27) in_group
+	WHERE author.id < 96 AND (expires_ms IS NULL OR in_group < 17 OR in_group > 24) ORDER BY 2, 4, 5, 6;
+	INSERT INTO posts (kind, author_id, subject_id, content)
+	SELECT 'comment', (ARRAY[1, 64, 72, 72, 88, 104])[1 + floor(6 * random())], id, '' FROM posts WHERE kind = 'blog' ORDER BY id;
+
 	INSERT INTO reposts (user_id, post_id, created_ms)
 	SELECT CASE WHEN random() < 0.1 THEN 1 ELSE 64 + 8 * floor(8 * random()) + floor(3 * random() ^ 4) END, id, created_ms + floor(2 * random()) * 1e9
 	FROM posts WHERE random() < 0.3 ORDER BY id;

@@ -87,7 +87,9 @@ func (r *Reader) fromWindow(ctx context.Context, g *gate.Gate, query social.List
 				objects[i] = nil
 			}
 		}
-		if page.Add(views[0].Stretch, objects); page.Done() || len(objects) < span.Limit {
+		// A stretch with nothing to show is likely to be the start of a flood, which SQL skips.
+		found := len(page.Items)
+		if page.Add(views[0].Stretch, objects); page.Done() || len(objects) < span.Limit || len(page.Items) == found {
 			break
 		}
 	}

@@ -10,7 +10,7 @@ import (
 type ImportedTopic struct {
 	Line       int
 	ExternalID string
-	social.TopicDetails
+	social.Details
 	CreatedAt *social.Millis
 }
 

@@ -1,4 +1,4 @@
-// Package clearing removes the rows that refer to deleted users, posts, topics and reports. There may be
+// Package clearing removes the rows that refer to deleted users, posts, topics, groups and reports. There may be
 // millions, so it works in steps that each touch a bounded number. Reads leave those rows out meanwhile,
 // and the stored counts of other objects equal their rows between any two steps.
 package clearing
@@ -23,8 +23,8 @@ type Step struct {
 // step.MaxRows, there are no more.
 type Part func(ctx context.Context, step Step) (found int, err error)
 
-// Parts returns what clears objects of some kinds, in order. A user's posts are not among it: each post
-// has parts of its own.
+// Parts returns what clears objects of some kinds, in order. The posts of a user or a group are not among
+// it: each post has parts of its own.
 func Parts(kinds ...social.Kind) (parts []Part) {
 	if slices.Contains(kinds, social.KindUser) {
 		for _, table := range tables.AllPairs {
@@ -38,6 +38,9 @@ func Parts(kinds ...social.Kind) (parts []Part) {
 	if slices.ContainsFunc(kinds, social.Kind.IsPost) {
 		parts = append(parts,
 			notifications("subject_id"), reposts("reposts"), reposts("undone_reposts"), rows("former_mentions", "post_id"))
+	}
+	if slices.Contains(kinds, social.KindGroup) {
+		parts = append(parts, notifications("subject_id"))
 	}
 	// The parts that lock other users' rows come last, so that a transaction that runs them all holds those briefly.
 	if slices.Contains(kinds, social.KindComment) {

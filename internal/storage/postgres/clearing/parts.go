@@ -1,7 +1,6 @@
 package clearing
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -58,8 +57,9 @@ func pairs(table tables.Pairs, column string, otherEnd []tables.Counter) Part {
 	if len(otherEnd) == 0 {
 		return rows(table.Table, column)
 	}
-	// By their names, posts come before users, which is the order in which every write locks them.
-	slices.SortFunc(otherEnd, func(a, b tables.Counter) int { return cmp.Compare(a.Table, b.Table) })
+	slices.SortFunc(otherEnd, func(a, b tables.Counter) int {
+		return slices.Index(tables.LockOrder, a.Table) - slices.Index(tables.LockOrder, b.Table)
+	})
 	return func(ctx context.Context, step Step) (int, error) {
 		found, err := db.Query[social.Pair](ctx, step.Tx, someRowsSQL(table.User+`, `+table.Object, table.Table, column), step.args())
 		if err != nil || len(found) == 0 {

@@ -54,7 +54,7 @@ func (s *Store) BestPosts(ctx context.Context, q RankingQuery) (Ranking, error) 
 		return v.VisibleAndNotMuted(author) + ` AND ` + author + ` <> ALL ((SELECT @without::bigint[])::bigint[])`
 	}
 	shown := v.CanSeePost("p") + ` AND ` + wanted("p.author_id")
-	laneIsShown := v.MaySeePostsBy(rule.Lane, social.KindBlog) + ` AND ` + wanted(rule.Lane)
+	laneIsShown := v.MaySeeLane(social.KindBlog) + ` AND ` + wanted(rule.LaneOwner)
 	newest := newestSubjects(laneIsShown, limitSQL, func(part rule.Part) string { return `SELECT created_ms, id FROM ` + part.Posts + ` AND ` + shown })
 
 	gain := func(weight string) string {
@@ -70,7 +70,7 @@ func (s *Store) BestPosts(ctx context.Context, q RankingQuery) (Ranking, error) 
 		WITH newest AS (`+newest+`),
 		tiers AS MATERIALIZED (
 			SELECT `+rule.Lane+` AS lane, tier, floor(`+gain("tier")+`)::bigint AS least_gain, ceil(`+gain("tier + (1::bigint << shift) - 1")+`)::bigint AS most_gain
-			FROM `+rule.Lanes("post_tiers", `topic_id = `+topicSQL, laneIsShown)+`,
+			FROM `+rule.Lanes{Table: "post_tiers", Column: "lane", List: `topic_id = ` + topicSQL}.Where(laneIsShown)+`,
 				LATERAL (SELECT tier FROM post_tiers WHERE topic_id = `+topicSQL+` AND lane = `+rule.Lane+` ORDER BY tier DESC LIMIT 1) highest (top_tier),
 				generate_series(0, 32) shift, generate_series(2, 7) high_bits, LATERAL (SELECT high_bits::bigint << shift) t (tier)
 			WHERE (shift = 0 OR high_bits >= 4) AND tier <= top_tier),
@@ -96,7 +96,7 @@ func (s *Store) BestPosts(ctx context.Context, q RankingQuery) (Ranking, error) 
 func newestSubjects(laneCondition, limit string, inLane func(rule.Part) string) string {
 	reads := collect.Map(social.SubjectKinds(), func(kind social.Kind) string {
 		part := rule.TopicPart(topicSQL, kind)
-		return `SELECT e.created_ms, e.id FROM ` + part.Lanes(laneCondition) + `, LATERAL (` + inLane(part) + newestFirstSQL + limit + `) e`
+		return `SELECT e.created_ms, e.id FROM ` + part.Lanes.Where(laneCondition) + `, LATERAL (` + inLane(part) + newestFirstSQL + limit + `) e`
 	})
 	return strings.Join(reads, ` UNION ALL `) + newestFirstSQL + limit
 }
@@ -116,7 +116,7 @@ const maxTopicScan = 10_000
 func (s *Store) FeedOfTopic(ctx context.Context, viewer social.Caller, topic social.ID, limit int) ([]social.ID, error) {
 	feedRule, args := rule.FeedOf(viewer, social.DefaultFeed(viewer.UserID))
 	args["topic"], args["size"] = topic, limit
-	newest := newestSubjects(feedRule.MayKeepPostsBy(rule.Lane, social.KindBlog), ` LIMIT (SELECT @scan::int)`, rule.Part.Entries)
+	newest := newestSubjects(feedRule.MayKeepLane(social.KindBlog), ` LIMIT (SELECT @scan::int)`, rule.Part.Entries)
 	among := func(scan int) ([]social.ID, error) {
 		args["scan"] = scan
 		return db.Query[social.ID](ctx, s.db.Reads(), `

@@ -8,6 +8,7 @@ import (
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 	"github.com/feedline/feedline/internal/storage/postgres/rule"
+	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
 // MaxUnindexed is how many names that wait for the index a search will look through itself.
@@ -16,7 +17,7 @@ const MaxUnindexed = 200
 // SearchResult is what the index knows of a text.
 type SearchResult struct {
 	Matches []social.ID // most followed first
-	Exact   social.ID   // has the text as its handle, or as a topic its external id
+	Exact   social.ID   // has the text as its handle, or as a topic or a group its external id
 	// Unindexed has up to MaxUnindexed+1 users and topics of which the index cannot say whether they match.
 	Unindexed []social.ID
 }
@@ -67,7 +68,7 @@ func (s *Store) search(ctx context.Context, query string, args db.Args, search s
 
 // searchSQL returns the statement that finds the matching entries e for which a condition holds.
 func searchSQL(kind social.Kind, condition string) string {
-	matches, exact := `words LIKE ALL ((SELECT @patterns::text[])::text[]) AND `+condition, `SELECT id FROM topics WHERE external_id = @text`
+	matches, exact := `words LIKE ALL ((SELECT @patterns::text[])::text[]) AND `+condition, `SELECT id FROM `+tables.Of(kind)+` WHERE external_id = @text`
 	if kind == social.KindUser {
 		exact = `SELECT id FROM users WHERE handle_key = @handle`
 	}

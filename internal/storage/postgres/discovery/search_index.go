@@ -103,8 +103,8 @@ func (s *Store) indexSearchBatch(ctx context.Context, after social.ID, lock stri
 
 // SearchWords returns the words of an entry, given the two texts of its column unindexed.
 func SearchWords(kind social.Kind, handle, name string) social.SearchWords {
-	if kind == social.KindTopic {
-		return (&social.Topic{ExternalID: handle, TopicDetails: social.TopicDetails{Name: name}}).SearchWords()
+	if kind != social.KindUser { // A group is found as a topic is.
+		return (&social.Topic{ExternalID: handle, Details: social.Details{Name: name}}).SearchWords()
 	}
 	return social.Profile{Handle: handle, Name: name}.SearchWords()
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
+	"github.com/feedline/feedline/internal/storage/postgres/rule"
 )
 
 // reviewBatch is small because a like waits for the batch if its post has one of the comments.
@@ -17,7 +18,8 @@ const reviewBatch = 500
 func ReviewComments(ctx context.Context, tx db.Tx, author social.ID, below social.Position) (social.Position, error) {
 	// The lock keeps a comment from being deleted between this statement and the next.
 	comments, err := db.Query[social.Position](ctx, tx, `
-		SELECT created_ms, id FROM posts WHERE author_id = @author AND kind = 'comment' AND (created_ms, id) < (@time::bigint, @id::bigint)
+		SELECT created_ms, id FROM posts WHERE author_id = @author AND kind = 'comment' AND `+rule.CircleSQL+` = @author
+			AND (created_ms, id) < (@time::bigint, @id::bigint)
 		ORDER BY created_ms DESC, id DESC LIMIT @size::int FOR KEY SHARE`,
 		db.Args{"author": author, "time": below.Time, "id": below.ID, "size": reviewBatch})
 	if err != nil {

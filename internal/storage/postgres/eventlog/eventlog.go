@@ -99,6 +99,7 @@ type eventRow struct {
 	Kind          social.EventKind
 	CreatedAt     social.Millis `bun:"created_ms"`
 	ByService     bool
+	Details       social.EventDetails `bun:"type:json"`
 
 	Actor, Subject, Recipient                               string
 	ActorExternalID, SubjectExternalID, RecipientExternalID *string
@@ -117,9 +118,10 @@ func (l *Log) Events(ctx context.Context, span EventSpan) ([]*social.LoggedEvent
 	for i, row := range rows {
 		events[i] = &social.LoggedEvent{
 			Cursor: social.EventCursor{Number: row.Number, Key: row.Key}, Kind: row.Kind, CreatedAt: row.CreatedAt, ByService: row.ByService,
-			Actor:     eventObject(row.Actor, row.ActorExternalID),
-			Subject:   eventObject(row.Subject, row.SubjectExternalID),
-			Recipient: eventObject(row.Recipient, row.RecipientExternalID),
+			EventDetails: row.Details,
+			Actor:        eventObject(row.Actor, row.ActorExternalID),
+			Subject:      eventObject(row.Subject, row.SubjectExternalID),
+			Recipient:    eventObject(row.Recipient, row.RecipientExternalID),
 		}
 	}
 	return events, err

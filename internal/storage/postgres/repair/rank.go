@@ -12,7 +12,7 @@ import (
 
 // expectedTiersSQL is what the triggers of post_tiers should keep in it.
 const expectedTiersSQL = `
-	SELECT DISTINCT topic_id, rank_tier(weight) AS tier, created_ms, id AS post_id, author_id, kind
+	SELECT DISTINCT topic_id, rank_tier(weight) AS tier, created_ms, id AS post_id, ` + rule.CircleSQL + ` AS circle, kind
 	FROM posts, ` + discovery.WeightSQL + ` weight, unnest(0::bigint || topic_ids) topic_id
 	WHERE kind <> 'comment' AND weight > 1`
 
@@ -20,7 +20,7 @@ const expectedTiersSQL = `
 func (s *Store) WrongTiers(ctx context.Context) ([]social.ID, error) {
 	return db.Query[social.ID](ctx, s.db.Untimed(), `
 		SELECT DISTINCT post_id FROM (`+expectedTiersSQL+`) expected FULL JOIN post_tiers stored USING (topic_id, tier, created_ms, post_id)
-		WHERE expected.post_id IS NULL OR stored.post_id IS NULL OR lane NOT IN (0, author_id) ORDER BY 1`, nil)
+		WHERE expected.post_id IS NULL OR stored.post_id IS NULL OR lane NOT IN (0, circle) ORDER BY 1`, nil)
 }
 
 // RebuildTiers makes some posts' rows of the rank index afresh.
@@ -29,7 +29,7 @@ func (s *Store) RebuildTiers(ctx context.Context, posts []social.ID) error {
 		`SELECT FROM posts WHERE id = ANY (@ids::bigint[]) ORDER BY id FOR SHARE`,
 		`DELETE FROM post_tiers WHERE post_id = ANY (@ids::bigint[])`,
 		`INSERT INTO post_tiers (topic_id, lane, tier, created_ms, post_id) SELECT topic_id, lane, tier, created_ms, post_id
-		FROM (`+expectedTiersSQL+` AND id = ANY (@ids::bigint[])) expected, lane_of(topic_id, kind, author_id) lane`)
+		FROM (`+expectedTiersSQL+` AND id = ANY (@ids::bigint[])) expected, lane_of(topic_id, kind, circle) lane`)
 }
 
 // WrongUnrankedComments returns the ids of the comments that add to a rank and should not, or the reverse.

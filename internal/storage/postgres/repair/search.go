@@ -9,10 +9,11 @@ import (
 	"github.com/feedline/feedline/internal/storage/postgres/discovery"
 )
 
-// searchableSQL is what the triggers of search_entries take from users and topics.
+// searchableSQL is what the triggers of search_entries take from users, topics and groups.
 const searchableSQL = `
 	SELECT id, 'user'::kind AS kind, follower_count AS followers, ARRAY[handle, name] AS names FROM users WHERE NOT deleted
-	UNION ALL SELECT id, 'topic', follower_count, ARRAY[external_id, name] FROM topics`
+	UNION ALL SELECT id, 'topic', follower_count, ARRAY[external_id, name] FROM topics
+	UNION ALL SELECT id, 'group', follower_count, ARRAY[coalesce(external_id, ''), name] FROM groups`
 
 // WrongSearchEntries returns the ids that the search index lacks, has wrong, or should not have.
 func (s *Store) WrongSearchEntries(ctx context.Context) (wrong []social.ID, err error) {
@@ -43,6 +44,7 @@ func (s *Store) RebuildSearchEntries(ctx context.Context, ids []social.ID) error
 	if err := s.rebuild(ctx, ids,
 		`SELECT FROM users WHERE id = ANY (@ids::bigint[]) ORDER BY id FOR SHARE`,
 		`SELECT FROM topics WHERE id = ANY (@ids::bigint[]) ORDER BY id FOR SHARE`,
+		`SELECT FROM groups WHERE id = ANY (@ids::bigint[]) ORDER BY id FOR SHARE`,
 		`DELETE FROM search_entries WHERE id = ANY (@ids::bigint[])`,
 		`DELETE FROM search_keys WHERE id = ANY (@ids::bigint[])`,
 		`INSERT INTO search_entries (id, kind, followers, unindexed) SELECT * FROM (`+searchableSQL+`) s WHERE id = ANY (@ids::bigint[])`,

@@ -1,76 +1,92 @@
 package rule
 
-import "github.com/feedline/feedline/internal/social"
+import (
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/tables"
+)
 
-// The posts of a topic, and all posts under topic 0, are listed by kind and time in the table topic_posts.
-// Each such list is kept in lanes. An author who floods it gets a lane of their own, whose number is their
-// id, and all other entries are in lane 0. A read merges the lanes, but skips those of authors whom it would
-// not show. So it never reads a flood of posts only to drop them.
+// Some lists are kept in lanes, so that a read never goes through a flood of entries only to drop them. It
+// merges the lanes, and skips those of which it would show nothing.
+//
+// In a list of posts, the number of a lane is a circle. A circle is a set of posts that the same viewers can
+// see: the posts of one private group, or else those of one author that have the same audience. The SQL
+// function circle_of gives a post's circle. Its high bits are one of the sorts below, and the rest is the
+// id of the author or the group.
+//
+// An author's own list has a lane for each circle. The table topic_posts lists the posts of each topic and
+// group, and all posts under topic 0. There a circle gets a lane only if it floods the list, and all other
+// entries are in lane 0.
+const (
+	openCircle      = `0`
+	followersCircle = `1`
+	authorCircle    = `2` // The circle of a private group is of the sort 3.
+)
 
-// Lane is SQL for the lane that is being read.
-const Lane = `lane_id`
+const (
+	// Lane is SQL for the lane that is being read.
+	Lane = `lane_id`
+	// LaneOwner is SQL for the id of the author or the group whose circle that lane is.
+	LaneOwner = `(lane_id & ((1::bigint << 53) - 1))`
+	// CircleSQL is the circle of a row of posts.
+	CircleSQL = `circle_of(author_id, audience, group_id, in_private_group)`
+)
 
-// Part is some of the posts of a source, which one index has in the order of (created_ms, id).
-type Part struct {
-	// Posts is a table p with the columns of posts that the rules read, and a WHERE clause that picks those of
-	// the source named owner. If the part has lanes, it picks those in Lane.
-	Posts string
-	// Kind is empty if the part has posts of several kinds.
-	Kind social.Kind
-	// list is the condition on topic_posts that picks the part's entries. It is empty for a part without lanes.
-	list string
+// Lanes describes a list that is kept in lanes. An index of the table has the lane after the columns that pick the list.
+type Lanes struct {
+	Table, Column string
+	List          string // the condition that picks the list's entries
 }
 
-// TopicPart returns the posts of one kind that have a topic, given SQL for its id. Topic 0 has every post.
-func TopicPart(topic string, kind social.Kind) Part {
-	list := `topic_id = ` + topic + ` AND kind = '` + string(kind) + `'`
-	return Part{Kind: kind, list: list, Posts: `(
-		SELECT entry.*, post.* FROM (` + laneEntries(list) + `) entry,
-			LATERAL (SELECT ` + ruleColumnsSQL + ` FROM posts WHERE id = entry.id OFFSET 0) post
-	) p WHERE true`}
-}
-
-func laneEntries(list string) string {
-	return `SELECT created_ms, post_id AS id, kind FROM topic_posts WHERE ` + list + ` AND lane = ` + Lane
-}
-
-// HasLanes reports whether the part must be read lane by lane.
-func (p Part) HasLanes() bool { return p.list != "" }
-
-// Entries returns a query for the time, id and kind of the posts in one lane. It reads only an index.
-func (p Part) Entries() string { return laneEntries(p.list) }
-
-// Lanes returns a table whose one column is Lane. It has lane 0, and the other lanes for which a condition
-// holds. In that condition, Lane is the id of the lane's author.
-func (p Part) Lanes(condition string) string { return Lanes("topic_posts", p.list, condition) }
-
-// Lanes is Part.Lanes for a list in any table whose index has the lane after the columns that pick the list.
-// It costs one probe of that index for each lane.
-func Lanes(table, list, condition string) string {
-	// The array and the null limit change no result. They make the planner expect one lane instead of fifty,
+// Where returns a table whose one column is Lane. It has lane 0, and the other lanes for which a condition
+// holds. It costs one probe of the index for each lane.
+func (l Lanes) Where(condition string) string {
+	// The null limit changes no result. With the array it makes the planner expect one lane instead of fifty,
 	// which would inflate the statement's cost and have it planned again on every call.
-	return `(SELECT unnest(ARRAY(
+	return `(SELECT unnest(` + l.array(condition) + `) LIMIT (SELECT NULL::int)) lanes (` + Lane + `)`
+}
+
+func (l Lanes) array(condition string) string {
+	return `ARRAY(
 		WITH RECURSIVE found (` + Lane + `) AS (
 			SELECT 0::bigint
-			UNION ALL SELECT next.lane FROM found,
-				LATERAL (SELECT lane FROM ` + table + ` WHERE ` + list + ` AND lane > ` + Lane + ` ORDER BY lane LIMIT 1) next)
-		SELECT * FROM found WHERE CASE WHEN ` + Lane + ` = 0 THEN true ELSE ` + condition + ` END
-	)) LIMIT (SELECT NULL::int)) lanes (` + Lane + `)`
+			UNION ALL SELECT next.lane FROM found, LATERAL (
+				SELECT ` + l.Column + ` FROM ` + l.Table + ` WHERE ` + l.List + ` AND ` + l.Column + ` > ` + Lane + ` ORDER BY 1 LIMIT 1) next (lane))
+		SELECT * FROM found WHERE CASE WHEN ` + Lane + ` = 0 THEN true ELSE ` + condition + ` END)`
 }
 
-// MaySeePostsBy returns a condition that fails only if CanSeePost fails for all of an author's posts of a kind.
-func (v Viewer) MaySeePostsBy(author string, kind social.Kind) string {
-	if v.Service || kind == social.KindComment { // Who sees a comment depends on what it is on.
-		return v.CanSeeUser(author)
+// isInCircle returns a condition that fails only if the audience or the group of the posts in Lane keeps the viewer from them all.
+func (v Viewer) isInCircle() string {
+	if v.Service {
+		return `true`
 	}
-	return NotDeleted(author) + ` AND (` + author + ` = ` + v.ID + ` OR (` + v.CanSeeListsOf(author) + ` AND NOT ` + v.isBlockedBy(author) + `))`
+	follows := tables.Follows.Has(v.ID, LaneOwner)
+	return `CASE WHEN ` + Lane + ` >> 53 = ` + openCircle + ` OR ` + LaneOwner + ` = ` + v.ID + ` THEN true
+		WHEN ` + Lane + ` >> 53 = ` + authorCircle + ` THEN false
+		WHEN ` + follows + ` THEN true
+		WHEN ` + Lane + ` >> 53 = ` + followersCircle + ` THEN ` + v.isAnAdmin() + `
+		ELSE EXISTS (SELECT FROM posts WHERE author_id = ` + v.ID + ` AND ` + CircleSQL + ` = ` + Lane + ` OFFSET 0) END`
 }
 
-// MayKeepPostsBy returns a condition that fails only if Keeps fails for all of an author's posts of a kind.
-func (r Feed) MayKeepPostsBy(author string, kind social.Kind) string {
-	condition := r.viewer.MaySeePostsBy(author, kind) + ` AND ` + author + ` NOT IN (` + Silenced(Reader) + `)`
+// isAnAdmin returns the condition that the viewer is an admin of some group, where they see more than others.
+func (v Viewer) isAnAdmin() string {
+	return `EXISTS (SELECT FROM ` + tables.Admins.Table + ` WHERE user_id = ` + v.ID + ` OFFSET 0)`
+}
+
+// MaySeeLane returns a condition that fails only if CanSeePost fails for all the posts of a kind in Lane.
+// What it asks about an author holds for any group.
+func (v Viewer) MaySeeLane(kind social.Kind) string {
+	if v.Service || kind == social.KindComment { // Who sees a comment depends on what it is on.
+		return v.CanSeeUser(LaneOwner)
+	}
+	return v.CanSeeUser(LaneOwner) + ` AND ` + v.isInCircle() + ` AND (` + LaneOwner + ` = ` + v.ID + ` OR ` + v.isAnAdmin() + `
+		OR (` + v.CanSeeListsOf(LaneOwner) + ` AND NOT ` + v.isBlockedBy(LaneOwner) + `))`
+}
+
+// MayKeepLane returns a condition that fails only if Keeps fails for all the posts of a kind in Lane.
+func (r Feed) MayKeepLane(kind social.Kind) string {
+	condition := r.viewer.MaySeeLane(kind) + ` AND ` + LaneOwner + ` NOT IN (` + Silenced(Reader) + `)`
 	if !r.IncludeOwn {
-		condition += ` AND ` + author + ` <> ` + Reader
+		condition += ` AND ` + LaneOwner + ` <> ` + Reader
 	}
 	return condition
 }

@@ -15,7 +15,7 @@ func (v Viewer) UncountedActors() string {
 }
 
 // SeesActivity returns the condition that the viewer sees an activity, given its actor's id and its
-// comment's, which may be null. Its subject needs no check, because that is the viewer's own or the comment itself.
+// comment's, which may be null. Its subject needs no check, because that is the viewer's own, a group, or the comment itself.
 func (v Viewer) SeesActivity(actor, comment string) string {
 	return `(` + v.seesActor(actor) + ` AND (` + comment + ` IS NULL OR EXISTS (
 		SELECT FROM posts said WHERE said.id = ` + comment + ` AND ` + v.CanSeePost("said") + ` OFFSET 0)))`
@@ -26,7 +26,8 @@ func (v Viewer) SeesActivity(actor, comment string) string {
 func (v Viewer) seesThreadOf(comment string) string {
 	return `EXISTS (
 		SELECT FROM (
-			SELECT -1::bigint AS author_id, false AS is_hidden, subject_id, subject_author_id FROM posts WHERE id = ` + comment + ` OFFSET 0
+			SELECT -1::bigint AS author_id, false AS is_hidden, subject_id, subject_author_id, audience, group_id, in_private_group, expires_ms
+			FROM posts WHERE id = ` + comment + ` OFFSET 0
 		) anyones WHERE ` + v.CanSeePost("anyones") + ` OFFSET 0)`
 }
 
@@ -45,7 +46,7 @@ func (v Viewer) SeesNotification() string {
 // NotificationLanes returns a table of the lanes that may hold a notification which the viewer sees. A lane
 // other than 0 has notifications whose only actor is one user, who has flooded the viewer.
 func (v Viewer) NotificationLanes() string {
-	return Lanes("notifications", `recipient_id = `+v.ID, v.seesActor(Lane))
+	return Lanes{Table: "notifications", Column: "lane", List: `recipient_id = ` + v.ID}.Where(v.seesActor(Lane))
 }
 
 // SeenActivities returns a query for the latest activity that the viewer sees of each actor of the

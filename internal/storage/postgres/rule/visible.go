@@ -1,9 +1,16 @@
 package rule
 
-import "github.com/feedline/feedline/internal/storage/postgres/tables"
+import (
+	"strings"
+
+	"github.com/feedline/feedline/internal/storage/postgres/tables"
+)
 
 // ruleColumnsSQL is what CanSeePost and Keeps read of a post, beside its id and kind.
-const ruleColumnsSQL = `author_id, subject_id, subject_author_id, reply_to_id, is_hidden`
+const ruleColumnsSQL = `author_id, subject_id, subject_author_id, reply_to_id, ` + rootColumnsSQL + `, expires_ms`
+
+// rootColumnsSQL is what CanSeePost reads of a post's root.
+const rootColumnsSQL = `is_hidden, audience, group_id, in_private_group`
 
 // CanSeeUser returns the condition that the viewer can see the user with an id.
 func (v Viewer) CanSeeUser(id string) string {
@@ -40,29 +47,66 @@ func (v Viewer) CanSeeListsOf(user string) string {
 }
 
 // CanSeePost returns the visibility rule, for a row of posts with an alias. It follows social.CanSeePost.
+//
+// The table root has one row, in which a deleted root's columns are null. limited.is_suspended is null for
+// an author who is neither private nor suspended, and false for one who is only private.
 func (v Viewer) CanSeePost(post string) string {
-	author, root, rootAuthor := post+".author_id", post+".subject_id", post+".subject_author_id"
+	author, subject := post+".author_id", post+".subject_id"
+	exists := NotDeleted(author) + ` AND NOT ` + Ended(post)
 	if v.Service {
-		return NotDeleted(author)
+		return exists
 	}
-	return NotDeleted(author) + ` AND CASE
+	rootAuthor := `CASE WHEN ` + subject + ` IS NULL THEN ` + author + ` ELSE ` + post + `.subject_author_id END`
+	return exists + ` AND CASE
 		WHEN ` + author + ` = ` + v.ID + ` THEN true
 		WHEN ` + post + `.is_hidden THEN false
-		WHEN ` + root + ` IS NULL THEN ` + v.CanSeeListsOf(author) + ` AND NOT ` + v.isBlockedBy(author) + `
-		WHEN ` + suspended(author) + ` OR NOT ` + v.CanSeeListsOf(rootAuthor) + ` THEN false
-		WHEN EXISTS (SELECT FROM posts root WHERE root.id = ` + root + ` AND root.is_hidden OFFSET 0) THEN false
-		WHEN EXISTS (SELECT FROM closed_roots closed WHERE closed.id IN (` + root + `, ` + rootAuthor + `) OFFSET 0) THEN false
-		WHEN ` + rootAuthor + ` = ` + v.ID + ` THEN true
-		ELSE NOT ` + v.isBlockedBy(author) + ` AND NOT ` + v.isBlockedBy(rootAuthor) + ` END`
+		WHEN ` + subject + ` IS NOT NULL AND (` + suspended(author) + `
+			OR EXISTS (SELECT FROM closed_roots closed WHERE closed.id IN (` + subject + `, ` + rootAuthor + `) OFFSET 0)) THEN false
+		ELSE (
+			SELECT CASE
+				WHEN root.is_hidden OR limited.is_suspended THEN false
+				WHEN root.is_gone AND (root.audience IS NOT NULL OR root.in_private_group OR NOT limited.is_suspended) THEN false
+				WHEN ` + rootAuthor + ` = ` + v.ID + ` THEN true
+				WHEN root.audience = 'author' THEN false
+				WHEN root.group_id IS NOT NULL AND NOT root.is_gone AND ` + tables.Admins.Has(v.ID, "root.group_id") + ` THEN true
+				WHEN root.in_private_group AND NOT ` + tables.Follows.Has(v.ID, "root.group_id") + ` THEN false
+				WHEN (root.audience = 'followers' OR (NOT limited.is_suspended AND root.in_private_group IS NOT TRUE)) IS TRUE
+					AND NOT ` + tables.Follows.Has(v.ID, rootAuthor) + ` THEN false
+				ELSE NOT ` + v.isBlockedBy(author, rootAuthor) + ` END
+			FROM (` + rootOf(post) + `) root, (SELECT (
+				SELECT is_suspended FROM users WHERE id = ` + rootAuthor + ` AND (is_private OR is_suspended)) OFFSET 0) limited (is_suspended)
+		) END`
+}
+
+// rootOf returns a query for the root of a row of posts. It reads no row unless that is a comment. is_gone
+// says that the root counts as deleted, although its row is still there.
+func rootOf(post string) string {
+	return `
+		SELECT ` + post + `.` + strings.ReplaceAll(rootColumnsSQL, `, `, `, `+post+`.`) + `, false AS is_gone WHERE ` + post + `.subject_id IS NULL
+		UNION ALL SELECT subject.* FROM (SELECT) one_row LEFT JOIN (
+			SELECT ` + rootColumnsSQL + `, ` + Ended("stored") + ` OR NOT (` + NotDeleted("stored.author_id") + `)
+			FROM posts stored WHERE stored.id = ` + post + `.subject_id OFFSET 0
+		) subject ON true WHERE ` + post + `.subject_id IS NOT NULL`
+}
+
+// NowSQL is the time at which a statement began, in milliseconds.
+const NowSQL = `(date_part('epoch', statement_timestamp()) * 1000)::bigint`
+
+// Ended returns the condition that a row of posts has expired, or that its group has been deleted. It then
+// counts as deleted until a job removes it.
+func Ended(post string) string {
+	return `((` + post + `.expires_ms IS NOT NULL AND ` + post + `.expires_ms <= ` + NowSQL + `)
+		OR (` + post + `.group_id IS NOT NULL AND ` + post + `.group_id IN (SELECT id FROM uncleared)))`
 }
 
 // blockers returns a query for the users who have blocked the viewer.
 func (v Viewer) blockers() string { return `SELECT user_id FROM blocks WHERE target_id = ` + v.ID }
 
-// isBlockedBy returns the condition that a user has blocked the viewer. Its first half is worked out once
-// for the statement, and spares most viewers a probe for each row.
-func (v Viewer) isBlockedBy(user string) string {
-	return `(EXISTS (` + v.blockers() + ` OFFSET 0) AND ` + tables.Blocks.Has(user, v.ID) + `)`
+// isBlockedBy returns the condition that one of some users has blocked the viewer. Its first half is worked
+// out once for the statement, and spares most viewers a probe for each row.
+func (v Viewer) isBlockedBy(users ...string) string {
+	return `(EXISTS (` + v.blockers() + ` OFFSET 0) AND EXISTS (
+		SELECT FROM unnest(ARRAY[` + strings.Join(users, ", ") + `]) blocker WHERE ` + tables.Blocks.Has("blocker", v.ID) + `))`
 }
 
 // IsPublic returns the condition that everyone can see a row of posts with an alias.
@@ -77,7 +121,8 @@ func (v Viewer) VisibleAndNotMuted(user string) string {
 // ClosesItsComments returns the condition that deleting a row of posts must keep the comments on it out of
 // sight for good, because not everyone can see it. Blocks need no such record: they go on to apply.
 func ClosesItsComments(post string) string {
-	return `(` + post + `.is_hidden OR NOT ` + Anonymous.CanSeeListsOf(post+".author_id") + `)`
+	return `(` + post + `.is_hidden OR ` + post + `.audience IS NOT NULL OR ` + post + `.in_private_group
+		OR NOT ` + Anonymous.CanSeeListsOf(post+".author_id") + `)`
 }
 
 // ClosesTheirComments is ClosesItsComments for deleting a user with all their posts, which ends their blocks too.

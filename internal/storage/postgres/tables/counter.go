@@ -20,6 +20,9 @@ var (
 	Replies        = Counter{Table: "posts", Column: "reply_count", Counted: "posts", Key: "reply_to_id", Filter: "r.reply_to_id IS NOT NULL"}
 )
 
+// LockOrder lists the tables that keep counts, in the order in which every write locks their rows.
+var LockOrder = []string{"posts", "reports", "topics", "groups", "users"}
+
 // Counters lists every stored count.
 func Counters() []Counter {
 	all := []Counter{CommentsByUser, CommentsOnPost, Replies}
@@ -69,7 +72,7 @@ func CountRowsSQL(rows map[string]string, added bool) (statements []string) {
 	if !added {
 		sign = "-"
 	}
-	for _, table := range []string{"posts", "reports", "topics", "users"} {
+	for _, table := range LockOrder {
 		var changes, groups, sums []string
 		for _, c := range Counters() {
 			if from, ok := rows[c.Counted]; ok && c.Table == table {

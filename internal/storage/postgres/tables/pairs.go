@@ -14,6 +14,7 @@ type Pairs struct {
 	Table        string
 	User, Object string // the two columns, which are unique together
 	KindColumn   string // holds the object's kind, if the objects are of more than one table
+	HasReaction  bool   // it has the column reaction, which holds what social.Reactions.Stored returns
 	HasAsOf      bool   // a backend can sync it, so it has the column as_of_ms
 
 	Relation social.Relation
@@ -37,7 +38,7 @@ type Count struct {
 	Kind social.Kind
 }
 
-var users = []social.Kind{social.KindUser}
+var users, groups = []social.Kind{social.KindUser}, []social.Kind{social.KindGroup}
 
 // The tables of pairs.
 var (
@@ -49,20 +50,24 @@ var (
 			{Column: "followed_user_count", Kind: social.KindUser},
 			{Column: "followed_question_count", Kind: social.KindQuestion},
 			{Column: "followed_topic_count", Kind: social.KindTopic},
+			{Column: "followed_group_count", Kind: social.KindGroup},
 		},
 		ObjectCounts: []Count{
 			{Column: "follower_count", Kind: social.KindUser},
 			{Column: "follower_count", Kind: social.KindQuestion},
 			{Column: "follower_count", Kind: social.KindTopic},
+			{Column: "follower_count", Kind: social.KindGroup},
 		},
 	}
 	FollowRequests = Pairs{
-		Table: "follow_requests", User: "follower_id", Object: "target_id", ObjectKinds: users, HasAsOf: true,
-		Relation: social.Requests, ObjectList: social.FollowRequests,
-		UserCounts: []Count{{Column: "sent_request_count"}}, ObjectCounts: []Count{{Column: "received_request_count"}},
+		Table: "follow_requests", User: "follower_id", Object: "target_id", KindColumn: "target_kind", HasAsOf: true,
+		ObjectKinds: []social.Kind{social.KindUser, social.KindGroup},
+		Relation:    social.Requests, ObjectList: social.FollowRequests,
+		UserCounts:   []Count{{Column: "sent_request_count"}},
+		ObjectCounts: []Count{{Column: "received_request_count", Kind: social.KindUser}, {Column: "received_request_count", Kind: social.KindGroup}},
 	}
 	Likes = Pairs{
-		Table: "likes", User: "user_id", Object: "post_id", ObjectKinds: social.PostKinds(), HasAsOf: true,
+		Table: "likes", User: "user_id", Object: "post_id", ObjectKinds: social.PostKinds(), HasAsOf: true, HasReaction: true,
 		Relation: social.Likes, UserList: social.LikedPosts, ObjectList: social.Likers, Doer: "liker", Done: "liked",
 		ObjectCounts: []Count{{Column: "like_count"}},
 	}
@@ -70,6 +75,14 @@ var (
 		Table: "reposts", User: "user_id", Object: "post_id", ObjectKinds: social.PostKinds(), HasAsOf: true,
 		Relation: social.Reposts, Doer: "reposter", Done: "reposted",
 		ObjectCounts: []Count{{Column: "repost_count"}},
+	}
+	Bookmarks = Pairs{
+		Table: "bookmarks", User: "user_id", Object: "post_id", ObjectKinds: social.PostKinds(), HasAsOf: true,
+		Relation: social.Bookmarked, UserList: social.Bookmarks, Doer: "bookmarker", Done: "bookmarked",
+	}
+	MutedThreads = Pairs{
+		Table: "muted_threads", User: "user_id", Object: "post_id", ObjectKinds: social.SubjectKinds(), HasAsOf: true,
+		Relation: social.MutesThread,
 	}
 	Mutes = Pairs{
 		Table: "mutes", User: "user_id", Object: "target_id", ObjectKinds: users, HasAsOf: true,
@@ -87,6 +100,19 @@ var (
 		Table: "removed_followers", User: "user_id", Object: "follower_id", ObjectKinds: users,
 		Relation: social.Removed,
 	}
+	Admins = Pairs{
+		Table: "group_admins", User: "user_id", Object: "group_id", ObjectKinds: groups, HasAsOf: true,
+		Relation: social.Administers, ObjectList: social.Admins,
+		UserCounts: []Count{{Column: "admin_group_count"}},
+	}
+	Bans = Pairs{
+		Table: "group_bans", User: "user_id", Object: "group_id", ObjectKinds: groups, HasAsOf: true,
+		Relation: social.BannedFrom, ObjectList: social.BannedUsers,
+	}
+	RemovedMembers = Pairs{
+		Table: "removed_members", User: "user_id", Object: "group_id", ObjectKinds: groups,
+		Relation: social.RemovedFrom,
+	}
 	Complaints = Pairs{
 		Table: "complaints", User: "reporter_id", Object: "report_id", ObjectKinds: []social.Kind{social.KindReport},
 		Relation:     social.Complains,
@@ -95,7 +121,10 @@ var (
 )
 
 // AllPairs lists every table of pairs.
-var AllPairs = []Pairs{Follows, FollowRequests, Likes, Reposts, Mutes, Blocks, Dismissals, RemovedFollowers, Complaints}
+var AllPairs = []Pairs{
+	Follows, FollowRequests, Likes, Reposts, Bookmarks, MutedThreads, Mutes, Blocks, Dismissals, RemovedFollowers,
+	Admins, Bans, RemovedMembers, Complaints,
+}
 
 // HasObjects reports whether an object of some kind can be in the table.
 func (p Pairs) HasObjects(kind social.Kind) bool { return slices.Contains(p.ObjectKinds, kind) }

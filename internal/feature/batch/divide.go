@@ -6,12 +6,12 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-// group divides changes into groups that can each share a transaction, and returns the places of each group's
+// divide parts changes into groups that can each share a transaction, and returns the places of each group's
 // changes. Applying the groups in order has the effect of applying the changes in order.
 //
 // A backend's changes come mixed, so a change joins the last group of its kind even if groups of other
 // kinds follow that. It starts a new group if it may depend on a change in any of those, or they on it.
-func group(changes []Change) (groups [][]int) {
+func divide(changes []Change) (groups [][]int) {
 	type sort struct {
 		*kind
 		byID bool

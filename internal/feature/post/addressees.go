@@ -123,3 +123,9 @@ func oneForEach(post *social.Post, activities []social.Activity) (first []social
 	}
 	return first
 }
+
+// notifyWiderAudience notifies the mentioned users who can see a post only now. The job leaves out those who
+// still cannot, and those who were told before.
+func notifyWiderAudience(tx *postgres.Tx, post *social.Post) error {
+	return tx.Notify(oneForEach(post, mentionsOf(post, post.MentionIDs))...)
+}
