@@ -51,28 +51,37 @@ async function populate() {
     viewer.token,
   );
   const { comment } = addComment;
+  const { createGroup } = await run<{ createGroup: { group: { id: string } } }>(
+    'mutation { createGroup(isPrivate: false, input: { name: "A group" }) { group { id } } }',
+    {},
+    viewer.token,
+  );
+  const { group } = createGroup;
   for (const friend of friends) {
     await friend.act(
-      ...[viewer, question, topic].map(({ id }) => `follow(targetId: "${id}")`),
+      ...[viewer, question, topic, group].map(({ id }) => `follow(targetId: "${id}")`),
       ...[blog, question, comment].map(({ id }) => `like(postId: "${id}")`),
       `addComment(input: { subjectId: "${blog.id}", replyToId: "${comment.id}", content: "A reply" })`,
       `addComment(input: { subjectId: "${question.id}", content: "An answer" })`,
-      `publishBlog(input: { content: "On a topic", topicIds: ["${topic.id}"] })`,
+      `publishBlog(input: { content: "On a topic", topicIds: ["${topic.id}"], groupId: "${group.id}" })`,
     );
     const { id } = await friend.publish("By a friend");
     await viewer.act(
       `follow(targetId: "${friend.id}")`,
       `like(postId: "${id}")`,
+      `setBookmark(postId: "${id}", on: true)`,
+      `setGroupAdmin(groupId: "${group.id}", userId: "${friend.id}", on: true)`,
       `report(targetId: "${id}", reason: "A test")`,
     );
   }
   await viewer.act(
     ...muted.map(({ id }) => `mute(userId: "${id}")`),
     ...blocked.map(({ id }) => `block(userId: "${id}")`),
+    ...blocked.map(({ id }) => `setGroupBan(groupId: "${group.id}", userId: "${id}", on: true)`),
     "updateProfile(input: { isPrivate: true })",
   );
   for (const asker of askers) await asker.follow(viewer);
-  const owners = { User: viewer, Blog: blog, Question: question, Comment: comment, Topic: topic };
+  const owners = { User: viewer, Blog: blog, Question: question, Comment: comment, Topic: topic, Group: group };
   return { viewer, service, owners: owners as Record<string, { id: string } | undefined> };
 }
 
@@ -88,6 +97,8 @@ function otherValue(arg: GraphQLArgument) {
   const type = getNamedType(arg.type);
   if (type.name === "Boolean") return !arg.defaultValue;
   if (arg.name === "topicId") return world.owners.Topic?.id;
+  if (arg.name === "groupId") return world.owners.Group?.id;
+  if (arg.name === "reaction") return "love";
   if (!isEnumType(type)) throw new Error(`The test has no value for the argument ${arg.name}.`);
   const value = type.getValues().find(({ name }) => name !== arg.defaultValue)?.name;
   return isListType(getNullableType(arg.type)) ? [value] : value;

@@ -161,9 +161,17 @@ export const typePolicies: TypePolicies = {
     },
   },
   User: {
-    fields: { posts: pages, likedPosts: pages, followers: pages, followees: pages, commonFollowees: pages },
+    fields: {
+      posts: pages,
+      likedPosts: pages,
+      bookmarks: pages,
+      followers: pages,
+      followees: pages,
+      commonFollowees: pages,
+    },
   },
   Topic: { fields: { posts: pages, followers: pages } },
+  Group: { fields: { posts: pages, followers: pages, admins: pages, bannedUsers: pages } },
   Blog: { fields: { comments: pages, likers: pages } },
   Question: { fields: { comments: pages, likers: pages, followers: pages } },
   Comment: { fields: { subject: nullOnceDeleted, replyTo: nullOnceDeleted, replies: pages, likers: pages } },
