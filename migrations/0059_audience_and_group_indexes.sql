@@ -17,6 +17,11 @@ CREATE INDEX CONCURRENTLY posts_by_time_with_all_sources ON posts (created_ms, i
 
 DROP INDEX CONCURRENTLY IF EXISTS posts_by_time_with_sources;
 
+DROP INDEX CONCURRENTLY IF EXISTS posts_limited;
+
+-- The posts that may keep a viewer from the comments on them.
+CREATE INDEX CONCURRENTLY posts_limited ON posts (id) WHERE is_hidden OR audience IS NOT NULL OR group_id IS NOT NULL OR expires_ms IS NOT NULL;
+
 DROP INDEX CONCURRENTLY IF EXISTS posts_by_group;
 
 CREATE INDEX CONCURRENTLY posts_by_group ON posts (group_id, created_ms, id) WHERE group_id IS NOT NULL;

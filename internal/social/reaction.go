@@ -48,7 +48,7 @@ func (r Reactions) Check(name string) error {
 
 // CheckOn is Check for a read of a post. A name that was taken off the list passes if the post still has it.
 func (r Reactions) CheckOn(post *Post, name string) error {
-	if name == r.Unnamed || post.ReactionCounts[name] > 0 {
+	if slices.ContainsFunc(r.Counts(post), func(c ReactionCount) bool { return c.Reaction == name }) {
 		return nil
 	}
 	return r.Check(name)

@@ -39,8 +39,8 @@ func notificationsSQL(v rule.Viewer, ids string) string {
 			SELECT array_agg(actor_id ORDER BY acted_ms DESC, comment_id DESC, actor_id DESC),
 				array_agg(comment_id ORDER BY acted_ms DESC, comment_id DESC, actor_id DESC)
 			FROM (%[2]s LIMIT %[4]d) seen) page (actors, comments)
-		WHERE (SELECT %[1]s)`,
-		v.SeesNotification(), v.SeenActivities(), v.UncountedActors(), social.MaxPageSize, ids)
+		WHERE (SELECT %[1]s) AND page.actors IS NOT NULL`,
+		v.SeesNotificationIf("true"), v.SeenActivities(), v.UncountedActors(), social.MaxPageSize, ids)
 }
 
 // Notifications returns a user's notifications with these ids, in order, with nil for any other id

@@ -44,8 +44,8 @@ func TestBookmarksArePrivateAndFollowTheirPostsOutOfSight(t *testing.T) {
 	assert.Equal(t, []string{older, comment}, listed())
 
 	assert.Equal(t, []string{"true", "false", "true"}, syncAll(s,
-		relationChange("BOOKMARK", "reader", vars{"id": comment}, false, vars{"asOf": day(2)}),
-		relationChange("BOOKMARK", "reader", vars{"id": comment}, true, vars{"asOf": day(1)}),
+		relationChange("BOOKMARK", "reader", vars{"id": comment}, false, vars{"asOf": apptest.DateTime(900)}),
+		relationChange("BOOKMARK", "reader", vars{"id": comment}, true, vars{"asOf": apptest.DateTime(800)}),
 		relationChange("BOOKMARK", "author", vars{"id": comment}, true)))
 	author.Act("deletePost", older)
 	assert.Empty(t, listed())

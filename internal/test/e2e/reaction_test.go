@@ -108,11 +108,14 @@ func TestAnUnknownReactionIsRefusedWithThoseThatAreTaken(t *testing.T) {
 
 func TestReactionsKeepTheirNamesWhenTheListChanges(t *testing.T) {
 	t.Parallel()
-	before := apptest.Start(t, "--reactions", "star,meh")
+	storage := apptest.NewStorage(t)
+	storage.Exec(t, `DELETE FROM unnamed_reaction`) // as it is straight after the migration
+	before := storage.Start(t, "--reactions", "star,meh")
 	a, b, c := before.User("a"), before.User("b"), before.User("c")
 	blog := a.Blog("text")
 	react(a, blog, nil)
 	react(b, blog, "meh")
+	require.Equal(t, 1, storage.Count(t, `likes WHERE reaction = ''`), "it is stored as the likes of earlier releases are")
 
 	after := before.Start(t, "--reactions", "heart")
 	react(c.On(after.Endpoint), blog, nil)

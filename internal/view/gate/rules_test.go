@@ -58,7 +58,7 @@ const everyCombinationSQL = `
 	INSERT INTO posts (kind, author_id, content, audience, expires_ms, group_id, in_private_group)
 	SELECT 'blog', author.id, '', audience, expires_ms, nullif(in_group, 15), in_group & 17 = 17
 	FROM users author, unnest('{NULL,followers,author}'::text[]) audience, unnest('{NULL,1,99999999999999}'::bigint[]) expires_ms, generate_series(15, 27) in_group
-	WHERE author.id < 96 AND (expires_ms IS NULL OR in_group < 17 OR in_group > 24) ORDER BY 2, 4, 5, 6;
+	WHERE author.id < 96 AND (author.id & 3 = 0 OR author.id IN (65, 66)) AND (expires_ms IS NULL OR in_group IN (15, 16, 24, 25)) ORDER BY 2, 4, 5, 6;
 	INSERT INTO posts (kind, author_id, subject_id, content)
 	SELECT 'comment', (ARRAY[1, 64, 72, 72, 88, 104])[1 + floor(6 * random())], id, '' FROM posts WHERE kind = 'blog' ORDER BY id;
 

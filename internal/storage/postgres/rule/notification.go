@@ -35,12 +35,17 @@ func (v Viewer) seesThreadOf(comment string) string {
 // activity that they see. The latest activity, which the row names, nearly always decides that. The others
 // are read only if nothing hides them all: neither their one actor, nor the post that they comment on.
 func (v Viewer) SeesNotification() string {
+	return v.SeesNotificationIf(`(SELECT true FROM (` + v.SeenActivities() + ` LIMIT 1) first)`)
+}
+
+// SeesNotificationIf is SeesNotification with another condition in the place of reading the other activities.
+func (v Viewer) SeesNotificationIf(seesAnother string) string {
 	return `n.recipient_id = ` + v.ID + ` AND CASE
 		WHEN n.actor_count = 0 OR n.subject_id IN (SELECT id FROM uncleared) THEN false
 		WHEN ` + v.SeesActivity("n.latest_actor_id", "n.latest_comment_id") + ` THEN true
 		WHEN n.actor_count = 1 AND NOT ` + v.seesActor("n.latest_actor_id") + ` THEN false
 		WHEN n.latest_comment_id IS NOT NULL AND NOT ` + v.seesThreadOf("n.latest_comment_id") + ` THEN false
-		ELSE (SELECT true FROM (` + v.SeenActivities() + ` LIMIT 1) first) END`
+		ELSE ` + seesAnother + ` END`
 }
 
 // NotificationLanes returns a table of the lanes that may hold a notification which the viewer sees. A lane

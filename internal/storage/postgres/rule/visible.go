@@ -48,8 +48,8 @@ func (v Viewer) CanSeeListsOf(user string) string {
 
 // CanSeePost returns the visibility rule, for a row of posts with an alias. It follows social.CanSeePost.
 //
-// The table root has one row, in which a deleted root's columns are null. limited.is_suspended is null for
-// an author who is neither private nor suspended, and false for one who is only private.
+// The table root has one row, whose columns may be null if the root sets no limit. limited.is_suspended is
+// null for an author who is neither private nor suspended, and false for one who is only private.
 func (v Viewer) CanSeePost(post string) string {
 	author, subject := post+".author_id", post+".subject_id"
 	exists := NotDeleted(author) + ` AND NOT ` + Ended(post)
@@ -78,14 +78,16 @@ func (v Viewer) CanSeePost(post string) string {
 		) END`
 }
 
-// rootOf returns a query for the root of a row of posts. It reads no row unless that is a comment. is_gone
-// says that the root counts as deleted, although its row is still there.
+// rootOf returns a query for the root of a row of posts. For a comment it probes the small index posts_limited,
+// and gives nulls for a subject that is not in it. is_gone says that the root counts as deleted, although its
+// row is still there.
 func rootOf(post string) string {
 	return `
 		SELECT ` + post + `.` + strings.ReplaceAll(rootColumnsSQL, `, `, `, `+post+`.`) + `, false AS is_gone WHERE ` + post + `.subject_id IS NULL
 		UNION ALL SELECT subject.* FROM (SELECT) one_row LEFT JOIN (
 			SELECT ` + rootColumnsSQL + `, ` + Ended("stored") + ` OR NOT (` + NotDeleted("stored.author_id") + `)
-			FROM posts stored WHERE stored.id = ` + post + `.subject_id OFFSET 0
+			FROM posts stored WHERE stored.id = ` + post + `.subject_id
+				AND (is_hidden OR audience IS NOT NULL OR group_id IS NOT NULL OR expires_ms IS NOT NULL) OFFSET 0
 		) subject ON true WHERE ` + post + `.subject_id IS NOT NULL`
 }
 
