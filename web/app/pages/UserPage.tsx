@@ -24,6 +24,7 @@ const UserQuery = graphql(`
       ...Relation
       bio
       isFollowingViewer
+      isPrivate
       viewerCanSeePosts
     }
   }
@@ -105,7 +106,7 @@ export function UserPage({ id, tab }: { id: string; tab: string | undefined }) {
         <NavLink href={`/users/${id}/followers`}>Followers</NavLink>
         <NavLink href={`/users/${id}/following`}>Following</NavLink>
       </nav>
-      {!user.viewerCanSeePosts ? (
+      {user.isPrivate && !user.viewerCanSeePosts ? (
         <Empty>This account is private. Only its followers see its posts and lists.</Empty>
       ) : tab === "followers" ? (
         <Followers id={id} />
