@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/feedline/feedline/bench/load"
 )
@@ -36,7 +37,7 @@ func (s *site) prepareActs(ctx context.Context, kind actKind) error {
 	if err != nil || s.build.isOther {
 		return err
 	}
-	bare, err := acts.enterBare(ctx)
+	bare, err := acts.enterBareActs(ctx)
 	if err != nil {
 		return err
 	}
@@ -204,4 +205,38 @@ func (a *acts) enterFeedline(ctx context.Context, name string, w wave) (*entrant
 	}
 	_, err := turn(ctx) // to warm up
 	return a.enter(name, a.feedline, turn), err
+}
+
+// enterBareActs enters a bare transaction that inserts the act's row and raises a count.
+func (a *acts) enterBareActs(ctx context.Context) (*entrant, error) {
+	try := func(ctx context.Context, pool *pgxpool.Pool) (load.Result, error) {
+		dealt, err := a.deal(ctx, a.spread, 1)
+		if err != nil {
+			return load.Result{}, err
+		}
+		return a.sendBare(ctx, pool, dealt)
+	}
+	var turns [][]act
+	e, err := a.enterBare(ctx, writers, try, func(ctx context.Context, pool *pgxpool.Pool) (load.Result, error) {
+		dealt := turns[0]
+		turns = turns[1:]
+		return a.sendBare(ctx, pool, dealt)
+	})
+	// They are dealt now, so that dealing is not counted in a turn's CPU time.
+	for err == nil && len(turns) < a.Rounds {
+		var dealt []act
+		dealt, err = a.deal(ctx, a.spread, a.Seconds)
+		turns = append(turns, dealt)
+	}
+	return e, err
+}
+
+func (a *acts) sendBare(ctx context.Context, pool *pgxpool.Pool, dealt []act) (load.Result, error) {
+	return runBare(ctx, pool, writers, func(n int) bool { return n < len(dealt) }, func(ctx context.Context, tx pgx.Tx, n int) error {
+		_, err := tx.Exec(ctx, a.kind.insertSQL, dealt[n].user, dealt[n].target.ID)
+		if err == nil {
+			_, err = tx.Exec(ctx, a.kind.countSQL, dealt[n].target.ID)
+		}
+		return err
+	})
 }

@@ -2,9 +2,13 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"log"
 	"math"
 	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/feedline/feedline/bench/load"
 )
@@ -84,4 +88,55 @@ func (s *site) addSmallAndFamous(ctx context.Context, followers int) (small, fam
 		return 0, 0, err
 	}
 	return small, famous, execAll(ctx, s.db, `TRUNCATE changes`, `VACUUM ANALYZE users, follows, readers`, `CHECKPOINT`)
+}
+
+// preparePublishers times publishBlog from many users at once, up to the reply, against a bare transaction.
+// The fan-out runs meanwhile, and what is left of it after a turn is not timed.
+func preparePublishers(ctx context.Context, s *site) error {
+	if err := s.startWarmFeedline(ctx); err != nil {
+		return err
+	}
+	publishes := &load.Load{Addr: s.feedline.addr, Clients: s.Clients, Requests: s.asEach(s.readers, load.Operation{Query: publishQuery})}
+	feedline := s.enter("publishBlog", s.feedline, func(ctx context.Context) (load.Result, error) {
+		result, err := publishes.For(ctx, s.turn())
+		if err != nil {
+			return result, err
+		}
+		return result, s.awaitJobs(ctx)
+	})
+	if s.build.isOther {
+		return nil
+	}
+	bare, err := s.enterBarePublish(ctx)
+	if err != nil {
+		return err
+	}
+	s.showRate("Posts a second", feedline)
+	s.showRateRatio("Rate against a bare transaction", feedline, bare)
+	return nil
+}
+
+// enterBarePublish enters a bare transaction that inserts a post and a job.
+func (s *site) enterBarePublish(ctx context.Context) (*entrant, error) {
+	// The jobs go to a copy of the table, where no worker finds them.
+	if err := execAll(ctx, s.db, `CREATE TABLE bare_job (LIKE river_job INCLUDING ALL)`); err != nil {
+		return nil, err
+	}
+	publishFor := func(length time.Duration) bareRun {
+		return func(ctx context.Context, pool *pgxpool.Pool) (load.Result, error) {
+			end := time.Now().Add(length)
+			return runBare(ctx, pool, s.Clients, func(int) bool { return time.Now().Before(end) }, s.publishBare)
+		}
+	}
+	return s.enterBare(ctx, s.Clients, publishFor(s.turn()/5), publishFor(s.turn()))
+}
+
+func (s *site) publishBare(ctx context.Context, tx pgx.Tx, n int) error {
+	var id int64
+	if err := tx.QueryRow(ctx, `INSERT INTO posts (kind, author_id, content) VALUES ('blog', $1, $2) RETURNING id`,
+		s.readers[n%len(s.readers)], publishedText).Scan(&id); err != nil {
+		return err
+	}
+	_, err := tx.Exec(ctx, `INSERT INTO bare_job (kind, args, max_attempts) VALUES ('deliver', $1, 1)`, fmt.Sprintf(`{"post": %d}`, id))
+	return err
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/tidwall/gjson"
 
 	"github.com/feedline/feedline/bench/load"
 	"github.com/feedline/feedline/internal/base/collect"
@@ -97,4 +98,10 @@ func (b *bench) request(user int64, query string, variables map[string]any) load
 // asEach returns a request for each of some users, all with the same operation.
 func (b *bench) asEach(users []int64, operation load.Operation) []load.Request {
 	return collect.Map(users, func(user int64) load.Request { return operation.Request("/graphql", b.token(user)) })
+}
+
+// publishAs publishes a blog, and returns its id and how long the request took.
+func (b *bench) publishAs(client *load.Client, author int64) (id string, took time.Duration, err error) {
+	body, took, err := client.Do(b.request(author, publishQuery, nil))
+	return gjson.GetBytes(body, "data.publishBlog.blog.id").String(), took, err
 }

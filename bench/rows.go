@@ -6,7 +6,7 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// These add generated rows straight to the database, for the cases in which a crowd acts on a few posts.
+// This file adds generated rows straight to the database, for the cases that need more than the data set has.
 
 const crowdAtScaleOne = 100_000
 
@@ -54,4 +54,21 @@ func (s *site) addLikedBlogs(ctx context.Context, author int64, n int, fans []in
 func (s *site) queryIDs(ctx context.Context, query string, args ...any) ([]int64, error) {
 	rows, _ := s.db.Query(ctx, query, args...)
 	return pgx.CollectRows(rows, pgx.RowTo[int64])
+}
+
+// addAuthor adds a user who is followed by the users that a query selects. It writes straight to the
+// database, so it must be called before Feedline starts.
+func (s *site) addAuthor(ctx context.Context, followersSQL string, args ...any) (author int64, err error) {
+	err = s.db.QueryRow(ctx, `
+		WITH author AS (SELECT nextval('ids') AS id), followers (id) AS (`+followersSQL+`),
+		followed AS (
+			INSERT INTO follows (follower_id, target_id, created_ms, target_kind)
+			SELECT followers.id, author.id, followers.id, 'user' FROM followers, author
+		), counted AS (
+			UPDATE users SET followed_user_count = followed_user_count + 1 WHERE id IN (TABLE followers) AND external_id IS NOT NULL
+		)
+		INSERT INTO users (id, external_id, handle, handle_key, name, avatar_url, follower_count)
+		SELECT id, id, 'user' || id, 'user' || id, 'Generated Author', 'https://example.com/author.png', (SELECT count(*) FROM followers)
+		FROM author RETURNING id`, args...).Scan(&author)
+	return author, err
 }
