@@ -72,6 +72,24 @@ type ActiveFollowers struct {
 	Next    *social.Position // where the next chunk starts; nil after the last
 }
 
+// Looking up one follower in readers costs several times as much as reading one of the active readers in
+// a row. So activeFollowersSQL reads all of those, unless they are over twice as many as the followers.
+const activeFollowersSQL = `
+	WITH chunks AS MATERIALIZED (
+		SELECT source, ARRAY(
+			SELECT follower_id FROM follows WHERE target_id = source AND (created_ms, follower_id) < (@time, @id)
+			ORDER BY created_ms DESC, follower_id DESC LIMIT (SELECT @size::int)) AS followers
+		FROM unnest((SELECT @sources::bigint[])) source),
+	active AS MATERIALIZED (
+		SELECT too_many, ARRAY(SELECT user_id FROM readers WHERE active_until > now() ORDER BY active_until DESC LIMIT too_many) AS ids
+		FROM (SELECT 2 * sum(cardinality(followers)) FROM chunks) bound (too_many))
+	SELECT (` + generationSQL + `), source,
+		CASE WHEN (SELECT cardinality(ids) < too_many FROM active)
+			THEN ARRAY(SELECT id FROM (SELECT unnest(followers)) chunk (id) WHERE (id IN (SELECT unnest(ids) FROM active)) IS TRUE) -- hashed once for all chunks
+			ELSE ARRAY(SELECT id FROM (SELECT unnest(followers)) chunk (id) WHERE (SELECT active_until FROM readers WHERE user_id = id) > now()) END,
+		(SELECT ARRAY[created_ms, follower_id] FROM follows WHERE follower_id = followers[@size::int] AND target_id = source)
+	FROM chunks`
+
 // ActiveFollowers looks, for each of some sources, at up to size followers who followed it before a position.
 // It also returns the generation of their inboxes.
 func (s *Store) ActiveFollowers(
@@ -84,13 +102,7 @@ func (s *Store) ActiveFollowers(
 		Last       []int64
 	}
 	chunks = map[social.ID]ActiveFollowers{}
-	err = db.ForEach(ctx, s.db.Reads(), `
-		SELECT (`+generationSQL+`), source, found.* FROM unnest((SELECT @sources::bigint[])) source, LATERAL (
-			WITH chunk AS MATERIALIZED (
-				SELECT created_ms, follower_id FROM follows WHERE target_id = source AND (created_ms, follower_id) < (@time, @id)
-				ORDER BY created_ms DESC, follower_id DESC LIMIT (SELECT @size::int))
-			SELECT ARRAY(SELECT follower_id FROM chunk WHERE EXISTS (SELECT FROM readers WHERE user_id = follower_id AND active_until > now() OFFSET 0)),
-				(SELECT ARRAY[created_ms, follower_id] FROM chunk OFFSET (SELECT @size::int - 1))) found`,
+	err = db.ForEach(ctx, s.db.Reads(), activeFollowersSQL,
 		db.Args{"sources": sources, "time": from.Time, "id": from.ID, "size": size}, func(row chunkRow) {
 			chunk := ActiveFollowers{Readers: row.Readers}
 			if row.Last != nil {

@@ -75,15 +75,12 @@ type queue struct {
 	driver   *riverdatabasesql.Driver
 	pace     *pace.Pace
 	woken    chan struct{}
-	inserter *river.Client[*sql.Tx]
 	log      *slog.Logger
 }
 
 // Open returns the queue in a database.
-func Open(database *sql.DB, process *pace.Pace, log *slog.Logger) (_ Queue, err error) {
-	q := &queue{driver: riverdatabasesql.New(database), pace: process, woken: make(chan struct{}, 1), log: log}
-	q.inserter, err = river.NewClient[*sql.Tx](driver{Driver: q.driver}, q.config())
-	return q, err
+func Open(database *sql.DB, process *pace.Pace, log *slog.Logger) (Queue, error) {
+	return &queue{driver: riverdatabasesql.New(database), pace: process, woken: make(chan struct{}, 1), log: log}, nil
 }
 
 // Migrate brings River's own tables up to date.
@@ -105,17 +102,22 @@ type riverArgs struct {
 
 func (a riverArgs) Kind() string { return a.kind }
 
+// Add writes to River's table itself. River's own insert quotes the arguments as text and reads them back,
+// which for a large job costs several times as much.
 func (q *queue) Add(ctx context.Context, tx *sql.Tx, jobs ...Job) error {
-	inserts := make([]river.InsertManyParams, len(jobs))
-	for i, job := range jobs {
+	var kinds, queues, args []string
+	var maxAttempts []int
+	for _, job := range jobs {
 		encoded, err := json.Marshal(job.Args)
 		if err != nil {
 			return err
 		}
-		inserts[i].Args = riverArgs{kind: job.Kind, RawMessage: encoded}
-		inserts[i].InsertOpts = &river.InsertOpts{Queue: job.Queue, MaxAttempts: policyOf(job.Queue).maxAttempts}
+		kinds, queues, args = append(kinds, job.Kind), append(queues, job.Queue), append(args, string(encoded))
+		maxAttempts = append(maxAttempts, policyOf(job.Queue).maxAttempts)
 	}
-	_, err := q.inserter.InsertManyTx(ctx, tx, inserts)
+	_, err := tx.ExecContext(ctx, `
+		INSERT INTO river_job (kind, queue, args, max_attempts)
+		SELECT * FROM unnest($1::text[], $2::text[], $3::text[]::jsonb[], $4::smallint[])`, kinds, queues, args, maxAttempts)
 	return err
 }
 
