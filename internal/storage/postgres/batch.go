@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/feedline/feedline/internal/social"
@@ -17,7 +18,7 @@ const (
 	maxBatch = 128
 	// maxCommonWait is how long the common batch waits for a lock that it cannot skip, such as that of an upsert.
 	maxCommonWait = 25 * time.Millisecond
-	// maxSettling is how long the next batch waits while one is taken to the windows and the caches.
+	// maxSettling is how long a committed batch waits for the one before it to reach the windows and the caches.
 	maxSettling = 100 * time.Millisecond
 )
 
@@ -59,6 +60,8 @@ type Batcher[A, R any] struct {
 
 	mu     sync.Mutex
 	queues map[batchQueue][]*Pending[A, R] // has a queue for as long as a goroutine serves it
+
+	lastSettled atomic.Pointer[chan struct{}] // Pending.settled of the batch that committed last
 }
 
 // batchQueue names a queue. The zero value is that of the common batch.
@@ -159,7 +162,7 @@ func (b *Batcher[A, R]) take(queue batchQueue) (batch []*Pending[A, R]) {
 	return batch
 }
 
-// serve runs a batch.
+// serve runs a batch. It leaves the windows and the caches to a goroutine, so that the next batch can start meanwhile.
 func (b *Batcher[A, R]) serve(queue batchQueue, batch []*Pending[A, R]) {
 	acts := make([]A, len(batch))
 	for i, p := range batch {
@@ -178,6 +181,12 @@ func (b *Batcher[A, R]) serve(queue batchQueue, batch []*Pending[A, R]) {
 	if err != nil {
 		return
 	}
+	if previous := b.lastSettled.Swap(&settled); previous != nil {
+		select { // A window that gets its changes out of order has to be rebuilt.
+		case <-*previous:
+		case <-time.After(maxSettling):
+		}
+	}
 	go func() {
 		defer close(settled)
 		defer func() {
@@ -187,10 +196,6 @@ func (b *Batcher[A, R]) serve(queue batchQueue, batch []*Pending[A, R]) {
 		}()
 		tx.afterCommit()
 	}()
-	select { // In turn, changes reach their windows in order, and the next batch is larger.
-	case <-settled:
-	case <-time.After(maxSettling):
-	}
 }
 
 // sendOn gives each act its outcome, or sends it on to its next step. Those that are committed wait for settled.

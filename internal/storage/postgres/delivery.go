@@ -152,11 +152,17 @@ func (s *Store) MarkPulled(ctx context.Context, deliveries ...social.Delivery) e
 }
 
 // endDeliveries runs in a transaction for its planner settings: undelivered is often empty, and sometimes huge.
+//
+// Its commit does not wait for the disk, where it would hold up those of publishes. A crash that loses it
+// also loses the end of its job, which is committed later, so the job runs again.
 func (s *Store) endDeliveries(ctx context.Context, statement string, deliveries []social.Delivery) error {
 	if len(deliveries) == 0 {
 		return nil
 	}
 	return s.db.InTransaction(ctx, func(ctx context.Context, tx db.Tx) error {
+		if err := db.Exec(ctx, tx, `SET LOCAL synchronous_commit = off`, nil); err != nil {
+			return err
+		}
 		return db.Exec(ctx, tx, statement, deliveryArgs(deliveries))
 	})
 }
