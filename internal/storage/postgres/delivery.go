@@ -72,8 +72,10 @@ type ActiveFollowers struct {
 	Next    *social.Position // where the next chunk starts; nil after the last
 }
 
-// Looking up one follower in readers costs several times as much as reading one of the active readers in
-// a row. So activeFollowersSQL reads all of those, unless they are over twice as many as the followers.
+// activeFollowersSQL reads all the active readers once, if they are fewer than twice the followers in the
+// chunks. Otherwise it looks up each follower, which costs several times as much for a row.
+//
+// The active readers go through an array so that the planner hashes them, however many it expects.
 const activeFollowersSQL = `
 	WITH chunks AS MATERIALIZED (
 		SELECT source, ARRAY(
@@ -85,7 +87,7 @@ const activeFollowersSQL = `
 		FROM (SELECT 2 * sum(cardinality(followers)) FROM chunks) bound (too_many))
 	SELECT (` + generationSQL + `), source,
 		CASE WHEN (SELECT cardinality(ids) < too_many FROM active)
-			THEN ARRAY(SELECT id FROM (SELECT unnest(followers)) chunk (id) WHERE (id IN (SELECT unnest(ids) FROM active)) IS TRUE) -- hashed once for all chunks
+			THEN ARRAY(SELECT id FROM (SELECT unnest(followers)) chunk (id) WHERE (id IN (SELECT unnest(ids) FROM active)) IS TRUE)
 			ELSE ARRAY(SELECT id FROM (SELECT unnest(followers)) chunk (id) WHERE (SELECT active_until FROM readers WHERE user_id = id) > now()) END,
 		(SELECT ARRAY[created_ms, follower_id] FROM follows WHERE follower_id = followers[@size::int] AND target_id = source)
 	FROM chunks`
@@ -98,13 +100,13 @@ func (s *Store) ActiveFollowers(
 	type chunkRow struct {
 		Generation string
 		Source     social.ID
-		Readers    []social.ID
+		Readers    []int64 // pgx would scan a []social.ID by reflection.
 		Last       []int64
 	}
 	chunks = map[social.ID]ActiveFollowers{}
 	err = db.ForEach(ctx, s.db.Reads(), activeFollowersSQL,
 		db.Args{"sources": sources, "time": from.Time, "id": from.ID, "size": size}, func(row chunkRow) {
-			chunk := ActiveFollowers{Readers: row.Readers}
+			chunk := ActiveFollowers{Readers: collect.Map(row.Readers, func(id int64) social.ID { return social.ID(id) })}
 			if row.Last != nil {
 				chunk.Next = &social.Position{Time: social.Millis(row.Last[0]), ID: social.ID(row.Last[1])}
 			}

@@ -40,6 +40,8 @@ type Cache struct {
 	scripts scripts
 	read    coalesce.Func[readRequest, string]
 
+	pushTrips chan struct{} // has a value for each round trip of Deliver that is under way
+
 	rebuilds  chan rebuild
 	mu        sync.Mutex
 	scheduled map[social.List]bool
@@ -57,6 +59,7 @@ func New(redis redisdb.Client, opts Options) *Cache {
 		opts:          opts,
 		redis:         redis,
 		scripts:       loadScripts(),
+		pushTrips:     make(chan struct{}, tripsAtOnce),
 		rebuilds:      make(chan rebuild, rebuildQueue),
 		scheduled:     map[social.List]bool{},
 		countRead:     counter("window_reads_total", "Reads of a window in Redis, by whether it could be used.", "list", "result"),

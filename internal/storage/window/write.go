@@ -39,8 +39,12 @@ type Push struct {
 	Readers []social.ID
 }
 
-// inboxesPerTrip keeps one round trip well within Redis's time-out.
-const inboxesPerTrip = 2_000
+// Redis runs one script at a time, so every command waits for the pushes that were sent before it. These
+// two limits keep that wait well within its time-out.
+const (
+	inboxesPerTrip = 2_000
+	tripsAtOnce    = 4
+)
 
 // Deliver adds entries to the inboxes of those readers who have one.
 func (c *Cache) Deliver(ctx context.Context, generation string, pushes ...Push) error {
@@ -59,15 +63,27 @@ func (c *Cache) Deliver(ctx context.Context, generation string, pushes ...Push) 
 		if inboxes == 0 || (inboxes < inboxesPerTrip && i < len(pushes)-1) {
 			continue
 		}
-		if !c.redis.Holds(ctx, generation) {
-			return redisdb.ErrDown
-		}
-		if _, err := c.redis.Run(ctx, c.scripts.deliver, calls...); err != nil {
+		if err := c.sendPushes(ctx, generation, calls); err != nil {
 			return err
 		}
 		calls, inboxes = nil, 0
 	}
 	return nil
+}
+
+// sendPushes waits for its turn, and makes one round trip.
+func (c *Cache) sendPushes(ctx context.Context, generation string, calls []redisdb.Call) error {
+	select {
+	case c.pushTrips <- struct{}{}:
+		defer func() { <-c.pushTrips }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if !c.redis.Holds(ctx, generation) {
+		return redisdb.ErrDown
+	}
+	_, err := c.redis.Run(ctx, c.scripts.deliver, calls...)
+	return err
 }
 
 // Discard deletes a window, which its next read rebuilds.

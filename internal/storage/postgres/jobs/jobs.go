@@ -72,10 +72,10 @@ type Queue interface {
 }
 
 type queue struct {
-	driver   *riverdatabasesql.Driver
-	pace     *pace.Pace
-	woken    chan struct{}
-	log      *slog.Logger
+	driver *riverdatabasesql.Driver
+	pace   *pace.Pace
+	woken  chan struct{}
+	log    *slog.Logger
 }
 
 // Open returns the queue in a database.
