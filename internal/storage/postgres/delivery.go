@@ -73,7 +73,8 @@ type ActiveFollowers struct {
 }
 
 // activeFollowersSQL reads all the active readers once, if they are fewer than twice the followers in the
-// chunks. Otherwise it looks up each follower, which costs several times as much for a row.
+// chunks. Otherwise it looks up each follower, which costs several times as much for a row. Full chunks do
+// not count, or a large fan-out would begin that read again for each of its chunks.
 //
 // The active readers go through an array so that the planner hashes them, however many it expects.
 const activeFollowersSQL = `
@@ -84,7 +85,7 @@ const activeFollowersSQL = `
 		FROM unnest((SELECT @sources::bigint[])) source),
 	active AS MATERIALIZED (
 		SELECT too_many, ARRAY(SELECT user_id FROM readers WHERE active_until > now() ORDER BY active_until DESC LIMIT too_many) AS ids
-		FROM (SELECT 2 * sum(cardinality(followers)) FROM chunks) bound (too_many))
+		FROM (SELECT 2 * coalesce(sum(cardinality(followers)), 0) FROM chunks WHERE cardinality(followers) < @size::int) bound (too_many))
 	SELECT (` + generationSQL + `), source,
 		CASE WHEN (SELECT cardinality(ids) < too_many FROM active)
 			THEN ARRAY(SELECT id FROM (SELECT unnest(followers)) chunk (id) WHERE (id IN (SELECT unnest(ids) FROM active)) IS TRUE)
