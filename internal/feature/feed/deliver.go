@@ -21,6 +21,8 @@ const (
 	turn = time.Second
 	// Counting a source's active followers may take this long before the source is pulled instead.
 	countTimeout = 5 * time.Second
+	// So may a step's pushes, which take turns with those of other jobs. It leaves the job time to mark their sources.
+	pushTimeout = 5 * time.Second
 )
 
 // Deliver is the fan-out job. For each delivery it pushes the post into the inboxes of the source's active
@@ -101,7 +103,9 @@ func (s *Service) deliverLarge(ctx context.Context, d social.Delivery) error {
 
 // push reports whether the posts have reached their readers' inboxes.
 func (s *Service) push(ctx context.Context, generation string, pushes ...window.Push) bool {
-	err := s.windows.Deliver(ctx, generation, pushes...)
+	pushCtx, cancel := context.WithTimeout(ctx, pushTimeout)
+	defer cancel()
+	err := s.windows.Deliver(pushCtx, generation, pushes...)
 	s.opts.Fallback(ctx, "push to inboxes", err)
 	return err == nil
 }
