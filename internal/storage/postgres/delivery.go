@@ -72,6 +72,27 @@ type ActiveFollowers struct {
 	Next    *social.Position // where the next chunk starts; nil after the last
 }
 
+// activeFollowersSQL reads all the active readers once, if they are fewer than twice the followers in the
+// chunks. Otherwise it looks up each follower, which costs several times as much for a row. Full chunks do
+// not count, or a large fan-out would begin that read again for each of its chunks.
+//
+// The active readers go through an array so that the planner hashes them, however many it expects.
+const activeFollowersSQL = `
+	WITH chunks AS MATERIALIZED (
+		SELECT source, ARRAY(
+			SELECT follower_id FROM follows WHERE target_id = source AND (created_ms, follower_id) < (@time, @id)
+			ORDER BY created_ms DESC, follower_id DESC LIMIT (SELECT @size::int)) AS followers
+		FROM unnest((SELECT @sources::bigint[])) source),
+	active AS MATERIALIZED (
+		SELECT too_many, ARRAY(SELECT user_id FROM readers WHERE active_until > now() ORDER BY active_until DESC LIMIT too_many) AS ids
+		FROM (SELECT 2 * coalesce(sum(cardinality(followers)), 0) FROM chunks WHERE cardinality(followers) < @size::int) bound (too_many))
+	SELECT (` + generationSQL + `), source,
+		CASE WHEN (SELECT cardinality(ids) < too_many FROM active)
+			THEN ARRAY(SELECT id FROM (SELECT unnest(followers)) chunk (id) WHERE (id IN (SELECT unnest(ids) FROM active)) IS TRUE)
+			ELSE ARRAY(SELECT id FROM (SELECT unnest(followers)) chunk (id) WHERE (SELECT active_until FROM readers WHERE user_id = id) > now()) END,
+		(SELECT ARRAY[created_ms, follower_id] FROM follows WHERE follower_id = followers[@size::int] AND target_id = source)
+	FROM chunks`
+
 // ActiveFollowers looks, for each of some sources, at up to size followers who followed it before a position.
 // It also returns the generation of their inboxes.
 func (s *Store) ActiveFollowers(
@@ -80,19 +101,13 @@ func (s *Store) ActiveFollowers(
 	type chunkRow struct {
 		Generation string
 		Source     social.ID
-		Readers    []social.ID
+		Readers    []int64 // pgx would scan a []social.ID by reflection.
 		Last       []int64
 	}
 	chunks = map[social.ID]ActiveFollowers{}
-	err = db.ForEach(ctx, s.db.Reads(), `
-		SELECT (`+generationSQL+`), source, found.* FROM unnest((SELECT @sources::bigint[])) source, LATERAL (
-			WITH chunk AS MATERIALIZED (
-				SELECT created_ms, follower_id FROM follows WHERE target_id = source AND (created_ms, follower_id) < (@time, @id)
-				ORDER BY created_ms DESC, follower_id DESC LIMIT (SELECT @size::int))
-			SELECT ARRAY(SELECT follower_id FROM chunk WHERE EXISTS (SELECT FROM readers WHERE user_id = follower_id AND active_until > now() OFFSET 0)),
-				(SELECT ARRAY[created_ms, follower_id] FROM chunk OFFSET (SELECT @size::int - 1))) found`,
+	err = db.ForEach(ctx, s.db.Reads(), activeFollowersSQL,
 		db.Args{"sources": sources, "time": from.Time, "id": from.ID, "size": size}, func(row chunkRow) {
-			chunk := ActiveFollowers{Readers: row.Readers}
+			chunk := ActiveFollowers{Readers: collect.Map(row.Readers, func(id int64) social.ID { return social.ID(id) })}
 			if row.Last != nil {
 				chunk.Next = &social.Position{Time: social.Millis(row.Last[0]), ID: social.ID(row.Last[1])}
 			}
@@ -140,11 +155,17 @@ func (s *Store) MarkPulled(ctx context.Context, deliveries ...social.Delivery) e
 }
 
 // endDeliveries runs in a transaction for its planner settings: undelivered is often empty, and sometimes huge.
+//
+// Its commit does not wait for the disk, where it would hold up those of publishes. A crash that loses it
+// also loses the end of its job, which is committed later, so the job runs again.
 func (s *Store) endDeliveries(ctx context.Context, statement string, deliveries []social.Delivery) error {
 	if len(deliveries) == 0 {
 		return nil
 	}
 	return s.db.InTransaction(ctx, func(ctx context.Context, tx db.Tx) error {
+		if err := db.Exec(ctx, tx, `SET LOCAL synchronous_commit = off`, nil); err != nil {
+			return err
+		}
 		return db.Exec(ctx, tx, statement, deliveryArgs(deliveries))
 	})
 }
