@@ -72,6 +72,7 @@ func groupChange(in *generated.GroupChange) batch.Change {
 func postChange(in *generated.UpsertPostInput) batch.Change {
 	u := post.Upsert{
 		Body:   social.Body{Content: in.Content, ImageURLs: in.ImageUrls, Metadata: orZero(in.Metadata)},
+		Access: accessOf(in.Audience, in.WhoCanComment, in.ExpiresAt), HasAudience: in.Audience != nil,
 		CreatedAt: in.CreatedAt, EditedAt: in.EditedAt, AsOf: in.AsOf, Quiet: orZero(in.Quiet),
 	}
 	if !social.IsBlank(orZero(in.Title)) {
@@ -84,6 +85,7 @@ func postChange(in *generated.UpsertPostInput) batch.Change {
 	u.ReplyTo, errs[3] = optionalReference("replyTo", in.ReplyTo)
 	u.Topics, errs[4] = byExternalIDs("topicExternalIds", social.KindTopic, in.TopicExternalIds)
 	u.Mentions, errs[5] = byExternalIDs("mentionExternalIds", social.KindUser, in.MentionExternalIds)
+	u.Group, errs[6] = optionalGroup(in.GroupExternalID)
 	return batch.Post(u).Unless(cmp.Or(cmp.Or(errs[:]...), u.Check()))
 }
 

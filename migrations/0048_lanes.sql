@@ -6,7 +6,7 @@
 -- topic_posts also lists every post under topic 0. The next migration fills both tables again.
 TRUNCATE topic_posts, post_tiers;
 
-ALTER TABLE topic_posts ADD COLUMN lane bigint NOT NULL, ADD COLUMN author_id bigint NOT NULL,
+ALTER TABLE topic_posts ADD COLUMN lane bigint NOT NULL, ADD COLUMN own_lane bigint NOT NULL, -- the lane that its author would get
     DROP CONSTRAINT topic_posts_pkey, ADD PRIMARY KEY (topic_id, kind, lane, created_ms, post_id);
 ALTER TABLE post_tiers ADD COLUMN lane bigint NOT NULL DEFAULT 0,
     DROP CONSTRAINT post_tiers_pkey, ADD PRIMARY KEY (topic_id, lane, tier, created_ms, post_id);
@@ -36,18 +36,18 @@ BEGIN
     END IF;
     RETURN needed <= (
         SELECT count(*) FROM (
-            (SELECT author_id FROM topic_posts WHERE topic_id = topic AND kind = post_kind AND lane = 0 AND created_ms <= around_ms
+            (SELECT own_lane FROM topic_posts WHERE topic_id = topic AND kind = post_kind AND lane = 0 AND created_ms <= around_ms
                 ORDER BY created_ms DESC LIMIT 4 * needed)
             UNION ALL
-            (SELECT author_id FROM topic_posts WHERE topic_id = topic AND kind = post_kind AND lane = 0 AND created_ms > around_ms
+            (SELECT own_lane FROM topic_posts WHERE topic_id = topic AND kind = post_kind AND lane = 0 AND created_ms > around_ms
                 ORDER BY created_ms LIMIT 4 * needed)
-        ) neighbours WHERE author_id = author);
+        ) neighbours WHERE own_lane = author);
 END $$;
 
 -- Adds a post to the lists of some topics. Only one post in 32 asks whether its author should get a lane.
 CREATE FUNCTION list_post(topics bigint[], post bigint, post_kind kind, author bigint, post_ms bigint) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    INSERT INTO topic_posts (topic_id, kind, created_ms, post_id, author_id, lane)
+    INSERT INTO topic_posts (topic_id, kind, created_ms, post_id, own_lane, lane)
     SELECT topic, post_kind, post_ms, post, author, CASE
         WHEN lane <> 0 OR hashint8(post) % 32 <> 0 THEN lane
         WHEN floods_list(topic, post_kind, author, post_ms, post) THEN author

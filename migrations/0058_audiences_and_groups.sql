@@ -71,7 +71,8 @@ CREATE FUNCTION circle_of(author bigint, audience text, in_group bigint, in_priv
         ELSE author END
 $$;
 
--- The lanes of topic_posts and post_tiers now belong to circles. So far each post's circle is its author's id.
+-- The lanes of topic_posts and post_tiers now belong to circles. So far each post's circle is its author's id,
+-- and list_post and lane_of now get the circle in the place of the author.
 -- topic_posts also lists the posts of each group, as if that were a topic.
 CREATE OR REPLACE FUNCTION index_topic_posts() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off AS $$
 DECLARE

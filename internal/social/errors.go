@@ -28,7 +28,7 @@ const (
 type Error struct {
 	Code       Code
 	Message    string        // says what to change
-	Field      string        // the argument at fault, with BAD_USER_INPUT and CONFLICT
+	Field      string        // the argument at fault; always set with BAD_USER_INPUT and CONFLICT
 	RetryAfter time.Duration // with RATE_LIMITED
 	Cause      error         // for logs, never for clients
 }

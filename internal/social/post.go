@@ -233,5 +233,6 @@ type Draft struct {
 	// Only a service gives these.
 	ExternalID                string
 	CreatedAt, EditedAt, AsOf *Millis
-	Quiet                     bool // no notification and no live event
+	AudienceAsOf              *Millis // AsOf if the service gave an audience
+	Quiet                     bool    // no notification and no live event
 }

@@ -81,7 +81,7 @@ func (s *Service) Edit(ctx context.Context, viewer social.ID, ref social.Ref, ed
 		if changed = !body.Equal(post.Body) || !access.Equal(post.Access); !changed {
 			return nil
 		}
-		return storeEdit(tx, revision{post: post, body: body, editedAt: post.EditedAt})
+		return storeEdit(tx, revision{post: post, body: body, access: access, editedAt: post.EditedAt})
 	})
 	return post, changed, err
 }
@@ -94,7 +94,7 @@ func storeEdit(tx *postgres.Tx, r revision) error {
 	if !r.body.Equal(r.post.Body) {
 		r.editedAt = &now
 	}
-	if r.post.Audience.IsWiderThan(r.post.Audience) { // A backend's older change must not open the post again.
+	if r.post.Audience.IsWiderThan(r.access.Audience) { // A backend's older change must not open the post again.
 		if _, err := tx.AdvanceAsOf(postgres.AudienceAsOf, map[social.ID]*social.Millis{r.post.ID: &now}); err != nil {
 			return err
 		}

@@ -42,10 +42,11 @@ func create(tx *postgres.Tx, drafts []newPost) ([]*social.Post, error) {
 	return posts, tx.Record(events...)
 }
 
-// revision is a new body for a locked post.
+// revision is a new body and access for a locked post.
 type revision struct {
 	post     *social.Post
 	body     social.Body
+	access   social.Access
 	editedAt *social.Millis
 	quiet    bool
 }
@@ -56,18 +57,22 @@ func revise(tx *postgres.Tx, revisions ...revision) error {
 	var deliveries []social.Delivery
 	var events []social.Event
 	for _, r := range revisions {
-		post, before := r.post, r.post.Body
-		post.Body, post.EditedAt = r.body, r.editedAt
-		// The post enters the feeds of the topics that it has gained, and leaves the lists of those that it
-		// has lost. Inboxes keep it, and the feed rule leaves it out.
-		for _, topic := range without(post.TopicIDs, before.TopicIDs) {
-			deliveries = append(deliveries, social.DeliveryOf(post, topic, true))
+		post, before := r.post, *r.post
+		post.Body, post.Access, post.EditedAt = r.body, r.access, r.editedAt
+		for _, source := range sourcesToReach(post, &before) {
+			deliveries = append(deliveries, social.DeliveryOf(post, source, true))
 		}
+		// The post leaves the lists of the topics that it has lost. Inboxes keep it, and the feed rule leaves it out.
 		if err := tx.RemoveFromOutbox(post.Entry(), without(before.TopicIDs, post.TopicIDs)...); err != nil {
 			return err
 		}
 		if err := notifyNewMentions(tx, post, before.MentionIDs, r.quiet); err != nil {
 			return err
+		}
+		if post.Audience.IsWiderThan(before.Audience) && !r.quiet {
+			if err := notifyWiderAudience(tx, post); err != nil {
+				return err
+			}
 		}
 		posts = append(posts, post)
 		events = append(events, social.Event{Kind: social.EventPostEdited, Actor: social.UserRef(post.AuthorID), Subject: post.Ref()})
@@ -79,4 +84,14 @@ func revise(tx *postgres.Tx, revisions ...revision) error {
 		return err
 	}
 	return tx.Record(events...)
+}
+
+// sourcesToReach returns the sources whose windows may lack an edited post. Those are the topics that it has
+// gained, or all if it was a draft or may have expired during the edit, because a rebuild leaves such posts out.
+func sourcesToReach(post, before *social.Post) []social.ID {
+	wasDraft := before.Audience == social.AudienceAuthor && post.Audience != social.AudienceAuthor
+	if wasDraft || post.Outlasts(before.Access) {
+		return collect.Map(post.Sources(), func(source social.Ref) social.ID { return source.ID })
+	}
+	return without(post.TopicIDs, before.TopicIDs)
 }

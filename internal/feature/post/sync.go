@@ -21,6 +21,10 @@ func SyncPosts(batch *external.Batch, upserts []Upsert) ([]external.Result, erro
 	if err != nil {
 		return nil, err
 	}
+	audiences, err := b.currentAudiences(upserts, results)
+	if err != nil {
+		return nil, err
+	}
 	topics, mentioned, err := b.lockOthers(collect.Map(accepted, func(i int) Upsert { return upserts[i] }))
 	if err != nil {
 		return nil, err
@@ -37,8 +41,17 @@ func SyncPosts(batch *external.Batch, upserts []Upsert) ([]external.Result, erro
 		}
 		// The new body has no deleted topics or users, and taking those out is no change.
 		post.TopicIDs, post.MentionIDs = among(post.TopicIDs, topics), among(post.MentionIDs, mentioned)
-		if !body.Equal(post.Body) || !reflect.DeepEqual(u.EditedAt, post.EditedAt) {
-			results[i].Value, revisions = true, append(revisions, revision{post: post, body: body, editedAt: u.EditedAt, quiet: u.Quiet})
+		access := u.Access
+		access.Audience = audiences[i]
+		if !body.Equal(post.Body) || !access.Equal(post.Access) || !reflect.DeepEqual(u.EditedAt, post.EditedAt) {
+			results[i].Value, revisions = true, append(revisions, revision{post: post, body: body, access: access, editedAt: u.EditedAt, quiet: u.Quiet})
+		}
+	}
+	for i, audience := range audiences { // An outdated change may still have given the newest audience.
+		if post := b.find(&upserts[i].Post); !results[i].Value && post != nil && audience != post.Audience {
+			r := revision{post: post, body: post.Body, access: post.Access, editedAt: post.EditedAt, quiet: upserts[i].Quiet}
+			r.access.Audience = audience
+			results[i].Value, revisions = true, append(revisions, r)
 		}
 	}
 	if _, err := create(b.Tx, drafts); err != nil {
@@ -82,7 +95,29 @@ func (b postBatch) accept(upserts []Upsert, results []external.Result) (accepted
 	return accepted, err
 }
 
-// lockOthers creates what some changes name, and locks their topics and the authors of new posts. It returns
+// currentAudiences returns the audience that each change leaves its stored post with. That is its own if it
+// is not refused and no newer change has given one.
+func (b postBatch) currentAudiences(upserts []Upsert, results []external.Result) ([]social.Audience, error) {
+	times := map[social.ID]*social.Millis{}
+	for i, u := range upserts {
+		if post := b.find(&u.Post); post != nil && u.HasAudience && results[i].Err == nil {
+			times[post.ID] = u.AsOf
+		}
+	}
+	outdated, err := b.AdvanceAsOf(postgres.AudienceAsOf, times)
+	audiences := make([]social.Audience, len(upserts))
+	for i, u := range upserts {
+		if post := b.find(&u.Post); post != nil {
+			audiences[i] = post.Audience
+			if _, given := times[post.ID]; given && !outdated[post.ID] {
+				audiences[i] = u.Access.Audience
+			}
+		}
+	}
+	return audiences, err
+}
+
+// lockOthers creates what some changes name, and locks their topics and the groups and authors of new posts. It returns
 // which of the topics exist, and which of the users whom the stored posts mention.
 func (b postBatch) lockOthers(upserts []Upsert) (topics, mentioned map[social.ID]bool, err error) {
 	var named []social.Reference
@@ -92,23 +127,27 @@ func (b postBatch) lockOthers(upserts []Upsert) (topics, mentioned map[social.ID
 	if err := b.Create(named); err != nil {
 		return nil, nil, err
 	}
-	var topicIDs, authorIDs, mentionIDs []social.ID
+	var topicIDs, groupIDs, authorIDs, mentionIDs []social.ID
 	for _, u := range upserts {
 		topicIDs = append(topicIDs, b.IDs(u.Topics)...)
 		if post := b.find(&u.Post); post != nil {
 			topicIDs, mentionIDs = append(topicIDs, post.TopicIDs...), append(mentionIDs, post.MentionIDs...)
-		} else {
-			authorIDs = append(authorIDs, b.ID(u.Author))
+		} else if authorIDs = append(authorIDs, b.ID(u.Author)); u.Group != nil {
+			groupIDs = append(groupIDs, b.ID(*u.Group))
 		}
 	}
 	if topics, err = b.HoldTopics(topicIDs...); err != nil {
+		return nil, nil, err
+	}
+	groups, err := b.HoldGroups(groupIDs...)
+	if err != nil {
 		return nil, nil, err
 	}
 	authors, err := b.LockUsers(authorIDs...)
 	if err != nil {
 		return nil, nil, err
 	}
-	if len(authors) < len(collect.Set(authorIDs)) {
+	if len(authors) < len(collect.Set(authorIDs)) || len(groups) < len(collect.Set(groupIDs)) {
 		return nil, nil, postgres.ErrRaced
 	}
 	visible, err := b.VisibleUsers(social.Unrestricted(), mentionIDs)
@@ -117,9 +156,15 @@ func (b postBatch) lockOthers(upserts []Upsert) (topics, mentioned map[social.ID
 
 func (b postBatch) draftOf(u Upsert, body social.Body) newPost {
 	draft := newPost{Draft: social.Draft{
-		Kind: u.Post.Kind, AuthorID: b.ID(u.Author), Body: body, ExternalID: u.Post.ExternalID,
+		Kind: u.Post.Kind, AuthorID: b.ID(u.Author), Body: body, Access: u.Access, ExternalID: u.Post.ExternalID,
 		CreatedAt: b.NotAfterNow(u.CreatedAt), EditedAt: u.EditedAt, AsOf: u.AsOf, Quiet: u.Quiet,
 	}}
+	if u.HasAudience {
+		draft.AudienceAsOf = u.AsOf
+	}
+	if u.Group != nil {
+		draft.Group = new(social.GroupRef(b.ID(*u.Group)))
+	}
 	if subject := b.find(u.Subject); subject != nil {
 		draft.Subject = subject.Ref()
 	}

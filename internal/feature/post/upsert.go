@@ -11,10 +11,12 @@ import (
 
 // Upsert is a whole post as the application has it.
 type Upsert struct {
-	Post, Author     social.Reference // by their external ids
-	Subject, ReplyTo *social.Reference
-	Body             social.Body // without ids: those come from Topics and Mentions
-	Topics, Mentions []social.Reference
+	Post, Author            social.Reference // by their external ids
+	Subject, ReplyTo, Group *social.Reference
+	Access                  social.Access
+	HasAudience             bool        // without it, a stored post keeps its audience
+	Body                    social.Body // without ids: those come from Topics and Mentions
+	Topics, Mentions        []social.Reference
 
 	CreatedAt, EditedAt, AsOf *social.Millis
 	Quiet                     bool
@@ -22,7 +24,11 @@ type Upsert struct {
 
 // Others returns all that the change names but the post itself.
 func (u Upsert) Others() []social.Reference {
-	return slices.Concat([]social.Reference{u.Author}, u.thread(), u.Topics, u.Mentions)
+	others := slices.Concat([]social.Reference{u.Author}, u.thread(), u.Topics, u.Mentions)
+	if u.Group != nil {
+		others = append(others, *u.Group)
+	}
+	return others
 }
 
 // thread returns the subject and the comment that the post answers, as far as it has them.
@@ -45,8 +51,10 @@ func (u Upsert) Check() error {
 		return social.BadInput("subject", "only a comment has a subject")
 	case kind != social.KindComment && u.ReplyTo != nil:
 		return social.BadInput("replyTo", "only a comment answers another")
+	case kind == social.KindComment && u.Group != nil:
+		return social.BadInput("groupExternalId", "a comment has no group of its own; it is in that of its subject")
 	}
-	err := cmp.Or(u.Body.Check(kind), social.CheckTopicCount("topicExternalIds", kind, len(u.Topics)),
+	err := cmp.Or(u.Body.Check(kind), u.Access.CheckKind(kind), social.CheckTopicCount("topicExternalIds", kind, len(u.Topics)),
 		social.CheckCount("mentionExternalIds", len(u.Mentions), social.MaxMentions))
 	if u.Subject != nil {
 		err = cmp.Or(err, u.Subject.Expect("subject", social.SubjectKinds()...))
@@ -57,8 +65,8 @@ func (u Upsert) Check() error {
 	return err
 }
 
-// errPassedOver says that a new post is not made because its author or its subject has been deleted.
-var errPassedOver = errors.New("the post's author or subject has been deleted")
+// errPassedOver says that a new post is not made because its author, its subject or its group has been deleted.
+var errPassedOver = errors.New("the post's author, subject or group has been deleted")
 
 // postBatch is a batch with the posts that its changes name, which are locked.
 type postBatch struct {
@@ -110,6 +118,9 @@ func (b postBatch) checkUpdate(u Upsert, post *social.Post) error {
 	if post.AuthorID != b.ID(u.Author) {
 		return social.Conflict("authorExternalId", "this %s has another author, and that never changes", post.Kind)
 	}
+	if u.Group != nil && (post.GroupID == 0 || post.GroupID != b.ID(*u.Group)) {
+		return social.Conflict("groupExternalId", "this %s is in another group or in none, and that never changes", post.Kind)
+	}
 	if u.Subject == nil || b.IsDeleted(*u.Subject) { // A comment outlives its subject, and can still be edited.
 		return nil
 	}
@@ -123,12 +134,15 @@ func (b postBatch) checkNew(u Upsert) error {
 	if err := social.CheckExternalID(u.Post.ExternalID); err != nil {
 		return err
 	}
-	if b.IsDeleted(u.Author) || (u.Subject != nil && b.isGone(*u.Subject)) {
+	if b.IsDeleted(u.Author) || (u.Subject != nil && b.isGone(*u.Subject)) || (u.Group != nil && b.IsDeleted(*u.Group)) {
 		return errPassedOver
 	}
 	err := b.Require("authorExternalId", u.Author)
 	if u.Subject != nil {
 		err = cmp.Or(err, b.Require("subject", *u.Subject))
+	}
+	if u.Group != nil {
+		err = cmp.Or(err, b.Require("groupExternalId", *u.Group))
 	}
 	if parent := b.find(u.ReplyTo); parent != nil {
 		return cmp.Or(err, checkSameSubject("replyTo", parent.SubjectID, b.ID(*u.Subject)))

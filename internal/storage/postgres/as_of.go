@@ -22,6 +22,9 @@ var (
 	PrivacyAsOf    = AsOfColumn{"users", "private_as_of_ms"}
 	SuspensionAsOf = AsOfColumn{"users", "suspended_as_of_ms"}
 	TopicAsOf      = AsOfColumn{"topics", "as_of_ms"}
+	GroupAsOf      = AsOfColumn{"groups", "as_of_ms"}
+	AudienceAsOf   = AsOfColumn{"posts", "audience_as_of_ms"}
+	PinAsOf        = AsOfColumn{"posts", "pinned_as_of_ms"}
 	PostAsOf       = AsOfColumn{"posts", "as_of_ms"}
 	HidingAsOf     = AsOfColumn{"posts", "hidden_as_of_ms"}
 )

@@ -20,6 +20,8 @@ func (s *Store) externalIDs(kind social.Kind, ids ...string) (*bun.SelectQuery, 
 		return s.db.Select((*userRow)(nil)).Column("id", "external_id").Where("external_id IN (?)", bun.List(ids)), nil
 	case social.KindTopic:
 		return s.db.Select((*topicRow)(nil)).Column("id", "external_id").Where("external_id IN (?)", bun.List(ids)), nil
+	case social.KindGroup:
+		return s.db.Select((*groupRow)(nil)).Column("id", "external_id").Where("external_id IN (?)", bun.List(ids)), nil
 	case social.KindBlog, social.KindQuestion, social.KindComment:
 		return s.db.Select((*postRow)(nil)).ColumnExpr("id, substr(import_key, ?) AS external_id", len(social.ImportKey(""))+1).
 			Where("kind = ? AND import_key IN (?)", kind, bun.List(collect.Map(ids, social.ImportKey))), nil
@@ -103,6 +105,7 @@ func (t *Tx) Identify(references []social.Reference) (map[social.Reference]Ident
 			WHEN key = '' THEN (SELECT reference.id WHERE reference.id <= pg_sequence_last_value('ids'))
 			WHEN reference.kind = 'user' THEN (SELECT id FROM users WHERE external_id = key)
 			WHEN reference.kind = 'topic' THEN (SELECT id FROM topics WHERE external_id = key)
+			WHEN reference.kind = 'group' THEN (SELECT id FROM groups WHERE external_id = key)
 			ELSE (SELECT id FROM posts p WHERE import_key = key AND p.kind::text = reference.kind) END OFFSET 0) found (id)`, referenceArgs(references))
 	found := make(map[social.Reference]Identity, len(rows))
 	for i, row := range rows {

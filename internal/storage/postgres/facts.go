@@ -3,12 +3,14 @@ package postgres
 import (
 	"context"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/cache"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
+	"github.com/feedline/feedline/internal/storage/postgres/rule"
 )
 
-// This file reads the facts of the visibility rule that are in no row of users or posts.
+// This file answers questions of sight that no cached row of users or posts does.
 
 // fetchPresent returns what fills a cache that says only whether a condition holds for the id wanted.id.
 func (s *Store) fetchPresent(condition string) cache.Fetch[struct{}] {
@@ -37,4 +39,24 @@ func (s *Store) ClosedRoots(ctx context.Context, ids []social.ID) (closed map[so
 func (s *Store) HasBlockers(ctx context.Context, user social.ID) (bool, error) {
 	row, err := only(s.blocked.Load(ctx, []social.ID{user}))
 	return row != nil, err
+}
+
+// VisibleUsers returns those of some users that a viewer can see. It locks nothing.
+func (t *Tx) VisibleUsers(viewer social.Caller, ids []social.ID) ([]social.ID, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	v, args := rule.ViewerOf(viewer)
+	args["ids"] = ids
+	return db.Query[social.ID](t.ctx, t.tx, `SELECT id FROM users u WHERE id = ANY (@ids::bigint[]) AND `+v.CanSeeUser("u.id"), args)
+}
+
+// SeeUsers reports, for pairs of users, whether the first can see the second. It locks nothing.
+func (t *Tx) SeeUsers(pairs []social.Pair) (map[social.Pair]bool, error) {
+	if len(pairs) == 0 {
+		return nil, nil
+	}
+	seen, err := db.Query[social.Pair](t.ctx, t.tx, `
+		SELECT a, b FROM `+pairsSQL+`, LATERAL (SELECT id FROM users WHERE id = b OFFSET 0) u WHERE `+rule.Viewer{ID: "a"}.CanSeeUser("u.id"), pairArgs(pairs))
+	return collect.Set(seen), err
 }

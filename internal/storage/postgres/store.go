@@ -93,10 +93,7 @@ func Open(ctx context.Context, url string, opts Options) (_ *Store, err error) {
 	if s.db, err = db.Open(ctx, url, db.Options{Timeout: opts.Timeout, Log: opts.Log, Fallback: opts.Fallback, Tracer: opts.Tracer, AfterCommit: s.noteCommit}); err != nil {
 		return nil, err
 	}
-	if s.jobs, err = jobs.Open(s.db.SQL(), opts.Pace, opts.Log); err != nil {
-		s.Close()
-		return nil, err
-	}
+	s.jobs = jobs.Open(s.db.SQL(), opts.Pace, opts.Log)
 	s.Discovery = discovery.New(s.db, opts.Log, opts.Fallback)
 	s.Events = eventlog.New(s.db, s.jobs, opts.Timeout)
 	s.Repeats = repeats.New(s.db, generationSQL, opts.CacheBytes/32)

@@ -3,13 +3,15 @@ package postgres
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 
 	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
+	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
-// Tx is one write. To stay clear of deadlocks, lock posts before users, and users in one call.
+// Tx is one write. To stay clear of deadlocks, lock rows in the order of tables.LockOrder, and users in one call.
 type Tx struct {
 	ctx         context.Context
 	tx          db.Tx
@@ -121,38 +123,46 @@ func (t *Tx) RecordAs(byService bool, events ...social.Event) error {
 		return nil
 	}
 	args := db.Args{"by_service": byService, "kinds": collect.Map(events, func(e social.Event) string { return string(e.Kind) })}
+	args["details"] = collect.Map(events, func(e social.Event) []byte {
+		if e.EventDetails == (social.EventDetails{}) {
+			return nil
+		}
+		details, _ := json.Marshal(e.EventDetails) // Strings and numbers always can be.
+		return details
+	})
 	return t.exec(`
-		INSERT INTO unnumbered_events (kind, by_service, actor, actor_external_id, subject, subject_external_id, recipient, recipient_external_id)
-		SELECT event.kind, @by_service::boolean,
+		INSERT INTO unnumbered_events (kind, details, by_service, actor, actor_external_id, subject, subject_external_id, recipient, recipient_external_id)
+		SELECT event.kind, event.details, @by_service::boolean,
 			`+eventObjectSQL(args, "actors", collect.Map(events, func(e social.Event) social.Ref { return e.Actor }))+`,
 			`+eventObjectSQL(args, "subjects", collect.Map(events, func(e social.Event) social.Ref { return e.Subject }))+`,
 			`+eventObjectSQL(args, "recipients", collect.Map(events, func(e social.Event) social.Ref { return e.Recipient }))+`
-		FROM unnest(@kinds::text[]) WITH ORDINALITY event (kind, n)`, args)
+		FROM unnest(@kinds::text[], @details::json[]) WITH ORDINALITY event (kind, details, n)`, args)
 }
 
 // eventObjectSQL returns two values for the event n: the public id and the external id of one of its objects.
 // It adds the arguments that they need, under names that begin with the objects' role.
 func eventObjectSQL(args db.Args, role string, refs []social.Ref) string {
-	publicIDs := make([]string, len(refs))
-	var users, topics, posts bool
+	publicIDs, named := make([]string, len(refs)), map[string]bool{}
 	for i, ref := range refs {
 		if ref.ID != 0 {
-			publicIDs[i] = ref.String()
-			users, topics, posts = users || ref.Kind == social.KindUser, topics || ref.Kind == social.KindTopic, posts || ref.Kind.IsPost()
+			publicIDs[i], named[tables.Of(ref.Kind)] = ref.String(), true
 		}
 	}
 	args[role], args[role+"_ids"] = publicIDs, collect.Map(refs, func(ref social.Ref) int64 { return int64(ref.ID) })
+
 	// No two objects have the same id, so at most one of these tables has the row.
-	externalID, row := `NULL`, `id = (@`+role+`_ids::bigint[])[n]`
-	if users {
-		externalID += `, (SELECT external_id FROM users WHERE ` + row + `)`
+	externalID, row := `NULL`, ` WHERE id = (@`+role+`_ids::bigint[])[n])`
+	for _, table := range []string{"users", "topics", "groups"} {
+		if named[table] {
+			externalID += `, (SELECT external_id FROM ` + table + row
+		}
 	}
-	if topics {
-		externalID += `, (SELECT external_id FROM topics WHERE ` + row + `)`
-	}
-	if posts {
-		// As a condition, the prefix would lead the planner to read every post that has an external id.
-		externalID += `, (SELECT CASE WHEN starts_with(import_key, 'id:') THEN substr(import_key, 4) END FROM posts WHERE ` + row + `)`
+	if named["posts"] {
+		externalID += `, (SELECT ` + postExternalIDSQL + ` FROM posts` + row
 	}
 	return `nullif((@` + role + `::text[])[n], ''), coalesce(` + externalID + `)`
 }
+
+// postExternalIDSQL is the external id of a row of posts, or null. As a condition, the prefix would lead
+// the planner to read every post that has an external id.
+const postExternalIDSQL = `CASE WHEN starts_with(import_key, 'id:') THEN substr(import_key, 4) END`

@@ -109,7 +109,6 @@ func TestAnUnknownReactionIsRefusedWithThoseThatAreTaken(t *testing.T) {
 func TestReactionsKeepTheirNamesWhenTheListChanges(t *testing.T) {
 	t.Parallel()
 	storage := apptest.NewStorage(t)
-	storage.Exec(t, `DELETE FROM unnamed_reaction`) // as it is straight after the migration
 	before := storage.Start(t, "--reactions", "star,meh")
 	a, b, c := before.User("a"), before.User("b"), before.User("c")
 	blog := a.Blog("text")

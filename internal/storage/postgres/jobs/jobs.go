@@ -79,8 +79,8 @@ type queue struct {
 }
 
 // Open returns the queue in a database.
-func Open(database *sql.DB, process *pace.Pace, log *slog.Logger) (Queue, error) {
-	return &queue{driver: riverdatabasesql.New(database), pace: process, woken: make(chan struct{}, 1), log: log}, nil
+func Open(database *sql.DB, process *pace.Pace, log *slog.Logger) Queue {
+	return &queue{driver: riverdatabasesql.New(database), pace: process, woken: make(chan struct{}, 1), log: log}
 }
 
 // Migrate brings River's own tables up to date.

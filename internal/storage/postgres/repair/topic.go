@@ -16,11 +16,11 @@ const listedTopicsSQL = `array_remove(0::bigint || ARRAY(SELECT id FROM topics W
 func (s *Store) WrongTopicEntries(ctx context.Context) ([]social.ID, error) {
 	return db.Query[social.ID](ctx, s.db.Untimed(), `
 		SELECT DISTINCT post_id FROM (
-			SELECT unnest(`+listedTopicsSQL+`) AS topic_id, kind, created_ms, id AS post_id, `+rule.CircleSQL+` AS author_id FROM posts p
+			SELECT unnest(`+listedTopicsSQL+`) AS topic_id, kind, created_ms, id AS post_id, `+rule.CircleSQL+` AS own_lane FROM posts p
 		) expected FULL JOIN (
 			SELECT * FROM topic_posts WHERE topic_id = 0 OR topic_id IN (SELECT id FROM topics UNION ALL SELECT id FROM groups UNION ALL SELECT id FROM uncleared WHERE kind = 'group')
-		) stored USING (topic_id, kind, created_ms, post_id, author_id)
-		WHERE expected.post_id IS NULL OR stored.post_id IS NULL OR lane NOT IN (0, author_id) ORDER BY 1`, nil)
+		) stored USING (topic_id, kind, created_ms, post_id, own_lane)
+		WHERE expected.post_id IS NULL OR stored.post_id IS NULL OR lane NOT IN (0, own_lane) ORDER BY 1`, nil)
 }
 
 // RebuildTopicEntries makes some posts' entries in the lists of topics afresh.
