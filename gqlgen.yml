@@ -89,6 +89,7 @@ models:
       bio: { omittable: true }
       isPrivate: { omittable: true }
       mutedNotificationKinds: { omittable: true }
+      metadata: { omittable: true }
   EditPostInput:
     fields:
       title: { omittable: true }

@@ -87,8 +87,8 @@ func (s *Services) userPayload(ctx context.Context, row *social.User, err error)
 func profileEdit(input generated.UpdateProfileInput) account.ProfileEdit {
 	return account.ProfileEdit{
 		Handle: valueChange(input.Handle), Name: valueChange(input.Name), AvatarURL: change(input.AvatarURL), Bio: change(input.Bio),
-		MutedKinds: change(input.MutedNotificationKinds),
-		IsPrivate:  givenChange(input.IsPrivate.Value()),
+		MutedKinds: change(input.MutedNotificationKinds), Metadata: valueChange(input.Metadata),
+		IsPrivate: givenChange(input.IsPrivate.Value()),
 	}
 }
 

@@ -36,6 +36,14 @@ func (s *Services) viewerPage(ctx context.Context, name social.ListName, first *
 	return s.rootPage(ctx, viewer, social.WholeList(name), first, after)
 }
 
+// servicePage reads a page of a list that only a service may read.
+func (s *Services) servicePage(ctx context.Context, name social.ListName, first *int, after *string) (loader.Page, error) {
+	if err := social.CallerFrom(ctx).RequireService(); err != nil {
+		return loader.Page{}, err
+	}
+	return s.rootPage(ctx, 0, social.WholeList(name), first, after)
+}
+
 // connection has the fields that every connection type has.
 type connection[Node, Edge any] struct {
 	Edges    []*Edge

@@ -9,11 +9,7 @@ import (
 )
 
 func (r mutationResolver) Report(ctx context.Context, target social.Ref, reason string) (*generated.ReportPayload, error) {
-	viewer, err := requireViewer(ctx)
-	if err != nil {
-		return nil, err
-	}
-	changed, err := r.Moderation.Report(ctx, viewer, target, reason)
+	changed, err := r.Moderation.Report(ctx, social.CallerFrom(ctx), target, reason)
 	return &generated.ReportPayload{Changed: changed}, err
 }
 
@@ -45,11 +41,17 @@ func (r queryResolver) Reports(ctx context.Context, first *int, after *string) (
 	if err != nil {
 		return nil, err
 	}
-	nodes, err := model.NewReports(loaders, page.Values(), func(first int) ([]social.Complaint, error) {
-		return r.Moderation.Complaints(ctx, page.Values(), first)
-	})
+	nodes, err := model.NewReports(loaders, page.Values(), r.Moderation)
 	edges := model.Edges(page, nodes, func(at social.Position, node *model.Report) generated.ReportEdge {
 		return generated.ReportEdge{Cursor: at.Cursor(), Node: node}
 	})
 	return &generated.ReportConnection{Edges: edges, Nodes: nodes, PageInfo: model.NewPageInfo(page)}, err
+}
+
+func (r queryResolver) HiddenPosts(ctx context.Context, first *int, after *string) (*generated.PostConnection, error) {
+	return postConnection(r.servicePage(ctx, social.HiddenPosts, first, after))
+}
+
+func (r queryResolver) SuspendedUsers(ctx context.Context, first *int, after *string) (*generated.UserConnection, error) {
+	return userConnection(r.servicePage(ctx, social.SuspendedUsers, first, after))
 }

@@ -60,7 +60,7 @@ func (r mutationResolver) AddComment(ctx context.Context, in generated.AddCommen
 		Kind:           social.KindComment,
 		Subject:        in.SubjectID,
 		ReplyTo:        in.ReplyToID,
-		Body:           social.Body{Content: in.Content, Metadata: orZero(in.Metadata)},
+		Body:           social.Body{Content: in.Content, ImageURLs: in.ImageUrls, Metadata: orZero(in.Metadata)},
 		IdempotencyKey: orZero(in.IdempotencyKey),
 	}, nil, in.MentionIds)
 	if err != nil {

@@ -143,6 +143,8 @@ type QueryResolver interface {
 	Reactions(ctx context.Context) ([]string, error)
 	Group(ctx context.Context, id *social.Ref, externalID *string) (*model.Group, error)
 	SearchGroups(ctx context.Context, text string, first *int) ([]*model.Group, error)
+	HiddenPosts(ctx context.Context, first *int, after *string) (*PostConnection, error)
+	SuspendedUsers(ctx context.Context, first *int, after *string) (*UserConnection, error)
 }
 type QuestionResolver interface {
 	Comments(ctx context.Context, obj *model.Question, first *int, after *string, withoutMuted *bool, topLevelOnly *bool, oldestFirst *bool) (*CommentConnection, error)
@@ -326,7 +328,8 @@ scalar JSON
 """
 Reads. What the viewer may not see is the same as what does not exist, but counts include it. Failures
 are top-level errors with ` + "`" + `extensions.code` + "`" + `. A bad token is UNAUTHENTICATED, never anonymous. A service
-token sees everything but is not a user: fields that need a user give it FORBIDDEN.
+token sees everything but is not a user: fields that need a user give it FORBIDDEN. With the header
+` + "`" + `Feedline-As-User: EXTERNAL_ID` + "`" + ` it runs a query as that user.
 """
 type Query {
   "The signed-in user. Null without a token, and with a service token."
@@ -552,6 +555,22 @@ type Query {
     "How many, 0 to 100."
     first: Int = 10
   ): [Group!]!
+
+  "The posts that are hidden, the one stored last first. Needs a service token."
+  hiddenPosts(
+    "Page size, 0 to 100."
+    first: Int = 20
+    "An edge's cursor or ` + "`" + `pageInfo.endCursor` + "`" + `: start just past it. An empty string means none."
+    after: String
+  ): PostConnection
+
+  "The users who are suspended, the newest account first. Needs a service token."
+  suspendedUsers(
+    "Page size, 0 to 100."
+    first: Int = 20
+    "An edge's cursor or ` + "`" + `pageInfo.endCursor` + "`" + `: start just past it. An empty string means none."
+    after: String
+  ): UserConnection
 }
 
 """
@@ -860,9 +879,12 @@ type Mutation {
     id: ID!
   ): DeletePayload!
 
-  "Reports a user, a group or a post. Each user counts once on an open report. Only a service learns who reported."
+  """
+  Reports a user, a post, a topic or a group, and keeps its words and pictures as they are now. Each user counts
+  once on an open report, and a service token can give one reason too. Only a service learns who reported.
+  """
   report(
-    "The id of a user, a group or a post that the viewer can see."
+    "The id of something that the caller can see."
     targetId: ID!
     "Up to 1,000 characters, and not blank."
     reason: String!
@@ -1021,7 +1043,7 @@ type Subscription {
     includeReposts: Boolean = false
   ): FeedEvent!
 
-  "Each notification as it appears or gains an actor."
+  "Each notification as it appears, gains an actor, or is marked as read."
   notificationReceived: NotificationEvent!
 }
 
@@ -1289,6 +1311,10 @@ type User implements Node & Followable {
   mutedNotificationKinds: [NotificationKind!]
   "Up to 5 of their posts that they have pinned, the latest pin first."
   pinnedPosts: [Post!]!
+  "The application's own data, which anyone can read and only a service can write. Null when there is none."
+  metadata: JSON
+  "How many blogs and questions this user has published."
+  postCount: Int!
 }
 
 "A user whom the viewer may want to follow."
@@ -1577,6 +1603,8 @@ type Comment implements Node & Post {
   viewerCanRepost: Boolean!
   "Whether ` + "`" + `deletePost` + "`" + ` would let the viewer delete it."
   viewerCanDelete: Boolean!
+  "Up to 20 http or https URLs, in the author's order."
+  imageUrls: [String!]!
 }
 
 "A thing of the application's that users follow and post about: a shop, a tag, a team."
@@ -1615,6 +1643,8 @@ type Topic implements Node & Followable {
     "An edge's cursor or ` + "`" + `pageInfo.endCursor` + "`" + `: start just past it. An empty string means none."
     after: String
   ): PostConnection!
+  "How many blogs and questions are about it."
+  postCount: Int!
 }
 
 """
@@ -1946,7 +1976,7 @@ type NotificationEdge {
 type Report {
   "Opaque, to pass to ` + "`" + `closeReport` + "`" + `."
   id: ID!
-  "A user, a group or a post."
+  "A user, a post, a topic or a group. ` + "`" + `Deleted` + "`" + ` once that is deleted."
   target: Node!
   "How many users have reported it."
   reporterCount: Int!
@@ -1957,6 +1987,20 @@ type Report {
   ): [Complaint!]!
   "When it was first reported. This orders the list."
   createdAt: DateTime!
+  "What a service, such as the application's classifier, gave as its reason. Null unless one has reported the target."
+  serviceReason: String
+  "The target's words when that service reported it, as in ` + "`" + `Complaint.text` + "`" + `."
+  serviceText: String
+  "The target's pictures when that service reported it."
+  serviceImageUrls: [String!]!
+}
+
+"Stands in for the target of a report once that has been deleted. ` + "`" + `node` + "`" + ` does not find it."
+type Deleted implements Node {
+  "The id that the target had."
+  id: ID!
+  "Who wrote it. Null for a topic or a group."
+  author: User
 }
 
 "One user's part in a report."
@@ -1967,6 +2011,13 @@ type Complaint {
   reason: String!
   "When they reported."
   createdAt: DateTime!
+  """
+  The target's words when it was reported, with an empty line between them: a post's title and content, a user's
+  handle, name and bio, or a name and a description. Null for a complaint that an earlier release stored.
+  """
+  text: String
+  "The target's pictures when it was reported."
+  imageUrls: [String!]!
 }
 
 "A page of the open reports, oldest first."
@@ -2018,14 +2069,16 @@ input UpdateProfileInput {
   isPrivate: Boolean
   "The kinds of notification that the user does not want, which replace those that they have muted."
   mutedNotificationKinds: [NotificationKind!]
+  "The application's own data, up to 8 KiB as JSON. Anyone can read it. FORBIDDEN without a service token."
+  metadata: JSON
 }
 
 "A new blog."
 input PublishBlogInput {
-  "Up to 300 characters, and not blank. A blog that omits it needs content or an image."
+  "Up to 300 characters, and not blank. A blog that omits it needs content, an image or metadata."
   title: String
   "Up to 50,000 characters."
-  content: String!
+  content: String! = ""
   "Up to 20 http or https URLs."
   imageUrls: [String!]
   "The application's own data, up to 8 KiB as JSON. Anyone can read it."
@@ -2086,8 +2139,8 @@ input AskQuestionInput {
 input AddCommentInput {
   "The id of a blog or a question."
   subjectId: ID!
-  "Up to 50,000 characters. It may be blank only in a comment with metadata."
-  content: String!
+  "Up to 50,000 characters. It may be blank only in a comment with an image or metadata."
+  content: String! = ""
   "The application's own data, up to 8 KiB as JSON. Anyone can read it."
   metadata: JSON
   """
@@ -2105,6 +2158,8 @@ input AddCommentInput {
   them. FORBIDDEN for one with a block between.
   """
   mentionIds: [ID!]
+  "Up to 20 http or https URLs."
+  imageUrls: [String!]
 }
 
 "Changes to a post. An omitted field stays as it is."
@@ -2115,7 +2170,7 @@ input EditPostInput {
   title: String
   "Up to 50,000 characters. Null is BAD_USER_INPUT."
   content: String
-  "For a blog, up to 20 http or https URLs, which replace those it has. Null clears them."
+  "For a blog or a comment, up to 20 http or https URLs, which replace those it has. Null clears them."
   imageUrls: [String!]
   "Replaces the post's metadata; up to 8 KiB as JSON. Null clears it."
   metadata: JSON
@@ -2197,8 +2252,8 @@ input UpsertPostInput {
   "Up to 300 characters. A question needs one, a blog may have one, and a comment has none."
   title: String
   "Up to 50,000 characters."
-  content: String!
-  "For a blog, up to 20 http or https URLs."
+  content: String! = ""
+  "For a blog or a comment, up to 20 http or https URLs."
   imageUrls: [String!]
   "The application's own data, up to 8 KiB as JSON. Anyone can read it."
   metadata: JSON
@@ -2502,7 +2557,7 @@ type FeedEvent {
   edge: FeedEdge!
 }
 
-"A notification that is new or has gained an actor."
+"A notification that is new, has gained an actor, or has been read."
 type NotificationEvent {
   "The entry as ` + "`" + `notifications` + "`" + ` gives it. One that gained an actor keeps its id."
   edge: NotificationEdge!
@@ -2548,6 +2603,12 @@ enum EventKind {
   GROUP_UPDATED
   "A group was deleted. Its posts and members go with it, and have no events of their own."
   GROUP_DELETED
+  "The actor blocked the subject."
+  BLOCKED
+  "The actor lifted their block of the subject."
+  UNBLOCKED
+  "Nothing is left of the subject, an account that was deleted. It follows USER_DELETED."
+  USER_ERASED
 }
 
 "Something that a write changed. It names objects, and holds none of their text."
@@ -2558,7 +2619,7 @@ type Event {
   kind: EventKind!
   "When it was recorded. Events are in the order of their commits, so this may step back a little."
   createdAt: DateTime!
-  "Whether a service token caused it, so that a backend can pass over its own writes."
+  "Whether a service token caused it. A NOTIFIED that a synced write caused has it too, and still needs its push message."
   byService: Boolean!
   "The user who did it. Null when a service acted in no user's name."
   actor: EventObject
@@ -2568,6 +2629,25 @@ type Event {
   recipient: EventObject
   "For LIKED, the like's reaction."
   reaction: String
+  "For NOTIFIED, what happened. Null in events that an earlier release recorded."
+  notice: Notice
+}
+
+"What one notification was told, as it was then. With its event's actor, it is enough to word a push message."
+type Notice {
+  "What the actor did."
+  kind: NotificationKind!
+  """
+  The post that was liked, reposted or followed, or that mentions the recipient. With a ` + "`" + `comment` + "`" + `, the blog or
+  question that it is on.
+  """
+  post: EventObject
+  "The new comment, for COMMENT and REPLY, and for a MENTION in a comment."
+  comment: EventObject
+  "The group, for a request to join it and for that request's acceptance."
+  group: EventObject
+  "How many of the recipient's notifications were unread, with this one. It is counted up to 1,000."
+  unreadCount: Int!
 }
 
 "An object that an event names. It still names one that is gone."
@@ -2773,6 +2853,8 @@ func (ec *executionContext) childFields_Comment(ctx context.Context, field graph
 		return ec.fieldContext_Comment_viewerCanRepost(ctx, field)
 	case "viewerCanDelete":
 		return ec.fieldContext_Comment_viewerCanDelete(ctx, field)
+	case "imageUrls":
+		return ec.fieldContext_Comment_imageUrls(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Comment", field.Name)
 }
@@ -2817,6 +2899,10 @@ func (ec *executionContext) childFields_Complaint(ctx context.Context, field gra
 		return ec.fieldContext_Complaint_reason(ctx, field)
 	case "createdAt":
 		return ec.fieldContext_Complaint_createdAt(ctx, field)
+	case "text":
+		return ec.fieldContext_Complaint_text(ctx, field)
+	case "imageUrls":
+		return ec.fieldContext_Complaint_imageUrls(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Complaint", field.Name)
 }
@@ -2851,6 +2937,8 @@ func (ec *executionContext) childFields_Event(ctx context.Context, field graphql
 		return ec.fieldContext_Event_recipient(ctx, field)
 	case "reaction":
 		return ec.fieldContext_Event_reaction(ctx, field)
+	case "notice":
+		return ec.fieldContext_Event_notice(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Event", field.Name)
 }
@@ -3059,6 +3147,22 @@ func (ec *executionContext) childFields_MarkNotificationsReadPayload(ctx context
 		return ec.fieldContext_MarkNotificationsReadPayload_viewer(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type MarkNotificationsReadPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_Notice(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_Notice_kind(ctx, field)
+	case "post":
+		return ec.fieldContext_Notice_post(ctx, field)
+	case "comment":
+		return ec.fieldContext_Notice_comment(ctx, field)
+	case "group":
+		return ec.fieldContext_Notice_group(ctx, field)
+	case "unreadCount":
+		return ec.fieldContext_Notice_unreadCount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Notice", field.Name)
 }
 
 func (ec *executionContext) childFields_Notification(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3281,6 +3385,12 @@ func (ec *executionContext) childFields_Report(ctx context.Context, field graphq
 		return ec.fieldContext_Report_complaints(ctx, field)
 	case "createdAt":
 		return ec.fieldContext_Report_createdAt(ctx, field)
+	case "serviceReason":
+		return ec.fieldContext_Report_serviceReason(ctx, field)
+	case "serviceText":
+		return ec.fieldContext_Report_serviceText(ctx, field)
+	case "serviceImageUrls":
+		return ec.fieldContext_Report_serviceImageUrls(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Report", field.Name)
 }
@@ -3379,6 +3489,8 @@ func (ec *executionContext) childFields_Topic(ctx context.Context, field graphql
 		return ec.fieldContext_Topic_viewerIsFollowing(ctx, field)
 	case "posts":
 		return ec.fieldContext_Topic_posts(ctx, field)
+	case "postCount":
+		return ec.fieldContext_Topic_postCount(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Topic", field.Name)
 }
@@ -3451,6 +3563,10 @@ func (ec *executionContext) childFields_User(ctx context.Context, field graphql.
 		return ec.fieldContext_User_mutedNotificationKinds(ctx, field)
 	case "pinnedPosts":
 		return ec.fieldContext_User_pinnedPosts(ctx, field)
+	case "metadata":
+		return ec.fieldContext_User_metadata(ctx, field)
+	case "postCount":
+		return ec.fieldContext_User_postCount(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type User", field.Name)
 }
@@ -5031,6 +5147,28 @@ func (ec *executionContext) field_Query_group_args(ctx context.Context, rawArgs 
 	return args, nil
 }
 
+func (ec *executionContext) field_Query_hiddenPosts_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_Query_lookup_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -5300,6 +5438,28 @@ func (ec *executionContext) field_Query_suggestedUsers_args(ctx context.Context,
 		return nil, err
 	}
 	args["first"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_suspendedUsers_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
 	return args, nil
 }
 
@@ -7590,6 +7750,29 @@ func (ec *executionContext) fieldContext_Comment_viewerCanDelete(_ context.Conte
 	return graphql.NewScalarFieldContext("Comment", field, true, false, "Boolean")
 }
 
+func (ec *executionContext) _Comment_imageUrls(ctx context.Context, field graphql.CollectedField, obj *model.Comment) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comment_imageUrls(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ImageURLs, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Comment_imageUrls(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Comment", field, false, false, "String")
+}
+
 func (ec *executionContext) _CommentConnection_edges(ctx context.Context, field graphql.CollectedField, obj *CommentConnection) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -7883,6 +8066,52 @@ func (ec *executionContext) fieldContext_Complaint_createdAt(_ context.Context, 
 	return graphql.NewScalarFieldContext("Complaint", field, false, false, "DateTime")
 }
 
+func (ec *executionContext) _Complaint_text(ctx context.Context, field graphql.CollectedField, obj *model.Complaint) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Complaint_text(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Text()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Complaint_text(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Complaint", field, true, false, "String")
+}
+
+func (ec *executionContext) _Complaint_imageUrls(ctx context.Context, field graphql.CollectedField, obj *model.Complaint) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Complaint_imageUrls(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ImageUrls()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Complaint_imageUrls(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Complaint", field, true, false, "String")
+}
+
 func (ec *executionContext) _DeletePayload_deletedId(ctx context.Context, field graphql.CollectedField, obj *DeletePayload) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -7956,6 +8185,61 @@ func (ec *executionContext) fieldContext_DeletePayload_subject(_ context.Context
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return nil, errors.New("FieldContext.Child cannot be called on type INTERFACE")
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Deleted_id(ctx context.Context, field graphql.CollectedField, obj *model.Deleted) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Deleted_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v social.Ref) graphql.Marshaler {
+			return ec.marshalNID2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Deleted_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Deleted", field, true, false, "ID")
+}
+
+func (ec *executionContext) _Deleted_author(ctx context.Context, field graphql.CollectedField, obj *model.Deleted) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Deleted_author(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Author, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.User) graphql.Marshaler {
+			return ec.marshalOUser2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUser(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Deleted_author(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Deleted",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_User(ctx, field)
 		},
 	}
 	return fc, nil
@@ -8170,6 +8454,38 @@ func (ec *executionContext) _Event_reaction(ctx context.Context, field graphql.C
 }
 func (ec *executionContext) fieldContext_Event_reaction(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Event", field, false, false, "String")
+}
+
+func (ec *executionContext) _Event_notice(ctx context.Context, field graphql.CollectedField, obj *model.Event) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Event_notice(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Notice(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.Notice) graphql.Marshaler {
+			return ec.marshalONotice2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐNotice(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Event_notice(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Event",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Notice(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _EventConnection_edges(ctx context.Context, field graphql.CollectedField, obj *EventConnection) (ret graphql.Marshaler) {
@@ -11993,6 +12309,148 @@ func (ec *executionContext) fieldContext_Mutation_setPinned(ctx context.Context,
 	return fc, nil
 }
 
+func (ec *executionContext) _Notice_kind(ctx context.Context, field graphql.CollectedField, obj *model.Notice) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Notice_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v social.ActivityKind) graphql.Marshaler {
+			return ec.marshalNNotificationKind2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐActivityKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Notice_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Notice", field, false, false, "NotificationKind")
+}
+
+func (ec *executionContext) _Notice_post(ctx context.Context, field graphql.CollectedField, obj *model.Notice) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Notice_post(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Post, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.EventObject) graphql.Marshaler {
+			return ec.marshalOEventObject2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐEventObject(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Notice_post(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Notice",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_EventObject(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Notice_comment(ctx context.Context, field graphql.CollectedField, obj *model.Notice) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Notice_comment(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Comment, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.EventObject) graphql.Marshaler {
+			return ec.marshalOEventObject2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐEventObject(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Notice_comment(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Notice",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_EventObject(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Notice_group(ctx context.Context, field graphql.CollectedField, obj *model.Notice) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Notice_group(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Group, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.EventObject) graphql.Marshaler {
+			return ec.marshalOEventObject2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐEventObject(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Notice_group(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Notice",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_EventObject(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Notice_unreadCount(ctx context.Context, field graphql.CollectedField, obj *model.Notice) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Notice_unreadCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UnreadCount, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Notice_unreadCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Notice", field, false, false, "Int")
+}
+
 func (ec *executionContext) _Notification_id(ctx context.Context, field graphql.CollectedField, obj *model.Notification) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -13719,6 +14177,94 @@ func (ec *executionContext) fieldContext_Query_searchGroups(ctx context.Context,
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_hiddenPosts(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_hiddenPosts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().HiddenPosts(ctx, fc.Args["first"].(*int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *PostConnection) graphql.Marshaler {
+			return ec.marshalOPostConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostConnection(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_hiddenPosts(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PostConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_hiddenPosts_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_suspendedUsers(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_suspendedUsers(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().SuspendedUsers(ctx, fc.Args["first"].(*int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *UserConnection) graphql.Marshaler {
+			return ec.marshalOUserConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐUserConnection(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_suspendedUsers(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_suspendedUsers_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query___type(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15016,6 +15562,75 @@ func (ec *executionContext) fieldContext_Report_createdAt(_ context.Context, fie
 	return graphql.NewScalarFieldContext("Report", field, true, false, "DateTime")
 }
 
+func (ec *executionContext) _Report_serviceReason(ctx context.Context, field graphql.CollectedField, obj *model.Report) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Report_serviceReason(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ServiceReason(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Report_serviceReason(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Report", field, true, false, "String")
+}
+
+func (ec *executionContext) _Report_serviceText(ctx context.Context, field graphql.CollectedField, obj *model.Report) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Report_serviceText(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ServiceText()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Report_serviceText(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Report", field, true, false, "String")
+}
+
+func (ec *executionContext) _Report_serviceImageUrls(ctx context.Context, field graphql.CollectedField, obj *model.Report) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Report_serviceImageUrls(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ServiceImageUrls()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Report_serviceImageUrls(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Report", field, true, false, "String")
+}
+
 func (ec *executionContext) _ReportConnection_edges(ctx context.Context, field graphql.CollectedField, obj *ReportConnection) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15791,6 +16406,29 @@ func (ec *executionContext) fieldContext_Topic_posts(ctx context.Context, field 
 		return fc, err
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Topic_postCount(ctx context.Context, field graphql.CollectedField, obj *model.Topic) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Topic_postCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PostCount()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Topic_postCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Topic", field, true, false, "Int")
 }
 
 func (ec *executionContext) _TopicPayload_topic(ctx context.Context, field graphql.CollectedField, obj *TopicPayload) (ret graphql.Marshaler) {
@@ -16646,6 +17284,52 @@ func (ec *executionContext) fieldContext_User_pinnedPosts(_ context.Context, fie
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _User_metadata(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_User_metadata(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Metadata(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOJSON2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_User_metadata(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("User", field, true, false, "JSON")
+}
+
+func (ec *executionContext) _User_postCount(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_User_postCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PostCount()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_User_postCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("User", field, true, false, "Int")
 }
 
 func (ec *executionContext) _UserConnection_edges(ctx context.Context, field graphql.CollectedField, obj *UserConnection) (ret graphql.Marshaler) {
@@ -17915,7 +18599,11 @@ func (ec *executionContext) unmarshalInputAddCommentInput(ctx context.Context, o
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"subjectId", "content", "metadata", "idempotencyKey", "replyToId", "mentionIds"}
+	if _, present := asMap["content"]; !present {
+		asMap["content"] = ""
+	}
+
+	fieldsInOrder := [...]string{"subjectId", "content", "metadata", "idempotencyKey", "replyToId", "mentionIds", "imageUrls"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -17964,6 +18652,13 @@ func (ec *executionContext) unmarshalInputAddCommentInput(ctx context.Context, o
 				return it, err
 			}
 			it.MentionIds = data
+		case "imageUrls":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("imageUrls"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ImageUrls = data
 		}
 	}
 	return it, nil
@@ -18606,6 +19301,10 @@ func (ec *executionContext) unmarshalInputPublishBlogInput(ctx context.Context, 
 		asMap[k] = v
 	}
 
+	if _, present := asMap["content"]; !present {
+		asMap["content"] = ""
+	}
+
 	fieldsInOrder := [...]string{"title", "content", "imageUrls", "metadata", "idempotencyKey", "topicIds", "mentionIds", "audience", "whoCanComment", "expiresAt", "groupId"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
@@ -19083,7 +19782,7 @@ func (ec *executionContext) unmarshalInputUpdateProfileInput(ctx context.Context
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"handle", "name", "avatarUrl", "bio", "isPrivate", "mutedNotificationKinds"}
+	fieldsInOrder := [...]string{"handle", "name", "avatarUrl", "bio", "isPrivate", "mutedNotificationKinds", "metadata"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -19132,6 +19831,13 @@ func (ec *executionContext) unmarshalInputUpdateProfileInput(ctx context.Context
 				return it, err
 			}
 			it.MutedNotificationKinds = graphql.OmittableOf(data)
+		case "metadata":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("metadata"))
+			data, err := ec.unmarshalOJSON2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Metadata = graphql.OmittableOf(data)
 		}
 	}
 	return it, nil
@@ -19160,6 +19866,9 @@ func (ec *executionContext) unmarshalInputUpsertPostInput(ctx context.Context, o
 		asMap[k] = v
 	}
 
+	if _, present := asMap["content"]; !present {
+		asMap["content"] = ""
+	}
 	if _, present := asMap["quiet"]; !present {
 		asMap["quiet"] = false
 	}
@@ -19497,6 +20206,11 @@ func (ec *executionContext) _Node(ctx context.Context, sel ast.SelectionSet, obj
 			return graphql.Null
 		}
 		return ec._Followable(ctx, sel, obj)
+	case *model.Deleted:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._Deleted(ctx, sel, obj)
 	case model.Commentable:
 		if obj == nil {
 			return graphql.Null
@@ -20028,6 +20742,11 @@ func (ec *executionContext) _Comment(ctx context.Context, sel ast.SelectionSet, 
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "imageUrls":
+			out.Values[i] = ec._Comment_imageUrls(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -20190,6 +20909,16 @@ func (ec *executionContext) _Complaint(ctx context.Context, sel ast.SelectionSet
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "text":
+			out.Values[i] = ec._Complaint_text(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "imageUrls":
+			out.Values[i] = ec._Complaint_imageUrls(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -20230,6 +20959,44 @@ func (ec *executionContext) _DeletePayload(ctx context.Context, sel ast.Selectio
 			}
 		case "subject":
 			out.Values[i] = ec._DeletePayload_subject(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var deletedImplementors = []string{"Deleted", "Node"}
+
+func (ec *executionContext) _Deleted(ctx context.Context, sel ast.SelectionSet, obj *model.Deleted) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, deletedImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Deleted")
+		case "id":
+			out.Values[i] = ec._Deleted_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "author":
+			out.Values[i] = ec._Deleted_author(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
@@ -20298,6 +21065,11 @@ func (ec *executionContext) _Event(ctx context.Context, sel ast.SelectionSet, ob
 			}
 		case "reaction":
 			out.Values[i] = ec._Event_reaction(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "notice":
+			out.Values[i] = ec._Event_notice(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
@@ -21391,6 +22163,59 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 	return out
 }
 
+var noticeImplementors = []string{"Notice"}
+
+func (ec *executionContext) _Notice(ctx context.Context, sel ast.SelectionSet, obj *model.Notice) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, noticeImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Notice")
+		case "kind":
+			out.Values[i] = ec._Notice_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "post":
+			out.Values[i] = ec._Notice_post(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "comment":
+			out.Values[i] = ec._Notice_comment(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "group":
+			out.Values[i] = ec._Notice_group(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "unreadCount":
+			out.Values[i] = ec._Notice_unreadCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var notificationImplementors = []string{"Notification", "Node"}
 
 func (ec *executionContext) _Notification(ctx context.Context, sel ast.SelectionSet, obj *model.Notification) graphql.Marshaler {
@@ -21906,6 +22731,18 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_searchGroups(ctx, field)
 				})
+		case "hiddenPosts":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_hiddenPosts(ctx, field)
+				})
+		case "suspendedUsers":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_suspendedUsers(ctx, field)
+				})
 		case "__type":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Query___type(ctx, field)
@@ -22288,6 +23125,21 @@ func (ec *executionContext) _Report(ctx context.Context, sel ast.SelectionSet, o
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "serviceReason":
+			out.Values[i] = ec._Report_serviceReason(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "serviceText":
+			out.Values[i] = ec._Report_serviceText(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "serviceImageUrls":
+			out.Values[i] = ec._Report_serviceImageUrls(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -22661,6 +23513,11 @@ func (ec *executionContext) _Topic(ctx context.Context, sel ast.SelectionSet, ob
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Topic_posts(ctx, field, obj)
 				})
+		case "postCount":
+			out.Values[i] = ec._Topic_postCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -22873,6 +23730,16 @@ func (ec *executionContext) _User(ctx context.Context, sel ast.SelectionSet, obj
 			}
 		case "pinnedPosts":
 			out.Values[i] = ec._User_pinnedPosts(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "metadata":
+			out.Values[i] = ec._User_metadata(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "postCount":
+			out.Values[i] = ec._User_postCount(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
@@ -25030,6 +25897,13 @@ func (ec *executionContext) marshalONode2githubᚗcomᚋfeedlineᚋfeedlineᚋgr
 		return graphql.Null
 	}
 	return ec._Node(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalONotice2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐNotice(ctx context.Context, sel ast.SelectionSet, v *model.Notice) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Notice(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalONotificationConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐNotificationConnection(ctx context.Context, sel ast.SelectionSet, v *NotificationConnection) graphql.Marshaler {

@@ -13,7 +13,7 @@ import (
 type AddCommentInput struct {
 	// The id of a blog or a question.
 	SubjectID social.Ref `json:"subjectId"`
-	// Up to 50,000 characters. It may be blank only in a comment with metadata.
+	// Up to 50,000 characters. It may be blank only in a comment with an image or metadata.
 	Content string `json:"content"`
 	// The application's own data, up to 8 KiB as JSON. Anyone can read it.
 	Metadata *string `json:"metadata,omitempty"`
@@ -26,6 +26,8 @@ type AddCommentInput struct {
 	// Up to 20 users, who are notified if they can see the post. The server does not read the text for
 	// them. FORBIDDEN for one with a block between.
 	MentionIds []*social.Ref `json:"mentionIds,omitempty"`
+	// Up to 20 http or https URLs.
+	ImageUrls []string `json:"imageUrls,omitempty"`
 }
 
 // A new question.
@@ -154,7 +156,7 @@ type EditPostInput struct {
 	Title graphql.Omittable[*string] `json:"title,omitempty"`
 	// Up to 50,000 characters. Null is BAD_USER_INPUT.
 	Content graphql.Omittable[*string] `json:"content,omitempty"`
-	// For a blog, up to 20 http or https URLs, which replace those it has. Null clears them.
+	// For a blog or a comment, up to 20 http or https URLs, which replace those it has. Null clears them.
 	ImageUrls graphql.Omittable[[]string] `json:"imageUrls,omitempty"`
 	// Replaces the post's metadata; up to 8 KiB as JSON. Null clears it.
 	Metadata graphql.Omittable[*string] `json:"metadata,omitempty"`
@@ -307,7 +309,7 @@ type NotificationEdge struct {
 	Node *model.Notification `json:"node"`
 }
 
-// A notification that is new or has gained an actor.
+// A notification that is new, has gained an actor, or has been read.
 type NotificationEvent struct {
 	// The entry as `notifications` gives it. One that gained an actor keeps its id.
 	Edge *NotificationEdge `json:"edge"`
@@ -348,7 +350,7 @@ type PostEdge struct {
 
 // A new blog.
 type PublishBlogInput struct {
-	// Up to 300 characters, and not blank. A blog that omits it needs content or an image.
+	// Up to 300 characters, and not blank. A blog that omits it needs content, an image or metadata.
 	Title *string `json:"title,omitempty"`
 	// Up to 50,000 characters.
 	Content string `json:"content"`
@@ -513,6 +515,8 @@ type UpdateProfileInput struct {
 	IsPrivate graphql.Omittable[*bool] `json:"isPrivate,omitempty"`
 	// The kinds of notification that the user does not want, which replace those that they have muted.
 	MutedNotificationKinds graphql.Omittable[[]social.ActivityKind] `json:"mutedNotificationKinds,omitempty"`
+	// The application's own data, up to 8 KiB as JSON. Anyone can read it. FORBIDDEN without a service token.
+	Metadata graphql.Omittable[*string] `json:"metadata,omitempty"`
 }
 
 // The whole post as the application has it: an omitted field is empty, unless it says otherwise.
@@ -529,7 +533,7 @@ type UpsertPostInput struct {
 	Title *string `json:"title,omitempty"`
 	// Up to 50,000 characters.
 	Content string `json:"content"`
-	// For a blog, up to 20 http or https URLs.
+	// For a blog or a comment, up to 20 http or https URLs.
 	ImageUrls []string `json:"imageUrls,omitempty"`
 	// The application's own data, up to 8 KiB as JSON. Anyone can read it.
 	Metadata *string `json:"metadata,omitempty"`

@@ -121,6 +121,10 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 		if v, ok := result.(model.Commentable); ok && v != nil {
 			return ec.writeOCommentable2githubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐCommentable(w, v)
 		}
+	case "Deleted.author":
+		if v, ok := result.(*model.User); ok && v != nil {
+			return ec.writeOUser2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUser(w, v)
+		}
 	case "Event.actor":
 		if v, ok := result.(*model.EventObject); ok && v != nil {
 			return ec.writeOEventObject2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐEventObject(w, v)
@@ -132,6 +136,10 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 	case "Event.recipient":
 		if v, ok := result.(*model.EventObject); ok && v != nil {
 			return ec.writeOEventObject2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐEventObject(w, v)
+		}
+	case "Event.notice":
+		if v, ok := result.(*model.Notice); ok && v != nil {
+			return ec.writeONotice2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐNotice(w, v)
 		}
 	case "EventConnection.edges":
 		if v, ok := result.([]*EventEdge); ok {
@@ -445,6 +453,18 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 		if v, ok := result.(*model.PostPayload); ok && v != nil {
 			return ec.writeNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostPayload(w, v)
 		}
+	case "Notice.post":
+		if v, ok := result.(*model.EventObject); ok && v != nil {
+			return ec.writeOEventObject2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐEventObject(w, v)
+		}
+	case "Notice.comment":
+		if v, ok := result.(*model.EventObject); ok && v != nil {
+			return ec.writeOEventObject2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐEventObject(w, v)
+		}
+	case "Notice.group":
+		if v, ok := result.(*model.EventObject); ok && v != nil {
+			return ec.writeOEventObject2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐEventObject(w, v)
+		}
 	case "Notification.subject":
 		if v, ok := result.(model.Node); ok && v != nil {
 			return ec.writeONode2githubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐNode(w, v)
@@ -588,6 +608,14 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 	case "Query.searchGroups":
 		if v, ok := result.([]*model.Group); ok {
 			return ec.writeNGroup2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroupᚄ(w, v)
+		}
+	case "Query.hiddenPosts":
+		if v, ok := result.(*PostConnection); ok && v != nil {
+			return ec.writeOPostConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostConnection(w, v)
+		}
+	case "Query.suspendedUsers":
+		if v, ok := result.(*UserConnection); ok && v != nil {
+			return ec.writeOUserConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐUserConnection(w, v)
 		}
 	case "Question.author":
 		if v, ok := result.(*model.User); ok && v != nil {
@@ -1072,6 +1100,8 @@ func (ec *executionContext) write_Comment(w *writer.Writer, obj *model.Comment) 
 			if v, err := obj.ViewerCanDelete(); err == nil {
 				return ec.writeNBoolean2bool(w, v)
 			}
+		case "imageUrls":
+			return ec.writeNString2ᚕstringᚄ(w, obj.ImageURLs)
 		}
 		return writer.Declined
 	}, func(ctx context.Context, field graphql.CollectedField) (graphql.Marshaler, bool) {
@@ -1124,6 +1154,8 @@ func (ec *executionContext) write_Comment(w *writer.Writer, obj *model.Comment) 
 			return ec._Comment_viewerCanRepost(ctx, field, obj), true
 		case "viewerCanDelete":
 			return ec._Comment_viewerCanDelete(ctx, field, obj), true
+		case "imageUrls":
+			return ec._Comment_imageUrls(ctx, field, obj), true
 		}
 		panic("unknown field " + field.Name)
 	})
@@ -1210,6 +1242,14 @@ func (ec *executionContext) write_Complaint(w *writer.Writer, obj *model.Complai
 			return ec.writeNString2string(w, obj.Reason)
 		case "createdAt":
 			return ec.writeNDateTime2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐMillis(w, obj.CreatedAt)
+		case "text":
+			if v, err := obj.Text(); err == nil {
+				return ec.writeOString2ᚖstring(w, v)
+			}
+		case "imageUrls":
+			if v, err := obj.ImageUrls(); err == nil {
+				return ec.writeNString2ᚕstringᚄ(w, v)
+			}
 		}
 		return writer.Declined
 	}, func(ctx context.Context, field graphql.CollectedField) (graphql.Marshaler, bool) {
@@ -1220,6 +1260,10 @@ func (ec *executionContext) write_Complaint(w *writer.Writer, obj *model.Complai
 			return ec._Complaint_reason(ctx, field, obj), true
 		case "createdAt":
 			return ec._Complaint_createdAt(ctx, field, obj), true
+		case "text":
+			return ec._Complaint_text(ctx, field, obj), false
+		case "imageUrls":
+			return ec._Complaint_imageUrls(ctx, field, obj), true
 		}
 		panic("unknown field " + field.Name)
 	})
@@ -1251,6 +1295,28 @@ func (ec *executionContext) write_DeletePayload(w *writer.Writer, obj *DeletePay
 	})
 }
 
+var type_Deleted = writer.Type{Names: deletedImplementors}
+
+func (ec *executionContext) write_Deleted(w *writer.Writer, obj *model.Deleted) writer.Outcome {
+	return w.Object(&type_Deleted, func(field string) writer.Outcome {
+		switch field {
+		case "id":
+			return ec.writeNID2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(w, obj.ID())
+		case "author":
+			return ec.writeOUser2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUser(w, obj.Author)
+		}
+		return writer.Declined
+	}, func(ctx context.Context, field graphql.CollectedField) (graphql.Marshaler, bool) {
+		switch field.Name {
+		case "id":
+			return ec._Deleted_id(ctx, field, obj), true
+		case "author":
+			return ec._Deleted_author(ctx, field, obj), false
+		}
+		panic("unknown field " + field.Name)
+	})
+}
+
 var type_Event = writer.Type{Names: eventImplementors}
 
 func (ec *executionContext) write_Event(w *writer.Writer, obj *model.Event) writer.Outcome {
@@ -1272,6 +1338,8 @@ func (ec *executionContext) write_Event(w *writer.Writer, obj *model.Event) writ
 			return ec.writeOEventObject2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐEventObject(w, obj.Recipient())
 		case "reaction":
 			return ec.writeOString2ᚖstring(w, obj.Reaction)
+		case "notice":
+			return ec.writeONotice2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐNotice(w, obj.Notice())
 		}
 		return writer.Declined
 	}, func(ctx context.Context, field graphql.CollectedField) (graphql.Marshaler, bool) {
@@ -1292,6 +1360,8 @@ func (ec *executionContext) write_Event(w *writer.Writer, obj *model.Event) writ
 			return ec._Event_recipient(ctx, field, obj), false
 		case "reaction":
 			return ec._Event_reaction(ctx, field, obj), false
+		case "notice":
+			return ec._Event_notice(ctx, field, obj), false
 		}
 		panic("unknown field " + field.Name)
 	})
@@ -1740,6 +1810,40 @@ func (ec *executionContext) write_MarkNotificationsReadPayload(w *writer.Writer,
 			return ec._MarkNotificationsReadPayload_notifications(ctx, field, obj), true
 		case "viewer":
 			return ec._MarkNotificationsReadPayload_viewer(ctx, field, obj), true
+		}
+		panic("unknown field " + field.Name)
+	})
+}
+
+var type_Notice = writer.Type{Names: noticeImplementors}
+
+func (ec *executionContext) write_Notice(w *writer.Writer, obj *model.Notice) writer.Outcome {
+	return w.Object(&type_Notice, func(field string) writer.Outcome {
+		switch field {
+		case "kind":
+			return ec.writeNNotificationKind2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐActivityKind(w, obj.Kind)
+		case "post":
+			return ec.writeOEventObject2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐEventObject(w, obj.Post)
+		case "comment":
+			return ec.writeOEventObject2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐEventObject(w, obj.Comment)
+		case "group":
+			return ec.writeOEventObject2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐEventObject(w, obj.Group)
+		case "unreadCount":
+			return ec.writeNInt2int(w, obj.UnreadCount)
+		}
+		return writer.Declined
+	}, func(ctx context.Context, field graphql.CollectedField) (graphql.Marshaler, bool) {
+		switch field.Name {
+		case "kind":
+			return ec._Notice_kind(ctx, field, obj), true
+		case "post":
+			return ec._Notice_post(ctx, field, obj), false
+		case "comment":
+			return ec._Notice_comment(ctx, field, obj), false
+		case "group":
+			return ec._Notice_group(ctx, field, obj), false
+		case "unreadCount":
+			return ec._Notice_unreadCount(ctx, field, obj), true
 		}
 		panic("unknown field " + field.Name)
 	})
@@ -2248,6 +2352,16 @@ func (ec *executionContext) write_Report(w *writer.Writer, obj *model.Report) wr
 			}
 		case "createdAt":
 			return ec.writeNDateTime2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐMillis(w, obj.CreatedAt())
+		case "serviceReason":
+			return ec.writeOString2ᚖstring(w, obj.ServiceReason())
+		case "serviceText":
+			if v, err := obj.ServiceText(); err == nil {
+				return ec.writeOString2ᚖstring(w, v)
+			}
+		case "serviceImageUrls":
+			if v, err := obj.ServiceImageUrls(); err == nil {
+				return ec.writeNString2ᚕstringᚄ(w, v)
+			}
 		}
 		return writer.Declined
 	}, func(ctx context.Context, field graphql.CollectedField) (graphql.Marshaler, bool) {
@@ -2262,6 +2376,12 @@ func (ec *executionContext) write_Report(w *writer.Writer, obj *model.Report) wr
 			return ec._Report_complaints(ctx, field, obj), true
 		case "createdAt":
 			return ec._Report_createdAt(ctx, field, obj), true
+		case "serviceReason":
+			return ec._Report_serviceReason(ctx, field, obj), false
+		case "serviceText":
+			return ec._Report_serviceText(ctx, field, obj), false
+		case "serviceImageUrls":
+			return ec._Report_serviceImageUrls(ctx, field, obj), true
 		}
 		panic("unknown field " + field.Name)
 	})
@@ -2454,6 +2574,10 @@ func (ec *executionContext) write_Topic(w *writer.Writer, obj *model.Topic) writ
 			if v, err := obj.ViewerIsFollowing(); err == nil {
 				return ec.writeNBoolean2bool(w, v)
 			}
+		case "postCount":
+			if v, err := obj.PostCount(); err == nil {
+				return ec.writeNInt2int(w, v)
+			}
 		}
 		return writer.Declined
 	}, func(ctx context.Context, field graphql.CollectedField) (graphql.Marshaler, bool) {
@@ -2480,6 +2604,8 @@ func (ec *executionContext) write_Topic(w *writer.Writer, obj *model.Topic) writ
 			return ec._Topic_viewerIsFollowing(ctx, field, obj), true
 		case "posts":
 			return ec._Topic_posts(ctx, field, obj), true
+		case "postCount":
+			return ec._Topic_postCount(ctx, field, obj), true
 		}
 		panic("unknown field " + field.Name)
 	})
@@ -2566,6 +2692,12 @@ func (ec *executionContext) write_User(w *writer.Writer, obj *model.User) writer
 			if v, err := obj.PinnedPosts(); err == nil {
 				return ec.writeNPost2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostᚄ(w, v)
 			}
+		case "metadata":
+			return ec.writeOJSON2ᚖstring(w, obj.Metadata())
+		case "postCount":
+			if v, err := obj.PostCount(); err == nil {
+				return ec.writeNInt2int(w, v)
+			}
 		}
 		return writer.Declined
 	}, func(ctx context.Context, field graphql.CollectedField) (graphql.Marshaler, bool) {
@@ -2628,6 +2760,10 @@ func (ec *executionContext) write_User(w *writer.Writer, obj *model.User) writer
 			return ec._User_mutedNotificationKinds(ctx, field, obj), false
 		case "pinnedPosts":
 			return ec._User_pinnedPosts(ctx, field, obj), true
+		case "metadata":
+			return ec._User_metadata(ctx, field, obj), false
+		case "postCount":
+			return ec._User_postCount(ctx, field, obj), true
 		}
 		panic("unknown field " + field.Name)
 	})
@@ -3111,6 +3247,10 @@ func (ec *executionContext) writeNNode2githubᚗcomᚋfeedlineᚋfeedlineᚋgrap
 	case *model.Notification:
 		if obj != nil {
 			return ec.write_Notification(w, obj)
+		}
+	case *model.Deleted:
+		if obj != nil {
+			return ec.write_Deleted(w, obj)
 		}
 	}
 	return w.HandOver(func(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
@@ -3602,10 +3742,21 @@ func (ec *executionContext) writeONode2githubᚗcomᚋfeedlineᚋfeedlineᚋgrap
 		if obj != nil {
 			return w.OrNull(ec.write_Notification(w, obj))
 		}
+	case *model.Deleted:
+		if obj != nil {
+			return w.OrNull(ec.write_Deleted(w, obj))
+		}
 	}
 	return w.OrNull(w.HandOver(func(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
 		return ec.marshalONode2githubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐNode(ctx, sel, v)
 	}))
+}
+
+func (ec *executionContext) writeONotice2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐNotice(w *writer.Writer, v *model.Notice) writer.Outcome {
+	if v == nil {
+		return w.Null()
+	}
+	return w.OrNull(ec.write_Notice(w, v))
 }
 
 func (ec *executionContext) writeONotificationConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐNotificationConnection(w *writer.Writer, v *NotificationConnection) writer.Outcome {

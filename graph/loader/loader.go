@@ -28,17 +28,19 @@ type Loaders struct {
 	ctx   context.Context
 	lists *list.Reader
 
-	flags loader[social.Relation, map[social.ID]bool]
-	marks loader[struct{}, map[social.Pair]social.Marks]
-	links loader[Link, linked]
-	pages loader[pageRequest, map[social.ID]Page]
-	once  sync.Map
+	flags      loader[social.Relation, map[social.ID]bool]
+	marks      loader[struct{}, map[social.Pair]social.Marks]
+	postCounts loader[struct{}, map[social.ID]int]
+	links      loader[Link, linked]
+	pages      loader[pageRequest, map[social.ID]Page]
+	once       sync.Map
 }
 
 // New returns empty loaders for a viewer.
 func New(ctx context.Context, g *gate.Gate, lists *list.Reader) *Loaders {
 	l := &Loaders{Gate: g, ctx: ctx, lists: lists}
 	l.flags.load, l.marks.load, l.links.load, l.pages.load = l.loadFlags, l.loadMarks, l.loadLinks, l.loadPages
+	l.postCounts.load = l.loadPostCounts
 	return l
 }
 
@@ -98,6 +100,17 @@ func (s *Siblings) Marks(post social.ID) (social.Marks, error) {
 func (l *Loaders) loadMarks(_ struct{}, groups []*Siblings) ([]map[social.Pair]social.Marks, error) {
 	marks, err := l.Gate.Marks(l.ctx, ids(groups, social.Kind.IsPost))
 	return slices.Repeat([]map[social.Pair]social.Marks{marks}, len(groups)), err
+}
+
+// PostCount returns the count of posts of one of the siblings, which is a user or a topic.
+func (s *Siblings) PostCount(owner social.ID) (int, error) {
+	counts, err := s.postCounts.get(s, struct{}{})
+	return counts[owner], err
+}
+
+func (l *Loaders) loadPostCounts(_ struct{}, groups []*Siblings) ([]map[social.ID]int, error) {
+	counts, err := l.Gate.PostCounts(l.ctx, ids(groups, func(kind social.Kind) bool { return kind == social.KindUser || kind == social.KindTopic }))
+	return slices.Repeat([]map[social.ID]int{counts}, len(groups)), err
 }
 
 // each calls fn with every sibling, and with the author and the reposter of each post.

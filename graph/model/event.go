@@ -13,7 +13,7 @@ type Event struct {
 	page *eventPage
 }
 
-// EventObject is an event's actor, subject or recipient.
+// EventObject is an object that an event names.
 type EventObject struct {
 	*social.EventObject
 	page *eventPage
@@ -33,7 +33,11 @@ func NewEvents(loaders *loader.Loaders, rows []*social.LoggedEvent, find func([]
 	page, events := &eventPage{}, make([]*Event, len(rows))
 	for i, row := range rows {
 		events[i] = &Event{LoggedEvent: row, page: page}
-		for _, object := range []*social.EventObject{row.Actor, row.Subject, row.Recipient} {
+		named := []*social.EventObject{row.Actor, row.Subject, row.Recipient}
+		if notice := row.Notice; notice != nil {
+			named = append(named, notice.Post, notice.Comment, notice.Group)
+		}
+		for _, object := range named {
 			switch {
 			case object == nil:
 			case object.Ref.Kind == social.KindNotification:
@@ -60,6 +64,21 @@ func NewEvents(loaders *loader.Loaders, rows []*social.LoggedEvent, find func([]
 func (e *Event) Actor() *EventObject     { return e.object(e.LoggedEvent.Actor) }
 func (e *Event) Subject() *EventObject   { return e.object(e.LoggedEvent.Subject) }
 func (e *Event) Recipient() *EventObject { return e.object(e.LoggedEvent.Recipient) }
+
+// Notice is what a NOTIFIED event says happened.
+type Notice struct {
+	Kind                 social.ActivityKind
+	Post, Comment, Group *EventObject
+	UnreadCount          int
+}
+
+func (e *Event) Notice() *Notice {
+	n := e.LoggedEvent.Notice
+	if n == nil {
+		return nil
+	}
+	return &Notice{Kind: n.Kind, Post: e.object(n.Post), Comment: e.object(n.Comment), Group: e.object(n.Group), UnreadCount: n.UnreadCount}
+}
 
 func (e *Event) object(named *social.EventObject) *EventObject {
 	if named == nil {

@@ -15,5 +15,6 @@ type Topic struct {
 func (t *Topic) ID() social.Ref                   { return t.Ref() }
 func (t *Topic) Name() string                     { return t.DisplayName() }
 func (t *Topic) Metadata() *string                { return unlessEmpty(t.Topic.Metadata) }
+func (t *Topic) PostCount() (int, error)          { return t.siblings.PostCount(t.Topic.ID) }
 func (t *Topic) Siblings() *loader.Siblings       { return t.siblings }
 func (t *Topic) ViewerIsFollowing() (bool, error) { return t.siblings.Flag(social.Follows, t.Topic.ID) }

@@ -33,6 +33,8 @@ func (u *User) MutedNotificationKinds() []social.ActivityKind {
 	return append([]social.ActivityKind{}, u.MutedKinds...)
 }
 
+func (u *User) Metadata() *string            { return unlessEmpty(u.User.Metadata) }
+func (u *User) PostCount() (int, error)      { return u.siblings.PostCount(u.User.ID) }
 func (u *User) PinnedPosts() ([]Post, error) { return pinnedPosts(u) }
 
 func (u *User) FolloweeCount(kind *social.Kind) int { return u.FollowedCounts()[FolloweeKind(kind)] }

@@ -147,6 +147,7 @@ func (a *App) Serve(ctx context.Context, s ServeSettings, ln net.Listener, ready
 		Schema: graph.NewSchema(services), Extensions: s.Extensions,
 		Admit:        a.Store.CatchUp,
 		Authenticate: services.Accounts.Authenticate,
+		StandIn:      services.Accounts.StandIn,
 		Limits:       limits, Log: a.log, Metrics: a.Metrics,
 	})
 	server, err := httpapi.New(s.HTTP, httpapi.Deps{

@@ -33,6 +33,7 @@ func (a *App) work(ctx context.Context) error {
 	group.Go(func() error { a.Discovery.Run(ctx); return nil })
 	group.Go(func() error { a.Posting.ForgetUndoneReposts(ctx, a.Fallback); return nil })
 	group.Go(func() error { a.Posting.DeleteExpiredPosts(ctx, a.Fallback); return nil })
+	group.Go(func() error { a.Notices.ForgetUndone(ctx, a.Fallback); return nil })
 	group.Go(func() error { a.Batches.Run(ctx); return nil })
 	group.Go(func() error { a.hearOfWrites(ctx); return nil })
 	group.Go(func() error { return a.Store.Work(ctx, a.Handlers(), optional...) })

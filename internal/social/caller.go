@@ -8,10 +8,12 @@ import (
 
 // Caller is whoever sent a request. The zero value is an anonymous caller.
 type Caller struct {
-	UserID    ID        // zero for an anonymous caller and for a service
-	SessionID ID        // set when the token came from signIn, signUp or changePassword
-	Service   bool      // the token has the scope feedline:service
-	Suspended bool      // the user's account is suspended
+	UserID    ID   // zero for an anonymous caller and for a service
+	SessionID ID   // set when the token came from signIn, signUp or changePassword
+	Service   bool // the token has the scope feedline:service
+	Suspended bool // the user's account is suspended
+	// StandIn is set when a service reads as the user. Such a read must leave no trace: no inbox, and no other window.
+	StandIn   bool
 	ExpiresAt time.Time // when the token expires
 }
 

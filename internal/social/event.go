@@ -27,6 +27,10 @@ const (
 	EventReposted        EventKind = "REPOSTED"
 	EventUnreposted      EventKind = "UNREPOSTED"
 
+	EventBlocked    EventKind = "BLOCKED"
+	EventUnblocked  EventKind = "UNBLOCKED"
+	EventUserErased EventKind = "USER_ERASED"
+
 	EventGroupCreated EventKind = "GROUP_CREATED"
 	EventGroupUpdated EventKind = "GROUP_UPDATED"
 	EventGroupDeleted EventKind = "GROUP_DELETED"
@@ -37,12 +41,27 @@ const (
 type Event struct {
 	Kind                      EventKind
 	Actor, Subject, Recipient Ref
+	SubjectExternalID         string // for a subject whose row no longer has it
 	EventDetails
 }
 
 // EventDetails is what some events say beside their objects. It is stored as JSON.
 type EventDetails struct {
 	Reaction *string `json:"reaction,omitempty"` // for LIKED
+	Notice   *Notice `json:"notice,omitempty"`   // for NOTIFIED
+}
+
+// MaxNoticeCount is how far a Notice counts unread notifications.
+const MaxNoticeCount = 1_000
+
+// Notice is what one notification was told, as it was then. With its event's actor, it is enough to word a push message.
+type Notice struct {
+	Kind ActivityKind `json:"kind"`
+	// Post is what the activity was done to. For a new comment, that is the blog or the question that it is on.
+	Post        *EventObject `json:"post,omitempty"`
+	Comment     *EventObject `json:"comment,omitempty"`
+	Group       *EventObject `json:"group,omitempty"`
+	UnreadCount int          `json:"unreadCount"`
 }
 
 // LoggedEvent is an event as the backend gets it.
@@ -60,8 +79,8 @@ func (e *LoggedEvent) ID() string { return "event_" + e.Cursor.Key }
 
 // EventObject names an object as it was when the event happened.
 type EventObject struct {
-	Ref        Ref
-	ExternalID *string
+	Ref        Ref     `json:"ref"`
+	ExternalID *string `json:"externalId,omitempty"`
 }
 
 // Type returns the name of the object's GraphQL type.

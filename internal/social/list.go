@@ -33,6 +33,8 @@ const (
 	CommonFollowees     ListName = "common-followees" // of the owner and the viewer, in the owner's order
 	FollowRequests      ListName = "follow-requests"  // to the owner
 	Reports             ListName = "reports"          // has no owner
+	HiddenPosts         ListName = "hidden-posts"     // has no owner
+	SuspendedUsers      ListName = "suspended-users"  // has no owner
 	MutedUsers          ListName = "muted-users"
 	BlockedUsers        ListName = "blocked-users"
 	Notifications       ListName = "notifications"

@@ -9,6 +9,9 @@ import (
 // by the same actor does not notify them again.
 const QuietFor = 7 * 24 * time.Hour
 
+// RedoneWithin is how long after its undoing an activity that is done again sends no event, live or logged.
+const RedoneWithin = 24 * time.Hour
+
 // ActivityKind is something that one user does and another is told of.
 type ActivityKind string
 
@@ -91,7 +94,7 @@ func (n *Notification) Message(actor string) string {
 	return actor + " " + deed + "."
 }
 
-// NotificationEvent tells that a notification appeared or gained an activity.
+// NotificationEvent tells that a notification appeared, gained an activity or was read.
 type NotificationEvent struct {
 	ID        ID `json:"id"`
 	Recipient ID `json:"recipient"`
@@ -99,6 +102,6 @@ type NotificationEvent struct {
 
 // LiveEvent is what workers tell every server process. One field is set.
 type LiveEvent struct {
-	News         bool               `json:"news,omitempty"` // there may be new arrivals
-	Notification *NotificationEvent `json:"notification,omitempty"`
+	News          bool                `json:"news,omitempty"` // there may be new arrivals
+	Notifications []NotificationEvent `json:"notifications,omitempty"`
 }

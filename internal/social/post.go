@@ -138,16 +138,13 @@ func (b Body) DisplayTitle() string {
 
 // Check applies the rules for the body of a new post of the given kind.
 func (b Body) Check(kind Kind) error {
+	needsTitle := kind == KindQuestion || (kind == KindBlog && b.Title != "")
+	isEmpty := IsBlank(b.Content) && len(b.ImageURLs) == 0 && (b.Metadata == "" || b.Metadata == "{}")
 	switch {
-	case kind == KindBlog && b.Title == "":
-		if IsBlank(b.Content) && len(b.ImageURLs) == 0 {
-			return BadInput("content", "a blog with no title needs content or an image")
-		}
-		return b.CheckLimits(kind)
-	case kind != KindComment && IsBlank(b.Title):
+	case needsTitle && IsBlank(b.Title):
 		return blankError("title")
-	case kind == KindComment && IsBlank(b.Content) && (b.Metadata == "" || b.Metadata == "{}"):
-		return BadInput("content", "content must not be blank in a comment with no metadata")
+	case !needsTitle && isEmpty:
+		return BadInput("content", "a %s needs text, an image or metadata", kind)
 	default:
 		return b.CheckLimits(kind)
 	}
@@ -184,8 +181,8 @@ func checkMetadata(metadata string) error {
 }
 
 func checkImages(kind Kind, urls []string) error {
-	if len(urls) > 0 && kind != KindBlog {
-		return BadInput("imageUrls", "only a blog has images")
+	if len(urls) > 0 && kind == KindQuestion {
+		return BadInput("imageUrls", "only a blog or a comment has images")
 	}
 	if err := CheckCount("imageUrls", len(urls), MaxImages); err != nil {
 		return err

@@ -1,5 +1,7 @@
 package social
 
+import "cmp"
+
 // User is an account that has not been deleted. Values come from a shared cache and must not be changed. The tags
 // name the columns whose names differ.
 type User struct {
@@ -46,13 +48,14 @@ func ErrTooManyFollows(field string) error {
 		"you follow or have asked to follow %d users, questions, topics and groups, which is the most allowed; unfollow one first", MaxFollows)
 }
 
-// Profile is the part of an account that its user can edit.
+// Profile is the part of an account that can be edited.
 type Profile struct {
 	Handle    string
 	Name      string // blank when the user gave none
 	AvatarURL *string
 	Bio       *string
 	IsPrivate bool
+	Metadata  string `bun:",nullzero"` // a JSON object that only a service writes; empty for none
 	// MutedKinds are the kinds of notification that the user does not want, sorted. It is nil for none.
 	MutedKinds []ActivityKind `bun:",array,nullzero"`
 }
@@ -70,7 +73,7 @@ func (p Profile) Check() error {
 	if err := CheckStoredHandle(p.Handle); err != nil {
 		return err
 	}
-	if err := CheckText("name", p.Name, MaxName); err != nil {
+	if err := cmp.Or(CheckText("name", p.Name, MaxName), checkMetadata(p.Metadata)); err != nil {
 		return err
 	}
 	if p.AvatarURL != nil {

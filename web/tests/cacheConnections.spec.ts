@@ -25,7 +25,7 @@ const connections = Object.values(schema.getTypeMap())
 
 /** cacheFeed.spec.ts tests these. */
 const feedPaging = ["Query.feed(cursor)", "Query.feed(last)", "Query.feed(before)"];
-const forServices = ["Query.events", "Query.reports"];
+const forServices = ["Query.events", "Query.reports", "Query.hiddenPosts", "Query.suspendedUsers"];
 
 /** Makes an object of each type that has connections, with at least two entries in each of them. */
 async function populate() {
@@ -81,6 +81,14 @@ async function populate() {
     "updateProfile(input: { isPrivate: true })",
   );
   for (const asker of askers) await asker.follow(viewer);
+  for (const pest of await create()) {
+    const { id } = await pest.publish("Spam");
+    await run(
+      `mutation { setPostHidden(id: "${id}", hidden: true) { changed } setUserSuspended(id: "${pest.id}", suspended: true) { __typename } }`,
+      {},
+      service,
+    );
+  }
   const owners = { User: viewer, Blog: blog, Question: question, Comment: comment, Topic: topic, Group: group };
   return { viewer, service, owners: owners as Record<string, { id: string } | undefined> };
 }

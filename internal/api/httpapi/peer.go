@@ -27,7 +27,7 @@ const (
 func (s *Server) peerOf(r *http.Request) operation.Peer {
 	return operation.Peer{
 		RequestID: requestID(r), Address: s.proxies.clientAddress(r),
-		Authorization: r.Header.Get("Authorization"), Headers: r.Header,
+		Authorization: r.Header.Get("Authorization"), AsUser: r.Header[operation.AsUserHeader], Headers: r.Header,
 	}
 }
 

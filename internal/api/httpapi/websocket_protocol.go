@@ -58,16 +58,21 @@ func (k *socket) initialise(ctx context.Context, payload json.RawMessage) error 
 	if k.isInitialised() {
 		return closeWith(closeRepeatedInit, "Too many initialisation requests")
 	}
-	var params struct { // in any letter case
-		Authorization string `json:"authorization"`
-		Headers       struct {
-			Authorization string `json:"authorization"`
-		} `json:"headers"`
+	type headers struct { // in any letter case
+		Authorization string  `json:"authorization"`
+		AsUser        *string `json:"feedline-as-user"`
+	}
+	var params struct {
+		headers
+		Headers headers `json:"headers"`
 	}
 	if len(payload) > 0 && json.Unmarshal(payload, &params) != nil {
 		return closeWith(closeBadMessage, `the connection parameters must be like {"Authorization": "Bearer <token>"}`)
 	}
 	k.peer.Authorization = cmp.Or(params.Authorization, params.Headers.Authorization, k.peer.Authorization)
+	if asUser := cmp.Or(params.AsUser, params.Headers.AsUser); asUser != nil {
+		k.peer.AsUser = []string{*asUser}
+	}
 	caller, err := k.server.runner.Identify(ctx, k.peer.Authorization)
 	if err != nil {
 		return err

@@ -23,7 +23,7 @@ type Rates struct {
 
 // Charge counts n operations against the client. A service is the operator's own backend, so it has no limit.
 func (r *Rates) Charge(ctx context.Context, client Client, n int64) error {
-	if client.Caller.Service || n == 0 {
+	if client.Caller.Service || client.Caller.StandIn || n == 0 {
 		return nil
 	}
 	limit := r.settings.RateLimitAddress

@@ -2,6 +2,7 @@ package limit
 
 import (
 	"context"
+	"runtime"
 	"sync"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 
 const (
 	maxQueueWait = time.Second
+	maxRest      = 100 * time.Millisecond // after a read that gives way to others
 
 	// A mutation may wait long for a row, and uses little while it waits. So a process has many more
 	// places for mutations than slots for queries. The heaviest mutation takes placesPerSlot places.
@@ -29,6 +31,7 @@ const (
 // locked row can hold up other people's writes.
 type Slots struct {
 	requests  chan struct{}
+	behind    chan struct{} // the turns of reads that give way to others
 	mutations *semaphore.Weighted
 	laneSize  int64
 
@@ -45,6 +48,7 @@ func newSlots(n int) *Slots {
 	places := int64(n) * placesPerSlot
 	return &Slots{
 		requests:  make(chan struct{}, n),
+		behind:    make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2)),
 		mutations: semaphore.NewWeighted(places),
 		laneSize:  places / laneFraction,
 		lanes:     map[string]*lane{},
@@ -67,6 +71,22 @@ func (s *Slots) Enter(ctx context.Context) (leave func(), err error) {
 	case <-time.After(maxQueueWait):
 		return nil, errOverloaded()
 	}
+}
+
+// EnterBehindOthers takes a turn for a read that nobody is waiting for, such as one of a digest. Those come by
+// the thousand and are mostly cold, so only a few run at once, and while other requests are running each
+// turn is followed by a rest. leave must be called even after an error.
+func (s *Slots) EnterBehindOthers(ctx context.Context) (leave func(), err error) {
+	select {
+	case s.behind <- struct{}{}:
+	case <-ctx.Done():
+		return func() {}, errOverloaded()
+	}
+	start := time.Now()
+	return func() {
+		rest := min(time.Since(start), maxRest) * time.Duration(min(len(s.requests), 1))
+		time.AfterFunc(rest, func() { <-s.behind })
+	}, nil
 }
 
 // EnterToWrite takes the places for a request with a mutation. leave must be called even after an error.

@@ -71,6 +71,12 @@ func (r *Runner) admitAndRun(ctx context.Context, c *Call, requests []query.Requ
 	if err := r.Limits.Rates.Charge(ctx, c.client(), int64(len(requests))); err != nil {
 		return err
 	}
+	if c.AsUser != nil && c.authErr == nil {
+		leave()
+		if leave, err = r.standIn(ctx, c); err != nil {
+			return err
+		}
+	}
 	var load limit.Workload
 	for i, request := range requests {
 		if results[i] = r.prepare(ctx, c, request); results[i].Response == nil {
@@ -111,6 +117,8 @@ func (r *Runner) prepare(ctx context.Context, c *Call, request query.Request) Re
 	switch {
 	case err != nil:
 		result.Response = r.executor.DispatchError(ctx, presentAll(err))
+	case op.Type != ast.Query && c.AsUser != nil:
+		result.Response = refusal(social.Errorf(social.CodeForbidden, "%s is only for queries", AsUserHeader))
 	case op.Type == ast.Mutation && c.ReadOnly:
 		result.Response = refusal(ErrReadOnly)
 	case op.Type == ast.Subscription && !c.CanStream:

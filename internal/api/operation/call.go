@@ -11,11 +11,15 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
+// AsUserHeader has the external id of the user as whom a service wants a query to run.
+const AsUserHeader = "Feedline-As-User"
+
 // Peer is what a connection says about its client.
 type Peer struct {
 	RequestID     string
 	Address       netip.Addr
-	Authorization string // the value of the header, or empty
+	Authorization string   // the value of the header, or empty
+	AsUser        []string // the values of AsUserHeader
 	Headers       http.Header
 }
 

@@ -32,9 +32,11 @@ type Deps struct {
 	// Authenticate runs for each request, and every second for each open connection. It fails with
 	// UNAUTHENTICATED or UNAVAILABLE.
 	Authenticate func(ctx context.Context, token string) (social.Caller, error)
-	Limits       *limit.Limits
-	Log          *slog.Logger
-	Metrics      prometheus.Registerer
+	// StandIn returns the caller as whom a service reads the user with an external id.
+	StandIn func(ctx context.Context, service social.Caller, externalID string) (social.Caller, error)
+	Limits  *limit.Limits
+	Log     *slog.Logger
+	Metrics prometheus.Registerer
 }
 
 // Runner runs the operations of one schema. It is safe for concurrent use.

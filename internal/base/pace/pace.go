@@ -78,3 +78,12 @@ func Sleep(ctx context.Context, d time.Duration) bool {
 		return false
 	}
 }
+
+// Hourly calls step until it reports that there is no more to do, and so again each hour, until ctx ends.
+func Hourly(ctx context.Context, step func() (more bool)) {
+	for ctx.Err() == nil {
+		if !step() {
+			Sleep(ctx, time.Hour)
+		}
+	}
+}

@@ -7,7 +7,7 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-// indexes checks what triggers keep for search, topics, reactions and ranks.
+// indexes checks what triggers keep for search, topics, ranks, and the counts of posts and reactions.
 func (c Checker) indexes(ctx context.Context) (differences int, err error) {
 	repairs := c.repairs()
 	for _, index := range []struct {
@@ -19,6 +19,7 @@ func (c Checker) indexes(ctx context.Context) (differences int, err error) {
 		{name: "topic", wrong: repairs.WrongTopicEntries, rebuild: repairs.RebuildTopicEntries},
 		{name: "unranked comment", wrong: repairs.WrongUnrankedComments, rebuild: repairs.ReviewComments},
 		{name: "reaction", wrong: repairs.WrongReactionCounts, rebuild: repairs.RecountReactions},
+		{name: "post count", wrong: repairs.WrongPostCounts, rebuild: repairs.RecountPosts},
 		{name: "rank", wrong: repairs.WrongTiers, rebuild: repairs.RebuildTiers},
 	} {
 		ids, err := index.wrong(ctx)

@@ -2,6 +2,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 
@@ -101,4 +102,16 @@ func remove(tx *postgres.Tx, caller social.Caller, target social.Ref) error {
 		return err
 	}
 	return tx.DeleteUser(users[target.ID])
+}
+
+// StandIn returns the caller as whom a service reads the user with an external id. It creates no user.
+func (s *Service) StandIn(ctx context.Context, service social.Caller, externalID string) (social.Caller, error) {
+	if err := service.RequireService(); err != nil {
+		return social.Caller{}, err
+	}
+	user, err := s.findOrCheckExternalID(ctx, externalID)
+	if user == nil {
+		return social.Caller{}, cmp.Or[error](err, social.Errorf(social.CodeNotFound, "no user has this external id; they may have been deleted"))
+	}
+	return social.Caller{UserID: user.ID, Suspended: user.IsSuspended, StandIn: true, ExpiresAt: service.ExpiresAt}, nil
 }

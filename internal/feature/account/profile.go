@@ -11,15 +11,16 @@ import (
 
 // ProfileEdit is the changes to a profile.
 type ProfileEdit struct {
-	Handle, Name   social.Change[string]
-	AvatarURL, Bio social.Change[*string]
-	IsPrivate      social.Change[bool]
-	MutedKinds     social.Change[[]social.ActivityKind]
+	Handle, Name, Metadata social.Change[string]
+	AvatarURL, Bio         social.Change[*string]
+	IsPrivate              social.Change[bool]
+	MutedKinds             social.Change[[]social.ActivityKind]
 }
 
 func (e ProfileEdit) applyTo(p *social.Profile) {
 	e.Handle.Apply(&p.Handle)
 	e.Name.Apply(&p.Name)
+	e.Metadata.Apply(&p.Metadata)
 	e.AvatarURL.Apply(&p.AvatarURL)
 	e.Bio.Apply(&p.Bio)
 	e.IsPrivate.Apply(&p.IsPrivate)
@@ -30,6 +31,9 @@ func (e ProfileEdit) applyTo(p *social.Profile) {
 
 // UpdateProfile changes the viewer's profile.
 func (s *Service) UpdateProfile(ctx context.Context, viewer social.ID, edit ProfileEdit) (*social.User, error) {
+	if edit.Metadata.Set {
+		return nil, &social.Error{Code: social.CodeForbidden, Field: "metadata", Message: "a user's metadata is the application's; only a service token can set it"}
+	}
 	return s.editProfile(ctx, viewer, func(social.Profile) ProfileEdit { return edit })
 }
 

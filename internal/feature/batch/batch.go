@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/feedline/feedline/internal/base/fallback"
+	"github.com/feedline/feedline/internal/base/pace"
 	"github.com/feedline/feedline/internal/feature/external"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
@@ -124,14 +125,9 @@ func applyIn(tx *postgres.Tx, changes []Change, single bool) ([]external.Result,
 
 // Run forgets relations that were turned off long ago, once an hour until ctx ends.
 func (s *Service) Run(ctx context.Context) {
-	for ctx.Err() == nil {
+	pace.Hourly(ctx, func() bool {
 		more, err := s.store.ForgetEndedPairs(ctx, keepEndedPairs)
-		if s.fallback(ctx, "forget ended pairs", err); more {
-			continue
-		}
-		select {
-		case <-time.After(time.Hour):
-		case <-ctx.Done():
-		}
-	}
+		s.fallback(ctx, "forget ended pairs", err)
+		return more
+	})
 }

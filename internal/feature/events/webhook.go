@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/feedline/feedline/internal/base/pace"
@@ -56,14 +57,17 @@ func payload(e *social.LoggedEvent) map[string]any {
 		return map[string]any{"id": o.Ref.String(), "type": o.Type(), "externalId": o.ExternalID}
 	}
 	at := e.CreatedAt.Time().Format("2006-01-02T15:04:05.000Z")
-	data := map[string]any{
+	var notice map[string]any
+	if n := e.Notice; n != nil {
+		notice = map[string]any{
+			"kind": strings.ToUpper(string(n.Kind)), "post": object(n.Post), "comment": object(n.Comment), "group": object(n.Group), "unreadCount": n.UnreadCount,
+		}
+	}
+	return map[string]any{"type": e.Kind, "timestamp": at, "data": map[string]any{
 		"id": e.ID(), "kind": e.Kind, "createdAt": at, "byService": e.ByService,
 		"actor": object(e.Actor), "subject": object(e.Subject), "recipient": object(e.Recipient),
-	}
-	if e.Reaction != nil {
-		data["reaction"] = e.Reaction
-	}
-	return map[string]any{"type": e.Kind, "timestamp": at, "data": data}
+		"reaction": e.Reaction, "notice": notice,
+	}}
 }
 
 // Post is the job that posts one webhook.

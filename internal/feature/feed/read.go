@@ -54,7 +54,9 @@ func (s *Service) collect(
 		if err != nil {
 			return nil, nil, err
 		}
-		defer s.renewInbox(state.FeedState, health) // After the page, so that the two do not compete for the database.
+		if !g.Viewer().StandIn {
+			defer s.renewInbox(state.FeedState, health) // After the page, so that the two do not compete for the database.
+		}
 	}
 	if !page.Done() {
 		s.windows.CountFallback(social.Inbox)

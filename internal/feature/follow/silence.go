@@ -73,9 +73,11 @@ func setBlocks(tx *postgres.Tx, acts []external.Act) ([]external.Result, error) 
 	var readers []social.ID
 	var unfollows []external.Act // for each block, the blocker's and then the blocked user's
 	var isNew []bool
+	var events []social.Event
 	for i, a := range acts {
 		if results[i].Value {
-			readers = append(readers, a.User, a.Target.ID)
+			kind := map[bool]social.EventKind{true: social.EventBlocked, false: social.EventUnblocked}[a.On]
+			readers, events = append(readers, a.User, a.Target.ID), append(events, social.Event{Kind: kind, Actor: social.UserRef(a.User), Subject: a.Target})
 		}
 		if a.On && results[i].Err == nil {
 			back := turnedOff(a)
@@ -105,7 +107,7 @@ func setBlocks(tx *postgres.Tx, acts []external.Act) ([]external.Result, error) 
 			c.followHistory.Note(a)
 		}
 	}
-	c.readers = append(c.readers, readers...)
+	c.readers, c.events = append(c.readers, readers...), append(events, c.events...)
 	return results, c.store(tx)
 }
 

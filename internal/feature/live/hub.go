@@ -76,8 +76,8 @@ func (h *Hub) dispatch(ctx context.Context, payloads []string) {
 			case h.announced <- struct{}{}:
 			default:
 			}
-		case event.Notification != nil:
-			h.dispatchNotification(*event.Notification)
+		default:
+			h.dispatchNotifications(event.Notifications)
 		}
 	}
 }

@@ -12,8 +12,8 @@ import (
 // activities becomes few events.
 const gatherFor = 250 * time.Millisecond
 
-// Notifications queues the id of each of a user's notifications, some time after it last appeared or
-// gained an activity. The queue closes when ctx ends, or when the subscriber has fallen too far behind.
+// Notifications queues the id of each of a user's notifications, some time after it last appeared,
+// gained an activity or was read. The queue closes when ctx ends, or when the subscriber has fallen too far behind.
 func (h *Hub) Notifications(ctx context.Context, user social.ID) *Queue[social.ID] {
 	q := &Queue[social.ID]{gather: gatherFor}
 	h.mu.Lock()
@@ -31,10 +31,12 @@ func (h *Hub) Notifications(ctx context.Context, user social.ID) *Queue[social.I
 	return q
 }
 
-func (h *Hub) dispatchNotification(event social.NotificationEvent) {
+func (h *Hub) dispatchNotifications(events []social.NotificationEvent) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for _, q := range h.recipients[event.Recipient] {
-		q.offer(event.ID)
+	for _, event := range events {
+		for _, q := range h.recipients[event.Recipient] {
+			q.offer(event.ID)
+		}
 	}
 }

@@ -10,34 +10,62 @@ import (
 	"github.com/feedline/feedline/internal/view/gate"
 )
 
-// Report adds the viewer's complaint to the open report on a user, a group or a post that they can see.
-func (s *Service) Report(ctx context.Context, viewer social.ID, target social.Ref, reason string) (changed bool, err error) {
-	if err := cmp.Or(target.Expect(append(social.PostKinds(), social.KindUser, social.KindGroup)...), social.CheckRequired("reason", reason, social.MaxReason)); err != nil {
+// Report adds the caller's complaint to the open report on something that they can see, with its words as they are now.
+func (s *Service) Report(ctx context.Context, caller social.Caller, target social.Ref, reason string) (changed bool, err error) {
+	reportable := append(social.PostKinds(), social.KindUser, social.KindTopic, social.KindGroup)
+	if err := cmp.Or(caller.RequireUserOrService(), target.Expect(reportable...), social.CheckRequired("reason", reason, social.MaxReason)); err != nil {
 		return false, err
 	}
 	err = s.store.Write(ctx, func(tx *postgres.Tx) error {
-		caller, other := social.Caller{UserID: viewer}, target.ID
-		if target.Kind.IsPost() {
-			if _, err := tx.RequirePost(caller, target); err != nil {
-				return err
-			}
-			other = viewer
-		}
-		if target.Kind == social.KindGroup {
-			if groups, err := tx.HoldGroups(target.ID); groups[target.ID] == nil {
-				return cmp.Or[error](err, social.NotFound(social.KindGroup))
-			}
-			other = viewer
-		}
-		if _, _, err := tx.LockPair(caller, viewer, other); err != nil {
+		author, evidence, err := lockTarget(tx, caller, target)
+		if err != nil {
 			return err
 		}
-		if changed, err = tx.AddComplaint(viewer, target, reason); !changed || err != nil {
+		// The lock on the author keeps the report from outliving their erasure.
+		users, err := tx.LockUsers(caller.UserID, author)
+		switch {
+		case err != nil:
+			return err
+		case !caller.Service && users[caller.UserID] == nil:
+			return postgres.ErrActorDeleted()
+		case author != 0 && !social.CanSeeUser(caller, users[author]):
+			return social.NotFound(target.Kind)
+		case target.Kind == social.KindUser:
+			evidence = users[author].Evidence()
+		}
+		report := social.Report{TargetID: target.ID, TargetKind: target.Kind, AuthorID: author}
+		if changed, err = tx.AddComplaint(caller.UserID, report, reason, evidence); !changed || err != nil {
 			return err
 		}
-		return tx.Record(social.Event{Kind: social.EventReported, Actor: social.UserRef(viewer), Subject: target})
+		return tx.Record(social.Event{Kind: social.EventReported, Actor: social.UserRef(caller.UserID), Subject: target})
 	})
 	return changed, err
+}
+
+// lockTarget locks a post, a topic or a group, and returns its author and its evidence. A user is their own
+// author, and is left to the caller to lock.
+func lockTarget(tx *postgres.Tx, caller social.Caller, target social.Ref) (author social.ID, _ social.Evidence, err error) {
+	switch {
+	case target.Kind == social.KindUser:
+		return target.ID, social.Evidence{}, nil
+	case target.Kind.IsPost():
+		post, err := tx.RequirePost(caller, target)
+		if err != nil {
+			return 0, social.Evidence{}, err
+		}
+		return post.AuthorID, post.Evidence(), nil
+	case target.Kind == social.KindTopic:
+		var topics map[social.ID]*social.Topic
+		if topics, err = tx.LockTopics(target.ID); topics[target.ID] != nil {
+			return 0, topics[target.ID].Evidence(), nil
+		}
+	default:
+		var groups map[social.ID]*social.Group
+		if groups, err = tx.HoldGroups(target.ID); groups[target.ID] != nil {
+			return 0, groups[target.ID].Evidence(), nil
+		}
+	}
+	return 0, social.Evidence{}, cmp.Or[error](err, social.NotFound(target.Kind))
 }
 
 // Close lets a service delete a report. Closing it again changes nothing.
@@ -60,7 +88,8 @@ func (s *Service) Close(ctx context.Context, caller social.Caller, report social
 // OpenReport is a report with its target.
 type OpenReport struct {
 	*social.Report
-	Object gate.Object
+	Object gate.Object // nil once it is deleted
+	Author gate.Object // nil for a topic or a group
 }
 
 // Reports returns a page of the open reports to a service, oldest first.
@@ -84,26 +113,30 @@ func (s *Service) Reports(ctx context.Context, g *gate.Gate, req social.PageRequ
 	return social.NewPage(req, page.Items), nil
 }
 
-// load returns nil for a report that has been closed, or whose target is gone.
+// load returns nil for a report that has been closed, or whose target's author is being erased.
 func (s *Service) load(ctx context.Context, g *gate.Gate, ids []social.ID) ([]*OpenReport, error) {
 	rows, err := s.store.Reports(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
-	targets := make([]social.Ref, len(ids))
+	n := len(ids)
+	named := make([]social.Ref, 2*n) // the targets, and then their authors
 	for i, id := range ids {
 		if row := rows[id]; row != nil {
-			targets[i] = row.Target()
+			named[i], named[n+i] = row.Target(), social.UserRef(row.AuthorID)
 		}
 	}
-	objects, err := g.Load(ctx, targets...)
-	reports := make([]*OpenReport, len(ids))
-	for i, object := range objects {
-		if object != nil {
-			reports[i] = &OpenReport{Report: rows[ids[i]], Object: object}
+	objects, err := g.Load(ctx, named...)
+	if err != nil {
+		return nil, err
+	}
+	reports := make([]*OpenReport, n)
+	for i, id := range ids {
+		if row := rows[id]; row != nil && (row.AuthorID == 0 || objects[n+i] != nil) {
+			reports[i] = &OpenReport{Report: row, Object: objects[i], Author: objects[n+i]}
 		}
 	}
-	return reports, err
+	return reports, nil
 }
 
 // Complaints returns the latest n complaints of each of some reports that Reports has returned.
@@ -112,4 +145,9 @@ func (s *Service) Complaints(ctx context.Context, reports []*OpenReport, n int) 
 		return nil, err
 	}
 	return s.store.Complaints(ctx, collect.Map(reports, func(report *OpenReport) social.ID { return report.ID }), n)
+}
+
+// Evidence returns the evidence of some complaints that Complaints has returned.
+func (s *Service) Evidence(ctx context.Context, keys []social.EvidenceKey) (map[social.EvidenceKey]*social.Evidence, error) {
+	return s.store.Evidence(ctx, keys)
 }

@@ -5,6 +5,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/feedline/feedline/internal/base/collect"
+	"github.com/feedline/feedline/internal/base/fallback"
+	"github.com/feedline/feedline/internal/base/pace"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
 )
@@ -82,6 +85,20 @@ func (s *Service) MarkRead(ctx context.Context, viewer social.ID, refs []*social
 	}); err != nil {
 		return nil, err
 	}
+	if len(changed) > 0 { // The viewer's other tabs and devices then clear their badges too.
+		s.announce(ctx, social.LiveEvent{Notifications: collect.Map(changed, func(id social.ID) social.NotificationEvent {
+			return social.NotificationEvent{ID: id, Recipient: viewer}
+		})})
+	}
 	found, err := s.store.Notifications(ctx, viewer, changed)
 	return slices.DeleteFunc(found, func(n *social.Notification) bool { return n == nil }), err
+}
+
+// ForgetUndone deletes, once an hour until ctx ends, the undone activities that are too old to keep an event from being sent.
+func (s *Service) ForgetUndone(ctx context.Context, report fallback.Report) {
+	pace.Hourly(ctx, func() bool {
+		more, err := s.store.ForgetUndoneActivities(ctx)
+		report(ctx, "forget undone activities", err)
+		return more
+	})
 }

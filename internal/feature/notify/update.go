@@ -48,7 +48,7 @@ func (s *Service) Handle(ctx context.Context, job postgres.NotifyArgs) error {
 			for _, pending := range all {
 				switch event, err := pending.Wait(); {
 				case err == nil && event != nil:
-					s.announce(ctx, social.LiveEvent{Notification: event})
+					s.announce(ctx, social.LiveEvent{Notifications: []social.NotificationEvent{*event}})
 				case err != nil && social.CodeOf(err) != social.CodeNotFound:
 					failure = cmp.Or(failure, err)
 				}
@@ -110,24 +110,27 @@ func update(tx *postgres.Tx, tasks []task) ([]outcome, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := tx.RemoveActivities(undone); err != nil {
+		return nil, err
+	}
 	announced := map[social.ID]bool{}
-	events := map[bool][]social.Event{} // by whether a service caused them
+	news := map[bool][]postgres.Notified{} // by whether a service caused them
 	for n, id := range ids {
-		activity, i := done[n], places[n]
+		activity, i := done[n].Activity, places[n]
+		if states[activity].Redone {
+			continue
+		}
 		if !announced[id] {
 			announced[id], outcomes[i].Value = true, &social.NotificationEvent{ID: id, Recipient: activity.Recipient}
 		}
-		events[tasks[i].ByService] = append(events[tasks[i].ByService], social.Event{
-			Kind: social.EventNotified, Actor: social.UserRef(activity.Actor),
-			Subject: social.Ref{Kind: social.KindNotification, ID: id}, Recipient: social.UserRef(activity.Recipient),
-		})
+		news[tasks[i].ByService] = append(news[tasks[i].ByService], postgres.Notified{Activity: activity, Notification: id})
 	}
-	for byService, events := range events {
-		if err := tx.RecordAs(byService, events...); err != nil {
+	for byService, notified := range news {
+		if err := tx.RecordNotified(byService, notified); err != nil {
 			return nil, err
 		}
 	}
-	return outcomes, tx.RemoveActivities(undone)
+	return outcomes, nil
 }
 
 // lock returns each task's activity with its recipient filled in, or with zero if its posts are gone. It also

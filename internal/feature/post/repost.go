@@ -3,10 +3,10 @@ package post
 import (
 	"cmp"
 	"context"
-	"time"
 
 	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/base/fallback"
+	"github.com/feedline/feedline/internal/base/pace"
 	"github.com/feedline/feedline/internal/feature/external"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
@@ -133,14 +133,9 @@ func unrepost(tx *postgres.Tx, a external.Act, post *social.Post) (changed bool,
 
 // ForgetUndoneReposts deletes, once an hour until ctx ends, the undone reposts that are too old to be redone.
 func (s *Service) ForgetUndoneReposts(ctx context.Context, report fallback.Report) {
-	for ctx.Err() == nil {
+	pace.Hourly(ctx, func() bool {
 		more, err := s.store.ForgetUndoneReposts(ctx)
-		if report(ctx, "forget undone reposts", err); more {
-			continue
-		}
-		select {
-		case <-time.After(time.Hour):
-		case <-ctx.Done():
-		}
-	}
+		report(ctx, "forget undone reposts", err)
+		return more
+	})
 }

@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/feedline/feedline/internal/base/collect"
@@ -50,6 +51,7 @@ type ActivityState struct {
 	DoneAt *social.Millis // nil if it has been undone
 	Seen   bool           // the recipient can see the actor and any comment, and has not muted or blocked them
 	Muted  bool           // the recipient wants no notification of this kind, or from this thread
+	Redone bool           // it was undone within social.RedoneWithin, after the recipient had been told
 	Told   bool           // the recipient has been notified of this very post, or of such an act within social.QuietFor
 }
 
@@ -66,7 +68,7 @@ func (t *Tx) ActivityStates(activities []social.Activity) (map[social.Activity]A
 			return nil, err
 		}
 		args := activityArgs(activities)
-		args["quiet"] = social.QuietFor.Milliseconds()
+		args["quiet"], args["redone"] = social.QuietFor.Milliseconds(), social.RedoneWithin.Milliseconds()
 		found, err := db.Query[ActivityState](t.ctx, t.tx, query, args)
 		if err != nil {
 			return nil, err
@@ -103,13 +105,18 @@ func activityStateSQL(kind social.ActivityKind) (string, error) {
 		return "", fmt.Errorf("unexpected activity %q", kind)
 	}
 	seen := rule.Viewer{ID: "activity.recipient"}.SeesActivity("activity.actor", comment)
-	return `SELECT (SELECT created_ms FROM ` + done + `), ` + seen + `, ` + mutedSQL + `, EXISTS (` + told + ` OFFSET 0)
+	return `SELECT (SELECT created_ms FROM ` + done + `), ` + seen + `, ` + mutedSQL + `, ` + redoneSQL + `, EXISTS (` + told + ` OFFSET 0)
 		FROM ` + activitiesSQL + ` ORDER BY n`, nil
 }
 
 // mutedSQL is the condition that the recipient has muted the activity's kind, or the thread that its subject is in.
 var mutedSQL = `EXISTS (SELECT FROM users WHERE id = activity.recipient AND activity.kind = ANY (muted_kinds) OFFSET 0)
 	OR ` + tables.MutedThreads.Has("activity.recipient", "(SELECT coalesce(subject_id, id) FROM posts WHERE id = activity.subject)")
+
+// redoneSQL is the condition that the activity was undone in the last @redone milliseconds.
+const redoneSQL = `EXISTS (
+	SELECT FROM undone_activities WHERE (actor_id, subject_id, kind, recipient_id) = (activity.actor, activity.subject, activity.kind, activity.recipient)
+		AND undone_ms > (SELECT now_ms() - @redone::bigint) OFFSET 0)`
 
 // recentActsSQL returns a query for the actor's rows of notification_acts that meet a condition, in the
 // notifications of the activity's kind and subject that are unread or were read in the last @quiet milliseconds.
@@ -191,18 +198,28 @@ func (t *Tx) AddActivities(done []DoneActivity) ([]social.ID, error) {
 		FROM unnest(@notifications::bigint[], @actors::bigint[], @comments::bigint[], @times::bigint[]) added (notification, actor, comment, at)`, args)
 }
 
-// RemoveActivities takes locked activities out of the unread notifications, and deletes those that are then empty.
+// RemoveActivities takes locked activities out of the unread notifications, and deletes those that are then
+// empty. It remembers each as undone, but for a request that was accepted and for an acceptance, which are news each time.
 func (t *Tx) RemoveActivities(activities []social.Activity) error {
 	if len(activities) == 0 {
 		return nil
 	}
 	changed, err := db.Query[social.ID](t.ctx, t.tx, `
-		DELETE FROM notification_acts WHERE ctid = ANY (ARRAY(
-			SELECT acted.ctid FROM `+activitiesSQL+`, LATERAL (`+unreadSQL()+`) unread,
-				LATERAL (SELECT ctid FROM notification_acts WHERE notification_id = unread.id AND actor_id = activity.actor OFFSET 0) acted))
-		RETURNING notification_id`, activityArgs(activities))
+		WITH found AS MATERIALIZED (
+			SELECT activity.*, acted.* FROM `+activitiesSQL+`, LATERAL (`+unreadSQL()+`) unread, LATERAL (
+				SELECT ctid AS place, accepted FROM notification_acts WHERE notification_id = unread.id AND actor_id = activity.actor OFFSET 0) acted),
+		remembered AS (
+			INSERT INTO undone_activities SELECT DISTINCT actor, subject, kind, recipient FROM found WHERE NOT accepted AND kind <> 'follow_accepted'
+			ON CONFLICT (actor_id, subject_id, kind, recipient_id) DO UPDATE SET undone_ms = DEFAULT)
+		DELETE FROM notification_acts WHERE ctid = ANY (ARRAY(SELECT place FROM found)) RETURNING notification_id`, activityArgs(activities))
 	if err != nil || len(changed) == 0 {
 		return err
 	}
 	return t.exec(`DELETE FROM notifications WHERE id = ANY (@ids::bigint[]) AND actor_count = 0`, db.Args{"ids": changed})
+}
+
+// ForgetUndoneActivities deletes some of the undone activities that are older than social.RedoneWithin, and
+// reports whether there may be more.
+func (s *Store) ForgetUndoneActivities(ctx context.Context) (more bool, err error) {
+	return s.forgetOld(ctx, "undone_activities", "undone_ms", social.RedoneWithin)
 }

@@ -90,13 +90,17 @@ func (t *Tx) RememberEndedPairs(table tables.Pairs, pairs []NewPair) error {
 
 // ForgetEndedPairs deletes some of what RememberEndedPairs stored longer ago than age, and reports whether there may be more.
 func (s *Store) ForgetEndedPairs(ctx context.Context, age time.Duration) (more bool, err error) {
-	return db.QueryRow[bool](ctx, s.db.Writes(), `
+	return s.forgetOld(ctx, "ended_pairs", "ended_ms", age)
+}
+
+// forgetOld deletes some of a table's rows whose time in a column is longer ago than age, and reports whether there may be more.
+func (s *Store) forgetOld(ctx context.Context, table, column string, age time.Duration) (more bool, err error) {
+	return db.QueryRow[bool](ctx, s.db.Writes(), fmt.Sprintf(`
 		WITH forgotten AS (
-			DELETE FROM ended_pairs WHERE ctid = ANY (ARRAY(
-				SELECT ctid FROM ended_pairs WHERE ended_ms < (SELECT now_ms() - @age::bigint)
-				ORDER BY ended_ms LIMIT @size::int FOR UPDATE SKIP LOCKED))
-			RETURNING user_id)
-		SELECT count(*) = @size::int FROM forgotten`, db.Args{"age": age.Milliseconds(), "size": 2_000})
+			DELETE FROM %[1]s WHERE ctid = ANY (ARRAY(
+				SELECT ctid FROM %[1]s WHERE %[2]s < (SELECT now_ms() - @age::bigint) ORDER BY %[2]s LIMIT @size::int FOR UPDATE SKIP LOCKED))
+			RETURNING 1)
+		SELECT count(*) = @size::int FROM forgotten`, table, column), db.Args{"age": age.Milliseconds(), "size": 2_000})
 }
 
 // newPairsSQL is a table of the pairs in newPairArgs.

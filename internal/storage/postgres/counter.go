@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/feedline/feedline/internal/social"
@@ -53,4 +54,15 @@ func (t *Tx) countPair(table tables.Pairs, pair social.Pair, delta int) error {
 	counts := countChanges{}
 	counts.addPair(table, pair, delta, table.ObjectKinds...)
 	return t.changeCounts(counts)
+}
+
+// PostCounts returns how many blogs and questions each of some users and topics has.
+func (s *Store) PostCounts(ctx context.Context, owners []social.ID) (map[social.ID]int, error) {
+	type row struct {
+		Owner social.ID
+		Posts int
+	}
+	counts := map[social.ID]int{}
+	return counts, db.ForEach(ctx, s.db.Reads(), `SELECT owner_id, posts FROM post_counts WHERE owner_id = ANY ((SELECT @ids::bigint[])::bigint[])`,
+		db.Args{"ids": owners}, func(r row) { counts[r.Owner] = r.Posts })
 }

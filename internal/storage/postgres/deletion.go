@@ -34,15 +34,12 @@ func (t *Tx) DeleteUser(user *social.User) error {
 	if err := t.exec(`INSERT INTO closed_roots SELECT @user::bigint WHERE `+rule.ClosesTheirComments("@user::bigint"), db.Args{"user": user.ID}); err != nil {
 		return err
 	}
-	if err := t.deleteReportsOn(user.ID); err != nil {
-		return err
-	}
 	blank := accountRow{User: social.User{ID: user.ID}, Deleted: true}
 	if err := t.run(t.deleteSessions(user.ID), t.tx.NewUpdate().Model(&blank).WherePK().
-		Column("deleted", "external_id", "handle", "handle_key", "name", "avatar_url", "bio", "password_hash", "is_private", "is_suspended", "muted_kinds")); err != nil {
+		Column("deleted", "external_id", "handle", "handle_key", "name", "avatar_url", "bio", "password_hash", "is_private", "is_suspended", "muted_kinds", "metadata")); err != nil {
 		return err
 	}
-	return t.enqueue(ClearJob, jobs.Bulk, ClearArgs(user.Ref()))
+	return t.enqueue(ClearJob, jobs.Bulk, ClearArgs{Ref: user.Ref(), ExternalID: user.ExternalID})
 }
 
 // DeletePost deletes a locked post, and clears it. Windows keep its id, and reads leave it out.
@@ -78,7 +75,7 @@ func (s *Store) HasExpiredPosts(ctx context.Context) (bool, error) {
 
 const expiredSQL = `expires_ms <= ` + rule.NowSQL
 
-// deletePostRows deletes posts and their reports. It waits for any job that is adding a notification about one of them.
+// deletePostRows deletes posts. It waits for any job that is adding a notification about one of them.
 func (t *Tx) deletePostRows(posts []social.ID) error {
 	if err := t.exec(`
 		WITH gone AS (DELETE FROM posts WHERE id = ANY (@ids::bigint[]) 
@@ -86,9 +83,6 @@ func (t *Tx) deletePostRows(posts []social.ID) error {
 		closed AS (INSERT INTO closed_roots SELECT id FROM gone WHERE comment_count > 0 AND `+rule.ClosesItsComments("gone")+`)
 		INSERT INTO deleted_keys (kind, key_hash) SELECT kind, sha256(convert_to(import_key, 'UTF8')) FROM gone WHERE import_key IS NOT NULL
 		ON CONFLICT DO NOTHING`, db.Args{"ids": posts}); err != nil {
-		return err
-	}
-	if err := t.deleteReportsOn(posts...); err != nil {
 		return err
 	}
 	return t.forgetSources(posts...)
@@ -121,14 +115,14 @@ func (t *Tx) clearLater(deleted social.Ref, subject social.ID) error {
 			return err
 		}
 	}
-	return t.enqueue(ClearJob, jobs.Bulk, ClearArgs(deleted))
+	return t.enqueue(ClearJob, jobs.Bulk, ClearArgs{Ref: deleted})
 }
 
 // Clear is the job that removes what a deleted object has left. It repeats each task, in a transaction of
 // its own, until that finds nothing.
 func (s *Store) Clear(ctx context.Context, job ClearArgs) error {
 	end := time.Now().Add(clearingTurn)
-	for _, task := range clearingTasks(social.Ref(job)) {
+	for _, task := range clearingTasks(job) {
 		for found := true; found; {
 			if err := s.Write(ctx, func(tx *Tx) (err error) {
 				found, err = task(tx)
@@ -146,18 +140,19 @@ func (s *Store) Clear(ctx context.Context, job ClearArgs) error {
 
 type clearingTask func(*Tx) (found bool, err error)
 
-func clearingTasks(deleted social.Ref) []clearingTask {
+func clearingTasks(deleted ClearArgs) []clearingTask {
 	tasks := collect.Map(clearing.Parts(deleted.Kind), func(part clearing.Part) clearingTask {
 		return func(t *Tx) (bool, error) { return t.clearStep(part, deleted.ID) }
 	})
 	if deleted.Kind == social.KindUser {
 		tasks = slices.Insert(tasks, 0, func(t *Tx) (bool, error) { return t.passOnGroup(deleted.ID) })
-		tasks = append(tasks, func(t *Tx) (bool, error) { return t.clearPostsOf("author_id", deleted.ID) })
+		tasks = append(tasks, func(t *Tx) (bool, error) { return t.clearPostsOf("author_id", deleted.ID) },
+			func(t *Tx) (bool, error) { return t.deleteReports("author_id", deleted.ID) })
 	}
 	if deleted.Kind == social.KindGroup {
 		tasks = append(tasks, func(t *Tx) (bool, error) { return t.clearPostsOf("group_id", deleted.ID) })
 	}
-	return append(tasks, func(t *Tx) (bool, error) { return false, t.endClearing(deleted.ID) })
+	return append(tasks, func(t *Tx) (bool, error) { return false, t.endClearing(deleted) })
 }
 
 func (t *Tx) clearStep(part clearing.Part, owners ...social.ID) (found bool, err error) {
@@ -197,13 +192,17 @@ func (t *Tx) clearPostsOf(column string, owner social.ID) (found bool, err error
 	return true, t.changeCounts(counts)
 }
 
-// endClearing deletes the rows that have told reads to leave out what an object left.
-func (t *Tx) endClearing(id social.ID) error {
+// endClearing deletes the rows that have told reads to leave out what an object left. For a user that is the last of their rows.
+func (t *Tx) endClearing(deleted ClearArgs) error {
+	id := deleted.ID
 	if err := t.forgetSources(id); err != nil {
 		return err
 	}
-	return t.run(
-		t.tx.NewDelete().Table("uncleared").Where("id = ?", id),
-		t.tx.NewDelete().Model(&readerRow{UserID: id}).WherePK(),
-		t.tx.NewDelete().Model((*userRow)(nil)).Where("id = ? AND deleted", id))
+	if err := t.run(t.tx.NewDelete().Table("uncleared").Where("id = ?", id), t.tx.NewDelete().Model(&readerRow{UserID: id}).WherePK()); err != nil {
+		return err
+	}
+	if erased, err := t.affects(t.tx.NewDelete().Model((*userRow)(nil)).Where("id = ? AND deleted", id)); !erased {
+		return err
+	}
+	return t.Record(social.Event{Kind: social.EventUserErased, Subject: deleted.Ref, SubjectExternalID: deleted.ExternalID})
 }

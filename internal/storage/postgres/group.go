@@ -95,9 +95,6 @@ func (t *Tx) DeleteGroup(group *social.Group) error {
 			return err
 		}
 	}
-	if err := t.deleteReportsOn(group.ID); err != nil {
-		return err
-	}
 	return t.clearLater(group.Ref(), 0)
 }
 

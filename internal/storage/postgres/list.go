@@ -123,6 +123,10 @@ func listParts(v rule.Viewer, query social.ListQuery) (parts []string, err error
 	switch query.Name { //nolint:exhaustive // The lists of pairs are above.
 	case social.Reports:
 		return []string{`SELECT created_ms, id, 'report' FROM reports`}, nil
+	case social.HiddenPosts: // In this list and the next, the id also stands in for the time.
+		return []string{`SELECT id, id, kind FROM posts p WHERE is_hidden AND ` + v.CanSeePost("p")}, nil
+	case social.SuspendedUsers:
+		return []string{`SELECT id, id, 'user' FROM users WHERE is_suspended`}, nil
 	case social.CommonFollowees:
 		return commonFollowees(v), nil
 	case social.Outbox:

@@ -2,9 +2,14 @@ package postgres
 
 import (
 	"context"
+	"crypto/sha256"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/uptrace/bun/dialect/pgdialect"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 	"github.com/feedline/feedline/internal/storage/postgres/discovery"
@@ -35,17 +40,26 @@ func (t *Tx) ReviewComments(args ReviewCommentsArgs) (err error) {
 	return t.enqueue(ReviewCommentsJob, jobs.Bulk, args)
 }
 
-// AddComplaint adds a user to the open report on a target, which it opens if need be. It reports false
-// if they are on it already. Both must be locked.
-func (t *Tx) AddComplaint(reporter social.ID, target social.Ref, reason string) (added bool, err error) {
-	report := reportRow{Report: social.Report{TargetID: target.ID, TargetKind: target.Kind}}
+// AddComplaint adds a user to the open report on a target, which it opens if need be. A reporter of zero is a
+// service. It reports false if they are on the report already. The reporter and the target must be locked.
+func (t *Tx) AddComplaint(reporter social.ID, on social.Report, reason string, evidence social.Evidence) (added bool, err error) {
+	report := reportRow{Report: on}
 	// The update changes nothing, but holds off the report's closing and returns its id.
 	if err := t.run(t.tx.NewInsert().Model(&report).On("CONFLICT (target_id) DO UPDATE").Set("target_kind = excluded.target_kind").Returning("id")); err != nil {
 		return false, err
 	}
-	complaint := complaintRow{Complaint: social.Complaint{ReporterID: reporter, ReportID: report.ID, Reason: reason}}
-	if added, err = t.affects(t.tx.NewInsert().Model(&complaint).On("CONFLICT DO NOTHING")); !added {
+	hash := sha256.Sum256([]byte(evidence.Text + "\x00" + strings.Join(evidence.ImageURLs, "\x00"))) // No text has a NUL.
+	var add statement = t.tx.NewInsert().On("CONFLICT DO NOTHING").
+		Model(&complaintRow{Complaint: social.Complaint{ReporterID: reporter, ReportID: report.ID, Reason: reason, EvidenceHash: hash[:]}})
+	if reporter == 0 {
+		add = t.tx.NewUpdate().Model(&report).Set("service_reason = ?, service_evidence_hash = ?", reason, hash[:]).WherePK().Where("service_reason IS NULL")
+	}
+	if added, err = t.affects(add); !added {
 		return false, err
+	}
+	if err := t.exec(`INSERT INTO evidence VALUES (@report, @hash, @text, coalesce(@images::text[], '{}')) ON CONFLICT DO NOTHING`,
+		db.Args{"report": report.ID, "hash": hash[:], "text": evidence.Text, "images": evidence.ImageURLs}); err != nil || reporter == 0 {
+		return true, err
 	}
 	return true, t.countPair(tables.Complaints, social.Pair{User: reporter, Object: report.ID}, 1)
 }
@@ -53,17 +67,13 @@ func (t *Tx) AddComplaint(reporter social.ID, target social.Ref, reason string) 
 // DeleteReport deletes a report with its complaints, and reports whether there was one.
 func (t *Tx) DeleteReport(id social.ID) (bool, error) { return t.deleteReports("id", id) }
 
-func (t *Tx) deleteReportsOn(targets ...social.ID) error {
-	_, err := t.deleteReports("target_id", targets...)
-	return err
-}
-
-// deleteReports deletes and clears the reports that have one of some ids in a column.
-func (t *Tx) deleteReports(column string, ids ...social.ID) (found bool, err error) {
+// deleteReports deletes and clears a few of the reports that have an id in a column, and reports whether there were any.
+func (t *Tx) deleteReports(column string, id social.ID) (found bool, err error) {
 	reports, err := db.Query[struct {
 		ID        social.ID
 		Reporters int
-	}](t.ctx, t.tx, `DELETE FROM reports WHERE `+column+` = ANY (@ids::bigint[]) RETURNING id, reporter_count`, db.Args{"ids": ids})
+	}](t.ctx, t.tx, `
+		DELETE FROM reports WHERE id = ANY (ARRAY(SELECT id FROM reports WHERE `+column+` = @id LIMIT 20)) RETURNING id, reporter_count`, db.Args{"id": id})
 	for _, report := range reports {
 		if err == nil {
 			err = t.clear(social.Ref{Kind: social.KindReport, ID: report.ID}, 0, report.Reporters)
@@ -87,4 +97,22 @@ func (s *Store) Complaints(ctx context.Context, reports []social.ID, n int) (com
 	_, err = s.db.Scan(ctx, s.db.Select((*reportRow)(nil)).ColumnExpr("c.*").Join("CROSS JOIN LATERAL (?) c", latest).
 		Where("r.id = ANY (?)", pgdialect.Array(reports)).Order("c.created_ms DESC", "c.reporter_id DESC"), &complaints)
 	return complaints, err
+}
+
+// Evidence returns the evidence under some keys.
+func (s *Store) Evidence(ctx context.Context, keys []social.EvidenceKey) (map[social.EvidenceKey]*social.Evidence, error) {
+	type row struct {
+		Report social.ID
+		Hash   []byte
+		social.Evidence
+	}
+	keys = slices.Collect(maps.Keys(collect.Set(keys)))
+	found := map[social.EvidenceKey]*social.Evidence{}
+	return found, db.ForEach(ctx, s.db.Reads(), `
+		SELECT e.* FROM unnest((SELECT @reports::bigint[]), (SELECT @hashes::bytea[])) wanted (report, key),
+			LATERAL (SELECT report_id, hash, text, image_urls FROM evidence WHERE report_id = report AND hash = key OFFSET 0) e`,
+		db.Args{
+			"reports": collect.Map(keys, func(k social.EvidenceKey) social.ID { return k.Report }),
+			"hashes":  collect.Map(keys, func(k social.EvidenceKey) []byte { return []byte(k.Hash) }),
+		}, func(r row) { found[social.EvidenceKey{Report: r.Report, Hash: string(r.Hash)}] = &r.Evidence })
 }

@@ -103,3 +103,59 @@ func (t *Tx) MarkRead(recipient social.ID, ids []social.ID, upTo social.Millis, 
 			RETURNING id, updated_ms)
 		SELECT id FROM marked ORDER BY updated_ms DESC, id DESC LIMIT @limit::int`, args)
 }
+
+// Notified is an activity that a notification has gained.
+type Notified struct {
+	social.Activity
+	Notification social.ID
+}
+
+// RecordNotified records a NOTIFIED event for each of some activities, with a notice of how things stand now.
+func (t *Tx) RecordNotified(byService bool, notified []Notified) error {
+	if !t.store.opts.RecordEvents {
+		return nil
+	}
+	named := func(kind social.Kind, id social.ID, externalID *string) *social.EventObject {
+		return onlyIf(id != 0, &social.EventObject{Ref: social.Ref{Kind: kind, ID: id}, ExternalID: externalID})
+	}
+	postSQL := func(id string) string {
+		return `LATERAL (SELECT id, kind::text, subject_id, ` + postExternalIDSQL + ` AS external_id FROM posts WHERE id = ` + id + ` OFFSET 0)`
+	}
+	v := rule.Viewer{ID: "recipient"}
+	args := activityArgs(collect.Map(notified, func(n Notified) social.Activity { return n.Activity }))
+	args["most"] = social.MaxNoticeCount
+	rows, err := db.Query[struct {
+		Post, Comment                                      social.ID
+		PostKind                                           social.Kind
+		PostExternalID, CommentExternalID, GroupExternalID *string
+		Unread                                             int
+	}](t.ctx, t.tx, `
+		WITH unread AS MATERIALIZED (
+			SELECT recipient, (SELECT count(*) FROM (
+				SELECT FROM `+v.NotificationLanes()+`, LATERAL (SELECT FROM `+inLaneSQL(v, `read_ms IS NULL`)+` OFFSET 0) n LIMIT @most::int) some_unread)
+			FROM (SELECT DISTINCT unnest(@recipients::bigint[])) recipients (recipient))
+		SELECT coalesce(post.id, 0), coalesce(said.id, 0), coalesce(post.kind, ''), post.external_id, said.external_id,
+			(SELECT external_id FROM groups WHERE id = activity.subject), unread.count
+		FROM `+activitiesSQL+` JOIN unread USING (recipient)
+			LEFT JOIN `+postSQL("activity.comment")+` said ON said.subject_id IS NOT NULL
+			LEFT JOIN `+postSQL("coalesce(said.subject_id, activity.subject)")+` post ON true ORDER BY n`, args)
+	if err != nil {
+		return err
+	}
+	events := make([]social.Event, len(rows))
+	for i, row := range rows {
+		n := notified[i]
+		notice := &social.Notice{
+			Kind: n.Kind, UnreadCount: row.Unread,
+			Post: named(row.PostKind, row.Post, row.PostExternalID), Comment: named(social.KindComment, row.Comment, row.CommentExternalID),
+		}
+		if n.Subject.Kind == social.KindGroup {
+			notice.Group = named(social.KindGroup, n.Subject.ID, row.GroupExternalID)
+		}
+		events[i] = social.Event{
+			Kind: social.EventNotified, Actor: social.UserRef(n.Actor), Recipient: social.UserRef(n.Recipient),
+			Subject: social.Ref{Kind: social.KindNotification, ID: n.Notification}, EventDetails: social.EventDetails{Notice: notice},
+		}
+	}
+	return t.RecordAs(byService, events...)
+}

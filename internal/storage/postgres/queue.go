@@ -26,9 +26,9 @@ type (
 		Activities []social.Activity `json:"acts"`
 		ByService  bool              `json:"byService,omitempty"` // whether a service token caused them
 	}
-	ClearArgs struct { // the deleted object
-		Kind social.Kind `json:"kind"`
-		ID   social.ID   `json:"id"`
+	ClearArgs struct {
+		social.Ref        // the deleted object
+		ExternalID string `json:"externalId,omitempty"` // a user's, for the event that ends their erasure
 	}
 	ReviewCommentsArgs struct {
 		User  social.ID       `json:"user"`

@@ -13,7 +13,7 @@ import (
 )
 
 func userBytes(u *social.User) int {
-	return 160 + len(u.ExternalID) + len(u.Handle) + len(u.Name) + textBytes(u.AvatarURL, u.Bio)
+	return 160 + len(u.ExternalID) + len(u.Handle) + len(u.Name) + len(u.Metadata) + textBytes(u.AvatarURL, u.Bio)
 }
 
 func textBytes(texts ...*string) (n int) {
@@ -219,9 +219,10 @@ func (t *Tx) UpdateProfiles(users ...*social.User) error {
 
 // The columns of a profile, the arrays of profileArgs that hold them, and their values in a row named p.
 const (
-	profileColumnsSQL = `handle, handle_key, name, avatar_url, bio, is_private, muted_kinds`
-	profileArraysSQL  = `@handles::text[], @handle_keys::text[], @names::text[], @avatars::text[], @bios::text[], @private::boolean[], @muted::text[]`
-	profileValuesSQL  = `p.handle, p.handle_key, p.name, p.avatar_url, p.bio, p.is_private, string_to_array(nullif(p.muted_kinds, ''), ',')`
+	profileColumnsSQL = `handle, handle_key, name, avatar_url, bio, is_private, muted_kinds, metadata`
+	profileArraysSQL  = `@handles::text[], @handle_keys::text[], @names::text[], @avatars::text[], @bios::text[], @private::boolean[], @muted::text[], @metadata::text[]`
+	profileValuesSQL  = `p.handle, p.handle_key, p.name, p.avatar_url, p.bio, p.is_private, string_to_array(nullif(p.muted_kinds, ''), ','),
+		nullif(p.metadata, '')::json`
 )
 
 func profileArgs(users []*social.User) db.Args {
@@ -232,6 +233,7 @@ func profileArgs(users []*social.User) db.Args {
 		"avatars":     collect.Map(users, func(u *social.User) *string { return u.AvatarURL }),
 		"bios":        collect.Map(users, func(u *social.User) *string { return u.Bio }),
 		"private":     collect.Map(users, func(u *social.User) bool { return u.IsPrivate }),
+		"metadata":    collect.Map(users, func(u *social.User) string { return u.Metadata }),
 		"muted": collect.Map(users, func(u *social.User) string {
 			return strings.Join(collect.Map(u.MutedKinds, func(kind social.ActivityKind) string { return string(kind) }), ",")
 		}),

@@ -123,6 +123,7 @@ func (t *Tx) RecordAs(byService bool, events ...social.Event) error {
 		return nil
 	}
 	args := db.Args{"by_service": byService, "kinds": collect.Map(events, func(e social.Event) string { return string(e.Kind) })}
+	args["external_ids"] = collect.Map(events, func(e social.Event) string { return e.SubjectExternalID })
 	args["details"] = collect.Map(events, func(e social.Event) []byte {
 		if e.EventDetails == (social.EventDetails{}) {
 			return nil
@@ -133,15 +134,16 @@ func (t *Tx) RecordAs(byService bool, events ...social.Event) error {
 	return t.exec(`
 		INSERT INTO unnumbered_events (kind, details, by_service, actor, actor_external_id, subject, subject_external_id, recipient, recipient_external_id)
 		SELECT event.kind, event.details, @by_service::boolean,
-			`+eventObjectSQL(args, "actors", collect.Map(events, func(e social.Event) social.Ref { return e.Actor }))+`,
-			`+eventObjectSQL(args, "subjects", collect.Map(events, func(e social.Event) social.Ref { return e.Subject }))+`,
-			`+eventObjectSQL(args, "recipients", collect.Map(events, func(e social.Event) social.Ref { return e.Recipient }))+`
-		FROM unnest(@kinds::text[], @details::json[]) WITH ORDINALITY event (kind, details, n)`, args)
+			`+eventObjectSQL(args, "actors", collect.Map(events, func(e social.Event) social.Ref { return e.Actor }), "NULL")+`,
+			`+eventObjectSQL(args, "subjects", collect.Map(events, func(e social.Event) social.Ref { return e.Subject }), `nullif(event.external_id, '')`)+`,
+			`+eventObjectSQL(args, "recipients", collect.Map(events, func(e social.Event) social.Ref { return e.Recipient }), "NULL")+`
+		FROM unnest(@kinds::text[], @details::json[], @external_ids::text[]) WITH ORDINALITY event (kind, details, external_id, n)`, args)
 }
 
 // eventObjectSQL returns two values for the event n: the public id and the external id of one of its objects.
-// It adds the arguments that they need, under names that begin with the objects' role.
-func eventObjectSQL(args db.Args, role string, refs []social.Ref) string {
+// It adds the arguments that they need, under names that begin with the objects' role. The external id
+// is looked up unless the SQL externalID gives one.
+func eventObjectSQL(args db.Args, role string, refs []social.Ref, externalID string) string {
 	publicIDs, named := make([]string, len(refs)), map[string]bool{}
 	for i, ref := range refs {
 		if ref.ID != 0 {
@@ -151,7 +153,7 @@ func eventObjectSQL(args db.Args, role string, refs []social.Ref) string {
 	args[role], args[role+"_ids"] = publicIDs, collect.Map(refs, func(ref social.Ref) int64 { return int64(ref.ID) })
 
 	// No two objects have the same id, so at most one of these tables has the row.
-	externalID, row := `NULL`, ` WHERE id = (@`+role+`_ids::bigint[])[n])`
+	row := ` WHERE id = (@` + role + `_ids::bigint[])[n])`
 	for _, table := range []string{"users", "topics", "groups"} {
 		if named[table] {
 			externalID += `, (SELECT external_id FROM ` + table + row

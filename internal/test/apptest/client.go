@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"testing"
 	"time"
@@ -33,8 +34,9 @@ func NewEndpoint(t testing.TB, url string) Endpoint {
 // Client sends requests with one token, or none.
 type Client struct {
 	Endpoint
-	Token string
-	ID    string // of the user, if it is one
+	Token  string
+	ID     string      // of the user, if it is one
+	Header http.Header // further headers
 }
 
 // Anonymous is a client without a token.
@@ -60,8 +62,13 @@ func (e Endpoint) token(externalID string) string {
 	return token
 }
 
+// AsUser is the same caller with the header that has a service read as a user.
+func (c *Client) AsUser(externalID string) *Client {
+	return &Client{Endpoint: c.Endpoint, Token: c.Token, Header: http.Header{"Feedline-As-User": {externalID}}}
+}
+
 // On is the same caller at another server.
-func (c *Client) On(e Endpoint) *Client { return &Client{e, c.Token, c.ID} }
+func (c *Client) On(e Endpoint) *Client { return &Client{e, c.Token, c.ID, c.Header} }
 
 // Vars are an operation's variables.
 type Vars = map[string]any
@@ -89,6 +96,7 @@ func (c *Client) Try(query string, vars ...Vars) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
+	maps.Copy(req.Header, c.Header)
 	req.Header.Set("Content-Type", "application/json")
 	if c.Token != "" {
 		req.Header.Set("Authorization", "Bearer "+c.Token)

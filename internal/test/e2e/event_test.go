@@ -14,7 +14,8 @@ import (
 
 const eventsQuery = `query ($after: String, $kinds: [EventKind!], $first: Int = 100) { events(after: $after, kinds: $kinds, first: $first) {
 	nextCursor pageInfo { hasNextPage endCursor } edges { cursor }
-	nodes { id kind createdAt byService actor { ...named } subject { ...named } recipient { ...named } } } }
+	nodes { id kind createdAt byService actor { ...named } subject { ...named } recipient { ...named }
+		reaction notice { kind post { ...named } comment { ...named } group { ...named } unreadCount } } } }
 	fragment named on EventObject { id type externalId }`
 
 // poller follows the log as a backend would.

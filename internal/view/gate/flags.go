@@ -42,6 +42,11 @@ func (g *Gate) Marks(ctx context.Context, posts []social.ID) (map[social.Pair]so
 	return g.store.Marks(ctx, collect.Map(posts, func(id social.ID) social.Pair { return social.Pair{User: g.viewer.UserID, Object: id} }))
 }
 
+// PostCounts returns how many blogs and questions each of some users and topics has, whoever can see those.
+func (g *Gate) PostCounts(ctx context.Context, owners []social.ID) (map[social.ID]int, error) {
+	return g.store.PostCounts(ctx, owners)
+}
+
 // Reactions returns the names that a like can have.
 func (g *Gate) Reactions() social.Reactions { return g.store.Reactions() }
 

@@ -75,7 +75,9 @@ func (r *Reader) fromWindow(ctx context.Context, g *gate.Gate, query social.List
 			return nil
 		}
 		if !views[0].Found {
-			r.ScheduleRebuild(list.List)
+			if !g.Viewer().StandIn {
+				r.ScheduleRebuild(list.List)
+			}
 			return nil
 		}
 		objects, err := g.Load(ctx, wanted(query, views[0].Entries)...)

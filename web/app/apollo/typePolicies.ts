@@ -158,6 +158,8 @@ export const typePolicies: TypePolicies = {
       followRequests: pages,
       events: pages,
       reports: pages,
+      hiddenPosts: pages,
+      suspendedUsers: pages,
     },
   },
   User: {

@@ -7,6 +7,11 @@ import { Icon } from "./Icon";
 const NotificationReceived = graphql(`
   subscription NotificationReceived {
     notificationReceived {
+      edge {
+        node {
+          isRead
+        }
+      }
       viewer {
         id
         unreadNotificationCount
@@ -18,7 +23,10 @@ const NotificationReceived = graphql(`
 export function Bell({ unread }: { unread: number }) {
   const [listIsShown] = useRoute("/notifications");
   // The event's viewer updates the count by itself.
-  useSubscription(NotificationReceived, { ignoreResults: true, onData: () => listIsShown && refresh() });
+  useSubscription(NotificationReceived, {
+    ignoreResults: true,
+    onData: ({ data }) => listIsShown && !data.data?.notificationReceived.edge.node.isRead && refresh(),
+  });
   return (
     <Link className="button quiet bell" href="/notifications" aria-label={`Notifications, ${unread} unread`}>
       <Icon name="bell" />

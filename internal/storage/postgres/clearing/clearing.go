@@ -33,7 +33,8 @@ func Parts(kinds ...social.Kind) (parts []Part) {
 		parts = append(parts,
 			rows("notification_acts", "actor_id"), notifications("recipient_id"),
 			rows("undone_reposts", "user_id"), rows("former_blocks", "user_id"), rows("ended_pairs", "user_id"), rows("ended_pairs", "object_id"),
-			rows("feed_marks", "user_id"), rows("arrivals", "source_id"))
+			rows("feed_marks", "user_id"), rows("arrivals", "source_id"),
+			rows("undone_activities", "actor_id"), rows("undone_activities", "recipient_id"), rows("post_counts", "owner_id"))
 	}
 	if slices.ContainsFunc(kinds, social.Kind.IsPost) {
 		parts = append(parts,
@@ -53,7 +54,10 @@ func Parts(kinds ...social.Kind) (parts []Part) {
 		}
 	}
 	if slices.Contains(kinds, social.KindTopic) {
-		parts = append(parts, rows("topic_posts", "topic_id"))
+		parts = append(parts, rows("topic_posts", "topic_id"), rows("post_counts", "owner_id"))
+	}
+	if slices.Contains(kinds, social.KindReport) {
+		parts = append(parts, rows("evidence", "report_id"))
 	}
 	return parts
 }
