@@ -154,18 +154,25 @@ test("the example backend switches over with no gap, and gets its webhooks", asy
     );
     await expect
       .poll(() => site.ask("u7", "GET /messages"))
-      .toEqual([{ text: expect.stringMatching(/^Sample user 8 commented/) }]);
+      .toEqual([{ text: "Sample user 8 commented on your review of A new shop.", badge: 1 }]);
   });
 
   await test.step("a webhook counts once, and only with its signature", async () => {
     const { data } = await site.graphql<{ events: { nodes: { recipient: { externalId: string } }[] } }>(
-      "{ events(kinds: [NOTIFIED], first: 100) { nodes { id kind subject { id } recipient { externalId } } } }",
+      `{ events(kinds: [NOTIFIED], first: 100) {
+        nodes { id actor { externalId } recipient { externalId } notice { kind unreadCount } } } }`,
     );
     const event = data?.events.nodes.find(({ recipient }) => recipient.externalId === "u7");
     expect(event).toBeDefined();
     expect(await site.postWebhook(event)).toBe(200);
     expect(await site.postWebhook({ ...event, id: "another" }, Buffer.alloc(32))).toBe(401);
     expect(await site.ask("u7", "GET /messages")).toHaveLength(1);
+  });
+
+  await test.step("a digest has each user's best posts", async () => {
+    await site.digest();
+    expect(site.log).toMatch(/For Sample user 8:\n( {2}.*\n)*? {2}Sample user 7: "The newest.", liked by 0/);
+    await expectErased();
   });
 
   await test.step("a job that Feedline refuses is set aside, and holds up no other", async () => {

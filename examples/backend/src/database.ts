@@ -43,7 +43,8 @@ const schema = `
   CREATE TABLE messages (
     event_id TEXT PRIMARY KEY,
     user_id TEXT NOT NULL REFERENCES users ON DELETE CASCADE,
-    text TEXT NOT NULL);`;
+    text TEXT NOT NULL,
+    badge INTEGER NOT NULL);`;
 
 /** The tables that Feedline has a copy of, and the columns of their keys. */
 const syncedKeys = {

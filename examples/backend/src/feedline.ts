@@ -30,17 +30,14 @@ export class FeedlineError extends Error {
   }
 }
 
-/** Runs an operation, as a service unless it is given a token. */
-export async function call<Data>(
-  query: string,
-  variables: object,
-  token = sign({ scope: "feedline:service" }),
-) {
+/** Runs an operation as a service. */
+export async function call<Data>(query: string, variables: object, headers: Record<string, string> = {}) {
   const response = await fetch(endpoint, {
     method: "POST",
     headers: {
       "Content-Type": "application/json",
-      Authorization: `Bearer ${await token}`,
+      Authorization: `Bearer ${await sign({ scope: "feedline:service" })}`,
+      ...headers,
     },
     body: JSON.stringify({ query, variables }),
     signal: AbortSignal.timeout(30_000),

@@ -37,7 +37,8 @@ const now = () => new Date().toISOString();
 
 export const routes: Record<string, Route | undefined> = {
   "GET /token": async (user) => ({ token: await userToken(user) }),
-  "GET /messages": (user) => all("SELECT text FROM messages WHERE user_id = ? ORDER BY rowid", user.id),
+  "GET /messages": (user) =>
+    all("SELECT text, badge FROM messages WHERE user_id = ? ORDER BY rowid", user.id),
 
   "PUT /me": (user, _, body) =>
     mustChange("UPDATE users SET name = ? WHERE id = ?", text(body, "name", 100), user.id),

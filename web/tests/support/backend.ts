@@ -96,6 +96,11 @@ export class Site {
     expect(await once(child, "close"), this.log).toEqual([0, null]);
   }
 
+  /** Runs the digest, which prints to the log. */
+  async digest() {
+    expect(await once(this.node("src/digest.ts"), "close"), this.log).toEqual([0, null]);
+  }
+
   /** Sends the backend a request such as `PUT /likes/r1`, which must succeed. */
   async ask<Data>(user: string, route: string, body?: object) {
     const [method, path = ""] = route.split(" ");
