@@ -15,7 +15,7 @@ import (
 )
 
 type importCmd struct {
-	Kind string `arg:"" help:"What the file holds: users, topics, follows, blogs, questions, comments, likes, reposts, mutes or blocks. Or all, for a folder from export."`
+	Kind string `arg:"" help:"What the file holds: users, topics, groups, members, follows, blogs, questions, comments, likes, reposts, bookmarks, mutes or blocks. Or all, for a folder from export."`
 	File string `arg:"" help:"A CSV file, JSON Lines, a JSON array or an edge list, gzipped or not; - for standard input. With all, the folder."`
 
 	transfer.Options `embed:""`
@@ -140,7 +140,7 @@ func (demoCmd) Run(ctx context.Context, e *env) error {
 			return err
 		}
 		if !loaded {
-			return errors.New("the database already has users or topics; the demo community loads only into an empty one")
+			return errors.New("the database already has users, topics or groups; the demo community loads only into an empty one")
 		}
 		_, err = fmt.Fprintf(e.Stdout, "Loaded a generated demo community. Sign in as %s with the password %s.\n", transfer.DemoHandle, transfer.DemoPassword)
 		return err

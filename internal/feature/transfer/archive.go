@@ -27,6 +27,7 @@ func archiveTables(passwordHashes bool) []archiveTable {
 		field("is_private", flag).orElse("false"),
 		field("is_suspended", flag).orElse("false"),
 		asOfField("as_of"), asOfField("private_as_of"), asOfField("suspended_as_of"),
+		field("muted_kinds", optional(listCell())).orElse(""),
 	}}
 	if passwordHashes {
 		users.fields = append(users.fields, field("password_hash", optional(text)))
@@ -41,10 +42,10 @@ func archiveTables(passwordHashes bool) []archiveTable {
 		{name: "former_accounts", fields: []archiveField{field("id", id), field("identity_hash", hashCell()), field("was_suspended", flag)}},
 		{name: "former_blocks", fields: []archiveField{field("user_id", id), field("target_id", id), created}},
 		{name: "deleted_keys", fields: []archiveField{
-			field("kind", kindCell(append(social.PostKinds(), social.KindTopic)...)),
+			field("kind", wordCell(append(social.PostKinds(), social.KindTopic, social.KindGroup, social.KindUser)...)),
 			field("key_sha256", hashCell()).storedAs("key_hash"),
 		}},
-		{name: "topics", complete: completeTopic, fields: []archiveField{
+		{name: "topics", complete: completeDetails, fields: []archiveField{
 			field("id", id),
 			field("external_id", text),
 			field("name", plainText()),
@@ -54,9 +55,21 @@ func archiveTables(passwordHashes bool) []archiveTable {
 			created,
 			asOfField("as_of"),
 		}},
+		{name: "groups", complete: completeDetails, fields: []archiveField{
+			field("id", id),
+			field("external_id", optional(text)),
+			field("name", plainText()),
+			field("description", optional(text)),
+			field("image_url", optional(text)),
+			field("metadata", optional(objectCell())),
+			field("is_private", flag),
+			field("only_admins_post", flag),
+			created,
+			asOfField("as_of"),
+		}},
 		{name: "posts", complete: completePost, fields: []archiveField{
 			field("id", id),
-			field("kind", kindCell(social.PostKinds()...)),
+			field("kind", wordCell(social.PostKinds()...)),
 			field("author_id", id),
 			field("subject_id", optional(id)),
 			field("title", plainText()),
@@ -68,7 +81,7 @@ func archiveTables(passwordHashes bool) []archiveTable {
 			field("idempotency_key", optional(text)).orElse(""),
 			field("import_key", optional(text)).orElse(""),
 			// Where these are empty the database takes them from the subject, unless that has been deleted.
-			field("subject_kind", optional(kindCell(social.KindBlog, social.KindQuestion))).orElse(""),
+			field("subject_kind", optional(wordCell(social.KindBlog, social.KindQuestion))).orElse(""),
 			field("subject_author_id", optional(id)).orElse(""),
 			field("topic_ids", optional(idsCell())).orElse(""),
 			asOfField("as_of"),
@@ -76,6 +89,15 @@ func archiveTables(passwordHashes bool) []archiveTable {
 			field("mention_ids", optional(idsCell())).orElse(""),
 			field("is_hidden", flag).orElse("false"),
 			asOfField("hidden_as_of"),
+			// An empty audience or who_can_comment stands for everyone.
+			field("audience", optional(wordCell(social.AudienceFollowers, social.AudienceAuthor))).orElse(""),
+			asOfField("audience_as_of"),
+			field("who_can_comment", optional(wordCell(social.CommentersFollowers, social.CommentersNobody))).orElse(""),
+			field("expires_at", optional(at)).storedAs("expires_ms").orElse(""),
+			field("group_id", optional(id)).orElse(""),
+			field("in_private_group", flag).orElse("false"),
+			field("pinned_at", optional(at)).storedAs("pinned_ms").orElse(""),
+			asOfField("pinned_as_of"),
 		}},
 		{name: "ended_pairs", fields: []archiveField{
 			field("user_id", id), field("object_id", id), field("pair_table", text),
@@ -87,7 +109,7 @@ func archiveTables(passwordHashes bool) []archiveTable {
 		{name: "former_mentions", fields: []archiveField{field("post_id", id), field("user_id", id)}},
 		{name: "closed_roots", fileName: "closed_authors", fields: []archiveField{field("id", id)}},
 		{name: "reports", fields: []archiveField{
-			field("id", id), field("target_id", id), field("target_kind", kindCell(append(social.PostKinds(), social.KindUser)...)),
+			field("id", id), field("target_id", id), field("target_kind", wordCell(append(social.PostKinds(), social.KindUser, social.KindGroup)...)),
 			created.ofOthers(), // It would tell a reporter whether someone came before them.
 		}},
 		{name: "feed_marks", fields: []archiveField{
@@ -110,7 +132,14 @@ func archiveTables(passwordHashes bool) []archiveTable {
 func pairTable(table tables.Pairs) archiveTable {
 	file := archiveTable{name: table.Table, fields: []archiveField{field(table.User, idCell()), field(table.Object, idCell())}}
 	if table.KindColumn != "" {
-		file.fields = append(file.fields, field(table.KindColumn, kindCell(table.ObjectKinds...)))
+		kind := field(table.KindColumn, wordCell(table.ObjectKinds...))
+		if table.Table == tables.FollowRequests.Table { // Older exports have only requests to users.
+			kind = kind.orElse(string(social.KindUser))
+		}
+		file.fields = append(file.fields, kind)
+	}
+	if table.HasReaction {
+		file.fields, file.complete = append(file.fields, field("reaction", plainText()).orElse("")), completeReaction
 	}
 	switch table.Table {
 	case tables.Reposts.Table:

@@ -27,6 +27,7 @@ func activityTables() []archiveTable {
 		field("subject_external_id", optional(text)),
 		field("recipient", optional(text)),
 		field("recipient_external_id", optional(text)),
+		field("details", optional(objectCell())).orElse(""),
 	}
 	return []archiveTable{
 		{name: "notifications", fields: []archiveField{
@@ -34,7 +35,7 @@ func activityTables() []archiveTable {
 			field("recipient_id", id),
 			field("kind", text),
 			field("subject_id", id),
-			field("subject_kind", kindCell(append(social.PostKinds(), social.KindUser)...)),
+			field("subject_kind", wordCell(append(social.PostKinds(), social.KindUser, social.KindGroup)...)),
 			field("updated_at", at).storedAs("updated_ms"),
 			field("read_at", optional(at)).storedAs("read_ms"),
 		}},
@@ -46,7 +47,7 @@ func activityTables() []archiveTable {
 			field("number", number),
 			field("source_id", id),
 			field("entry_id", id),
-			field("kind", kindCell(append(social.PostKinds(), social.KindRepost)...)),
+			field("kind", wordCell(append(social.PostKinds(), social.KindRepost)...)),
 			field("created_at", at).storedAs("created_ms"),
 		}},
 		{name: "event_log", replacesRows: true, fields: []archiveField{

@@ -2,6 +2,8 @@ package transfer
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/feedline/feedline/internal/social"
 )
@@ -26,12 +28,17 @@ func (r archiveRow) optionalText(column string) *string {
 
 func completeUser(row archiveRow) error {
 	row["handle_key"] = social.HandleKey(row.text("handle"))
+	for _, kind := range valueOf[[]string](row, "muted_kinds") {
+		if !slices.Contains(social.ActivityKinds(), social.ActivityKind(kind)) {
+			return fmt.Errorf("muted_kinds has %.40q, which is not one of %s", kind, social.ActivityKinds())
+		}
+	}
 	return social.Profile{
 		Handle: row.text("handle"), Name: row.text("name"), AvatarURL: row.optionalText("avatar_url"), Bio: row.optionalText("bio"),
 	}.Check()
 }
 
-func completeTopic(row archiveRow) error {
+func completeDetails(row archiveRow) error {
 	return social.Details{
 		Name: row.text("name"), Description: row.optionalText("description"), ImageURL: row.optionalText("image_url"), Metadata: row.text("metadata"),
 	}.Check()
@@ -45,6 +52,14 @@ func completePost(row archiveRow) error {
 	if kind != social.KindComment && (row["subject_kind"] != nil || row["subject_author_id"] != nil || row["reply_to_id"] != nil) {
 		return errors.New("only a comment has a subject_kind, a subject_author_id or a reply_to_id")
 	}
+	for _, column := range []string{"audience", "who_can_comment", "expires_ms", "group_id", "pinned_ms"} {
+		if kind == social.KindComment && row[column] != nil {
+			return errors.New("a comment has no audience, who_can_comment, expires_at, group_id or pinned_at")
+		}
+	}
+	if valueOf[bool](row, "in_private_group") && row["group_id"] == nil {
+		return errors.New("a post that is in_private_group has a group_id")
+	}
 	if err := social.CheckTopicCount("topic_ids", kind, len(valueOf[[]int64](row, "topic_ids"))); err != nil {
 		return err
 	}
@@ -54,6 +69,11 @@ func completePost(row archiveRow) error {
 	return social.Body{
 		Title: row.text("title"), Content: row.text("content"), ImageURLs: valueOf[[]string](row, "image_urls"), Metadata: row.text("metadata"),
 	}.CheckLimits(kind)
+}
+
+// completeReaction takes any name, because a name that is off the server's list stays on its posts.
+func completeReaction(row archiveRow) error {
+	return social.CheckText("reaction", row.text("reaction"), social.MaxReaction)
 }
 
 func completeComplaint(row archiveRow) error {

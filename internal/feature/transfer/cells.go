@@ -127,9 +127,10 @@ func timeCell() cell {
 	}}
 }
 
-func kindCell(allowed ...social.Kind) cell {
+// wordCell is for a column that holds one of a few words.
+func wordCell[Word ~string](allowed ...Word) cell {
 	return cell{func(value any) string { return value.(string) }, func(text string) (any, error) {
-		if !slices.Contains(allowed, social.Kind(text)) {
+		if !slices.Contains(allowed, Word(text)) {
 			return nil, fmt.Errorf("%.40q is not one of %s", text, allowed)
 		}
 		return text, nil

@@ -1,11 +1,13 @@
 package transfer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/feedline/feedline/internal/feature/transfer/tabular"
 )
@@ -31,6 +33,10 @@ func (i *Import) nextChosenRow() (tabular.Row, error) {
 			return row, i.asRowError(row.Line, i.addFlagValues(row, fields))
 		}
 		i.summary.NotChosen++
+		if i.options.Kind == Users {
+			i.addNumber(row)
+			i.leaveOutUser(row.Values[i.kind.format.Index("id")])
+		}
 		i.leftOut[failed].add(fieldByKey(fields, i.options.Where[failed].key).Text)
 	}
 }
@@ -41,17 +47,44 @@ func (i *Import) addFlagValues(row tabular.Row, fields []tabular.Field) (err err
 	if options.User != "" {
 		row.Values[0] = options.User
 	}
-	if options.NumberFrom != nil {
-		row.Values[format.Index("id")] = strconv.FormatInt(*options.NumberFrom+i.summary.Rows-1, 10)
-	}
-	if slices.ContainsFunc(options.PrivateIf, func(c Condition) bool { return c.holds(fields) }) {
-		row.Values[format.Index("private")] = "true"
+	i.addNumber(row)
+	if len(options.PrivateIf) > 0 {
+		i.addPrivacy(row, fields)
 	}
 	if len(options.Metadata) > 0 {
 		metadata := &row.Values[format.Index("metadata")]
 		*metadata, err = addToMetadata(*metadata, options.Metadata, fields)
 	}
 	return err
+}
+
+// addNumber gives the row that was read last its id, if --number-from asks for that.
+func (i *Import) addNumber(row tabular.Row) {
+	if from := i.options.NumberFrom; from != nil {
+		row.Values[i.kind.format.Index("id")] = strconv.FormatInt(*from+i.summary.Rows-1, 10)
+	}
+}
+
+// leaveOutUser notes a user whom the file has but the import leaves out. A later file that names them would
+// otherwise create them, public and with no profile.
+func (i *Import) leaveOutUser(text string) {
+	id, err := plainID("id", text, i.options.DecimalIDs)
+	if err != nil { // The id is taken as it is, since no flag says otherwise.
+		id = text
+	}
+	if id != "" {
+		i.absentUsers = append(i.absentUsers, strings.Clone(id))
+	}
+}
+
+// leaveOutIfPrivate is leaveOutUser for a bad row, unless its user is public anyway.
+func (i *Import) leaveOutIfPrivate(row datedRow) {
+	if i.options.Kind != Users || len(row.Values) == 0 {
+		return
+	}
+	if private := plainValue(i.value(row, "private")); private != "" && private != "false" {
+		i.leaveOutUser(i.value(row, "id"))
+	}
 }
 
 // endOfFile makes the checks that need to have seen every row. It returns io.EOF if they pass.
@@ -67,7 +100,7 @@ func (i *Import) endOfFile() error {
 	if i.summary.NotChosen > 0 && i.survey.rows == 0 {
 		return fmt.Errorf("--where keeps none of the %s; check the spelling of its values", counted(i.summary.Rows, "row"))
 	}
-	if err := i.refuseUnclearColumns(); err != nil {
+	if err := cmp.Or(i.refuseUnclearPrivacy(), i.refuseUnclearColumns()); err != nil {
 		return err
 	}
 	return io.EOF

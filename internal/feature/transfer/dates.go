@@ -20,6 +20,7 @@ type datedRow struct {
 	givenAt   *social.Millis // the file's; nil if it has none
 	createdAt *social.Millis // the one to store; nil for the time of the import
 	editedAt  *social.Millis
+	expiresAt *social.Millis
 }
 
 // datedRows reads the time of each row. At a date such as 01/02/2024 it reads ahead until another date
@@ -30,6 +31,7 @@ type datedRows struct {
 	nextRow func() (tabular.Row, error)
 	times   *tabular.Times
 	edited  int // the place of the column editedAt, or -1
+	expires int // the same for expiresAt
 	spool   *os.File
 	replay  *gob.Decoder // while the spool has rows left
 }
@@ -41,7 +43,7 @@ type spooledRow struct {
 
 func newDatedRows(i *Import) *datedRows {
 	return &datedRows{
-		reader: i.reader, nextRow: i.nextChosenRow, edited: i.kind.format.Index(editedAt),
+		reader: i.reader, nextRow: i.nextChosenRow, edited: i.kind.format.Index(editedAt), expires: i.kind.format.Index(expiresAt),
 		times: tabular.NewTimes(cmp.Or(i.options.Zone, time.UTC), i.options.DateOrder),
 	}
 }
@@ -61,6 +63,14 @@ func (d *datedRows) editText(row tabular.Row) string {
 	return withoutNull(row.Values[d.edited])
 }
 
+// expiryText takes 0 as never, as many tables do.
+func (d *datedRows) expiryText(row tabular.Row) string {
+	if d.expires < 0 || row.Values[d.expires] == "0" {
+		return ""
+	}
+	return withoutNull(row.Values[d.expires])
+}
+
 func (d *datedRows) next() (dated datedRow, err error) {
 	if dated.Row, err = d.read(); err != nil {
 		return dated, err
@@ -70,6 +80,10 @@ func (d *datedRows) next() (dated datedRow, err error) {
 		column, text = editedAt, d.editText(dated.Row)
 		dated.editedAt, err = d.parse(text)
 	}
+	if err == nil {
+		column, text = expiresAt, d.expiryText(dated.Row)
+		dated.expiresAt, err = d.parse(text)
+	}
 	switch {
 	case errors.Is(err, tabular.ErrDateOrder):
 		if err := d.findDateOrder(dated.Row, column, text); err != nil {
@@ -77,7 +91,7 @@ func (d *datedRows) next() (dated datedRow, err error) {
 		}
 		return d.next()
 	case err != nil:
-		return datedRow{}, &tabular.RowError{Line: dated.Line, Column: d.reader.Label(column), Cause: fmt.Sprintf("%.40q %s", text, err)}
+		return dated, &tabular.RowError{Line: dated.Line, Column: d.reader.Label(column), Cause: fmt.Sprintf("%.40q %s", text, err)}
 	default:
 		dated.createdAt = dated.givenAt
 		return dated, nil
@@ -125,6 +139,7 @@ func (d *datedRows) findDateOrder(first tabular.Row, column, text string) (err e
 			return err
 		}
 		_, _ = d.times.Parse(d.editText(spooled.Row))
+		_, _ = d.times.Parse(d.expiryText(spooled.Row))
 		if _, _ = d.times.Parse(timeText(spooled.Row)); d.times.KnowsOrder() {
 			break
 		}

@@ -26,7 +26,7 @@ func LoadDemo(ctx context.Context, store *postgres.Store, passwordHash string) (
 		return false, err
 	}
 	defer restore.Close(ctx)
-	for _, table := range demo.Generate(time.Now(), passwordHash) {
+	for _, table := range demo.Generate(time.Now(), passwordHash, store.Reactions().Names) {
 		rows := table.Rows
 		_, err := restore.Copy(ctx, table.Name, table.Columns, func() (row []any, _ error) {
 			if len(rows) > 0 {

@@ -12,6 +12,7 @@ import (
 const (
 	createdAt = "created_at"
 	editedAt  = "edited_at"
+	expiresAt = "expires_at"
 )
 
 func createdColumn(moreAliases string) tabular.Column {
@@ -46,6 +47,30 @@ func topicFormat() tabular.Format {
 	}}
 }
 
+func groupFormat() tabular.Format {
+	return tabular.Format{Columns: []tabular.Column{
+		{Name: "id", Required: true, Key: true, Aliases: "external_id group_id"},
+		{Name: "private", Required: true, AnyJSON: true, Aliases: "is_private"},
+		{Name: "name", Text: true, Aliases: "display_name title group_name"},
+		{Name: "description", Text: true, Aliases: "about summary"},
+		{Name: "image_url", Aliases: "image photo_url picture logo_url"},
+		{Name: "only_admins_post", AnyJSON: true},
+		metadataColumn(),
+		createdColumn(""),
+	}}
+}
+
+// memberFormat has both role and admin, because a role of 1 is a code that may not mean an admin.
+func memberFormat() tabular.Format {
+	return tabular.Format{Edges: true, Columns: []tabular.Column{
+		{Name: "user", Required: true, Aliases: "user_id user_external_id account_id uid " + spellings("member")},
+		{Name: "group", Required: true, Aliases: "group_id group_external_id"},
+		{Name: "role", Aliases: "member_role"},
+		{Name: "admin", AnyJSON: true, Aliases: "is_admin"},
+		createdColumn(""),
+	}}
+}
+
 func postFormat(kind social.Kind) tabular.Format {
 	id := tabular.Column{Name: "id", Key: true, Aliases: string(kind) + "_id external_id"}
 	author := tabular.Column{Name: "author", Required: true, Aliases: `author_id author_external_id user_id owner_id owner_user_id
@@ -67,6 +92,11 @@ func postFormat(kind social.Kind) tabular.Format {
 			{Name: "title", Required: kind == social.KindQuestion, Text: true, Aliases: "headline"},
 			content,
 			{Name: "topics", AnyJSON: true, Aliases: "topic_external_ids topic_ids topic_id topic"},
+			{Name: "group", Aliases: "group_id group_external_id"},
+			// A column such as visibility is no alias, because each application gives its words another meaning.
+			{Name: "audience"},
+			{Name: "who_can_comment"},
+			{Name: expiresAt, Aliases: "expire_time"},
 		}
 	}
 	if kind == social.KindBlog {
@@ -74,7 +104,8 @@ func postFormat(kind social.Kind) tabular.Format {
 	}
 	edited := tabular.Column{Name: editedAt, Aliases: "edit_time edited_time edited_on last_edited_at"}
 	mentions := tabular.Column{Name: "mentions", AnyJSON: true, Aliases: "mention_external_ids mention_ids mentioned_user_ids"}
-	return tabular.Format{Columns: append(columns, mentions, metadataColumn(), edited, createdColumn(""))}
+	hidden := tabular.Column{Name: "hidden", AnyJSON: true, Aliases: "is_hidden"}
+	return tabular.Format{Columns: append(columns, mentions, hidden, metadataColumn(), edited, createdColumn(""))}
 }
 
 // pairFormat returns the format of a table of pairs. The two ends come first, and then any column for the kind of the second.
@@ -85,7 +116,7 @@ func pairFormat(table tables.Pairs) tabular.Format {
 	case table.HasObjects(social.KindUser):
 		return userPairFormat(table.Doer, table.Done)
 	default:
-		return postPairFormat(table.Doer, table.Done, Kind(table.Table).noun()+"able")
+		return postPairFormat(table)
 	}
 }
 
@@ -105,13 +136,17 @@ func followFormat() tabular.Format {
 }
 
 // postPairFormat is for what a user does to a post, such as a like.
-func postPairFormat(doer, done, object string) tabular.Format {
-	return tabular.Format{Edges: true, Columns: []tabular.Column{
+func postPairFormat(table tables.Pairs) tabular.Format {
+	doer, done, object := table.Doer, table.Done, Kind(table.Table).noun()+"able"
+	columns := []tabular.Column{
 		{Name: "user", Required: true, Aliases: spellings(doer) + done + "_by user_id user_external_id account_id uid"},
 		{Name: "post", Required: true, Aliases: "post_id " + object + "_id target target_id status_id blog_id question_id comment_id blog question comment"},
 		{Name: "post_kind", Aliases: "post_type " + object + "_type target_kind target_type"},
-		createdColumn(done + "_at"),
-	}}
+	}
+	if table.HasReaction {
+		columns = append(columns, tabular.Column{Name: "reaction", Aliases: "reaction_name reaction_type"})
+	}
+	return tabular.Format{Edges: true, Columns: append(columns, createdColumn(done+"_at"))}
 }
 
 // userPairFormat is for what one user does to another, such as a mute. As in follows, user_id is whichever end the other column is not.

@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,7 +22,7 @@ const (
 // isIDColumn reports whether column c of a format holds one external id.
 func isIDColumn(format tabular.Format, c int) bool {
 	name := format.Columns[c].Name
-	return (format.Edges && c < 2) || name == "id" || name == "author" || name == "subject" || name == "reply_to"
+	return (format.Edges && c < 2) || slices.Contains([]string{"id", "author", "subject", "reply_to", "group"}, name)
 }
 
 // cleanIDs applies plainID to each of a row's ids.

@@ -29,6 +29,11 @@ type Import struct {
 	summary Summary
 	survey  survey
 	leftOut []valueSet // for each condition of --where, the values that failed it
+	// unclearPrivacy has, for each condition of --private-if, the values that failed it and may still not mean public.
+	unclearPrivacy []valueSet
+	// absentUsers has the external ids of the users whom a later file must not create.
+	absentUsers []string
+	reactions   social.Reactions
 	// targetKind is the kind of what a row names, unless the row says.
 	targetKind social.Kind
 }
@@ -50,8 +55,8 @@ func NewImport(source *Source, options Options, console *Console) (*Import, erro
 	i := &Import{
 		source: source, options: options, console: console, reader: reader, kind: kind, began: time.Now(),
 		summary: Summary{Kind: options.Kind, Source: source.name, DryRun: options.DryRun},
-		leftOut: make([]valueSet, len(options.Where)),
-		survey:  survey{kind: options.Kind, format: kind.format, byKey: map[string]*surveyedColumn{}},
+		leftOut: make([]valueSet, len(options.Where)), unclearPrivacy: make([]valueSet, len(options.PrivateIf)),
+		survey: survey{kind: options.Kind, format: kind.format, byKey: map[string]*surveyedColumn{}},
 	}
 	i.targetKind = i.usualTargetKind()
 	return i, nil
@@ -61,6 +66,7 @@ func NewImport(source *Source, options Options, console *Console) (*Import, erro
 func (i *Import) Run(ctx context.Context, store *postgres.Store) (Summary, error) {
 	defer i.console.EndProgress()
 	start := time.Now()
+	i.reactions = store.Reactions()
 	load, err := bulk.BeginImport(ctx, store, i.kind.load, bulk.ImportOptions{
 		DryRun: i.options.DryRun, RestoreDeleted: i.options.RestoreDeleted, Undirected: i.reader.Undirected(), Progress: i.console.Progress,
 	})
@@ -89,6 +95,9 @@ func (i *Import) Run(ctx context.Context, store *postgres.Store) (Summary, error
 		return i.summary, fmt.Errorf("%s has %s among %s, so nothing was imported; %s", i.source.name, counted(bad, "bad row"), grouped(i.summary.Rows), advice)
 	}
 
+	if err := load.LeaveOutUsers(ctx, i.absentUsers); err != nil {
+		return i.summary, fmt.Errorf("%w; nothing was imported", err)
+	}
 	counts, err := load.Apply(ctx)
 	if err != nil {
 		return i.summary, fmt.Errorf("%w; the import stopped after %s: run it again to add the rest", err, counted(counts.Added, i.options.Kind.noun()))
@@ -97,7 +106,7 @@ func (i *Import) Run(ctx context.Context, store *postgres.Store) (Summary, error
 		staged *= 2
 	}
 	i.summary.ImportCounts, i.summary.Took = counts, time.Since(start)
-	i.summary.Duplicates = staged - counts.Added - counts.Updated - counts.Blocked - counts.Ended - counts.NotPublic - counts.Deleted
+	i.summary.Duplicates = staged - counts.Added - counts.Updated - counts.Blocked - counts.Ended - counts.Expired - counts.NotPublic - counts.Deleted
 	return i.summary, nil
 }
 
@@ -126,6 +135,7 @@ func (i *Import) stage(ctx context.Context, load *bulk.Import) (staged int64, er
 				return converted, nil
 			case isBad:
 				i.reportBad(bad)
+				i.leaveOutIfPrivate(row)
 			case errors.Is(err, errSelfPair):
 				i.summary.SelfPairs++
 			default:

@@ -12,10 +12,12 @@ import (
 // Kind is what a file holds.
 type Kind string
 
-// The kinds of file. A kind of pairs has the name of its table, and needs a constant only if code names it.
+// The kinds of file. A kind of pairs, other than members, has the name of its table, and needs a constant only if code names it.
 const (
 	Users     Kind = "users"
 	Topics    Kind = "topics"
+	Groups    Kind = "groups"
+	Members   Kind = "members"
 	Follows   Kind = "follows"
 	Blogs     Kind = "blogs"
 	Questions Kind = "questions"
@@ -27,6 +29,9 @@ const (
 )
 
 func (k Kind) noun() string { return strings.TrimSuffix(string(k), "s") }
+
+// canBePrivate reports whether each row is something that is either private or public.
+func (k Kind) canBePrivate() bool { return k == Users || k == Groups }
 
 // IsPairs reports whether each row relates a user to one other thing.
 func (k Kind) IsPairs() bool { return kindsOfFile()[k].targets != nil }
@@ -45,6 +50,8 @@ func kindsOfFile() map[Kind]kindOfFile {
 	kinds := map[Kind]kindOfFile{
 		Users:     {format: userFormat(), load: bulk.Users(), convert: (*Import).userRow},
 		Topics:    {format: topicFormat(), load: bulk.Topics(), convert: (*Import).topicRow},
+		Groups:    {format: groupFormat(), load: bulk.Groups(), convert: (*Import).groupRow},
+		Members:   {format: memberFormat(), load: bulk.Members(), convert: (*Import).pairRow, targets: []social.Kind{social.KindGroup}},
 		Blogs:     {format: postFormat(social.KindBlog), load: bulk.Posts(social.KindBlog), convert: (*Import).postRow},
 		Questions: {format: postFormat(social.KindQuestion), load: bulk.Posts(social.KindQuestion), convert: (*Import).postRow},
 		Comments:  {format: postFormat(social.KindComment), load: bulk.Posts(social.KindComment), convert: (*Import).postRow},

@@ -38,7 +38,7 @@ type Manifest struct {
 // Contents lists what the export holds, for a summary.
 func (m Manifest) Contents() string {
 	var parts []string
-	for _, noun := range []string{"user", "topic", "follow", "post", "like", "repost", "mute", "block"} {
+	for _, noun := range []string{"user", "topic", "follow", "post", "like", "repost", "mute", "block", "group", "bookmark"} {
 		parts = append(parts, counted(m.Rows[noun+"s.csv"], noun))
 	}
 	return strings.Join(parts, ", ")

@@ -38,7 +38,7 @@ type meaning struct {
 // nothing but fillers round it. So "deleted" matches is_deleted and postDeletedAt, but not deleted_count.
 func namePattern(words string) *regexp.Regexp {
 	const fillers = `(?:is|was|has|been|marked|as|soft|at|on|by|of|to|for|date|datetime|time|timestamp|ts|utc|gmt|ms|flag|flg|yn|ind|code|id|level|` +
-		`user|account|profile|post|blog|question|topic|follow|follower|like|request|friend|friendship|row|record|edge|admin|moderator|category)*`
+		`user|account|profile|post|blog|question|topic|follow|follower|like|request|friend|friendship|row|record|edge|group|member|membership|admin|moderator|category)*`
 	return regexp.MustCompile(`^` + fillers + `(?:` + strings.Join(strings.Fields(words), "|") + `)` + fillers + `$`)
 }
 
@@ -50,7 +50,7 @@ var (
 	offInUsers = namePattern(`locked silenced closed`)
 	offInPosts = namePattern(`unpublished unapproved scheduled anonymous expire[sd]? expiry expiration password recipient paywall(ed)?`)
 	offInRoots = namePattern(`parent (in)?reply(tostatus|totweet)? reblog(ged)? retweet(ed)?(status)? repost`) // Such a row is no blog or question.
-	offInPairs = namePattern(`muted ignored end(ed|s)? (valid|active|muted|blocked)?until validto expire[sd]? expiry expiration stopped left undone
+	offInPairs = namePattern(`muted ignored end(ed|s)? (valid|active|muted|blocked)?until validto expire[sd]? expiry expiration stopped left kicked undone
 		un(follow|lik|block|mut|subscrib|repost)(e|ed)? disliked? down(voted?)? negative reversed?`)
 
 	onInAny     = namePattern(`active approved visible public published enabled`)
@@ -84,7 +84,7 @@ func meaningOf(kind Kind, key string) meaning {
 		test    valueTest
 	}{
 		{isOwnVerb, offInAny, mustBeOn}, {isOwnVerb, offInPairs, mustBeOn},
-		{true, offInAny, mustBeOff}, {kind == Users, offInUsers, mustBeOff}, {posts, offInPosts, mustBeOff},
+		{true, offInAny, mustBeOff}, {kind.canBePrivate(), offInUsers, mustBeOff}, {posts, offInPosts, mustBeOff},
 		{roots, offInRoots, mustBeOff}, {pairs, offInPairs, mustBeOff},
 		// An "accepted" comment is the best answer to a question, and the others are comments too.
 		{true, onInAny, mustBeOn}, {pairs || (posts && !strings.Contains(key, "accepted")), onInContent, mustBeOn}, {pairs, onInPairs, mustBeOn},
@@ -110,7 +110,7 @@ func (m meaning) isPlain(value string) bool {
 	case mustBeUsual:
 		return value == "" || value == "true" || usualWords[value] || isWordFor(m.kind, value)
 	case mustBeOpen:
-		return slices.Contains([]string{"", "public", "everyone", "everybody", "anyone", "all", "open", "visible"}, value)
+		return value == "" || openWords[value]
 	case mustBeWord:
 		_, err := strconv.Atoi(value)
 		return err != nil && value != "false"
@@ -125,7 +125,8 @@ func wordSet(words string) map[string]bool { return collect.Set(strings.Fields(w
 
 var (
 	usualWords = wordSet(`active accepted approved confirmed published publish posted public visible live enabled ok normal
-		open closed answered unanswered resolved solved edited user directed`)
+		open closed answered unanswered resolved solved edited user directed joined`)
+	openWords    = wordSet(`public everyone everybody anyone all open visible`)
 	likeWords    = wordSet(`+1 up upvote love heart star favorite favourite fav positive thumbsup thumbs_up 👍 ❤️ ❤`)
 	replyWords   = wordSet(`comment reply answer repost retweet reblog`)
 	warningWords = wordSet(`pending requested invited rejected declined denied cancelled canceled revoked withdrawn expired ended inactive

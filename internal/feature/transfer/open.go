@@ -29,9 +29,15 @@ func (o Options) open(r io.Reader, format tabular.Format) (*tabular.Reader, erro
 	case o.NumberFrom != nil:
 		replacedBy, first.Required = "--number-from", false
 	}
+	if len(o.PrivateIf) > 0 {
+		format.Columns[format.Index("private")].Required = false
+	}
 	reader, err := tabular.Open(r, format)
 	if missing, ok := errors.AsType[*tabular.MissingError](err); ok && missing.Columns[0] == first.Name {
 		return nil, o.adviseOnMissing(missing)
+	} else if ok && missing.Columns[0] == "private" {
+		return nil, fmt.Errorf("a group is never taken to be public, so the file must say which are private; add a column private with true or false, "+
+			"name it with --columns private=NAME, or give a condition such as --private-if %s", tabular.ShellWord("visibility!=public"))
 	}
 	if err == nil && replacedBy != "" && reader.Source(first.Name) != "" {
 		return nil, fmt.Errorf("the file's column %s is already the %s; leave out %s, or leave out that column with --columns %[2]s=",

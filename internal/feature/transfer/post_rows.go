@@ -3,6 +3,7 @@ package transfer
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/feedline/feedline/internal/feature/transfer/tabular"
 	"github.com/feedline/feedline/internal/social"
@@ -29,6 +30,15 @@ func (i *Import) postRow(row datedRow) (_ bulk.ImportRow, err error) {
 			return nil, err
 		}
 	}
+	if group := withoutNull(i.value(row, "group")); group != "" {
+		if err := readID("group", group, &p.Group); err != nil {
+			return nil, err
+		}
+	}
+	p.Access, err = i.readAccess(row)
+	if err := cmp.Or(err, i.readSwitch(row, "hidden", &p.IsHidden)); err != nil {
+		return nil, err
+	}
 	if p.Mentions, err = i.readIDs(row, "mentions"); err != nil {
 		return nil, err
 	}
@@ -41,7 +51,7 @@ func (i *Import) postRow(row datedRow) (_ bulk.ImportRow, err error) {
 	if p.ID == "" {
 		p.Identity = identity(p, row.givenAt)
 	}
-	return p, cmp.Or(p.Check(kind), social.CheckTopicCount("topics", kind, len(p.Topics)), social.CheckCount("mentions", len(p.Mentions), social.MaxMentions))
+	return p, cmp.Or(p.Body.Check(kind), social.CheckTopicCount("topics", kind, len(p.Topics)), social.CheckCount("mentions", len(p.Mentions), social.MaxMentions))
 }
 
 func (i *Import) readBody(row datedRow) (body social.Body, err error) {
@@ -51,6 +61,30 @@ func (i *Import) readBody(row datedRow) (body social.Body, err error) {
 	}
 	body.Metadata, err = readMetadata(i.value(row, "metadata"))
 	return body, err
+}
+
+// readAccess refuses any word that it does not know, so that no post reaches more people than was meant.
+func (i *Import) readAccess(row datedRow) (social.Access, error) {
+	access := social.Access{ExpiresAt: row.expiresAt}
+	switch text := i.value(row, "audience"); strings.ToLower(text) {
+	case "", "null", "everyone", "public":
+	case "followers":
+		access.Audience = social.AudienceFollowers
+	case "author":
+		access.Audience = social.AudienceAuthor
+	default:
+		return access, social.BadInput("audience", "audience must be everyone, followers or author, not %.40q", text)
+	}
+	switch text := i.value(row, "who_can_comment"); strings.ToLower(text) {
+	case "", "null", "everyone":
+	case "followers":
+		access.WhoCanComment = social.CommentersFollowers
+	case "nobody":
+		access.WhoCanComment = social.CommentersNobody
+	default:
+		return access, social.BadInput("who_can_comment", "who_can_comment must be everyone, followers or nobody, not %.40q", text)
+	}
+	return access, nil
 }
 
 // identity returns what a post without an id is known by. It must never change, or a file that is
@@ -63,6 +97,9 @@ func identity(p bulk.ImportedPost, givenAt *social.Millis) []string {
 	// Text alone does not tell apart two photos, or the same few words about two topics.
 	if p.Title == "" && (p.Subject == "" || social.IsBlank(p.Content)) {
 		parts = append(parts, p.Metadata, fmt.Sprintf("%x", p.ImageURLs), fmt.Sprintf("%x", p.Topics))
+	}
+	if p.Group != "" { // The same words in two groups are two posts.
+		parts = append(parts, "group:"+p.Group)
 	}
 	return parts
 }

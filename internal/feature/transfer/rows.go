@@ -38,16 +38,32 @@ func (i *Import) userRow(row datedRow) (bulk.ImportRow, error) {
 
 func (i *Import) topicRow(row datedRow) (_ bulk.ImportRow, err error) {
 	t := bulk.ImportedTopic{Line: row.Line, CreatedAt: row.createdAt}
-	t.Name = unlessBlank(i.value(row, "name"))
+	t.Details, err = i.readDetails(row)
+	err = cmp.Or(readID("id", i.value(row, "id"), &t.ExternalID), err)
+	return t, err
+}
+
+func (i *Import) groupRow(row datedRow) (_ bulk.ImportRow, err error) {
+	g := bulk.ImportedGroup{Line: row.Line, CreatedAt: row.createdAt}
+	g.Details, err = i.readDetails(row)
+	if plainValue(i.value(row, "private")) == "" {
+		err = social.BadInput("private", "private must be true or false; a group is never taken to be public")
+	}
+	err = cmp.Or(readID("id", i.value(row, "id"), &g.ExternalID), err,
+		i.readSwitch(row, "private", &g.IsPrivate), i.readSwitch(row, "only_admins_post", &g.OnlyAdminsPost))
+	return g, err
+}
+
+func (i *Import) readDetails(row datedRow) (details social.Details, err error) {
+	details.Name = unlessBlank(i.value(row, "name"))
 	if description := i.value(row, "description"); description != "" {
-		t.Description = &description
+		details.Description = &description
 	}
 	if url := withoutNull(i.value(row, "image_url")); url != "" {
-		t.ImageURL = &url
+		details.ImageURL = &url
 	}
-	t.Metadata, err = readMetadata(i.value(row, "metadata"))
-	err = cmp.Or(readID("id", i.value(row, "id"), &t.ExternalID), err, t.Check())
-	return t, err
+	details.Metadata, err = readMetadata(i.value(row, "metadata"))
+	return details, cmp.Or(err, details.Check())
 }
 
 func (i *Import) pairRow(row datedRow) (_ bulk.ImportRow, err error) {
@@ -55,6 +71,7 @@ func (i *Import) pairRow(row datedRow) (_ bulk.ImportRow, err error) {
 	if len(i.kind.targets) > 1 {
 		p.TargetKind, err = readKind(columns[2].Name, row.Values[2], i.kind.targets, i.targetKind)
 	}
+	err = cmp.Or(err, i.readReaction(row, &p.Reaction), i.readRole(row, &p.IsAdmin))
 	switch err := cmp.Or(readID(columns[0].Name, row.Values[0], &p.User), readID(columns[1].Name, row.Values[1], &p.Target), err); {
 	case err != nil:
 		return nil, err
@@ -67,11 +84,43 @@ func (i *Import) pairRow(row datedRow) (_ bulk.ImportRow, err error) {
 	}
 }
 
+// readReaction sets the text that is stored for a like's reaction. It does nothing in any other kind of file.
+func (i *Import) readReaction(row datedRow, stored *string) error {
+	if i.kind.format.Index("reaction") < 0 {
+		return nil
+	}
+	name, names := i.value(row, "reaction"), i.reactions.Names
+	if !slices.Contains(names, name) {
+		if n := slices.IndexFunc(names, func(taken string) bool { return strings.EqualFold(taken, name) }); n >= 0 {
+			name = names[n]
+		} else if isEmptyOrNull(name) {
+			name = names[0]
+		}
+	}
+	*stored = i.reactions.Stored(name)
+	return i.reactions.Check(name)
+}
+
+// readRole sets whether a member is an admin, which either of two columns can say.
+func (i *Import) readRole(row datedRow, isAdmin *bool) error {
+	switch role := i.value(row, "role"); plainValue(role) {
+	case "admin", "administrator", "owner":
+		*isAdmin = true
+		return nil
+	case "", "member":
+		return i.readSwitch(row, "admin", isAdmin)
+	default:
+		return social.BadInput("role", "role must be member, admin or owner, not %.40q", role)
+	}
+}
+
 // usualTargetKind returns the kind of what a pair or a comment names, for rows that do not say.
 func (i *Import) usualTargetKind() social.Kind {
 	switch kinds := i.kind.targets; {
 	case kinds == nil:
 		return cmp.Or(i.options.SubjectKind, kindNamedIn(i.reader.Source("subject"), social.SubjectKinds()), bulk.AnySubject)
+	case len(kinds) == 1:
+		return kinds[0]
 	case slices.Contains(kinds, social.KindUser):
 		return cmp.Or(i.options.TargetKind, kindNamedIn(i.reader.Source("followee"), kinds), social.KindUser)
 	default:
@@ -118,6 +167,17 @@ func readFlag(column, text string, flag **bool) error {
 	}
 	return nil
 }
+
+// readSwitch is readFlag for a column in which no value means false.
+func (i *Import) readSwitch(row datedRow, column string, on *bool) error {
+	var flag *bool
+	err := readFlag(column, i.value(row, column), &flag)
+	*on = flag != nil && *flag
+	return err
+}
+
+// isEmptyOrNull is for columns of words, in which "None" may be a choice and not a missing value.
+func isEmptyOrNull(text string) bool { return text == "" || strings.EqualFold(text, "null") }
 
 func unlessBlank(text string) string {
 	if social.IsBlank(text) {

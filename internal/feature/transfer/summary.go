@@ -27,9 +27,9 @@ type Summary struct {
 
 // String returns the summary in one line.
 func (s Summary) String() string {
-	verbs := [4]string{"Imported", "created", "updated", "skipped"}
+	verbs := [5]string{"Imported", "created", "updated", "skipped", "appointed"}
 	if s.DryRun {
-		verbs = [4]string{"Dry run: would import", "create", "update", "skip"}
+		verbs = [5]string{"Dry run: would import", "create", "update", "skip", "appoint"}
 	}
 	parts := []string{fmt.Sprintf("%s %s from %s of %s in %.1f s",
 		verbs[0], counted(s.Added, s.Kind.noun()), counted(s.Rows, "row"), s.Source, s.Took.Seconds())}
@@ -42,6 +42,13 @@ func (s Summary) String() string {
 	if s.Updated > 0 {
 		parts = append(parts, verbs[2]+" "+counted(s.Updated, s.Kind.noun()))
 	}
+	if s.NewAdmins > 0 {
+		parts = append(parts, verbs[4]+" "+counted(s.NewAdmins, "admin"))
+	}
+	blocked := "blocked "
+	if s.Kind == Members {
+		blocked = "banned "
+	}
 	var skipped []string
 	for _, reason := range []struct {
 		n         int64
@@ -49,7 +56,8 @@ func (s Summary) String() string {
 	}{
 		{s.Duplicates, "duplicate", ""},
 		{s.SelfPairs, "self-" + s.Kind.noun(), ""},
-		{s.Blocked, "blocked " + s.Kind.noun(), ""},
+		{s.Blocked, blocked + s.Kind.noun(), ""},
+		{s.Expired, "expired " + s.Kind.noun(), ""},
 		{s.Bad, "bad row", ""},
 		{s.NotChosen, "row", " that --where leaves out"},
 		{s.NotPublic, "row", " naming a post that is not public"},

@@ -67,8 +67,11 @@ func (i *Import) meaningDoubt(column *surveyedColumn) string {
 	} else {
 		doubt += fmt.Sprintf("--where %s to leave those rows out, ", tabular.ShellWord(plainRows))
 	}
-	if i.options.Kind == Users && otherRows != "" {
-		doubt += fmt.Sprintf("--private-if %s to make those accounts private, ", tabular.ShellWord(otherRows))
+	if i.options.Kind.canBePrivate() && otherRows != "" {
+		doubt += fmt.Sprintf("--private-if %s to make those %s private, ", tabular.ShellWord(otherRows), i.options.Kind)
+	}
+	if column.meaning.test == mustBeOpen && i.kind.format.Index("audience") >= 0 && i.reader.Source("audience") == "" {
+		doubt += fmt.Sprintf("--columns %s to read it as everyone, followers or author, ", tabular.ShellWord("audience="+column.name))
 	}
 	return doubt + fmt.Sprintf("or --ignore %s to import every row as an ordinary %s", tabular.ShellWord(column.name), i.options.Kind.noun())
 }

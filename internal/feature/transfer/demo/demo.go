@@ -25,6 +25,11 @@ type Table struct {
 
 func (t *Table) add(row ...any) { t.Rows = append(t.Rows, row) }
 
+// set changes one column of a row.
+func (t *Table) set(row int, column string, value any) {
+	t.Rows[row][slices.Index(t.Columns, column)] = value
+}
+
 func newTable(name, columns string) Table { return Table{Name: name, Columns: strings.Fields(columns)} }
 
 const (
@@ -37,25 +42,28 @@ const (
 )
 
 type generator struct {
-	random *rand.Rand
-	now    int64
-	lastID int64
-	ids    map[string]int64 // by handle, or by a topic's name
+	random    *rand.Rand
+	now       int64
+	lastID    int64
+	ids       map[string]int64 // by handle, or by the name of a topic or a group
+	reactions []string
 
 	users, posts, follows, likes, notifications, acts Table
 }
 
-// Generate gives the same community each time, with its last three weeks ending at now.
-func Generate(now time.Time, passwordHash string) []Table {
+// Generate gives the same community each time, with its last three weeks ending at now. Its likes have
+// the given reactions.
+func Generate(now time.Time, passwordHash string, reactions []string) []Table {
 	g := &generator{
-		random: rand.New(rand.NewPCG(1, 2)),
-		now:    now.UnixMilli(),
-		ids:    map[string]int64{},
+		random:    rand.New(rand.NewPCG(1, 2)),
+		now:       now.UnixMilli(),
+		ids:       map[string]int64{},
+		reactions: reactions,
 
 		users:         newTable("users", "id external_id handle handle_key name bio password_hash created_ms"),
 		posts:         newTable("posts", "id kind author_id subject_id title content created_ms"),
 		follows:       newTable("follows", "follower_id target_id target_kind created_ms"),
-		likes:         newTable("likes", "user_id post_id created_ms"),
+		likes:         newTable("likes", "user_id post_id reaction created_ms"),
 		notifications: newTable("notifications", "id recipient_id kind subject_id subject_kind updated_ms"),
 		acts:          newTable("notification_acts", "notification_id actor_id comment_id acted_ms"),
 	}
@@ -69,7 +77,8 @@ func Generate(now time.Time, passwordHash string) []Table {
 		}
 	}
 	extra := g.addExtras()
-	return append([]Table{g.users, g.posts, g.follows, g.likes, g.notifications, g.acts}, extra...)
+	// A like's reaction is counted as it is stored, so its post must be there first.
+	return slices.Concat([]Table{g.users, g.posts}, extra, []Table{g.follows, g.likes, g.notifications, g.acts})
 }
 
 func (g *generator) nextID() int64 {
@@ -143,11 +152,19 @@ func (g *generator) addThread(t thread, at int64) {
 func (g *generator) addLikes(post, author, at int64, most int) (likes []act) {
 	for _, i := range g.random.Perm(len(g.ids))[:most/3+g.random.IntN(most)] {
 		if user, likedAt := int64(i+1), g.after(at); user != author {
-			g.likes.add(user, post, likedAt)
+			g.likes.add(user, post, g.reaction(user, post), likedAt)
 			likes = append(likes, act{user, nil, likedAt})
 		}
 	}
 	return likes
+}
+
+// reaction gives two likes in three the first name, and the rest one of the next three.
+func (g *generator) reaction(user, post int64) string {
+	if (user+post)%3 != 0 {
+		return g.reactions[0]
+	}
+	return g.reactions[int(1+(user+post)/3%3)%len(g.reactions)]
 }
 
 // after gives a time soon after at, and before now.

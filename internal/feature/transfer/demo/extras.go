@@ -8,7 +8,7 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-// extras has the topics, the private account, and the posts with replies, mentions and reposts.
+// extras has the topics, the groups, the private account, and the posts that use more than a title and content.
 //
 //go:embed extras.txt
 var extras string
@@ -19,10 +19,14 @@ var mention = regexp.MustCompile(`@(\w+)`)
 func (g *generator) addExtras() []Table {
 	users := newTable("users", "id external_id handle handle_key name bio is_private created_ms")
 	topics := newTable("topics", "id external_id name description created_ms")
-	posts := newTable("posts", "id kind author_id subject_id reply_to_id title content topic_ids mention_ids created_ms")
+	posts := newTable("posts", "id kind author_id subject_id reply_to_id title content topic_ids mention_ids created_ms "+
+		"audience group_id in_private_group pinned_ms")
 	reposts := newTable("reposts", "id user_id post_id created_ms")
+	bookmarks := newTable("bookmarks", "user_id post_id created_ms")
+	groups := newGroups()
 	var (
 		subject, last int64
+		subjectRow    int
 		above         []any // the latest comment at each level, after a nil for the top
 		at            = g.now
 	)
@@ -33,21 +37,36 @@ func (g *generator) addExtras() []Table {
 			users.add(id, ExternalID(f[1]), f[1], social.HandleKey(f[1]), f[2], f[3]+" (Generated sample account.)", true, g.now-50*day)
 		case "topic":
 			topics.add(g.addSource(social.KindTopic, f[1], f[4]), ExternalID(f[1]), f[2], f[3]+" (Generated sample topic.)", g.now-50*day)
+		case "group":
+			groups.add(g, f)
 		case "blog", "question":
 			subject, at, above = g.nextID(), at-7*hour, []any{nil}
-			last = at
-			posts.add(subject, f[0], g.ids[f[1]], nil, nil, f[3], f[4], g.idsOf(strings.Fields(f[2])), g.mentionsIn(f[4]), at)
+			last, subjectRow = at, len(posts.Rows)
+			posts.add(subject, f[0], g.ids[f[1]], nil, nil, f[3], f[4], g.idsOf(strings.Fields(f[2])), g.mentionsIn(f[4]), at, nil, nil, false, nil)
 		case "comment":
 			id, level := g.nextID(), strings.Count(f[1], ">")
 			last += 11 * minute
-			posts.add(id, f[0], g.ids[strings.TrimLeft(f[1], "> ")], subject, above[level], "", f[2], nil, g.mentionsIn(f[2]), last)
+			posts.add(id, f[0], g.ids[strings.TrimLeft(f[1], "> ")], subject, above[level], "", f[2], nil, g.mentionsIn(f[2]), last, nil, nil, false, nil)
 			above = append(above[:level+1], id)
 		case "repost":
 			last += 11 * minute
 			reposts.add(g.nextID(), g.ids[f[1]], subject, last)
+		case "for":
+			posts.set(subjectRow, "audience", f[1])
+		case "in":
+			posts.set(subjectRow, "group_id", g.ids[f[1]])
+			posts.set(subjectRow, "in_private_group", groups.isPrivate[f[1]])
+		case "pin":
+			posts.set(subjectRow, "pinned_ms", at+minute)
+		case "bookmark":
+			bookmarks.add(g.ids[f[1]], subject, at+hour)
+		case "like":
+			for _, user := range g.idsOf(strings.Fields(f[1])) {
+				g.likes.add(user, subject, g.reaction(user, subject), at+user*minute)
+			}
 		}
 	}
-	return []Table{users, topics, posts, reposts}
+	return []Table{users, topics, groups.groups, groups.admins, groups.requests, posts, reposts, bookmarks}
 }
 
 // addSource gives a name an id, and its followers.

@@ -23,11 +23,6 @@ const batchEitherWaySQL = `SELECT user_id, target_id FROM ` + inBatchSQL + ` UNI
 
 const blocksEitherWaySQL = `SELECT user_id, target_id FROM blocks UNION ALL SELECT target_id, user_id FROM blocks`
 
-// blockedSQL is true when there is a block, either way, between two users.
-func blockedSQL(a, b string) string {
-	return `EXISTS (SELECT FROM (` + blocksEitherWaySQL + `) block WHERE block.user_id = ` + a + ` AND block.target_id = ` + b + `)`
-}
-
 // endFollows removes the follows and the requests between the users of a batch.
 func endFollows(ctx context.Context, b *importBatch) error {
 	if _, err := b.run(ctx, `

@@ -2,16 +2,25 @@ package bulk
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"slices"
 
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/storage/postgres/db"
+	"github.com/feedline/feedline/internal/storage/postgres/rule"
 )
 
 // errDeletedMeanwhile undoes a batch that would have brought something back.
 var errDeletedMeanwhile = errors.New("a row was deleted while it was being imported")
 
-// keyWasDeletedSQL is true when a topic or a post with some key has ever been deleted.
+// deletedPostSQL is true for a row of posts that counts as deleted, although no job has removed it yet.
+func deletedPostSQL(post string) string {
+	return `(` + post + `.author_id IN (SELECT id FROM deleted_users) OR ` + rule.Ended(post) + `)`
+}
+
+// keyWasDeletedSQL is true when a topic, a group or a post with some key has ever been deleted.
 func keyWasDeletedSQL(kind, key string) string {
 	return `EXISTS (SELECT FROM deleted_keys d WHERE d.key_hash = sha256(convert_to(` + key + `, 'UTF8')) AND d.kind = ` + kind + `)`
 }
@@ -24,11 +33,39 @@ func (r *importRun) staysDeletedSQL(kind social.Kind) string {
 		return `false`
 	case kind == social.KindUser:
 		return `EXISTS (SELECT FROM deleted_identities WHERE external_id_hash = ` + postgres.ExternalIDHashSQL + `)`
-	case kind == social.KindTopic:
-		return keyWasDeletedSQL(`'topic'`, `external_id`)
-	default:
+	case kind.IsPost():
 		return keyWasDeletedSQL(`'`+string(kind)+`'`, `import_key`)
+	default:
+		return keyWasDeletedSQL(`'`+string(kind)+`'`, `external_id`)
 	}
+}
+
+// LeaveOutUsers keeps later imports from creating some users just because a file names them. A file of users,
+// a token and a sync can still create them: only imports read the rows of deleted_keys that have the kind user.
+func (i *Import) LeaveOutUsers(ctx context.Context, externalIDs []string) error {
+	if i.run.DryRun {
+		return nil
+	}
+	for some := range slices.Chunk(externalIDs, 50_000) {
+		hashes := make([][]byte, len(some))
+		for n, id := range some {
+			hash := sha256.Sum256([]byte(id))
+			hashes[n] = hash[:]
+		}
+		_, err := i.run.conn.Exec(ctx, `INSERT INTO deleted_keys (kind, key_hash) SELECT 'user', unnest($1::bytea[]) ON CONFLICT DO NOTHING`, hashes)
+		if err != nil {
+			return db.Translate(err)
+		}
+	}
+	return nil
+}
+
+// staysOutSQL is staysDeletedSQL for an object that a file only names. It is also true for the users of LeaveOutUsers.
+func (r *importRun) staysOutSQL(kind social.Kind) string {
+	if kind == social.KindUser && !r.RestoreDeleted {
+		return `(` + r.staysDeletedSQL(kind) + ` OR ` + keyWasDeletedSQL(`'user'`, `external_id`) + `)`
+	}
+	return r.staysDeletedSQL(kind)
 }
 
 // skipDeleted runs a statement that drops rows which name something deleted, and counts them.

@@ -15,7 +15,7 @@ import (
 )
 
 // exportedRows says which rows t of a table an export holds. It leaves out deleted users and all that is theirs,
-// and the rows of deleted posts that are not cleared yet.
+// posts that have ended, and the rows of deleted posts and groups that are not cleared yet.
 type exportedRows struct {
 	from         string // if it is more than the table
 	where, order string
@@ -23,13 +23,34 @@ type exportedRows struct {
 	own string
 }
 
+// snapshotTimeSQL is the time at which the export began, in milliseconds.
+const snapshotTimeSQL = `(date_part('epoch', transaction_timestamp()) * 1000)::bigint`
+
+// leftOutPostSQL is true for a row of posts that counts as deleted. Every file must agree on which posts have
+// expired, so it goes by the time of the snapshot and not by that of the statement.
+func leftOutPostSQL(post string) string {
+	return strings.ReplaceAll(deletedPostSQL(post), rule.NowSQL, snapshotTimeSQL)
+}
+
+// adminsWithHeirsSQL is the table group_admins, and the members who are about to take over from a deleted
+// last admin. The job that appoints them starts from that admin's row, which a restored database lacks.
+func adminsWithHeirsSQL() string {
+	return fmt.Sprintf(`(
+		SELECT user_id, group_id, created_ms, as_of_ms FROM group_admins
+		UNION ALL SELECT heir.id, group_id, `+snapshotTimeSQL+`, NULL
+		FROM (SELECT group_id FROM group_admins GROUP BY 1 HAVING NOT bool_or(`+rule.NotDeleted("user_id")+`)) orphaned, LATERAL (
+			SELECT u.id FROM follows f JOIN users u ON u.id = f.follower_id
+			WHERE f.target_id = group_id AND NOT u.deleted AND NOT u.is_suspended AND u.admin_group_count < %d
+			ORDER BY f.created_ms, f.follower_id LIMIT 1) heir)`, social.MaxAdminGroups)
+}
+
 func exportedTables() map[string]exportedRows {
 	live := func(user string) string { return user + ` NOT IN (SELECT id FROM deleted_users)` }
 	livePost := func(post string) string {
-		return `NOT EXISTS (SELECT FROM posts p JOIN deleted_users d ON d.id = p.author_id WHERE p.id = ` + post + `)
+		return `NOT EXISTS (SELECT FROM posts p WHERE p.id = ` + post + ` AND ` + leftOutPostSQL("p") + `)
 			AND NOT EXISTS (SELECT FROM uncleared WHERE uncleared.id = ` + post + `)`
 	}
-	liveNotification := live("recipient_id") + ` AND subject_id NOT IN (SELECT id FROM uncleared)`
+	liveNotification := live("recipient_id") + ` AND ` + livePost("t.subject_id")
 	exported := map[string]exportedRows{
 		"users":              {where: `NOT deleted`, order: `id`, own: `id = %[1]d`},
 		"deleted_identities": {order: `external_id_hash`},
@@ -39,10 +60,13 @@ func exportedTables() map[string]exportedRows {
 		"former_blocks":      {from: `blocks_of_former_accounts`, where: live("user_id"), order: `user_id, target_id`},
 		"deleted_keys": {order: `key_hash, kind`, from: `(
 			SELECT kind, key_hash FROM deleted_keys
-			UNION SELECT kind, sha256(convert_to(import_key, 'UTF8')) FROM posts WHERE author_id IN (SELECT id FROM deleted_users) AND import_key IS NOT NULL)`},
+			UNION SELECT kind, sha256(convert_to(import_key, 'UTF8')) FROM posts p WHERE ` + leftOutPostSQL("p") + ` AND import_key IS NOT NULL)`},
 		"topics": {order: `id`, own: `id IN (
 			SELECT target_id FROM follows WHERE follower_id = %[1]d UNION ALL SELECT unnest(topic_ids) FROM posts WHERE author_id = %[1]d)`},
-		"posts":          {where: live("author_id"), order: `id`, own: `author_id = %[1]d`},
+		"groups": {order: `id`, own: `id IN (
+			SELECT target_id FROM follows WHERE follower_id = %[1]d UNION ALL SELECT target_id FROM follow_requests WHERE follower_id = %[1]d
+			UNION ALL SELECT group_id FROM posts WHERE author_id = %[1]d)`},
+		"posts":          {where: `NOT ` + leftOutPostSQL("t"), order: `id`, own: `author_id = %[1]d`},
 		"undone_reposts": {where: live("user_id") + ` AND ` + livePost("post_id"), order: `id`, own: `user_id = %[1]d`},
 		"former_mentions": {
 			where: livePost("post_id") + ` AND EXISTS (SELECT FROM users WHERE id = user_id AND NOT deleted)`,
@@ -50,7 +74,7 @@ func exportedTables() map[string]exportedRows {
 		},
 		"closed_roots": {order: `id`, from: `(
 			SELECT id FROM closed_roots
-			UNION SELECT id FROM posts p WHERE author_id IN (SELECT id FROM deleted_users) AND ` + rule.ClosesItsComments("p") + `)`},
+			UNION SELECT id FROM posts p WHERE ` + leftOutPostSQL("p") + ` AND ` + rule.ClosesItsComments("p") + `)`},
 		"reports": {
 			where: live("target_id") + ` AND ` + livePost("target_id"),
 			order: `id`, own: `id IN (SELECT report_id FROM complaints WHERE reporter_id = %[1]d)`,
@@ -60,7 +84,7 @@ func exportedTables() map[string]exportedRows {
 		"sessions":      {where: live("user_id"), order: `id`},
 		"notifications": {where: liveNotification, order: `id`},
 		"notification_acts": {order: `notification_id, acted_ms, actor_id`, where: `EXISTS (SELECT FROM users WHERE id = actor_id AND NOT deleted)
-			AND EXISTS (SELECT FROM notifications WHERE id = notification_id AND ` + liveNotification + `) AND ` + livePost("comment_id")},
+			AND ` + hasRowSQL("notifications", liveNotification, "t.notification_id") + ` AND ` + livePost("comment_id")},
 		"arrivals":          {where: live("source_id") + ` AND ` + livePost("entry_id"), order: `number, source_id`},
 		"event_log":         {order: `one_row`},
 		"events":            {order: `number`},
@@ -73,14 +97,26 @@ func exportedTables() map[string]exportedRows {
 		var exists []string
 		for _, kind := range pairs.ObjectKinds {
 			objects := tables.Of(kind)
-			exists = append(exists, `EXISTS (SELECT FROM `+objects+` WHERE id = t.`+pairs.Object+` AND `+cmp.Or(exported[objects].where, `true`)+`)`)
+			exists = append(exists, hasRowSQL(objects, cmp.Or(exported[objects].where, `true`), `t.`+pairs.Object))
 		}
-		exported[pairs.Table] = exportedRows{
+		rows := exportedRows{
 			where: live(pairs.User) + ` AND (` + strings.Join(slices.Compact(exists), ` OR `) + `)`,
 			order: pairs.User + `, ` + pairs.Object, own: pairs.User + ` = %[1]d`,
 		}
+		switch pairs.Table {
+		case tables.Admins.Table:
+			rows.from = adminsWithHeirsSQL()
+		case tables.Bans.Table, tables.RemovedMembers.Table: // These are what a group's admins did, and not the user.
+			rows.own = ""
+		}
+		exported[pairs.Table] = rows
 	}
 	return exported
+}
+
+// hasRowSQL is true when a table has a row t that meets a condition and has an id. The id may name an outer row t.
+func hasRowSQL(table, where, id string) string {
+	return `EXISTS (SELECT FROM (SELECT id FROM ` + table + ` t WHERE ` + where + `) kept WHERE kept.id = ` + id + `)`
 }
 
 // HoldsUserData reports whether a table has rows that belong in the export of one user.
@@ -101,8 +137,12 @@ func exportSQL(table string, columns []string, user social.ID) string {
 
 func exportedValueSQL(column string) string {
 	switch column {
-	case "metadata", "args":
+	case "metadata", "args", "details":
 		return column + `::text` // pgx would parse the JSON.
+	case "reaction": // The database that restores it may store another name as the empty text.
+		return `coalesce(nullif(reaction, ''), (SELECT name FROM unnamed_reaction))`
+	case "expires_ms": // RFC 3339 ends with the year 9999, which a time in a western zone can pass.
+		return `CASE WHEN expires_ms IS NOT NULL THEN least(expires_ms, 253402300799999) END`
 	case "topic_ids":
 		return `nullif(ARRAY(SELECT item FROM unnest(topic_ids) item WHERE (SELECT true FROM topics WHERE id = item)), '{}')`
 	case "mention_ids":

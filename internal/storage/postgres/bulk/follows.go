@@ -2,46 +2,59 @@ package bulk
 
 import (
 	"context"
+	"slices"
+	"strings"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
 // followRules says that an imported follow needs no approval, and takes the place of a waiting request.
-// It never brings back a follow that its target has ended.
-func followRules() pairRules {
+// It never brings back a follow that its target, or a group's admin, has ended. The arguments are what a
+// file calls the two ends.
+func followRules(userColumn, targetColumn string) pairRules {
 	return pairRules{
-		stoppedByBlock: true, checkMore: checkFollowLimit, finish: finishFollows,
-		alsoEnded: `EXISTS (SELECT FROM removed_followers r WHERE r.user_id = p.target_id AND r.follower_id = p.user_id)`,
-		stale:     staleLists{lists: followListsSQL(`SELECT user_id, target_id, target_kind FROM ` + inBatchSQL), readers: batchUsersSQL},
+		targetColumn: targetColumn, barred: blocksAndBansSQL, finish: finishFollows,
+		checkMore: func(ctx context.Context, run *importRun) error { return checkFollowLimit(ctx, run, userColumn) },
+		alsoEnded: `EXISTS (SELECT FROM ` + tables.RemovedFollowers.Row("p.target_id", "p.user_id") + `)
+			OR EXISTS (SELECT FROM ` + tables.RemovedMembers.Row("p.user_id", "p.target_id") + `)`,
+		stale: staleLists{lists: followListsSQL(`SELECT user_id, target_id, target_kind FROM ` + inBatchSQL), readers: batchUsersSQL},
 	}
 }
 
+// blocksAndBansSQL returns each user with each user or group that they cannot follow.
+const blocksAndBansSQL = blocksEitherWaySQL + ` UNION ALL SELECT user_id, group_id FROM group_bans`
+
 // followCountSQL is the number of follows and requests of the user u, which the limit on follows applies to.
-const followCountSQL = `(u.followed_user_count + u.followed_question_count + u.followed_topic_count + u.sent_request_count)`
+func followCountSQL() string {
+	counts := slices.Concat(tables.Follows.UserCounts, tables.FollowRequests.UserCounts)
+	return `(` + strings.Join(collect.Map(counts, func(count tables.Count) string { return `u.` + count.Column }), ` + `) + `)`
+}
 
 // checkFollowLimit finds the rows that would take a user past the limit on follows.
-func checkFollowLimit(ctx context.Context, run *importRun) error {
+func checkFollowLimit(ctx context.Context, run *importRun, userColumn string) error {
 	eager, err := run.conn.Exec(ctx, `
 		CREATE TEMP TABLE eager AS
-		SELECT actor, coalesce(`+followCountSQL+`, 0) AS had
+		SELECT actor, coalesce(`+followCountSQL()+`, 0) AS had
 		FROM (SELECT actor, count(*) FROM staged GROUP BY 1) e LEFT JOIN users u ON u.external_id = actor
-		WHERE count + coalesce(`+followCountSQL+`, 0) > $1`, social.MaxFollows)
+		WHERE count + coalesce(`+followCountSQL()+`, 0) > $1`, social.MaxFollows)
 	if err != nil || eager.RowsAffected() == 0 {
 		return err
 	}
 	_, err = run.conn.Exec(ctx, `
 		INSERT INTO faults
-		SELECT line, 'follower', format('user %s would follow more than %s, the most allowed', to_json(actor), $1::int)
+		SELECT line, $2::text, format('user %s would follow more than %s, the most allowed', to_json(actor), $1::int)
 		FROM (
 			SELECT actor, array_agg(line) AS lines, had + row_number() OVER (PARTITION BY actor ORDER BY min(line)) AS total
 			FROM `+pairEndsSQL+` JOIN eager USING (actor)
 			WHERE b.matches = 1 AND NOT EXISTS (SELECT FROM follows f WHERE f.follower_id = a.id AND f.target_id = b.id)
 				AND NOT EXISTS (SELECT FROM follow_requests r WHERE r.follower_id = a.id AND r.target_id = b.id)
-				AND NOT `+blockedSQL("a.id", "coalesce(b.author_id, b.id)")+`
+				AND NOT `+hasPairSQL(blocksAndBansSQL, "a.id", "coalesce(b.author_id, b.id)")+`
 			GROUP BY actor, s.asked, target, had
 		) pairs, unnest(lines) line
 		WHERE total > $1::int
-		ON CONFLICT DO NOTHING`, social.MaxFollows)
+		ON CONFLICT DO NOTHING`, social.MaxFollows, userColumn)
 	return err
 }
 
@@ -49,7 +62,7 @@ func finishFollows(ctx context.Context, b *importBatch) error {
 	if err := b.takeBack(ctx, "follow_requests", social.ActivityFollowRequest, `SELECT user_id, target_id FROM `+inBatchSQL); err != nil {
 		return err
 	}
-	over, err := b.run(ctx, `SELECT FROM users u WHERE id IN (SELECT user_id FROM `+inBatchSQL+`) AND `+followCountSQL+` > $3`, social.MaxFollows)
+	over, err := b.run(ctx, `SELECT FROM users u WHERE id IN (SELECT user_id FROM `+inBatchSQL+`) AND `+followCountSQL()+` > $3`, social.MaxFollows)
 	if over > 0 {
 		return social.Errorf(social.CodeConflict, "a user reached the limit of %d follows while the import ran", social.MaxFollows)
 	}

@@ -4,7 +4,7 @@
 //
 //   - staged has the rows of the file, each with its line number.
 //   - faults has the lines that cannot be imported, each with the reason.
-//   - known says which user, topic or post each external id in the file stands for.
+//   - known says which user, topic, group or post each external id in the file stands for.
 //   - planned has the rows to write, numbered from 1 in the column n. A batch is a range of those numbers.
 package bulk
 
@@ -43,13 +43,13 @@ type ImportKind interface {
 // ImportOptions say how an import runs.
 type ImportOptions struct {
 	DryRun         bool // count, but write nothing
-	RestoreDeleted bool // make anew the users, topics and posts that were deleted
+	RestoreDeleted bool // make anew the users, topics, groups and posts that were deleted
 	Undirected     bool // each pair goes both ways
 	// Progress is called to say how far a step has come.
 	Progress func(step string, done, total int64)
 }
 
-// ImportRow is an ImportedUser, an ImportedTopic, an ImportedPair or an ImportedPost.
+// ImportRow is an ImportedUser, an ImportedTopic, an ImportedGroup, an ImportedPair or an ImportedPost.
 type ImportRow interface{ staged() []any }
 
 // ImportFault is a row that is well formed but does not fit the database or the rest of its file.
@@ -61,10 +61,12 @@ type ImportFault struct {
 // ImportCounts says what Apply did, even if it failed part of the way through.
 type ImportCounts struct {
 	Added       int64 // of the kind that the file holds
-	Updated     int64 // users or topics whose details changed
+	Updated     int64 // users, topics or groups whose details changed, or posts that fewer can now see
 	NewUsers    int64 // made for ids that another kind of file named
 	NewTopics   int64
-	Blocked     int64 // rows left out because of a block
+	NewAdmins   int64
+	Blocked     int64 // rows left out because of a block or a ban
+	Expired     int64 // posts left out because their time is up
 	Ended       int64 // rows left out because their pair has been ended since
 	NotPublic   int64 // reposts left out because not everyone can see their post
 	KeptPrivate int64 // private accounts that the file calls public

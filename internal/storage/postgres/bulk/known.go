@@ -16,12 +16,12 @@ const (
 //
 // names is a query with three columns: the kind that the row asks for, the external id, and a number
 // that orders the places where the file names it. In known, a user or topic that does not exist yet has
-// a negative id, and the column matches says how many posts have the external id.
+// a negative id, and the column matches says how many posts or groups have the external id.
 func (r *importRun) lookUp(ctx context.Context, names string) error {
 	creatable := func(kind social.Kind, table string) string {
 		return `
 			SELECT asked, external_id, '` + string(kind) + `'::kind AS kind, coalesce(o.id, -place) AS id, NULL::bigint AS author_id, 1 AS matches,
-				o.id IS NULL AND ` + r.staysDeletedSQL(kind) + ` AS deleted
+				o.id IS NULL AND ` + r.staysOutSQL(kind) + ` AS deleted
 			FROM named LEFT JOIN ` + table + ` o USING (external_id) WHERE asked = '` + string(kind) + `'`
 	}
 	// A deleted post is a match too, so that its rows do not fall to another kind of post with the same id.
@@ -29,14 +29,16 @@ func (r *importRun) lookUp(ctx context.Context, names string) error {
 		CREATE TEMP TABLE named AS SELECT asked, external_id, min(place) AS place FROM (`+names+`) q (asked, external_id, place) GROUP BY 1, 2;
 		ANALYZE named;
 		CREATE TEMP TABLE known AS `+creatable(social.KindUser, "users")+` UNION ALL `+creatable(social.KindTopic, "topics")+`
+		UNION ALL SELECT asked, external_id, 'group', o.id, NULL, (o.id IS NOT NULL)::int, o.id IS NULL AND `+r.staysOutSQL(social.KindGroup)+`
+		FROM named LEFT JOIN groups o USING (external_id) WHERE asked = 'group'
 		UNION ALL SELECT asked, external_id, m.* FROM named, LATERAL (
 			SELECT min(k.kind), min(p.id), min(p.author_id), count(*), count(*) > 0 AND NOT bool_or(coalesce(p.live, false))
 			FROM (VALUES ('blog'::kind), ('question'), ('comment')) k (kind) LEFT JOIN LATERAL (
-				SELECT id, author_id, author_id NOT IN (SELECT id FROM deleted_users) AS live
+				SELECT id, author_id, NOT `+deletedPostSQL("posts")+` AS live
 				FROM posts WHERE import_key = 'id:' || named.external_id AND kind = k.kind OFFSET 0) p ON true
 			WHERE (asked IN (k.kind::text, 'post') OR asked = 'subject' AND k.kind <> 'comment')
 				AND (p.id IS NOT NULL OR `+keyWasDeletedSQL(`k.kind`, `'id:' || named.external_id`)+`)) m
-		WHERE asked NOT IN ('user', 'topic');
+		WHERE asked NOT IN ('user', 'topic', 'group');
 		ANALYZE known`)
 	return err
 }
@@ -46,9 +48,9 @@ func (r *importRun) skipIfDeleted(ctx context.Context, asked, column string) err
 	return r.skipDeleted(ctx, `DELETE FROM staged s USING known k WHERE k.deleted AND (k.asked, k.external_id) = (`+asked+`, s.`+column+`)`)
 }
 
-// requirePosts records a fault for each staged row in which a column does not name exactly one post.
+// requireKnown records a fault for each staged row in which a column names a post or a group, and not exactly one matches.
 // label is the column's name in messages, and advice tells the user how to say which kind of post is meant.
-func (r *importRun) requirePosts(ctx context.Context, asked, column, label, advice string) error {
+func (r *importRun) requireKnown(ctx context.Context, asked, column, label, advice string) error {
 	_, err := r.conn.Exec(ctx, `
 		INSERT INTO faults
 		SELECT line, $1::text, CASE

@@ -1,20 +1,27 @@
 package bulk
 
-import "context"
+import (
+	"context"
+	"strings"
+
+	"github.com/feedline/feedline/internal/base/collect"
+)
 
 // locks are the rows that a batch needs. Each is a query for ids over planned rows $1 to $2, or empty.
 type locks struct {
-	parents, posts, topics, users string
-	heldTopics                    string // These must not be deleted, but may be changed meanwhile.
+	parents, posts, topics, groups, users string
+	heldTopics, heldGroups                string // These must not be deleted, but may be changed meanwhile.
 }
 
 // lock locks rows in the same order as the server does. It adds the ids of deleted rows to b.gone.
 func (b *importBatch) lock(ctx context.Context, l locks) error {
 	for _, step := range []struct{ ids, table, mode, isLive string }{
 		{l.parents, "posts", "NO KEY UPDATE", `true`},
-		{l.posts, "posts", "NO KEY UPDATE", `author_id NOT IN (SELECT id FROM deleted_users)`},
+		{l.posts, "posts", "NO KEY UPDATE", `NOT ` + deletedPostSQL("posts")},
 		{l.topics, "topics", "NO KEY UPDATE", `true`},
 		{l.heldTopics, "topics", "KEY SHARE", `true`},
+		{l.groups, "groups", "NO KEY UPDATE", `true`},
+		{l.heldGroups, "groups", "KEY SHARE", `true`},
 		{l.users, "users", "NO KEY UPDATE", `NOT deleted`},
 	} {
 		if step.ids == "" {
@@ -33,14 +40,13 @@ func (b *importBatch) lock(ctx context.Context, l locks) error {
 	return nil
 }
 
-// dropGone removes the batch's planned rows in which either of two columns holds an id from b.gone.
-func (b *importBatch) dropGone(ctx context.Context, one, other string) error {
+// dropGone removes the batch's planned rows in which any of some columns holds an id from b.gone.
+func (b *importBatch) dropGone(ctx context.Context, columns ...string) error {
 	if len(b.gone) == 0 {
 		return nil
 	}
-	dropped, err := b.run(ctx, `
-		DELETE FROM planned WHERE n BETWEEN $1 AND $2
-			AND (`+one+` IN (SELECT unnest($3::bigint[])) OR `+other+` IN (SELECT unnest($3::bigint[])))`, b.gone)
+	isGone := collect.Map(columns, func(column string) string { return column + ` IN (SELECT unnest($3::bigint[]))` })
+	dropped, err := b.run(ctx, `DELETE FROM `+inBatchSQL+` AND (`+strings.Join(isGone, ` OR `)+`)`, b.gone)
 	b.deleted += dropped
 	return err
 }

@@ -8,16 +8,18 @@ import (
 	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
-// ImportedPair is a row that relates a user to a target: a follow, a like, a repost, a mute or a block. The two must differ.
+// ImportedPair is a row that relates a user to a target, such as a follow or a like. The two must differ.
 type ImportedPair struct {
 	Line         int
 	User, Target string
 	TargetKind   social.Kind // or AnyPost
 	CreatedAt    *social.Millis
+	Reaction     string // of a like, as social.Reactions.Stored returns it
+	IsAdmin      bool   // of a member
 }
 
 func (p ImportedPair) staged() []any {
-	return []any{p.Line, p.User, p.Target, string(p.TargetKind), (*int64)(p.CreatedAt)}
+	return []any{p.Line, p.User, p.Target, string(p.TargetKind), (*int64)(p.CreatedAt), p.Reaction, p.IsAdmin}
 }
 
 // pairImport writes ImportedPair rows to a table of pairs.
@@ -28,7 +30,11 @@ type pairImport struct {
 
 // pairRules is what an import does for one table beyond storing and counting its rows.
 type pairRules struct {
-	stoppedByBlock bool // a block between the user and the target, or the target's author, leaves the row out
+	// targetColumn is what a file calls the target, if that is not "post".
+	targetColumn string
+	// barred, if set, is a query for pairs of ids. A row is left out if one of them is its user and its target, or
+	// its user and the target's author.
+	barred string
 	// alsoEnded, if set, is a further condition for endedSinceSQL.
 	alsoEnded string
 	stale     staleLists
@@ -40,7 +46,7 @@ type pairRules struct {
 // Pairs returns the kind of import whose rows are an ImportedPair.
 func Pairs(table tables.Pairs) ImportKind {
 	rules := map[social.Relation]pairRules{
-		social.Follows: followRules(),
+		social.Follows: followRules("follower", "followee"),
 		social.Reposts: repostRules(),
 		social.Blocks:  blockRules(),
 		social.Mutes:   {stale: staleLists{readers: batchUsersSQL}},
@@ -56,7 +62,7 @@ func (k pairImport) endedSinceSQL() string {
 }
 
 func (pairImport) staging() string {
-	return `line bigint, actor text, target text, asked text, created_ms bigint`
+	return `line bigint, actor text, target text, asked text, created_ms bigint, reaction text, is_admin boolean`
 }
 
 const (
@@ -84,11 +90,8 @@ func (k pairImport) check(ctx context.Context, run *importRun) error {
 	if err := run.skipIfDeleted(ctx, `s.asked`, "target"); err != nil {
 		return err
 	}
-	label := "post" // what a file calls the target
-	if k.Relation == social.Follows {
-		label = "followee"
-	}
-	err := run.requirePosts(ctx, `s.asked`, "target", label, "say which with --target-kind or a "+label+"_kind column")
+	label := cmp.Or(k.targetColumn, "post")
+	err := run.requireKnown(ctx, `s.asked`, "target", label, "say which with --target-kind or a "+label+"_kind column")
 	if err != nil || k.checkMore == nil {
 		return err
 	}
@@ -99,10 +102,16 @@ func (k pairImport) apply(ctx context.Context, run *importRun) error {
 	if err := run.createUnknown(ctx, pairNamesSQL); err != nil {
 		return err
 	}
+	return k.write(ctx, run)
+}
+
+// write stores the staged pairs, whose ends must be in known. Afterwards the table planned has those that it
+// has added, or in a dry run would add.
+func (k pairImport) write(ctx context.Context, run *importRun) error {
 	// In the order of the primary key, the indexes that start with the user fill from left to right.
 	total, err := run.plan(ctx, "planned", `
 		SELECT row_number() OVER () AS n, * FROM (
-			SELECT DISTINCT ON (a.id, b.id) a.id AS user_id, b.id AS target_id, b.author_id, b.kind AS target_kind,
+			SELECT DISTINCT ON (a.id, b.id) a.id AS user_id, b.id AS target_id, b.author_id, b.kind AS target_kind, reaction,
 				coalesce(created_ms, (SELECT now_ms() - max(line) FROM staged) + line) AS created_ms, created_ms AS as_of_ms
 			FROM `+pairEndsSQL+`
 			WHERE NOT EXISTS (SELECT FROM `+k.Row("a.id", "b.id")+`)
@@ -112,18 +121,7 @@ func (k pairImport) apply(ctx context.Context, run *importRun) error {
 		return err
 	}
 	if run.DryRun {
-		if k.stoppedByBlock {
-			err = run.conn.QueryRow(ctx, `SELECT count(*) FROM planned p WHERE `+blockedSQL("p.user_id", "coalesce(p.author_id, p.target_id)")).Scan(&run.counts.Blocked)
-		}
-		if err == nil {
-			blocked := `false`
-			if k.stoppedByBlock {
-				blocked = blockedSQL("p.user_id", "coalesce(p.author_id, p.target_id)")
-			}
-			err = run.conn.QueryRow(ctx, `SELECT count(*) FROM planned p WHERE (`+k.endedSinceSQL()+`) AND NOT `+blocked).Scan(&run.counts.Ended)
-		}
-		run.counts.Added = total - run.counts.Blocked - run.counts.Ended
-		return err
+		return k.countPlanned(ctx, run, total)
 	}
 	var ends int64
 	if err := run.conn.QueryRow(ctx, `SELECT count(*) FROM known`).Scan(&ends); err != nil {
@@ -142,4 +140,23 @@ func (k pairImport) apply(ctx context.Context, run *importRun) error {
 		}
 		return err
 	})
+}
+
+// countPlanned does for a dry run what the batches would do to the table planned, and to the counts.
+func (k pairImport) countPlanned(ctx context.Context, run *importRun, total int64) error {
+	if k.barred != "" {
+		blocked, err := run.conn.Exec(ctx, `DELETE FROM planned p WHERE `+hasPairSQL(k.barred, "p.user_id", "coalesce(p.author_id, p.target_id)"))
+		if run.counts.Blocked = blocked.RowsAffected(); err != nil {
+			return err
+		}
+	}
+	ended, err := run.conn.Exec(ctx, `DELETE FROM planned p WHERE `+k.endedSinceSQL())
+	run.counts.Ended = ended.RowsAffected()
+	run.counts.Added = total - run.counts.Blocked - run.counts.Ended
+	return err
+}
+
+// hasPairSQL is true when a query for pairs of ids has a given pair.
+func hasPairSQL(pairs, a, b string) string {
+	return `EXISTS (SELECT FROM (` + pairs + `) pair (one, other) WHERE pair.one = ` + a + ` AND pair.other = ` + b + `)`
 }

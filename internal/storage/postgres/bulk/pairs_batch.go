@@ -13,6 +13,9 @@ func (k pairImport) insert(ctx context.Context, run *importRun, b *importBatch) 
 	if k.KindColumn != "" {
 		columns, values = columns+`, `+k.KindColumn, values+`, target_kind`
 	}
+	if k.HasReaction {
+		columns, values = columns+`, reaction`, values+`, reaction`
+	}
 	rows := `SELECT ` + values + ` FROM ` + inBatchSQL
 	done, isBlocking := b.first-1, false
 	for done < b.last && !isBlocking {
@@ -39,13 +42,14 @@ func (k pairImport) insert(ctx context.Context, run *importRun, b *importBatch) 
 	return !isBlocking, run.markStale(ctx, b, k.stale)
 }
 
-// lockAndRecheck locks both ends of a batch's rows. It then removes the rows that a block forbids, those
+// lockAndRecheck locks both ends of a batch's rows. It then removes the rows that a block or a ban forbids, those
 // with a deleted end, and those that the server has stored since the plan was made.
 func (k pairImport) lockAndRecheck(ctx context.Context, b *importBatch) error {
 	const targets = `SELECT target_id FROM ` + inBatchSQL
 	err := b.lock(ctx, locks{
 		posts:  targets + ` AND author_id IS NOT NULL`,
 		topics: targets + ` AND target_kind = 'topic'`,
+		groups: targets + ` AND target_kind = 'group'`,
 		users:  batchUsersSQL + ` UNION ALL ` + targets + ` AND target_kind = 'user'`,
 	})
 	if err != nil {
@@ -67,8 +71,8 @@ func (k pairImport) lockAndRecheck(ctx context.Context, b *importBatch) error {
 	if _, err := drop(`SELECT `+k.User+`, `+k.Object+` FROM `+k.Table, `p.target_id`); err != nil {
 		return err
 	}
-	if k.stoppedByBlock {
-		if b.blocked, err = drop(blocksEitherWaySQL, `coalesce(p.author_id, p.target_id)`); err != nil {
+	if k.barred != "" {
+		if b.blocked, err = drop(k.barred, `coalesce(p.author_id, p.target_id)`); err != nil {
 			return err
 		}
 	}

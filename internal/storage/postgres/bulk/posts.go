@@ -19,6 +19,9 @@ type ImportedPost struct {
 	ReplyTo          string      // the external id of the comment that it answers; may be empty
 	social.Body                  // without ids: those come from Topics and Mentions
 	Topics, Mentions []string    // each once
+	Group            string      // the external id of a blog's or a question's group; may be empty
+	social.Access
+	IsHidden bool
 
 	CreatedAt, EditedAt *social.Millis
 	// Identity is what a post without an ID is known by.
@@ -34,6 +37,7 @@ func (p ImportedPost) staged() []any {
 	return []any{
 		p.Line, key, p.Author, zeronull.Text(p.Subject), zeronull.Text(p.SubjectKind), zeronull.Text(p.ReplyTo), p.Title, p.Content,
 		p.ImageURLs, zeronull.Text(p.Metadata), p.Topics, p.Mentions, (*int64)(p.CreatedAt), (*int64)(p.EditedAt),
+		zeronull.Text(p.Group), zeronull.Text(p.Audience), zeronull.Text(p.WhoCanComment), (*int64)(p.ExpiresAt), p.IsHidden,
 	}
 }
 
@@ -44,7 +48,8 @@ type postImport struct{ kind social.Kind }
 
 func (postImport) staging() string {
 	return `line bigint, import_key text, author text, subject text, subject_kind text, reply_to text, title text, content text,
-		image_urls text[], metadata text, topics text[], mentions text[], created_ms bigint, edited_ms bigint`
+		image_urls text[], metadata text, topics text[], mentions text[], created_ms bigint, edited_ms bigint,
+		in_group text, audience text, who_can_comment text, expires_ms bigint, is_hidden boolean`
 }
 
 // kindSQL is the kind as a literal.

@@ -3,6 +3,9 @@ package bulk
 import "context"
 
 func (k postImport) apply(ctx context.Context, run *importRun) error {
+	if err := k.narrow(ctx, run); err != nil {
+		return err
+	}
 	const freshRows = `fresh JOIN staged s USING (line)`
 	if err := run.createUnknown(ctx, postNamesSQL(freshRows)); err != nil {
 		return err
@@ -10,6 +13,7 @@ func (k postImport) apply(ctx context.Context, run *importRun) error {
 	total, err := run.plan(ctx, "planned", `
 		SELECT row_number() OVER (ORDER BY after_line, depth, line) AS n, (SELECT now_ms() - count(*) FROM fresh) AS base_ms,
 			key AS import_key, a.id AS author_id, subject_id, parent_key, title, content, image_urls, metadata, created_ms, edited_ms,
+			audience, who_can_comment, expires_ms, is_hidden, group_id, group_id IS NOT NULL AND (SELECT is_private FROM groups WHERE id = group_id) AS in_private_group,
 			`+knownIDsSQL("topic", "s.topics")+` AS topic_ids, `+knownIDsSQL("user", "s.mentions")+` AS mention_ids
 		FROM `+freshRows+` JOIN known a ON (a.asked, a.external_id) = ('user', s.author)`)
 	if err != nil {
@@ -46,23 +50,24 @@ func (k postImport) insert(ctx context.Context, run *importRun, b *importBatch) 
 		parents:    `SELECT id FROM (` + storedParentsSQL + `) p`,
 		posts:      `SELECT subject_id FROM ` + inBatchSQL,
 		heldTopics: `SELECT unnest(topic_ids) FROM ` + inBatchSQL,
+		heldGroups: `SELECT group_id FROM ` + inBatchSQL,
 		users:      `SELECT author_id FROM ` + inBatchSQL,
 	})
 	if err != nil {
 		return err
 	}
 	if len(b.gone) > 0 {
-		passedOver := inBatchSQL + ` AND import_key LIKE 'id:%' AND (author_id = ANY ($3::bigint[]) OR subject_id = ANY ($3::bigint[]))`
+		passedOver := inBatchSQL + ` AND import_key LIKE 'id:%' AND ARRAY[author_id, subject_id, group_id] && $3::bigint[]`
 		if _, err := b.run(ctx, k.rememberDeletedSQL(passedOver), b.gone); err != nil {
 			return err
 		}
 	}
-	if err := b.dropGone(ctx, "author_id", "subject_id"); err != nil {
+	if err := b.dropGone(ctx, "author_id", "subject_id", "group_id"); err != nil {
 		return err
 	}
 	if run.RestoreDeleted { // A post that is waiting to be cleared gives up its key.
 		_, err := b.run(ctx, `
-			UPDATE posts SET import_key = NULL WHERE kind = `+k.kindSQL()+` AND author_id IN (SELECT id FROM deleted_users)
+			UPDATE posts SET import_key = NULL WHERE kind = `+k.kindSQL()+` AND `+deletedPostSQL("posts")+`
 				AND import_key IN (SELECT import_key FROM `+inBatchSQL+`)`)
 		if err != nil {
 			return err
@@ -73,9 +78,10 @@ func (k postImport) insert(ctx context.Context, run *importRun, b *importBatch) 
 		return b.QueryRow(ctx, `
 			WITH added AS (
 				INSERT INTO posts (kind, import_key, author_id, subject_id, title, content, image_urls, metadata, topic_ids, mention_ids,
-					created_ms, edited_ms, as_of_ms)
+					created_ms, edited_ms, as_of_ms, audience, audience_as_of_ms, who_can_comment, expires_ms, is_hidden, group_id, in_private_group)
 				SELECT `+k.kindSQL()+`, import_key, author_id, subject_id, title, content, coalesce(image_urls, '{}'), metadata::json,
-					`+withoutGoneSQL("topic_ids")+`, `+withoutGoneSQL("mention_ids")+`, coalesce(created_ms, base_ms + n), edited_ms, edited_ms
+					`+withoutGoneSQL("topic_ids")+`, `+withoutGoneSQL("mention_ids")+`, coalesce(created_ms, base_ms + n), edited_ms, edited_ms,
+					audience, CASE WHEN audience IS NOT NULL THEN edited_ms END, who_can_comment, expires_ms, is_hidden, group_id, in_private_group
 				FROM `+inBatchSQL+` ORDER BY n
 				ON CONFLICT (import_key, kind) WHERE import_key IS NOT NULL DO NOTHING
 				RETURNING id)
@@ -96,5 +102,6 @@ func (k postImport) insert(ctx context.Context, run *importRun, b *importBatch) 
 // postSourcesSQL returns the sources of the posts of a batch, as social.Post.Sources does for one post.
 const postSourcesSQL = `
 	SELECT author_id FROM ` + inBatchSQL + `
+	UNION ALL SELECT group_id FROM ` + inBatchSQL + ` AND group_id IS NOT NULL
 	UNION ALL SELECT id FROM topics WHERE id = ANY (ARRAY(SELECT unnest(topic_ids) FROM ` + inBatchSQL + `))
 	UNION ALL SELECT id FROM posts WHERE kind = 'question' AND id = ANY (ARRAY(SELECT subject_id FROM ` + inBatchSQL + `))`

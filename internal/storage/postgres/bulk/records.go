@@ -8,7 +8,7 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-// records imports users or topics. A row creates the object with its external_id, or updates the one that exists.
+// records imports users, topics or groups. A row creates the object with its external_id, or updates the one that exists.
 type records struct {
 	kind  social.Kind
 	table string
@@ -77,3 +77,6 @@ func filledInSQL(columns ...string) string {
 		return `coalesce(CASE WHEN u.as_of_ms IS NULL THEN p.` + column + ` END, u.` + column + `)`
 	}), ", ")
 }
+
+// mergedMetadataSQL is filledInSQL for the column metadata. It gives text, because JSON values cannot be compared.
+const mergedMetadataSQL = `coalesce(CASE WHEN u.as_of_ms IS NULL THEN p.metadata END, u.metadata::text)`

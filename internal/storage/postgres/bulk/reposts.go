@@ -8,7 +8,7 @@ import (
 
 // repostRules says that a repost is of a post that everyone can see.
 func repostRules() pairRules {
-	return pairRules{stoppedByBlock: true, checkMore: skipUnlessPublic, stale: staleLists{sources: batchUsersSQL}}
+	return pairRules{barred: blocksEitherWaySQL, checkMore: skipUnlessPublic, stale: staleLists{sources: batchUsersSQL}}
 }
 
 // skipUnlessPublic removes the staged reposts of posts that are not public. It needs no lock, because

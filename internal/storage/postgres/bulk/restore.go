@@ -17,22 +17,25 @@ import (
 )
 
 // ErrHasUsers is what BeginRestore gives for a database that is not empty.
-var ErrHasUsers = errors.New("the database already has users or topics")
+var ErrHasUsers = errors.New("the database already has users, topics or groups")
 
 // Restore fills an empty database with rows that bring their own ids, in one transaction.
-type Restore struct{ tx pgx.Tx }
+type Restore struct {
+	tx        pgx.Tx
+	reactions social.Reactions
+}
 
-// BeginRestore keeps others from creating users and topics until the restore is committed or closed.
+// BeginRestore keeps others from creating users, topics and groups until the restore is committed or closed.
 func BeginRestore(ctx context.Context, store *postgres.Store) (*Restore, error) {
 	tx, err := store.DB().Pool().BeginTx(ctx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted})
 	if err != nil {
 		return nil, db.Translate(err)
 	}
-	r := &Restore{tx}
+	r := &Restore{tx, store.Reactions()}
 	// It checks once before it takes the lock, so that a database in use is refused without being locked.
 	for _, before := range []string{
 		db.NoTimeoutsInTransactionSQL + `; SET LOCAL jit = off; SET LOCAL work_mem = '128MB'`,
-		`LOCK TABLE users, topics IN EXCLUSIVE MODE`,
+		`LOCK TABLE users, topics, groups IN EXCLUSIVE MODE`,
 	} {
 		if err := r.requireEmptyAfter(ctx, before); err != nil {
 			r.Close(ctx)
@@ -47,7 +50,8 @@ func (r *Restore) requireEmptyAfter(ctx context.Context, statement string) error
 		return db.Translate(err)
 	}
 	var hasUsers bool
-	if err := r.tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM users) OR EXISTS (SELECT FROM topics)`).Scan(&hasUsers); err != nil || !hasUsers {
+	err := r.tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM users) OR EXISTS (SELECT FROM topics) OR EXISTS (SELECT FROM groups)`).Scan(&hasUsers)
+	if err != nil || !hasUsers {
 		return db.Translate(err)
 	}
 	return ErrHasUsers
@@ -57,8 +61,16 @@ func (r *Restore) requireEmptyAfter(ctx context.Context, statement string) error
 func (r *Restore) Close(ctx context.Context) { _ = r.tx.Rollback(ctx) }
 
 // Copy adds rows to a table until next returns nil, and counts them. It returns an error from next unchanged.
+// A column called reaction holds a reaction's name, or the empty text for this database's unnamed one.
 func (r *Restore) Copy(ctx context.Context, table string, columns []string, next func() ([]any, error)) (int64, error) {
-	return copyRows(ctx, r.tx.Conn(), table, columns, next)
+	reaction := slices.Index(columns, "reaction")
+	return copyRows(ctx, r.tx.Conn(), table, columns, func() ([]any, error) {
+		row, err := next()
+		if row != nil && reaction >= 0 {
+			row[reaction] = r.reactions.Stored(row[reaction].(string))
+		}
+		return row, err
+	})
 }
 
 // DeleteRows empties a table.
@@ -71,16 +83,19 @@ func (r *Restore) DeleteRows(ctx context.Context, table string) error {
 type reference struct{ table, column, rows, ids string }
 
 func references() []reference {
-	const users, topics, posts = `SELECT id FROM users`, `SELECT id FROM topics`, `SELECT id FROM posts`
+	const users, topics, groups, posts = `SELECT id FROM users`, `SELECT id FROM topics`, `SELECT id FROM groups`, `SELECT id FROM posts`
 	all := []reference{
 		{"posts", "author_id", "true", users},
 		{"posts", "unnest(topic_ids)", "true", topics},
 		{"posts", "unnest(mention_ids)", "true", users},
 		{"posts", "reply_to_id", "reply_to_id IS NOT NULL", posts + ` WHERE kind = 'comment'`},
+		{"posts", "group_id", "in_private_group", groups + ` WHERE is_private`},
+		{"posts", "group_id", "group_id IS NOT NULL AND NOT in_private_group", groups + ` WHERE NOT is_private`},
 		{"former_mentions", "post_id", "true", posts},
 		{"former_mentions", "user_id", "true", users},
 		{"reports", "target_id", "target_kind = 'user'", users},
-		{"reports", "target_id", "target_kind <> 'user'", posts},
+		{"reports", "target_id", "target_kind = 'group'", groups},
+		{"reports", "target_id", "target_kind NOT IN ('user', 'group')", posts},
 		{"former_blocks", "user_id", "true", users},
 		{"undone_reposts", "user_id", "true", users},
 		{"undone_reposts", "post_id", "true", posts},
@@ -135,7 +150,7 @@ func (r *Restore) Commit(ctx context.Context, lastID social.ID) error {
 	}
 	_, err := r.tx.Exec(ctx, `
 		SELECT setval('ids', greatest($1::bigint, (SELECT last_value FROM ids), (SELECT max(id) FROM users), (SELECT max(id) FROM topics), (SELECT max(id) FROM former_accounts),
-			(SELECT max(id) FROM closed_roots), (SELECT max(id) FROM reports), (SELECT max(id) FROM reposts), (SELECT max(id) FROM undone_reposts),
+			(SELECT max(id) FROM groups), (SELECT max(id) FROM closed_roots), (SELECT max(id) FROM reports), (SELECT max(id) FROM reposts), (SELECT max(id) FROM undone_reposts),
 			(SELECT max(greatest(id, subject_id)) FROM posts), (SELECT max(id) FROM notifications), (SELECT max(id) FROM sessions)))`, int64(lastID))
 	if err != nil {
 		return db.Translate(err)

@@ -21,12 +21,11 @@ func (t ImportedTopic) staged() []any {
 // Topics is the kind of import whose rows are an ImportedTopic.
 func Topics() ImportKind {
 	plain := filledInSQL("name", "description", "image_url") + `, coalesce(p.created_ms, u.created_ms)`
-	const metadata = `coalesce(CASE WHEN u.as_of_ms IS NULL THEN p.metadata END, u.metadata::text)`
 	return topicImport{records{
 		kind: social.KindTopic, table: "topics", isLive: `true`,
 		columns: `name, description, image_url, created_ms, metadata`,
-		merged:  plain + `, ` + metadata + `::json`,
-		differs: `(` + plain + `, ` + metadata + `) IS DISTINCT FROM (u.name, u.description, u.image_url, u.created_ms, u.metadata::text)`,
+		merged:  plain + `, ` + mergedMetadataSQL + `::json`,
+		differs: `(` + plain + `, ` + mergedMetadataSQL + `) IS DISTINCT FROM (u.name, u.description, u.image_url, u.created_ms, u.metadata::text)`,
 		insert: `
 			WITH p AS (SELECT * FROM ` + inBatchSQL + ` ORDER BY n)
 			INSERT INTO topics AS u (external_id, name, description, image_url, metadata, created_ms)

@@ -68,8 +68,21 @@ func (k userImport) check(ctx context.Context, run *importRun) error {
 		SELECT s.line, 'handle', format('line %s has the handle %s too; handles are unique whatever their letter case', first.line, s.handle)
 		FROM staged s
 		JOIN (SELECT handle_key, min(line) AS line FROM staged GROUP BY 1 HAVING count(*) > 1) first USING (handle_key)
-		WHERE s.line > first.line AND NOT EXISTS (SELECT FROM users u WHERE u.handle_key = s.handle_key)`)
+		WHERE s.line > first.line AND NOT EXISTS (SELECT FROM users u WHERE u.handle_key = s.handle_key);
+
+		CREATE TEMP TABLE bad_private AS SELECT external_id FROM staged JOIN faults USING (line) WHERE is_private`)
 	return err
+}
+
+// apply first leaves out the private users whose rows are bad, as LeaveOutUsers does. A later file would make them public.
+func (k userImport) apply(ctx context.Context, run *importRun) error {
+	if !run.DryRun {
+		_, err := run.conn.Exec(ctx, `INSERT INTO deleted_keys (kind, key_hash) SELECT 'user', `+postgres.ExternalIDHashSQL+` FROM bad_private ON CONFLICT DO NOTHING`)
+		if err != nil {
+			return err
+		}
+	}
+	return k.records.apply(ctx, run)
 }
 
 const (

@@ -18,8 +18,8 @@ const mostRowsMarkedOneByOne = 5_000
 // staleLists says what the rows of a batch change. Each field is a query over the planned rows $1 to $2, or empty.
 type staleLists struct {
 	lists   string // the owner and the name of each list of followers or followees
-	readers string // the users whose follows, mutes or blocks have changed
-	sources string // the users, questions and topics that have a new post or repost
+	readers string // the users whose follows, mutes or blocks have changed, or who have become admins
+	sources string // the users, questions, topics and groups that have a new post or repost
 }
 
 // markStale makes servers stop using the windows and the feed filters that a batch changes.
