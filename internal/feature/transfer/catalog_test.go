@@ -15,13 +15,14 @@ import (
 // ends in _count needs no entry: a restore works it out, which TestEveryRowComesBackUnchanged checks.
 func leftOut() map[string]string {
 	return map[string]string{
-		"triggers rebuild it from what is exported":     `topic_posts post_tiers unranked_comments search_entries search_keys`,
-		"deleted accounts are not exported":             `users.deleted`,
-		"triggers work it out from the acts":            `notifications.lane notifications.latest_actor_id notifications.latest_comment_id notification_acts.superseded`,
-		"it only orders the rows, or keeps them to one": `unnumbered_events.position event_log.one_row identity_key.one_row`,
-		"the state of Redis and of caches":              `generation crash_marker list_versions readers undelivered pulled changes posts.repost_order_version`,
-		"deleted posts and topics are not exported":     `uncleared`,
-		"the schema's own history":                      `feedline_migrations`,
+		"triggers rebuild it from what is exported":      `topic_posts post_tiers unranked_comments search_entries search_keys posts.reaction_counts`,
+		"deleted accounts are not exported":              `users.deleted`,
+		"triggers work it out from the acts":             `notifications.lane notifications.latest_actor_id notifications.latest_comment_id notification_acts.superseded`,
+		"it only orders the rows, or keeps them to one":  `unnumbered_events.position event_log.one_row identity_key.one_row`,
+		"the state of Redis and of caches":               `generation crash_marker list_versions readers undelivered pulled changes posts.repost_order_version`,
+		"deleted posts and topics are not exported":      `uncleared`,
+		"likes are exported with their reactions' names": `unnamed_reaction`,
+		"the schema's own history":                       `feedline_migrations`,
 	}
 }
 
@@ -48,6 +49,7 @@ func TestEveryColumnIsExportedOrLeftOutForAReason(t *testing.T) {
 	for table := range exported {
 		isOfDeleted := slices.Contains([]string{"deleted_identities", "deleted_keys", "identity_key", "former_accounts", "former_blocks", "ended_pairs", "closed_roots"}, table)
 		isOfTheService := slices.Contains(strings.Fields(`sessions notifications notification_acts arrivals events unnumbered_events event_log river_job`), table)
-		assert.Equal(t, !isOfDeleted && !isOfTheService, bulk.HoldsUserData(table), "whether export --user holds %s", table)
+		isOfAdmins := table == "group_bans" || table == "removed_members"
+		assert.Equal(t, !isOfDeleted && !isOfTheService && !isOfAdmins, bulk.HoldsUserData(table), "whether export --user holds %s", table)
 	}
 }

@@ -31,6 +31,7 @@ func TestDemoLoadsOnceAndAddsUp(t *testing.T) {
 	assert.Empty(t, d.texts(`SELECT id FROM posts WHERE 0 = ANY (mention_ids || topic_ids) OR '{}' IN (mention_ids, topic_ids)`))
 	assert.Equal(t, []string{"(3,5,6,4)"}, d.texts(`
 		SELECT ((SELECT count(*) FROM topics), count(reply_to_id), count(mention_ids), sum(repost_count)) FROM posts`))
+	assert.Empty(t, d.texts(`SELECT name FROM groups WHERE description NOT LIKE '%Generated%'`))
 	assert.Equal(t, []string{"true"}, d.texts(`SELECT nextval('ids') > max(id) FROM posts`))
 }
 

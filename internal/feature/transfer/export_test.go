@@ -52,6 +52,13 @@ func awkwardCommunity(t *testing.T) *database {
 		INSERT INTO notification_acts (notification_id, actor_id, acted_ms) VALUES (1011, 2, 1), (1011, 3, 2);
 		INSERT INTO unnumbered_events (by_service, kind, subject, subject_external_id) VALUES (true, 'user.deleted', 'user_9', '=gone');
 		INSERT INTO events (number, id, created_ms, by_service, kind, actor, subject) VALUES (8, gen_random_uuid(), 1, false, 'like.added', 'user_2', 'blog_1001');
+		UPDATE events SET details = '{"reaction": "love"}'; UPDATE users SET muted_kinds = '{like,reply}' WHERE id = 1000;
+		INSERT INTO groups (id, name, metadata, is_private, only_admins_post, as_of_ms) VALUES (1013, '=club', '{"b":1}', true, true, 12);
+		INSERT INTO posts (id, kind, author_id, content, audience, audience_as_of_ms, who_can_comment, expires_ms, group_id, in_private_group, pinned_ms, pinned_as_of_ms)
+			VALUES (1014, 'blog', 1000, 'x', 'followers', 1, 'nobody', 9e12, 1013, true, 2, 3);
+		INSERT INTO group_bans VALUES (2, 1013, 1, 2); INSERT INTO removed_members VALUES (3, 1013, 1); INSERT INTO muted_threads VALUES (1000, 1001, 1, 2);
+		INSERT INTO reports VALUES (1015, 1013, 'group', 7, 0); INSERT INTO deleted_keys VALUES ('group', sha256('gone')), ('user', sha256('left out'));
+		INSERT INTO notifications (id, recipient_id, kind, subject_id, subject_kind) VALUES (1016, 1000, 'follow_accepted', 1013, 'group');
 		UPDATE event_log SET expired_number = 7, queued_number = 8;
 		INSERT INTO river_job (kind, queue, args, max_attempts) VALUES ('webhook', 'webhook', '{"id": "1", "body": "{}"}', 9)`)
 	return d
@@ -131,6 +138,16 @@ func TestAnExportLeavesOutAnAccountThatIsBeingCleared(t *testing.T) {
 	to.requireExactCounts()
 }
 
+func TestAnExportAppointsTheHeirOfADeletedLastAdmin(t *testing.T) {
+	t.Parallel()
+	from, to := awkwardCommunity(t), newDatabase(t)
+	from.exec(`UPDATE users SET deleted = true, external_id = NULL, handle = '', handle_key = NULL WHERE handle = 'otter'`)
+	require.NoError(t, to.restore(from.export(false), false))
+	assert.Equal(t, []string{"panda"}, to.texts(`
+		SELECT handle FROM group_admins JOIN users u ON u.id = user_id JOIN groups g ON g.id = group_id WHERE g.external_id = 'demo:recipes'`))
+	to.requireExactCounts()
+}
+
 // rewriteColumns keeps some columns of a file of an export, in the order given.
 func rewriteColumns(t *testing.T, path string, keep ...string) {
 	t.Helper()
@@ -166,7 +183,7 @@ func TestAnExportWithFewerColumnsAndFilesGetsDefaults(t *testing.T) {
 
 	delete(manifest.Rows, "mutes.csv")
 	require.NoError(t, restore())
-	assert.Contains(t, notes.String(), "users.csv has no name, avatar_url, bio, is_private, is_suspended, as_of, private_as_of, suspended_as_of; using the default")
+	assert.Contains(t, notes.String(), "users.csv has no name, avatar_url, bio, is_private, is_suspended, as_of, private_as_of, suspended_as_of, muted_kinds; using the default")
 	for _, query := range []string{
 		`SELECT (id, external_id, handle, handle_key, created_ms, tokens_valid_after_ms, follower_count) FROM users ORDER BY id`,
 		`SELECT (id, kind, author_id, subject_id, title, created_ms, like_count) FROM posts ORDER BY id`,
@@ -187,6 +204,8 @@ func TestADamagedExportLoadsNothing(t *testing.T) {
 		{"mutes.csv", "1000,1,", "1000,x,", `mutes.csv, line 2, column target_id: "x" is not one of Feedline's ids`},
 		{"mutes.csv", "1000,1,", "1000,999,", "target_id 999, which names nothing"},
 		{"posts.csv", "[1006,1005]", "[1006,999]", "topic_ids 999, which names nothing"},
+		{"posts.csv", ",1013,true,", ",1013,false,", "group_id 1013, which names nothing"},
+		{"posts.csv", ",followers,", ",friends,", `column audience: "friends" is not one of`},
 		{"users.csv", `"owl"`, `"OTTER"`, "(handle_key)=(otter) already exists"},
 		{"users.csv", "external_id", "other", `users.csv, line 1: the column "other" is unknown; if a later release`},
 		{"users.csv", ",bio,", ",name,", "users.csv, line 1: the column name is there twice"},

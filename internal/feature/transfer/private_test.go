@@ -2,6 +2,7 @@ package transfer_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -22,6 +23,33 @@ func TestUsersMayBePrivate(t *testing.T) {
 	assert.EqualValues(t, 1, d.load(transfer.Users, "id,name,private\nb,Renamed,no\n").Updated)
 	assert.Equal(t, []string{"a", "b", "c"}, d.texts(private), "a row that changes something else does not open the account either")
 	assert.Contains(t, d.refuse(users, "id,private\na,friends\n"), "line 2, column private: private must be true or false")
+}
+
+func TestPrivateIfLeavesOnlyKnownValuesPublic(t *testing.T) {
+	t.Parallel()
+	d := newDatabase(t)
+	for i, c := range []struct{ condition, private, public, unclear string }{
+		{"level=private", "private", "Public", "protected"},
+		{"level=1", "1", "0", "2"},
+		{"is_public=no", "no", "yes", ""},
+		{"approved_at=", "", "2020-01-01", "pending"},
+	} {
+		users := transfer.Options{Kind: transfer.Users, PrivateIf: conditions(t, c.condition), SkipBad: true}
+		column, _, _ := strings.Cut(c.condition, "=")
+		file := fmt.Sprintf("id,created_at,%s\nshut%[2]d,2020-01-01,%s\nopen%[2]d,,%[4]s\n", column, i, c.private, c.public)
+		assert.Contains(t, d.refuse(users, file+"third,,"+c.unclear+"\n"), "which may not mean public", c.condition)
+		d.loadAsPromised(users, file)
+	}
+	assert.Equal(t, []string{"shut0", "shut1", "shut2", "shut3"}, d.texts(`SELECT external_id FROM users WHERE is_private ORDER BY 1`))
+}
+
+func TestAPrivateUserWithABadRowIsNotCreatedPublic(t *testing.T) {
+	t.Parallel()
+	d := newDatabase(t)
+	d.loadAsPromised(transfer.Options{Kind: transfer.Users, SkipBad: true},
+		"id,handle,avatar,private,date\na,ibis,,no,\nb,ibis,,yes,\nc,,a.png,yes,\nd,,,yes,never\ne,,a.png,no,\n")
+	d.load(transfer.Blogs, "author,content\nb,x\nc,x\nd,x\ne,x\n")
+	assert.Equal(t, []string{"a", "e"}, d.texts(`SELECT external_id FROM users ORDER BY 1`))
 }
 
 func TestAFollowOrABlockTakesAWaitingRequestAway(t *testing.T) {

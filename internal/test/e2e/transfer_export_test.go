@@ -27,9 +27,22 @@ const everythingAUserSees = `{
 	blockedUsers { edges { cursor } }
 }`
 
+// groupsAndMarksAUserSees has what everythingAUserSees lacks.
+const groupsAndMarksAUserSees = `{
+	viewer {
+		mutedNotificationKinds pinnedPosts { id }
+		followees(kind: GROUP) { nodes { ... on Group {
+			id name isPrivate followerCount viewerIsAdmin admins { nodes { id } } bannedUsers { nodes { id } } pinnedPosts { id } posts { nodes { id } }
+		} } }
+		posts(first: 100) { nodes { viewerReaction reactions { reaction count }
+			... on Commentable { audience whoCanComment expiresAt group { id } viewerHasMutedThread } } }
+		bookmarks { edges { cursor } }
+	}
+}`
+
 func TestExportThenImportAllGivesTheSameCommunity(t *testing.T) {
 	t.Parallel()
-	from, to := apptest.Start(t), apptest.Start(t)
+	from, to := apptest.Start(t), apptest.Start(t, "--reactions=love,clap")
 	assert.Contains(t, runTransfer(t, from.Storage, "demo"), transfer.DemoPassword)
 	owl, otter, fox := from.User("demo:owl"), from.User("demo:otter"), from.User("demo:fox")
 	owl.Act("mute", otter.ID)
@@ -38,6 +51,9 @@ func TestExportThenImportAllGivesTheSameCommunity(t *testing.T) {
 	doomed := otter.Question("Soon gone")
 	owl.Comment(doomed, "It outlives its subject")
 	otter.Act("deletePost", doomed)
+	owl.Switch("setThreadMuted", owl.Publish(vars{"whoCanComment": "NOBODY", "expiresAt": "2999-01-01T00:00:00Z"}), true)
+	owl.Must(`mutation { setNotificationKindMuted(kind: LIKE, on: true) { user { id } } }`)
+	owl.Manage("ban", owl.Group("Night shift", true, otter, fox), fox.ID)
 	from.Service().Act("deleteAccount", from.User("demo:beaver").ID)
 	const signUp = `mutation { it: signUp(input: {handle: "native", password: "a long password"}) { token } }`
 	native := from.WithToken(from.Anonymous().Must(signUp).Get("it.token").String())
@@ -51,6 +67,7 @@ func TestExportThenImportAllGivesTheSameCommunity(t *testing.T) {
 	for _, externalID := range from.Column(t, `SELECT external_id FROM users WHERE external_id IS NOT NULL`) {
 		before, after := from.User(externalID), to.User(externalID)
 		require.JSONEq(t, before.Must(everythingAUserSees).Raw, after.Must(everythingAUserSees).Raw, externalID)
+		require.JSONEq(t, before.Must(groupsAndMarksAUserSees).Raw, after.Must(groupsAndMarksAUserSees).Raw, externalID)
 		require.Equal(t, from.Oracle(t, before.ID), after.Scroll("cursor", 50), externalID)
 	}
 	const signIn = `mutation { it: signIn(handle: "native", password: "a long password") { token } }`
@@ -78,4 +95,13 @@ func TestTheDemoUserHasPlentyToSee(t *testing.T) {
 	assert.Less(t, int(seen.Get("viewer.followeeCount").Int()), s.Count(t, `users`)-5)
 	assert.EqualValues(t, 3, seen.Get("viewer.unreadNotificationCount").Int())
 	assert.Len(t, seen.Get("notifications.nodes").Array(), 3)
+
+	more := visitor.Must(groupsAndMarksAUserSees)
+	assert.ElementsMatch(t, []string{"[true,true]", "[false,false]"}, apptest.Strings(more.Get("viewer.followees.nodes.#.[isPrivate,viewerIsAdmin]")))
+	assert.Contains(t, apptest.Strings(more.Get("viewer.posts.nodes.#.audience")), "AUTHOR")
+	for _, list := range []string{"viewer.pinnedPosts", "viewer.bookmarks.edges", "viewer.posts.nodes.#.reactions.1"} {
+		assert.NotEmpty(t, more.Get(list).Array(), list)
+	}
+	assert.True(t, visitor.Must(`{ group(externalId: "demo:recipes") { viewerHasRequestedFollow } }`).Get("group.viewerHasRequestedFollow").Bool())
+	runTransfer(t, s.Storage, "check")
 }

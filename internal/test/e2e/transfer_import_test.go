@@ -68,12 +68,33 @@ func TestImportShowsAtOnceOnARunningServer(t *testing.T) {
 		assert.Len(t, feed, []int{1, 3, 4, 5}[i])
 		assert.Equal(t, reader.ID, reader.Must(followers, apptest.Vars{"id": writer.ID}).Get("user.followers.nodes.0.id").String())
 	}
+	status, output := s.Run("import", "likes", importFile(t, "user,post,reaction\nreader,1,meh\n"))
+	assert.Equal(t, 1, status)
+	assert.Contains(t, output, "line 2, column reaction: reaction must be one of like, love, laugh")
+	runTransfer(t, s.Storage, "--reactions=star,like,love", "import", "likes", importFile(t, "user,post,reaction\nreader,1,Love\nwriter,1,\nother,1,like\n"))
+	runTransfer(t, s.Storage, "import", "bookmarks", importFile(t, "user_id,post_id\nreader,1\n"))
+	assert.JSONEq(t, `[{"viewerReaction": "love", "reactions": [{"reaction": "like"}, {"reaction": "love"}, {"reaction": "star"}]}]`,
+		reader.Must(`{ viewer { bookmarks { nodes { viewerReaction reactions { reaction } } } } }`).Get("viewer.bookmarks.nodes").Raw)
 	apptest.Eventually(t, "the counts show", func() bool {
 		return writer.Must(`{ viewer { followerCount commentCount } }`).Get("viewer.@values").Raw == "[1,1]"
 	})
 	s.AwaitJobs(t)
 	assert.Zero(t, s.Count(t, `notifications`))
 	runTransfer(t, s.Storage, "check")
+}
+
+func TestAUserWhomWhereLeavesOutIsNotCreatedByALaterFile(t *testing.T) {
+	t.Parallel()
+	s := apptest.Start(t)
+	users := importFile(t, "id,is_deleted\nkept,no\ngone,yes\nlater,yes\nsynced,yes\n")
+	runTransfer(t, s.Storage, "import", "users", users, "--where", "is_deleted=no")
+	assert.Contains(t, runTransfer(t, s.Storage, "import", "blogs", importFile(t, "id,author,content,mentions\n1,gone,x,\n2,kept,x,later\n")), "skipped 1 row")
+	assert.Contains(t, runTransfer(t, s.Storage, "import", "likes", importFile(t, "user,post\nkept,1\ngone,2\n")), "skipped 2 rows")
+	assert.Equal(t, 1, s.Count(t, `users`))
+
+	runTransfer(t, s.Storage, "import", "users", importFile(t, "id\nlater\n"))
+	s.Service().Must(`mutation { sync(changes: [{user: {externalId: "synced", input: {}}}]) { changed } }`)
+	assert.Contains(t, runTransfer(t, s.Storage, "import", "follows", importFile(t, "later kept\nsynced kept\ngone kept\n")), "Imported 2 follows")
 }
 
 func TestImportHeedsWhatUsersDoWhileItRuns(t *testing.T) {

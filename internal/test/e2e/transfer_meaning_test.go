@@ -21,7 +21,7 @@ func storedRows(t *testing.T, s *apptest.Storage) string {
 		JOIN users a ON a.id = follower_id JOIN users b ON b.id = target_id
 		UNION ALL SELECT external_id || '+' FROM likes JOIN users ON id = user_id
 		UNION ALL SELECT concat_ws('|', content, metadata, CASE WHEN created_ms < 1.7e12 THEN to_char(to_timestamp(created_ms / 1000) AT TIME ZONE 'UTC', 'YYYY') END)
-			FROM posts WHERE import_key <> 'id:tea'
+			|| coalesce('|' || audience, '') FROM posts WHERE import_key <> 'id:tea'
 		UNION ALL SELECT concat_ws('|', external_id || '@' || handle, nullif(name, ''), CASE WHEN is_private THEN 'private' END) FROM users WHERE handle NOT LIKE 'user-%'
 		ORDER BY 1`)
 	s.Exec(t, `DELETE FROM follows; DELETE FROM blocks; DELETE FROM mutes; DELETE FROM likes;
@@ -55,7 +55,9 @@ func TestImportStopsAtAColumnThatChangesWhatARowMeans(t *testing.T) {
 		{"likes", "user,post,vote\na,tea,up\nb,tea,down\n", readings{"--where vote=up": "a+", "--ignore vote": "a+ b+"}},
 		{"blogs", "author,text,sort\na,top,story\na,under,comment\n", readings{"--where sort=story": "top", "--ignore sort": "top under"}},
 		{"blogs", lateKey, readings{"--where isRemoved=": "kept", "--ignore isRemoved": "gone kept"}},
-		{"blogs", "author,text,audience\na,open,everyone\na,shut,circle\n", readings{"--where audience=everyone": "open", "--ignore audience": "open shut"}},
+		{"blogs", "author,text,visibility\na,open,everyone\na,shut,followers\na,odd,circle\n", readings{
+			"--where visibility=everyone": "open", "--columns audience=visibility": "open shut|followers", "--ignore visibility": "odd open shut",
+		}},
 		{"blogs", "author,text,published_at\na,out,2020-01-01\na,draft,\n", readings{"--where published_at!=": "out|2020", "--ignore published_at": "draft out|2020"}},
 		{"blogs", "author,text,written\na,old,2019-03-04\n", readings{"--columns created_at=written": "old|2019", "--ignore written": "old"}},
 		{"users", "id,handle,is_public\n1,ibis,yes\n2,newt,no\n", readings{
@@ -97,6 +99,8 @@ func TestImportPassesHarmlessColumnsAndAppliesItsFlags(t *testing.T) {
 		{"blogs --metadata tags,ok", `{"author":"a","text":"x","tags":[1, "b"],"ok":false}`, `x|{"tags":[1,"b"],"ok":false}`},
 		{"follows --where status!=pending,rejected --where source=a,b", "source,target,status\na,z,old\nb,z,Pending\nc,z,old\n", "a>z"},
 		{"users --number-from 0 --where handle!=ibis", "handle,name\nibis,\nnewt,\n", "1@newt"},
+		{"users --private-if level!=open", "id,handle,level\n1,ibis,open\n2,newt,protected\n", "1@ibis 2@newt|private"},
+		{"users --private-if level=shut --ignore level", "id,handle,level\n1,ibis,odd\n2,newt,shut\n", "1@ibis 2@newt|private"},
 		{"blogs --skip-bad", "author,text,date\na,short\na,whole,\n", "whole"},
 		{"follows --follower me", "followee\nz\n", "me>z"},
 	} {

@@ -34,6 +34,21 @@ func TestAnExportKeepsSessionsNotificationsEventsAndJobs(t *testing.T) {
 	fan.Act("like", post)
 	leaver.Act("deleteAccount", leaver.ID)
 
+	// No job has removed these four posts yet. The comments on the first two are open, and the others closed.
+	host, ended := from.User("host"), map[string]bool{}
+	park, club := host.Group("Park", false), host.Group("Club", true, fan)
+	fan.Act("follow", host.ID)
+	for i, fields := range []vars{{}, {"groupId": park}, {"audience": "FOLLOWERS"}, {"groupId": club}} {
+		root := host.Publish(fields)
+		ended[fan.Comment(root, "Under an ended post")] = i < 2
+		fan.Act("like", root)
+		fan.Switch("setBookmark", root, true)
+	}
+	from.Exec(t, `UPDATE posts SET expires_ms = 1 WHERE author_id = $1 AND group_id IS NULL`, apptest.Number(host.ID))
+	for _, group := range []string{park, club} {
+		host.Must(`mutation($id: ID!) { deleteGroup(id: $id) { __typename } }`, vars{"id": group})
+	}
+
 	dir := filepath.Join(t.TempDir(), "export")
 	require.NoError(t, os.Mkdir(dir, 0o755))
 	runTransfer(t, from.Storage, "export", dir)
@@ -41,6 +56,12 @@ func TestAnExportKeepsSessionsNotificationsEventsAndJobs(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, os.FileMode(0o700), info.Mode().Perm())
 	runTransfer(t, to.Storage, "import", "all", dir)
+
+	assert.Zero(t, to.Count(t, `posts WHERE author_id = $1`, apptest.Number(host.ID)))
+	for comment, isOpen := range ended {
+		assert.Equal(t, isOpen, native.Sees(comment))
+		assert.Equal(t, isOpen, native.On(to.Endpoint).Sees(comment))
+	}
 
 	missed := from.Service().Must(poll, cursor)
 	require.NotEmpty(t, missed.Get("events.edges").Array())

@@ -212,11 +212,16 @@ func TestExportOfOneUserHoldsTheirsAlone(t *testing.T) {
 	ada.Must(report, apptest.Vars{"id": pest.ID, "reason": "Her reason"})
 	other.Act("mute", ada.ID)
 	other.Act("block", ada.ID)
+	club := other.Group("Her club", true, ada)
+	other.Manage("ban", other.Group("Not hers", false, ada), ada.ID)
+	other.Manage("ban", club, pest.ID)
+	ada.Switch("setBookmark", ada.Question("Her question"), true)
+	other.Switch("setBookmark", theirs, true)
 	s.User(ada.ID) // an external id that looks like hers
 
 	for _, id := range []string{"ada", ada.ID} {
 		dir := filepath.Join(t.TempDir(), "out")
-		assert.Contains(t, runTransfer(t, s.Storage, "export", "--user", id, dir), "Exported 1 user, 1 topic, 1 follow, 2 posts, 1 like, 0 reposts, 1 mute, 0 blocks")
+		assert.Contains(t, runTransfer(t, s.Storage, "export", "--user", id, dir), "Exported 1 user, 1 topic, 2 follows, 3 posts, 1 like, 0 reposts, 1 mute, 0 blocks, 1 group, 1 bookmark")
 		files, err := filepath.Glob(filepath.Join(dir, "*"))
 		require.NoError(t, err)
 		var all strings.Builder
@@ -225,8 +230,8 @@ func TestExportOfOneUserHoldsTheirsAlone(t *testing.T) {
 			require.NoError(t, err)
 			all.Write(text)
 		}
-		assert.Regexp(t, `(?s)Her reason.*Her comment.*Her blog.*id,target_id,target_kind\n\d+,\d+,user\n\x{feff}.*her shop.*"ada"`, all.String())
-		assert.NotRegexp(t, `Not hers|secret-id|password_hash|deleted_`, all.String())
+		assert.Regexp(t, `(?s)Her reason.*Her club.*"like".*Her comment.*Her blog.*id,target_id,target_kind\n\d+,\d+,user\n\x{feff}.*her shop.*"ada"`, all.String())
+		assert.NotRegexp(t, `Not hers|secret-id|password_hash|deleted_|group_bans|removed_members`, all.String())
 
 		for want, args := range map[string][]string{
 			"holds one user's data": {"import", "all", dir},

@@ -21,7 +21,7 @@ func TestASmallImportLeavesOtherFeedsWarm(t *testing.T) {
 	u["writer"].Blog("text")
 	s.AwaitJobs(t)
 	const lists = `{ viewer { followers { nodes { id } } followees { nodes { id } } topics: followees(kind: TOPIC) { nodes { id } }
-		questions: followees(kind: QUESTION) { nodes { id } } } }`
+		questions: followees(kind: QUESTION) { nodes { id } } groups: followees(kind: GROUP) { nodes { id } } } }`
 	listsInSQL := func(user *apptest.Client) []string {
 		return s.Column(t, `SELECT 'user_' || follower_id FROM follows WHERE target_id = $1
 			UNION ALL SELECT target_kind || '_' || target_id FROM follows WHERE follower_id = $1`, apptest.Number(user.ID))
@@ -50,6 +50,12 @@ func TestASmallImportLeavesOtherFeedsWarm(t *testing.T) {
 		{"follows", "reader stranger\n", 6},
 		{"mutes", "reader stranger\n", 4},
 		{"blocks", "writer reader\n", 1},
+		{"groups", "id,private\nclub,yes\n", 1},
+		{"blogs", "id,author,content,group,audience,date\nc1,host,In,club,,2020-01-06\nc2,host,Few,club,followers,\nc3,host,Draft,club,author,\n", 1},
+		{"members", "user,group\nreader,club\n", 2},
+		{"blogs", "id,author,content,group\nc4,host,More,club\n", 3},
+		{"members", "user,group,role\nreader,club,admin\n", 4},
+		{"blogs", "id,author,content,audience,hidden\nc1,host,In,author,\nc3,host,Draft,everyone,\nc4,host,More,,yes\n", 2},
 	} {
 		s.Warm(reader, vars{"first": 1})
 		s.AwaitWindow(t, "followers", reader.ID, func() { reader.Must(lists) })

@@ -118,6 +118,7 @@ func upgradeCompareExport(t *testing.T, dir string, migrated *apptest.Server, re
 	for _, e := range record.AfterJobs {
 		assert.JSONEq(t, upgradeAskAll(migrated, e.Token), upgradeAskAll(restored, tokenFor(e)))
 	}
+	assert.Zero(t, restored.Count(t, `likes WHERE reaction <> ''`), "a like without a reaction gets the unnamed one")
 	operateRequireCheck(t, restored.Storage)
 }
 
