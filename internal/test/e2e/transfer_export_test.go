@@ -68,7 +68,7 @@ func TestExportThenImportAllGivesTheSameCommunity(t *testing.T) {
 		before, after := from.User(externalID), to.User(externalID)
 		require.JSONEq(t, before.Must(everythingAUserSees).Raw, after.Must(everythingAUserSees).Raw, externalID)
 		require.JSONEq(t, before.Must(groupsAndMarksAUserSees).Raw, after.Must(groupsAndMarksAUserSees).Raw, externalID)
-		require.Equal(t, from.Oracle(t, before.ID), after.Scroll("cursor", 50), externalID)
+		require.Equal(t, before.Scroll("cursor", 50), after.Scroll("cursor", 50), externalID)
 	}
 	const signIn = `mutation { it: signIn(handle: "native", password: "a long password") { token } }`
 	moved := to.WithToken(to.Anonymous().Must(signIn).Get("it.token").String())

@@ -21,7 +21,7 @@ func TestASmallImportLeavesOtherFeedsWarm(t *testing.T) {
 	u["writer"].Blog("text")
 	s.AwaitJobs(t)
 	const lists = `{ viewer { followers { nodes { id } } followees { nodes { id } } topics: followees(kind: TOPIC) { nodes { id } }
-		questions: followees(kind: QUESTION) { nodes { id } } groups: followees(kind: GROUP) { nodes { id } } } }`
+		questions: followees(kind: QUESTION) { nodes { id } } } }`
 	listsInSQL := func(user *apptest.Client) []string {
 		return s.Column(t, `SELECT 'user_' || follower_id FROM follows WHERE target_id = $1
 			UNION ALL SELECT target_kind || '_' || target_id FROM follows WHERE follower_id = $1`, apptest.Number(user.ID))
@@ -50,12 +50,6 @@ func TestASmallImportLeavesOtherFeedsWarm(t *testing.T) {
 		{"follows", "reader stranger\n", 6},
 		{"mutes", "reader stranger\n", 4},
 		{"blocks", "writer reader\n", 1},
-		{"groups", "id,private\nclub,yes\n", 1},
-		{"blogs", "id,author,content,group,audience,date\nc1,host,In,club,,2020-01-06\nc2,host,Few,club,followers,\nc3,host,Draft,club,author,\n", 1},
-		{"members", "user,group\nreader,club\n", 2},
-		{"blogs", "id,author,content,group\nc4,host,More,club\n", 3},
-		{"members", "user,group,role\nreader,club,admin\n", 4},
-		{"blogs", "id,author,content,audience,hidden\nc1,host,In,author,\nc3,host,Draft,everyone,\nc4,host,More,,yes\n", 2},
 	} {
 		s.Warm(reader, vars{"first": 1})
 		s.AwaitWindow(t, "followers", reader.ID, func() { reader.Must(lists) })
@@ -71,6 +65,28 @@ func TestASmallImportLeavesOtherFeedsWarm(t *testing.T) {
 	}
 	runTransfer(t, s.Storage, "import", "reposts", importFile(t, "user,post\nfriend,3\n"))
 	assert.Len(t, bystander.Must(`{ feed(includeReposts: true) { edges { cursor } } }`).Get("feed.edges").Array(), 2)
+
+	member := s.User("member")
+	const seen = `{ feed { nodes { externalId } } viewer { followees(kind: GROUP) { nodes { ... on Group { externalId } } } } }`
+	for _, step := range []struct{ kind, file, feedAndGroups string }{
+		{"groups", "id,private\nclub,yes\n", ""},
+		{"blogs", "id,author,content,group,audience\nold,host,x,club,\nfew,host,x,club,followers\ndraft,host,x,club,author\n", ""},
+		{"members", "user,group\nmember,club\n", "old club"},
+		{"blogs", "id,author,content,group\nnew,host,x,club\n", "new old club"},
+		{"members", "user,group,role\nmember,club,admin\n", "new few old club"},
+		{"blogs", "id,author,content,audience,hidden\nold,host,x,author,\ndraft,host,x,everyone,\nnew,host,x,,yes\n", "few club"},
+	} {
+		s.Warm(member, vars{})
+		member.Must(seen)
+		runTransfer(t, s.Storage, "import", step.kind, importFile(t, step.file))
+		got := member.Must(seen).Get("[feed.nodes.#.externalId,viewer.followees.nodes.#.externalId]|@flatten")
+		assert.Equal(t, step.feedAndGroups, strings.Join(apptest.Strings(got), " "), step.file)
+	}
+	s.Warm(member, vars{})
+	s.User("host").Edit(s.Column(t, `SELECT 'blog_' || id FROM posts WHERE import_key = 'id:draft'`)[0], vars{"audience": "EVERYONE"})
+	assert.Len(t, member.Scroll("cursor", 1), 2, "an imported draft reaches feeds when its author publishes it")
+	s.AwaitJobs(t)
+
 	assert.Equal(t, generation, s.Column(t, `SELECT generation FROM generation`))
 	assert.Zero(t, s.Count(t, `pulled WHERE tick > (SELECT last_value FROM ticks)`))
 	runTransfer(t, s.Storage, "check")
