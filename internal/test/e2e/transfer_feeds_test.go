@@ -65,6 +65,28 @@ func TestASmallImportLeavesOtherFeedsWarm(t *testing.T) {
 	}
 	runTransfer(t, s.Storage, "import", "reposts", importFile(t, "user,post\nfriend,3\n"))
 	assert.Len(t, bystander.Must(`{ feed(includeReposts: true) { edges { cursor } } }`).Get("feed.edges").Array(), 2)
+
+	member := s.User("member")
+	const seen = `{ feed { nodes { externalId } } viewer { followees(kind: GROUP) { nodes { ... on Group { externalId } } } } }`
+	for _, step := range []struct{ kind, file, feedAndGroups string }{
+		{"groups", "id,private\nclub,yes\n", ""},
+		{"blogs", "id,author,content,group,audience\nold,host,x,club,\nfew,host,x,club,followers\ndraft,host,x,club,author\n", ""},
+		{"members", "user,group\nmember,club\n", "old club"},
+		{"blogs", "id,author,content,group\nnew,host,x,club\n", "new old club"},
+		{"members", "user,group,role\nmember,club,admin\n", "new few old club"},
+		{"blogs", "id,author,content,audience,hidden\nold,host,x,author,\ndraft,host,x,everyone,\nnew,host,x,,yes\n", "few club"},
+	} {
+		s.Warm(member, vars{})
+		member.Must(seen)
+		runTransfer(t, s.Storage, "import", step.kind, importFile(t, step.file))
+		got := member.Must(seen).Get("[feed.nodes.#.externalId,viewer.followees.nodes.#.externalId]|@flatten")
+		assert.Equal(t, step.feedAndGroups, strings.Join(apptest.Strings(got), " "), step.file)
+	}
+	s.Warm(member, vars{})
+	s.User("host").Edit(s.Column(t, `SELECT 'blog_' || id FROM posts WHERE import_key = 'id:draft'`)[0], vars{"audience": "EVERYONE"})
+	assert.Len(t, member.Scroll("cursor", 1), 2, "an imported draft reaches feeds when its author publishes it")
+	s.AwaitJobs(t)
+
 	assert.Equal(t, generation, s.Column(t, `SELECT generation FROM generation`))
 	assert.Zero(t, s.Count(t, `pulled WHERE tick > (SELECT last_value FROM ticks)`))
 	runTransfer(t, s.Storage, "check")
