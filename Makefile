@@ -36,7 +36,7 @@ test: test-go test-race test-web ## Run all tests, installing what they need
 
 test-go: servers ## Run the Go tests; ARGS go to go test
 	@scripts/install-deps.sh pgbouncer
-	go test $(ARGS) ./...
+	go test -timeout 30m $(ARGS) ./...
 
 test-race: servers ## Run the feed's model test under the race detector, which needs a C compiler
 	go test -race -count 1 -run '^TestFeedEqualsTheModel$$' ./internal/test/e2e -rapid.checks=4

@@ -36,7 +36,10 @@ async function handle(request: IncomingMessage) {
   const body = await readBody(request);
   const [, collection = "", id = ""] = (request.url ?? "").split("/");
   const name = `${request.method ?? ""} /${collection}${id && "/:id"}`;
-  if (name === "POST /webhooks") return receive(body, request.headers);
+  if (name === "POST /webhooks") {
+    receive(body, request.headers);
+    return undefined;
+  }
   if (name === "GET /outbox") return status();
   const route = routes[name];
   if (!route) throw new HttpError(404, "no such route");

@@ -29,21 +29,16 @@ func (r *Runner) authenticate(ctx context.Context, authorization string) (social
 	return caller, nil
 }
 
-// standIn makes the user whom the call's AsUserHeader names its caller, once it has its turn. leave must be
-// called even after an error.
-func (r *Runner) standIn(ctx context.Context, c *Call) (leave func(), err error) {
-	leave = func() {}
+// checkAsUser refuses a call whose AsUserHeader is malformed, or is not a service's. Passing over it would
+// answer with a service's sight.
+func checkAsUser(c *Call) error {
 	if err := c.Caller.RequireService(); err != nil {
-		return leave, social.Errorf(social.CodeOf(err), "%s needs a service token", AsUserHeader)
+		return social.Errorf(social.CodeOf(err), "%s needs a service token", AsUserHeader)
 	}
 	if len(c.AsUser) != 1 || social.CheckExternalID(c.AsUser[0]) != nil {
-		return leave, social.BadInput(AsUserHeader, "%s must be one external id, in UTF-8", AsUserHeader)
+		return social.BadInput(AsUserHeader, "%s must be one external id, in UTF-8", AsUserHeader)
 	}
-	if leave, err = r.Limits.Slots.EnterBehindOthers(ctx); err != nil {
-		return leave, err
-	}
-	c.Caller, err = r.StandIn(ctx, c.Caller, c.AsUser[0])
-	return leave, err
+	return nil
 }
 
 // Identify returns the caller that an Authorization header names, and fails if they are suspended. It is

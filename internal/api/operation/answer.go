@@ -72,8 +72,14 @@ func (r *Runner) admitAndRun(ctx context.Context, c *Call, requests []query.Requ
 		return err
 	}
 	if c.AsUser != nil && c.authErr == nil {
+		if err := checkAsUser(c); err != nil {
+			return err
+		}
 		leave()
-		if leave, err = r.standIn(ctx, c); err != nil {
+		if leave, err = r.Limits.Slots.EnterBehindOthers(ctx); err != nil {
+			return err
+		}
+		if c.Caller, err = r.StandIn(ctx, c.Caller, c.AsUser[0]); err != nil {
 			return err
 		}
 	}

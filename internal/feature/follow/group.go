@@ -107,6 +107,9 @@ func (c *changes) stepDown(a external.Act, ends ends) (Result, error) {
 	if ends.IsAdmin && !c.byService && ends.OtherAdmins <= c.lostAdmins[a.Target.ID] && ends.OtherMembers {
 		return Result{}, social.Errorf(social.CodeForbidden, "the last admin cannot leave or step down while the group has other members; make one of them an admin first")
 	}
+	if ends.IsAdmin && a.AsOf == nil && !c.byService { // Neither an import nor a backend's older change may undo this.
+		a.AsOf = &ends.state.ReadAt
+	}
 	if c.adminHistory.Note(a); ends.IsAdmin {
 		c.admins.remove, c.readers = append(c.admins.remove, a.Pair()), append(c.readers, a.User)
 		c.lostAdmins[a.Target.ID]++

@@ -83,9 +83,13 @@ func (t *Tx) RememberEndedPairs(table tables.Pairs, pairs []NewPair) error {
 	if len(pairs) == 0 {
 		return nil
 	}
+	endedAt := `now_ms()`
+	if table.Table == tables.Admins.Table { // A dismissal is never forgotten, so that an old file cannot give the office back.
+		endedAt = `253402300799999` // the last millisecond that an export can write
+	}
 	return t.exec(`
-		INSERT INTO ended_pairs (user_id, object_id, pair_table, as_of_ms) SELECT a, b, '`+table.Table+`', as_of FROM `+newPairsSQL+`
-		ON CONFLICT (user_id, object_id, pair_table) DO UPDATE SET as_of_ms = excluded.as_of_ms, ended_ms = DEFAULT`, newPairArgs(pairs))
+		INSERT INTO ended_pairs (user_id, object_id, pair_table, as_of_ms, ended_ms) SELECT a, b, '`+table.Table+`', as_of, `+endedAt+` FROM `+newPairsSQL+`
+		ON CONFLICT (user_id, object_id, pair_table) DO UPDATE SET as_of_ms = excluded.as_of_ms, ended_ms = excluded.ended_ms`, newPairArgs(pairs))
 }
 
 // ForgetEndedPairs deletes some of what RememberEndedPairs stored longer ago than age, and reports whether there may be more.

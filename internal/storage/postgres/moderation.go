@@ -73,7 +73,9 @@ func (t *Tx) deleteReports(column string, id social.ID) (found bool, err error) 
 		ID        social.ID
 		Reporters int
 	}](t.ctx, t.tx, `
-		DELETE FROM reports WHERE id = ANY (ARRAY(SELECT id FROM reports WHERE `+column+` = @id LIMIT 20)) RETURNING id, reporter_count`, db.Args{"id": id})
+		WITH gone AS (DELETE FROM reports WHERE id = ANY (ARRAY(SELECT id FROM reports WHERE `+column+` = @id LIMIT 20)) RETURNING id, reporter_count),
+		forgotten AS (DELETE FROM evidence WHERE report_id = ANY (ARRAY(SELECT id FROM gone)))
+		SELECT * FROM gone`, db.Args{"id": id})
 	for _, report := range reports {
 		if err == nil {
 			err = t.clear(social.Ref{Kind: social.KindReport, ID: report.ID}, 0, report.Reporters)

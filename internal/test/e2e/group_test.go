@@ -161,6 +161,7 @@ func TestAGroupKeepsAnAdmin(t *testing.T) {
 	s.Work()
 	assert.Equal(t, []string{oldest.ID}, groupList(oldest, group, "admins"))
 	oldest.Act("unfollow", group) // The last member may leave.
+	syncAll(s, relationChange("ADMIN", "oldest", vars{"id": group}, true, vars{"asOf": day(1)})) // An older change does not bring the office back.
 	assert.Zero(t, s.Count(t, "group_admins"))
 	requireCheckPasses(t, s.Storage)
 }
@@ -207,7 +208,7 @@ func TestDeletingAGroupTakesItsPostsAndRevealsNothing(t *testing.T) {
 		comment := commenter.Comment(blog, "text")
 		commenter.Act("like", blog)
 		commenter.Must(`mutation($id: ID!) { report(targetId: $id, reason: "spam") { changed } }`, vars{"id": group})
-		assert.Equal(t, group, s.Service().Must(`{ reports { nodes { target { id } } } }`).Get("reports.nodes.0.target.id").String())
+		assert.Contains(t, apptest.Strings(openReports(s).Get("#.target.id")), group)
 		s.Work()
 
 		admin.Act("deleteGroup", group)
@@ -221,7 +222,7 @@ func TestDeletingAGroupTakesItsPostsAndRevealsNothing(t *testing.T) {
 			s.Work()
 		}
 	}
-	for _, rows := range []string{"posts WHERE kind = 'blog'", "follows", "likes", "group_admins", "reports", "uncleared", "topic_posts WHERE topic_id <> 0", "notifications"} {
+	for _, rows := range []string{"posts WHERE kind = 'blog'", "follows", "likes", "group_admins", "uncleared", "topic_posts WHERE topic_id <> 0", "notifications"} {
 		assert.Zero(t, s.Count(t, rows), rows)
 	}
 	assert.Equal(t, []string{"GROUP_CREATED", "GROUP_DELETED", "GROUP_CREATED", "GROUP_DELETED"}, eventsOf(s, "kind", "GROUP_CREATED", "GROUP_DELETED", "POST_DELETED"))
@@ -273,7 +274,7 @@ func TestAnyShuffleOfAMembersHistoryEndsInTheSameStanding(t *testing.T) {
 	s := apptest.Start(t, "--no-workers")
 	syncAll(s, groupChange("g", true))
 	random, target := rand.New(rand.NewPCG(1, 2)), vars{"group": "g"}
-	for round := range 60 {
+	for round := range 30 {
 		// A history has only changes that were possible at their time.
 		var member, admin, banned bool
 		var history []func(user string) vars

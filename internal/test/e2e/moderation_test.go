@@ -38,7 +38,7 @@ func TestReports(t *testing.T) {
 
 	requireRefused(t, ada.Do(report, vars{"id": blog, "why": " "}), "BAD_USER_INPUT", "reason")
 	requireRefused(t, ada.Do(report, vars{"id": blog, "why": strings.Repeat("x", 1001)}), "BAD_USER_INPUT", "reason")
-	requireRefused(t, ada.Do(report, vars{"id": s.Topic("topic"), "why": "text"}), "NOT_FOUND", "")
+	requireRefused(t, ada.Do(report, vars{"id": id, "why": "a report is no target"}), "NOT_FOUND", "")
 	requireRefused(t, ada.Do(`{ reports { nodes { id } } }`), "FORBIDDEN", "")
 	const closeReport = `mutation($id: ID!) { closeReport(id: $id) { changed } }`
 	requireRefused(t, ada.Do(closeReport, vars{"id": id}), "FORBIDDEN", "")

@@ -16,7 +16,8 @@ const noticeFields = `notice { kind unreadCount post { id type externalId } comm
 // notices returns each NOTIFIED event as its kind, actor, post, comment, group and unread count.
 func notices(s *apptest.Server) (all []string) {
 	for _, event := range s.Service().Must(`{ events(kinds: [NOTIFIED], first: 100) { nodes { actor { externalId } ` + noticeFields + ` } } }`).Get("events.nodes").Array() {
-		all = append(all, strings.Join(apptest.Strings(event.Get(`[notice.kind,actor.externalId,notice.post.externalId,notice.comment.id,notice.group.id,notice.unreadCount]`)), " "))
+		parts := apptest.Strings(event.Get(`[notice.kind,actor.externalId,notice.post.externalId,notice.comment.id,notice.group.id,notice.unreadCount]`))
+		all = append(all, strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " "))
 	}
 	return all
 }

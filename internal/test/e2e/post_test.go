@@ -141,7 +141,7 @@ func TestCommentsAndLikes(t *testing.T) {
 	require.Equal(t, newestFirst(comments), apptest.Strings(data.Get("blog.comments.nodes.#.id")))
 
 	const remove = `mutation($id: ID!) { deletePost(id: $id) { deletedId deletedType subject { commentCount } } }`
-	requireRefused(t, author.Do(remove, vars{"id": comments[0]}), "FORBIDDEN", "")
+	requireRefused(t, s.User("stranger").Do(remove, vars{"id": comments[0]}), "FORBIDDEN", "")
 	require.JSONEq(t, `{"deletedId": "`+comments[0]+`", "deletedType": "Comment", "subject": {"commentCount": 1}}`,
 		reader.Must(remove, vars{"id": comments[0]}).Get("deletePost").Raw)
 	requireRefused(t, reader.Do(remove, vars{"id": comments[0]}), "NOT_FOUND", "")

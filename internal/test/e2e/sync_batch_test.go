@@ -105,7 +105,7 @@ func TestSyncAppliesChangesInOrderAndGivesEachItsResult(t *testing.T) {
 	assert.Equal(t, want, syncAll(s, changes...))
 	assert.Equal(t, []string{`https://example.com/"a",{b}\`}, s.Column(t, `SELECT unnest(image_urls) FROM posts`))
 	assert.Equal(t, strings.Fields(`USER_CREATED USER_CREATED POST_CREATED POST_CREATED POST_CREATED LIKED UNLIKED FOLLOW_REQUESTED FOLLOWED
-		REPOSTED UNFOLLOWED POST_EDITED USER_CREATED`), s.Column(t, `SELECT kind FROM unnumbered_events WHERE by_service ORDER BY position`))
+		REPOSTED BLOCKED UNFOLLOWED POST_EDITED USER_CREATED`), s.Column(t, `SELECT kind FROM unnumbered_events WHERE by_service ORDER BY position`))
 
 	// A comment outlives its subject, and can still be edited.
 	assert.Equal(t, []string{"true", "true"}, syncAll(s, vars{"remove": b1}, blogChange("c1", "bob", vars{"kind": "COMMENT", "subject": b1, "content": "new"})))

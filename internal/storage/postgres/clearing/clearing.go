@@ -41,7 +41,7 @@ func Parts(kinds ...social.Kind) (parts []Part) {
 			notifications("subject_id"), reposts("reposts"), reposts("undone_reposts"), rows("former_mentions", "post_id"))
 	}
 	if slices.Contains(kinds, social.KindGroup) {
-		parts = append(parts, notifications("subject_id"))
+		parts = append(parts, notifications("subject_id"), rows("ended_pairs", "object_id"))
 	}
 	// The parts that lock other users' rows come last, so that a transaction that runs them all holds those briefly.
 	if slices.Contains(kinds, social.KindComment) {
@@ -55,9 +55,6 @@ func Parts(kinds ...social.Kind) (parts []Part) {
 	}
 	if slices.Contains(kinds, social.KindTopic) {
 		parts = append(parts, rows("topic_posts", "topic_id"), rows("post_counts", "owner_id"))
-	}
-	if slices.Contains(kinds, social.KindReport) {
-		parts = append(parts, rows("evidence", "report_id"))
 	}
 	return parts
 }
