@@ -29,11 +29,11 @@ func (s *site) prepareActs(ctx context.Context, kind actKind) error {
 		return err
 	}
 	s.afterTurns(acts.checkStored)
-	spread, err := acts.enterFeedline(ctx, "Spread out", acts.spread)
+	spread, err := acts.enterFeedline(ctx, "Spread out", acts.spread, acts.plainRequest)
 	if err != nil {
 		return err
 	}
-	crowded, err := acts.enterFeedline(ctx, "On one "+kind.target, acts.crowded)
+	crowded, err := acts.enterFeedline(ctx, "On one "+kind.target, acts.crowded, acts.plainRequest)
 	if err != nil || s.build.isOther {
 		return err
 	}
@@ -169,8 +169,13 @@ func (a *acts) checkStored(ctx context.Context) error {
 	return fmt.Errorf("there are %d rows and counts of %d, but should be %d and %d", rows, counted, a.rows, a.counted)
 }
 
+// plainRequest returns the request that sends an act with its kind's own mutation.
+func (a *acts) plainRequest(act act) load.Request {
+	return a.request(act.user, a.kind.mutation, map[string]any{"id": act.target.PublicID})
+}
+
 // enterFeedline warms Feedline up and enters it. A turn lasts until the notifications have been made.
-func (a *acts) enterFeedline(ctx context.Context, name string, w wave) (*entrant, error) {
+func (a *acts) enterFeedline(ctx context.Context, name string, w wave, request func(act) load.Request) (*entrant, error) {
 	var loads []*load.Load
 	for range 1 + a.Rounds {
 		dealt, err := a.deal(ctx, w, a.Seconds)
@@ -179,7 +184,7 @@ func (a *acts) enterFeedline(ctx context.Context, name string, w wave) (*entrant
 		}
 		l := &load.Load{Addr: a.feedline.addr, Clients: writers}
 		for _, act := range dealt {
-			l.Requests = append(l.Requests, a.request(act.user, a.kind.mutation, map[string]any{"id": act.target.PublicID}))
+			l.Requests = append(l.Requests, request(act))
 		}
 		loads = append(loads, l)
 	}

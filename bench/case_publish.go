@@ -14,7 +14,6 @@ import (
 )
 
 const (
-	fansAtScaleOne = 1_000_000
 	smallFollowing = 100
 	publishGap     = 5 * time.Millisecond
 )
@@ -22,7 +21,7 @@ const (
 // preparePublish times a publish to a million followers, against a publish to a few.
 func preparePublish(ctx context.Context, s *site) error {
 	s.readers = s.sample(smallFollowing)
-	followers := int(fansAtScaleOne * min(s.Scale, 1))
+	followers := s.hugeCrowdSize()
 	log.Printf("adding an author with %s followers", number(followers))
 	small, famous, err := s.addSmallAndFamous(ctx, followers)
 	if err != nil {

@@ -31,6 +31,7 @@ var cases = []benchCase{
 	{"publish", "Does publishing slow down with many followers?", preparePublish},
 	{"fanout", "How fast do posts reach inboxes?", prepareFanout},
 	{"likes", "How many likes does it take?", prepareLikes},
+	{"reactions", "What do reactions cost?", prepareReactions},
 	{"follows", "How many follows does it take?", prepareFollows},
 	{"publishers", "How many posts can users publish?", preparePublishers},
 	{"sync", "How fast can a backend send posts?", prepareSync},
@@ -43,6 +44,9 @@ var cases = []benchCase{
 	{"viral", "Does a viral repost slow the feed?", prepareViral},
 	{"notifications", "Do comments that are out of sight slow notifications?", prepareNotifications},
 	{"delete", "What does deleting a popular post or account cost?", prepareDelete},
+	{"audiences", "What do groups and audiences cost a reader?", prepareAudiences},
+	{"groups", "Does a group slow down with many members?", prepareGroups},
+	{"digest", "What does a digest cost other readers?", prepareDigest},
 	{"large", "What changes with ten times the data?", prepareLarge},
 }
 

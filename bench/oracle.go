@@ -31,8 +31,13 @@ type entry struct {
 
 // oracle returns the first page of a feed.
 func (s *site) oracle(ctx context.Context, reader int64) ([]entry, error) {
+	return s.queryPage(ctx, oracleSQL, reader)
+}
+
+// queryPage returns the first page of a query that has the columns of oracleSQL.
+func (s *site) queryPage(ctx context.Context, query string, reader int64) ([]entry, error) {
 	// A literal limit lets PostgreSQL keep one plan for the prepared statement.
-	rows, _ := s.db.Query(ctx, oracleSQL+` LIMIT `+strconv.Itoa(pageSize), reader)
+	rows, _ := s.db.Query(ctx, query+` LIMIT `+strconv.Itoa(pageSize), reader)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (e entry, err error) {
 		var kind string
 		var id, created, author int64
@@ -45,7 +50,9 @@ func (s *site) oracle(ctx context.Context, reader int64) ([]entry, error) {
 	})
 }
 
-func userID(user int64) string { return "user_" + strconv.FormatInt(user, 10) }
+func userID(user int64) string   { return "user_" + strconv.FormatInt(user, 10) }
+func blogID(blog int64) string   { return "blog_" + strconv.FormatInt(blog, 10) }
+func groupID(group int64) string { return "group_" + strconv.FormatInt(group, 10) }
 
 // parsePage returns the entries in a reply to pageQuery.
 func parsePage(body []byte) ([]entry, error) {

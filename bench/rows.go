@@ -13,6 +13,9 @@ const crowdAtScaleOne = 100_000
 // crowdSize returns how many users such a case adds.
 func (s *site) crowdSize() int { return int(crowdAtScaleOne * min(s.Scale, 1)) }
 
+// hugeCrowdSize returns how many users follow, join or like the one thing that a case makes as large as it can be.
+func (s *site) hugeCrowdSize() int { return 10 * s.crowdSize() }
+
 // addCrowd adds users who never sign in. Feedline would index their names for search while it is being
 // timed, so this turns that off for the site.
 func (s *site) addCrowd(ctx context.Context, n int) ([]int64, error) {

@@ -70,6 +70,12 @@ func (t *trial) openSite(ctx context.Context, scale float64) (*site, error) {
 	return s, nil
 }
 
+// hasTable reports whether the build's schema has a table. It tells whether an older build has a feature.
+func (s *site) hasTable(ctx context.Context, name string) (has bool, err error) {
+	err = s.db.QueryRow(ctx, `SELECT to_regclass($1) IS NOT NULL`, name).Scan(&has)
+	return has, err
+}
+
 func firstUsers(n int64) []int64 {
 	users := make([]int64, n)
 	for i := range users {

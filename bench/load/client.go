@@ -40,6 +40,12 @@ func (o Operation) Request(path, token string) Request {
 		"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", path, token, len(body), body)
 }
 
+// WithHeader returns a copy of the request that has one more header.
+func (r Request) WithHeader(name, value string) Request {
+	firstLine, rest, _ := bytes.Cut(r, []byte("\r\n"))
+	return fmt.Appendf(nil, "%s\r\n%s: %s\r\n%s", firstLine, name, value, rest)
+}
+
 // Client is one keep-alive connection.
 type Client struct {
 	conn   net.Conn

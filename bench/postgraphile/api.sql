@@ -49,6 +49,9 @@ BEGIN
         ORDER BY created_ms DESC, id DESC LIMIT 20);
 END $$;
 
+-- Feedline's own index has each topic's posts in lanes, and api.merge needs them in one order.
+CREATE INDEX IF NOT EXISTS topic_posts_by_time ON topic_posts (topic_id, kind, created_ms, post_id);
+
 -- Merges the newest posts of each source. Only the 20 followees who posted last can reach the page.
 -- Best where readers follow few.
 CREATE FUNCTION api.merge(reader bigint) RETURNS bigint[] LANGUAGE plpgsql STABLE
