@@ -18,6 +18,9 @@ const (
 	usersForEachGroup = 50
 	groupsOfEachUser  = 4
 
+	// Even fewUnseen posts that are out of sight keep a profile from being read from its window in Redis.
+	fewUnseen = 200
+
 	profileQuery = `query ($id: ID!) { user(id: $id) { posts(first: 20) { nodes { ` + postFields + ` } } } }`
 
 	// audiencesOracleSQL is oracleSQL with groups and with posts for followers. It holds for the data of
@@ -129,13 +132,13 @@ func prepareGroups(ctx context.Context, s *site) error {
 		return err
 	}
 	log.Printf("adding a profile with %s posts that are out of sight", number(s.crowdSize()))
-	ordinary, err := s.addProfile(ctx, 0)
-	if err != nil {
-		return err
-	}
-	secretive, err := s.addProfile(ctx, s.crowdSize())
-	if err != nil {
-		return err
+	var profiles []profile
+	for _, unseen := range []int{0, fewUnseen, s.crowdSize()} {
+		p, err := s.addProfile(ctx, unseen)
+		if err != nil {
+			return err
+		}
+		profiles = append(profiles, p)
 	}
 	if err := execAll(ctx, s.db, `TRUNCATE changes`, `VACUUM ANALYZE users, groups, follows, posts`, `CHECKPOINT`); err != nil {
 		return err
@@ -156,15 +159,17 @@ func prepareGroups(ctx context.Context, s *site) error {
 		}
 		s.showLatencyRatio(fmt.Sprintf("%s, median time to the reply against %d members", inHuge.Name, small.members), inHuge, inSmall)
 	}
-	onOrdinary, err := s.enterProfile(ctx, "An ordinary profile", ordinary)
-	if err != nil {
-		return err
+	var reads []*entrant
+	for _, p := range profiles {
+		e, err := s.enterProfile(ctx, p)
+		if err != nil {
+			return err
+		}
+		reads = append(reads, e)
 	}
-	onSecretive, err := s.enterProfile(ctx, "A profile past "+number(s.crowdSize())+" drafts and posts in private groups", secretive)
-	if err != nil {
-		return err
-	}
-	s.showTimeRatio(onSecretive.Name+", time against an ordinary one", onSecretive, onOrdinary)
+	ordinary, few, many := reads[0], reads[1], reads[2]
+	s.showTimeRatio(many.Name+", time against an ordinary one", many, ordinary)
+	s.showTimeRatio("The same, time against one past "+number(fewUnseen), many, few)
 	return nil
 }
 
@@ -282,10 +287,11 @@ func timeDeleting(ctx context.Context, g *group, _ int64) (time.Duration, error)
 	return took, err
 }
 
-// profile is a user, and the first page of their posts as a stranger sees it.
+// profile is a user, the number of their posts that a stranger cannot see, and the first page of the rest.
 type profile struct {
-	user int64
-	page []string
+	user   int64
+	unseen int
+	page   []string
 }
 
 // addProfile adds a user with some public blogs, and then some that a stranger cannot see. Half of those are
@@ -306,11 +312,12 @@ func (s *site) addProfile(ctx context.Context, unseen int) (profile, error) {
 		SELECT 'blog', $1, 'A generated post', now_ms() - $2::int + n,
 			CASE WHEN n % 2 = 0 THEN 'author' END, CASE WHEN n % 2 = 1 THEN (ARRAY(TABLE made))[1 + n / 2 % 10] END, n % 2 = 1
 		FROM generate_series(1, $2::int) n`, users[0], unseen)
-	return profile{users[0], collect.Map(blogs[:pageSize], blogID)}, err
+	return profile{users[0], unseen, collect.Map(blogs[:pageSize], blogID)}, err
 }
 
 // enterProfile checks and enters a stranger's read of a profile.
-func (s *site) enterProfile(ctx context.Context, name string, p profile) (*entrant, error) {
+func (s *site) enterProfile(ctx context.Context, p profile) (*entrant, error) {
+	name := "A profile past " + number(p.unseen) + " drafts and posts in private groups"
 	request := s.request(s.readers[0], profileQuery, map[string]any{"id": userID(p.user)})
 	return s.enterChecked(ctx, name, request, listsIDs("data.user.posts.nodes", p.page))
 }
