@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	// With these, a user's groups have about as large a share of all groups' posts as their followees have of all users'.
+	// With these, a typical user is in about as large a share of the groups as they follow of the users.
 	usersForEachGroup = 50
-	groupsOfEachUser  = 4
+	groupsOfEachUser  = 2
 
 	// Even fewUnseen posts that are out of sight keep a profile from being read from its window in Redis.
 	fewUnseen = 200

@@ -49,8 +49,10 @@ func (t *trial) openSite(ctx context.Context, scale float64) (*site, error) {
 	t.sitesOpened++
 	name := fmt.Sprint("site_", t.sitesOpened)
 	drop := `DROP DATABASE IF EXISTS ` + name + ` (FORCE)`
-	// The checkpoint keeps the copy's writes out of the measurements.
-	if err := execAll(ctx, t.admin, drop, `CREATE DATABASE `+name+` TEMPLATE `+seed, `CHECKPOINT`); err != nil {
+	if err := execAll(ctx, t.admin, drop); err != nil {
+		return nil, err
+	}
+	if err := t.copyDatabase(ctx, seed, name); err != nil {
 		return nil, err
 	}
 	t.onClose(func() {
@@ -68,6 +70,20 @@ func (t *trial) openSite(ctx context.Context, scale float64) (*site, error) {
 	}
 	s.readers = firstUsers(min(int64(t.Readers), s.users/2))
 	return s, nil
+}
+
+// copyDatabase copies a database's files. From version 15, PostgreSQL would otherwise write every page to its log too.
+func (b *bench) copyDatabase(ctx context.Context, from, to string) error {
+	var version int
+	if err := b.admin.QueryRow(ctx, `SELECT current_setting('server_version_num')::int`).Scan(&version); err != nil {
+		return err
+	}
+	create := `CREATE DATABASE ` + to + ` TEMPLATE ` + from
+	if version >= 15_00_00 {
+		create += ` STRATEGY FILE_COPY`
+	}
+	// The checkpoint keeps the copy's writes out of the measurements.
+	return execAll(ctx, b.admin, create, `CHECKPOINT`)
 }
 
 // hasTable reports whether the build's schema has a table. It tells whether an older build has a feature.
