@@ -34,7 +34,7 @@ func (groupResolver) BannedUsers(_ context.Context, g *model.Group, first *int, 
 }
 
 func (groupResolver) Posts(_ context.Context, g *model.Group, kinds []social.Kind, first *int, after *string) (*generated.PostConnection, error) {
-	return postConnection(pageOf(g, social.ListQuery{Name: social.Outbox, Kinds: kindsOrAll(kinds), WithoutMuted: true}, first, after))
+	return postConnection(pageOf(g, social.ListQuery{Name: social.Outbox, Owner: social.KindGroup, Kinds: kindsOrAll(kinds), WithoutMuted: true}, first, after))
 }
 
 func groupEdit(in generated.GroupInput) group.Edit {

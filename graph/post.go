@@ -24,7 +24,7 @@ func (r queryResolver) Posts(ctx context.Context, kinds []social.Kind, first *in
 func (userResolver) Posts(
 	_ context.Context, u *model.User, kinds []social.Kind, first *int, after *string, includeReposts *bool,
 ) (*generated.PostConnection, error) {
-	query := social.ListQuery{Name: social.Outbox, Kinds: kindsOrAll(kinds), IncludeReposts: orZero(includeReposts)}
+	query := social.ListQuery{Name: social.Outbox, Owner: social.KindUser, Kinds: kindsOrAll(kinds), IncludeReposts: orZero(includeReposts)}
 	return postConnection(pageOf(u, query, first, after))
 }
 

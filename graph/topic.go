@@ -17,5 +17,5 @@ func (topicResolver) Followers(_ context.Context, t *model.Topic, first *int, af
 }
 
 func (topicResolver) Posts(_ context.Context, t *model.Topic, kinds []social.Kind, first *int, after *string) (*generated.PostConnection, error) {
-	return postConnection(pageOf(t, social.ListQuery{Name: social.Outbox, Kinds: kindsOrAll(kinds), WithoutMuted: true}, first, after))
+	return postConnection(pageOf(t, social.ListQuery{Name: social.Outbox, Owner: social.KindTopic, Kinds: kindsOrAll(kinds), WithoutMuted: true}, first, after))
 }

@@ -71,6 +71,7 @@ type List struct {
 // ListQuery says which list of an owner to read, and which of its entries.
 type ListQuery struct {
 	Name  ListName
+	Owner Kind    // of an outbox; empty if it is not known, which makes for a longer statement
 	Kinds KindSet // of the posts; other entries are not filtered
 	// WithoutMuted leaves out the posts of users whom the viewer has muted, or has a block with.
 	WithoutMuted   bool

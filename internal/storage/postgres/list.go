@@ -130,7 +130,7 @@ func listParts(v rule.Viewer, query social.ListQuery) (parts []string, err error
 	case social.CommonFollowees:
 		return commonFollowees(v), nil
 	case social.Outbox:
-		parts = collect.Map(rule.OutboxParts(query.Kinds), postsOf)
+		parts = collect.Map(rule.OutboxParts(query.Owner, query.Kinds), postsOf)
 		if query.IncludeReposts {
 			wanted := `(p.author_id = ` + v.ID + ` OR ` + rule.NotSilenced(v.ID) + `)`
 			parts = append(parts, `SELECT created_ms, id, 'repost'::kind FROM reposts WHERE user_id = owner AND `+showsPost(v, query, "post_id", wanted))

@@ -58,10 +58,17 @@ func (p Part) Entries() string {
 	return `SELECT created_ms, post_id AS id, kind FROM topic_posts WHERE ` + p.Lanes.List + ` AND lane = ` + Lane
 }
 
-// OutboxParts returns parts that between them hold the posts of some kinds of the source named owner. An id
-// is of one kind of source, so the parts for all other kinds are empty.
-func OutboxParts(kinds social.KindSet) []Part {
-	return slices.Concat(authorParts(kinds), questionParts(kinds), topicParts(kinds))
+// OutboxParts returns parts that between them hold the posts of some kinds of the source named owner. If its
+// kind is not known they are those of every kind of source, of which all but its own are empty.
+func OutboxParts(owner social.Kind, kinds social.KindSet) []Part {
+	switch {
+	case owner == social.KindUser:
+		return authorParts(kinds)
+	case owner != "" && owner != social.KindQuestion:
+		return topicParts(kinds)
+	default:
+		return slices.Concat(authorParts(kinds), questionParts(kinds), topicParts(kinds))
+	}
 }
 
 // MaySeeLaneOf is MaySeeLane for a part. For an author's own list it is cheaper, because whoever reads that
