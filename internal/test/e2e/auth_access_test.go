@@ -33,6 +33,7 @@ func accessRules() (mutations, reads []accessRule) {
 	var (
 		anyone          = [4]string{granted, granted, granted, granted}
 		anyUser         = [4]string{signIn, granted, granted, forbidden}
+		anyToken        = [4]string{signIn, granted, granted, granted}
 		service         = [4]string{signIn, forbidden, forbidden, granted}
 		ownOrAdmin      = [4]string{signIn, forbidden, granted, granted}
 		ownList         = [4]string{signIn, nothing, granted, forbidden}
@@ -72,7 +73,7 @@ func accessRules() (mutations, reads []accessRule) {
 		{"rejectFollowRequest", `(userId: "$peer")` + anyResponse, "", anyUser},
 		{"removeFollower", `(userId: "$peer")` + anyResponse, "", anyUser},
 		{"removeComment", `(id: "$comment")` + anyResponse, "", [4]string{signIn, forbidden, granted, forbidden}},
-		{"report", `(targetId: "$peer", reason: "r")` + anyResponse, "", anyUser},
+		{"report", `(targetId: "$peer", reason: "r")` + anyResponse, "", anyToken},
 		{"closeReport", `(id: "report_1")` + anyResponse, "", service},
 		{"setPostHidden", `(id: "$post", hidden: true)` + anyResponse, "", service},
 		{"setUserSuspended", `(id: "$user", suspended: true)` + anyResponse, "", service},
@@ -80,6 +81,18 @@ func accessRules() (mutations, reads []accessRule) {
 		{"dismissSuggestion", `(userId: "$peer")` + anyResponse, "", anyUser},
 		{"repost", `(postId: "$post")` + anyResponse, "", anyUser},
 		{"unrepost", `(postId: "$post")` + anyResponse, "", anyUser},
+		{"setBookmark", `(postId: "$post", on: true)` + anyResponse, "", anyUser},
+		{"setThreadMuted", `(postId: "$post", on: true)` + anyResponse, "", anyUser},
+		{"setNotificationKindMuted", `(kind: LIKE, on: true)` + anyResponse, "", anyUser},
+		{"setPinned", `(postId: "$post", on: true)` + anyResponse, "", ownOrAdmin},
+		{"createGroup", `(isPrivate: true, input: {name: "g"})` + anyResponse, "", anyToken},
+		{"editGroup", `(id: "$group", input: {name: "new"})` + anyResponse, "", ownOrAdmin},
+		{"deleteGroup", `(id: "$group")` + anyResponse, "", ownOrAdmin},
+		{"setGroupAdmin", `(groupId: "$group", userId: "$peer", on: true)` + anyResponse, "", ownOrAdmin},
+		{"setGroupBan", `(groupId: "$group", userId: "$peer", on: true)` + anyResponse, "", ownOrAdmin},
+		{"acceptFollowRequest", `(groupId: "$group", userId: "$peer")` + anyResponse, "", ownOrAdmin},
+		{"rejectFollowRequest", `(groupId: "$group", userId: "$peer")` + anyResponse, "", ownOrAdmin},
+		{"removeFollower", `(groupId: "$group", userId: "$peer")` + anyResponse, "", ownOrAdmin},
 		{"markNotificationsRead", `(ids: ["$notification"]) { notifications { id } }`, "markNotificationsRead.notifications", ownList},
 	}
 	reads = []accessRule{
@@ -89,7 +102,12 @@ func accessRules() (mutations, reads []accessRule) {
 		{"mutedUsers", ` { nodes { id } }`, "mutedUsers.nodes", ownList},
 		{"blockedUsers", ` { nodes { id } }`, "blockedUsers.nodes", ownList},
 		{"followRequests", ` { totalCount }`, "", anyUser},
+		{"followRequests", `(groupId: "$group") { totalCount }`, "", ownOrAdmin},
+		{"group", `(id: "$group") { bannedUsers { __typename } }`, "group.bannedUsers", ownerAndService},
+		{"user", `(id: "$user") { bookmarks { __typename } }`, "user.bookmarks", ownerAndService},
 		{"reports", ` { __typename }`, "", service},
+		{"hiddenPosts", ` { __typename }`, "", service},
+		{"suspendedUsers", ` { __typename }`, "", service},
 		{"lookup", `(references: [{user: "$externalId"}]) { id }`, "", service},
 		{"lookup", `(references: [{id: "$notification"}]) { id }`, "lookup.0", ownerAndService},
 		{"user", `(id: "$user") { likedPosts { __typename } }`, "user.likedPosts", [4]string{nothing, nothing, granted, granted}},
@@ -110,7 +128,10 @@ func accessWorld(t *testing.T, s *apptest.Server, name string, rule accessRule, 
 	if rule.field == "signOut" || rule.field == "changePassword" {
 		owner = signUpWith(s.Endpoint, name, "a password")
 	}
-	var post, comment, notification string
+	var post, comment, group, notification string
+	if strings.Contains(rule.text, "$group") {
+		group = owner.Group("mine", false, peer)
+	}
 	if strings.Contains(rule.text, "$comment") {
 		comment = peer.Comment(owner.Blog("mine"), "theirs")
 	}
@@ -129,7 +150,7 @@ func accessWorld(t *testing.T, s *apptest.Server, name string, rule accessRule, 
 		})
 	}
 	text := strings.NewReplacer("$user", owner.ID, "$handle", name, "$externalId", name, "$post", post, "$comment", comment,
-		"$notification", notification, "$peer", peer.ID).
+		"$notification", notification, "$peer", peer.ID, "$group", group).
 		Replace(rule.field + rule.text)
 	return [4]*apptest.Client{s.Anonymous(), s.User("stranger-" + name), owner, s.Service()}, text
 }

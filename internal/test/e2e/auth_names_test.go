@@ -93,7 +93,7 @@ func TestBlankMeansTheSameEverywhere(t *testing.T) {
 	assert.Equal(t, "BAD_USER_INPUT", ada.Do(namesEdit, withInput(apptest.Vars{"id": sticker.Get("addComment.comment.id").String(), "metadata": nil})).Code())
 
 	_, output := importText(t, s.Storage, "blogs", "author,title,content\nada,\u200b,\n")
-	assert.Contains(t, output, "a blog with no title needs content or an image")
+	assert.Contains(t, output, "a blog needs text, an image or metadata")
 	ada.Must(namesProfile, withInput(apptest.Vars{"name": "Ada"}))
 	runTransfer(t, s.Storage, "import", "users", importFile(t, "id,name\nada,\u2800\n"))
 	assert.Equal(t, []string{"Ada"}, s.Column(t, `SELECT name FROM users`))

@@ -115,6 +115,8 @@ func TestDeletingACommentAnswersAtOnceWhateverRefersToIt(t *testing.T) {
 	require.Len(t, unreadMessages(t, author), 2)
 
 	assert.Less(t, s.Buffers(t, func() { author.Act("deletePost", comment) }), 1_000)
+	report := openReports(s).Get("0.id").String()
+	assert.Less(t, s.Buffers(t, func() { s.Service().Must(`mutation($id: ID!) { closeReport(id: $id) { changed } }`, vars{"id": report}) }), 1_000)
 	requireGone := func() {
 		t.Helper()
 		require.Empty(t, unreadMessages(t, author))

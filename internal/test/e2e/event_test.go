@@ -91,10 +91,10 @@ func TestEventsTellOfEachChangeAndNothingElse(t *testing.T) {
 	twice(func() { bob.Act("unlike", blog) }, "UNLIKED User:bob>Blog:review-1")
 	twice(func() { bob.Act("follow", ada.ID) }, "FOLLOWED User:bob>User:ada", "NOTIFIED User:bob>Notification for User:ada")
 	twice(func() { ada.Act("mute", bob.ID) })
-	twice(func() { ada.Act("block", bob.ID) }, "UNFOLLOWED User:bob>User:ada")
+	twice(func() { ada.Act("block", bob.ID) }, "BLOCKED User:ada>User:bob", "UNFOLLOWED User:bob>User:ada")
 	twice(func() { requireRefused(t, bob.Do(apptest.ActQuery("like"), vars{"id": blog}), "NOT_FOUND", "") })
 	twice(func() { service.Do(apptest.ActQuery("deletePost"), vars{"id": blog}) }, "POST_DELETED >Blog:review-1 by service")
-	twice(func() { bob.Do(apptest.ActQuery("deleteAccount"), vars{"id": bob.ID}) }, "USER_DELETED User:bob>User:bob")
+	twice(func() { bob.Do(apptest.ActQuery("deleteAccount"), vars{"id": bob.ID}) }, "USER_DELETED User:bob>User:bob", "USER_ERASED >User:bob")
 }
 
 func TestEventNodesComeInOneBatchAndAsTheyAreNow(t *testing.T) {
