@@ -152,6 +152,7 @@ func (a *App) Serve(ctx context.Context, s ServeSettings, ln net.Listener, ready
 	})
 	server, err := httpapi.New(s.HTTP, httpapi.Deps{
 		Runner: runner, Ready: a.ready, Usable: a.Store.Usable(), Log: a.log,
+		ExportUser:     transfer.Downloads{Store: a.Store, Policy: services.Policy}.WriteZip,
 		AllowLocalhost: s.private,
 		App:            pages.app, Playground: pages.playground,
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/feedline/feedline/internal/api/limit"
 	"github.com/feedline/feedline/internal/api/operation"
+	"github.com/feedline/feedline/internal/social"
 )
 
 const (
@@ -36,6 +38,8 @@ type Config struct {
 // Deps is what the transports need from the rest of the program.
 type Deps struct {
 	Runner *operation.Runner
+	// ExportUser writes a zip of one user's data. It writes nothing if the caller may not have it.
+	ExportUser func(ctx context.Context, caller social.Caller, user social.Reference, w io.Writer) error
 	// Ready reports which of the two databases cannot be used.
 	Ready func(ctx context.Context) (postgresErr, redisErr error)
 	// Usable ends when the server can no longer answer, which ends its subscriptions. It may be nil.
@@ -129,6 +133,7 @@ func (s *Server) drain(ctx context.Context, server *http.Server) {
 func (s *Server) routes(serving context.Context) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/graphql", s.withCORS(func(w http.ResponseWriter, r *http.Request) { s.serveGraphQL(serving, w, r) }))
+	mux.Handle("/export/user", s.withCORS(s.serveExport))
 	mux.HandleFunc("GET /healthz", serveHealth)
 	mux.HandleFunc("GET /readyz", s.serveReady)
 

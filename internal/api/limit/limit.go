@@ -51,6 +51,7 @@ type Limits struct {
 	Rates         *Rates
 	Subscriptions *Quota
 	Websockets    *Quota
+	Exports       *Exports
 
 	// The memory budgets. A request takes room in them in this order.
 	Bodies  *Budget // for the large bodies of services
@@ -73,6 +74,7 @@ func New(settings Settings, counter *Counter) (*Limits, error) {
 		Posts:         newBudget(budgetBytes, maxWaiting),
 		Subscriptions: newQuota(settings.MaxSubscriptions, "subscriptions"),
 		Websockets:    newQuota(settings.MaxSubscriptions, "websockets"),
+		Exports:       &Exports{},
 	}, nil
 }
 

@@ -1,6 +1,7 @@
 package limit
 
 import (
+	"slices"
 	"sync"
 	"time"
 
@@ -44,4 +45,34 @@ func (q *Quota) Release(client Client) {
 	if q.open[key]--; q.open[key] == 0 {
 		delete(q.open, key)
 	}
+}
+
+// maxExports is small because each export holds a connection to the database, and a snapshot.
+const maxExports = 3
+
+// Exports limits how many exports this process sends at once. A user may have one of them, and a service all.
+type Exports struct {
+	mu      sync.Mutex
+	callers []social.ID // one for each running export; zero for a service
+}
+
+// Take counts one more export for the caller, until Release. It fails with RATE_LIMITED at a limit.
+func (e *Exports) Take(caller social.Caller) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if len(e.callers) >= maxExports || (!caller.Service && slices.Contains(e.callers, caller.UserID)) {
+		err := social.Errorf(social.CodeRateLimited, "too many exports are running; try again when one has ended")
+		err.RetryAfter = quotaRetryAfter
+		return err
+	}
+	e.callers = append(e.callers, caller.UserID)
+	return nil
+}
+
+// Release undoes a Take that succeeded.
+func (e *Exports) Release(caller social.Caller) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	i := slices.Index(e.callers, caller.UserID)
+	e.callers = slices.Delete(e.callers, i, i+1)
 }

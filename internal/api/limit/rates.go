@@ -15,6 +15,8 @@ import (
 // An operation counts once more for every costPerOperation of its cost.
 const costPerOperation = 1_000
 
+const exportsPerMinute = 3
+
 // Rates decides what counts against each of the limits per minute. Its methods fail with RATE_LIMITED.
 type Rates struct {
 	settings Settings
@@ -48,6 +50,14 @@ func (r *Rates) ChargeExtra(ctx context.Context, client Client, op *query.Operat
 		}
 	}
 	return r.Charge(ctx, client, extra)
+}
+
+// ChargeExport counts an export against a user. A service has no limit.
+func (r *Rates) ChargeExport(ctx context.Context, client Client) error {
+	if client.Caller.Service {
+		return nil
+	}
+	return r.take(ctx, "exports:"+client.key(), 1, exportsPerMinute, "exports")
 }
 
 func (r *Rates) chargePassword(ctx context.Context, client Client, root *ast.Field, variables map[string]any) error {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
-	"github.com/feedline/feedline/internal/storage/postgres/bulk"
 	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
@@ -26,8 +25,9 @@ func archiveTables(passwordHashes bool) []archiveTable {
 		field("tokens_valid_from", at).storedAs("tokens_valid_after_ms"),
 		field("is_private", flag).orElse("false"),
 		field("is_suspended", flag).orElse("false"),
-		asOfField("as_of"), asOfField("private_as_of"), asOfField("suspended_as_of"),
+		asOfField("as_of"), asOfField("private_as_of"), asOfField("suspended_as_of").ofOthers(),
 		field("muted_kinds", optional(listCell())).orElse(""),
+		field("metadata", optional(objectCell())).orElse(""),
 	}}
 	if passwordHashes {
 		users.fields = append(users.fields, field("password_hash", optional(text)))
@@ -49,29 +49,29 @@ func archiveTables(passwordHashes bool) []archiveTable {
 			field("id", id),
 			field("external_id", text),
 			field("name", plainText()),
-			field("description", optional(text)),
-			field("image_url", optional(text)),
-			field("metadata", optional(objectCell())),
+			field("description", optional(text)).ofOthers(),
+			field("image_url", optional(text)).ofOthers(),
+			field("metadata", optional(objectCell())).ofOthers(),
 			created,
-			asOfField("as_of"),
+			asOfField("as_of").ofOthers(),
 		}},
 		{name: "groups", complete: completeDetails, fields: []archiveField{
 			field("id", id),
 			field("external_id", optional(text)),
 			field("name", plainText()),
-			field("description", optional(text)),
-			field("image_url", optional(text)),
-			field("metadata", optional(objectCell())),
+			field("description", optional(text)).ofOthers(),
+			field("image_url", optional(text)).ofOthers(),
+			field("metadata", optional(objectCell())).ofOthers(),
 			field("is_private", flag),
 			field("only_admins_post", flag),
 			created,
-			asOfField("as_of"),
+			asOfField("as_of").ofOthers(),
 		}},
 		{name: "posts", complete: completePost, fields: []archiveField{
-			field("id", id),
+			field("id", id).naming(social.PostKinds()...),
 			field("kind", wordCell(social.PostKinds()...)),
 			field("author_id", id),
-			field("subject_id", optional(id)),
+			field("subject_id", optional(id)).naming(social.SubjectKinds()...),
 			field("title", plainText()),
 			field("content", plainText()),
 			field("image_urls", listCell()).orElse("[]"),
@@ -82,19 +82,19 @@ func archiveTables(passwordHashes bool) []archiveTable {
 			field("import_key", optional(text)).orElse(""),
 			// Where these are empty the database takes them from the subject, unless that has been deleted.
 			field("subject_kind", optional(wordCell(social.KindBlog, social.KindQuestion))).orElse(""),
-			field("subject_author_id", optional(id)).orElse(""),
-			field("topic_ids", optional(idsCell())).orElse(""),
+			field("subject_author_id", optional(id)).orElse("").ofOthers(),
+			field("topic_ids", optional(idsCell())).orElse("").naming(social.KindTopic),
 			asOfField("as_of"),
-			field("reply_to_id", optional(id)).orElse(""),
-			field("mention_ids", optional(idsCell())).orElse(""),
+			field("reply_to_id", optional(id)).orElse("").naming(social.KindComment),
+			field("mention_ids", optional(idsCell())).orElse("").naming(social.KindUser),
 			field("is_hidden", flag).orElse("false"),
-			asOfField("hidden_as_of"),
+			asOfField("hidden_as_of").ofOthers(),
 			// An empty audience or who_can_comment stands for everyone.
 			field("audience", optional(wordCell(social.AudienceFollowers, social.AudienceAuthor))).orElse(""),
 			asOfField("audience_as_of"),
 			field("who_can_comment", optional(wordCell(social.CommentersFollowers, social.CommentersNobody))).orElse(""),
 			field("expires_at", optional(at)).storedAs("expires_ms").orElse(""),
-			field("group_id", optional(id)).orElse(""),
+			field("group_id", optional(id)).orElse("").naming(social.KindGroup),
 			field("in_private_group", flag).orElse("false"),
 			field("pinned_at", optional(at)).storedAs("pinned_ms").orElse(""),
 			asOfField("pinned_as_of"),
@@ -104,18 +104,24 @@ func archiveTables(passwordHashes bool) []archiveTable {
 			field("as_of", at).storedAs("as_of_ms"), field("ended_at", at).storedAs("ended_ms"),
 		}},
 		{name: "undone_reposts", fields: []archiveField{
-			field("id", id), field("user_id", id), field("post_id", id), created, field("undone_at", at).storedAs("undone_ms"),
+			field("id", id), field("user_id", id), field("post_id", id).naming(social.PostKinds()...),
+			created, field("undone_at", at).storedAs("undone_ms"),
 		}},
-		{name: "former_mentions", fields: []archiveField{field("post_id", id), field("user_id", id)}},
+		{name: "former_mentions", fields: []archiveField{field("post_id", id).naming(social.PostKinds()...), field("user_id", id).naming(social.KindUser)}},
 		{name: "closed_roots", fileName: "closed_authors", fields: []archiveField{field("id", id)}},
 		{name: "reports", fields: []archiveField{
-			field("id", id), field("target_id", id), field("target_kind", wordCell(append(social.PostKinds(), social.KindUser, social.KindGroup)...)),
-			created.ofOthers(), // It would tell a reporter whether someone came before them.
+			field("id", id), field("target_id", id), field("target_kind", wordCell(reportedKinds()...)), created,
+			field("author_id", optional(id)).orElse(""),
+			field("service_reason", optional(text)).orElse(""),
+			field("service_evidence_sha256", optional(hashCell())).storedAs("service_evidence_hash").orElse(""),
+		}},
+		{name: "evidence", fields: []archiveField{
+			field("report_id", id), field("sha256", hashCell()).storedAs("hash"), field("text", plainText()), field("image_urls", listCell()),
 		}},
 		{name: "feed_marks", fields: []archiveField{
 			field("user_id", id),
 			field("entry_at", optional(at)).storedAs("entry_ms"),
-			field("entry_id", optional(id)),
+			field("entry_id", optional(id)).naming(social.PostKinds()...),
 			field("arrival", optional(numberCell())).orElse(""),
 		}},
 	}
@@ -128,9 +134,13 @@ func archiveTables(passwordHashes bool) []archiveTable {
 	return append(files, activityTables()...)
 }
 
+func reportedKinds() []social.Kind {
+	return append(social.PostKinds(), social.KindUser, social.KindTopic, social.KindGroup)
+}
+
 // pairTable returns the file of a table of pairs.
 func pairTable(table tables.Pairs) archiveTable {
-	file := archiveTable{name: table.Table, fields: []archiveField{field(table.User, idCell()), field(table.Object, idCell())}}
+	file := archiveTable{name: table.Table, fields: []archiveField{field(table.User, idCell()), field(table.Object, idCell()).naming(table.ObjectKinds...)}}
 	if table.KindColumn != "" {
 		kind := field(table.KindColumn, wordCell(table.ObjectKinds...))
 		if table.Table == tables.FollowRequests.Table { // Older exports have only requests to users.
@@ -145,7 +155,8 @@ func pairTable(table tables.Pairs) archiveTable {
 	case tables.Reposts.Table:
 		file.fields = slices.Insert(file.fields, 0, field("id", idCell()))
 	case tables.Complaints.Table:
-		file.fields, file.complete = append(file.fields, field("reason", plainText())), completeComplaint
+		evidence := field("evidence_sha256", optional(hashCell())).storedAs("evidence_hash").orElse("")
+		file.fields, file.complete = append(file.fields, field("reason", plainText()), evidence), completeComplaint
 	}
 	file.fields = append(file.fields, field("created_at", timeCell()).storedAs("created_ms"))
 	if table.HasAsOf {
@@ -157,17 +168,6 @@ func pairTable(table tables.Pairs) archiveTable {
 // asOfField returns a column that holds the time of a backend's newest change.
 func asOfField(header string) archiveField {
 	return field(header, optional(timeCell())).storedAs(header + "_ms").orElse("")
-}
-
-// userTables lists the files of one user's export.
-func userTables() (files []archiveTable) {
-	for _, table := range archiveTables(false) {
-		if bulk.HoldsUserData(table.name) {
-			table.fields = slices.DeleteFunc(slices.Clone(table.fields), func(f archiveField) bool { return f.aboutOthers })
-			files = append(files, table)
-		}
-	}
-	return files
 }
 
 // archiveTable is one file of an export.
@@ -198,6 +198,10 @@ type archiveField struct {
 	cell           cell
 	fallback       *string // nil if every export must have the column
 	aboutOthers    bool    // it is left out of one user's export
+	// names are the kinds of object whose ids the column holds, if one user's export gives their external ids too.
+	names []social.Kind
+	// externalIDOf is set in the field that gives those external ids.
+	externalIDOf []social.Kind
 }
 
 func field(header string, c cell) archiveField {
@@ -211,6 +215,11 @@ func (f archiveField) storedAs(column string) archiveField {
 
 func (f archiveField) ofOthers() archiveField {
 	f.aboutOthers = true
+	return f
+}
+
+func (f archiveField) naming(kinds ...social.Kind) archiveField {
+	f.names = kinds
 	return f
 }
 

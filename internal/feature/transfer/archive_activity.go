@@ -43,6 +43,9 @@ func activityTables() []archiveTable {
 			field("notification_id", id), field("actor_id", id), field("comment_id", optional(id)), field("acted_at", at).storedAs("acted_ms"),
 			field("accepted", flagCell()),
 		}},
+		{name: "undone_activities", fields: []archiveField{
+			field("actor_id", id), field("subject_id", id), field("kind", text), field("recipient_id", id), field("undone_at", at).storedAs("undone_ms"),
+		}},
 		{name: "arrivals", fields: []archiveField{
 			field("number", number),
 			field("source_id", id),

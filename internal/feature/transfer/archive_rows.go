@@ -33,6 +33,9 @@ func completeUser(row archiveRow) error {
 			return fmt.Errorf("muted_kinds has %.40q, which is not one of %s", kind, social.ActivityKinds())
 		}
 	}
+	if err := checkMetadata(row.text("metadata")); err != nil {
+		return err
+	}
 	return social.Profile{
 		Handle: row.text("handle"), Name: row.text("name"), AvatarURL: row.optionalText("avatar_url"), Bio: row.optionalText("bio"),
 	}.Check()

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
 	"github.com/feedline/feedline/internal/storage/postgres/bulk"
@@ -25,42 +26,22 @@ type ExportOptions struct {
 }
 
 // Export writes one snapshot of the database into dir, which must be new or empty.
-func Export(ctx context.Context, store *postgres.Store, dir string, options ExportOptions, console *Console) (Manifest, error) {
+func Export(ctx context.Context, store *postgres.Store, dir string, options ExportOptions, console *Console) (manifest Manifest, err error) {
 	defer console.EndProgress()
-	manifest := Manifest{
-		Version: archiveVersion, ExportedAt: time.Now().UTC().Format(timeLayout), Rows: map[string]int64{},
-		PasswordHashes: !options.NoPasswordHashes && options.User == "",
-	}
 	out := &exportDir{path: dir}
-	err := bulk.WithSnapshot(ctx, store, func(snapshot *bulk.Snapshot) (err error) {
-		name, tables, user := manifestName, archiveTables(manifest.PasswordHashes), social.ID(0)
-		if options.User == "" {
-			manifest.LastID, err = snapshot.LastID(ctx)
-		} else {
-			user, err = findUser(ctx, snapshot, options.User)
-			name, tables, manifest.User = userManifestName, userTables(), social.UserRef(user).String()
-		}
-		if err != nil {
-			return err
+	err = bulk.WithSnapshot(ctx, store, func(snapshot *bulk.Snapshot) (err error) {
+		e := export{snapshot: snapshot, passwordHashes: !options.NoPasswordHashes && options.User == "", writeFile: out.write, console: console}
+		if options.User != "" {
+			e.scope.ShowsUserIDs = true
+			if e.scope.User, err = findUser(ctx, snapshot, options.User); err != nil {
+				return err
+			}
 		}
 		if err := makeEmptyDir(dir); err != nil {
 			return err
 		}
-		for i, table := range tables {
-			console.Progress("Exporting", int64(i), int64(len(tables)))
-			err := out.write(table.file(), func(w *bufio.Writer) (err error) {
-				manifest.Rows[table.file()], err = writeTable(ctx, snapshot, table, user, w)
-				return err
-			})
-			if err != nil {
-				return err
-			}
-		}
-		return out.write(name, func(w *bufio.Writer) error {
-			encoder := json.NewEncoder(w)
-			encoder.SetIndent("", "  ")
-			return encoder.Encode(manifest)
-		})
+		manifest, err = e.run(ctx)
+		return err
 	})
 	if err != nil {
 		out.removeFiles()
@@ -68,11 +49,50 @@ func Export(ctx context.Context, store *postgres.Store, dir string, options Expo
 	return manifest, err
 }
 
+// export writes the files of a snapshot, into a folder or a zip.
+type export struct {
+	snapshot       *bulk.Snapshot
+	scope          bulk.Scope
+	passwordHashes bool
+	writeFile      func(name string, fill func(*bufio.Writer) error) error
+	console        *Console
+}
+
+func (e export) run(ctx context.Context) (manifest Manifest, err error) {
+	manifest = Manifest{Version: archiveVersion, ExportedAt: time.Now().UTC().Format(timeLayout), Rows: map[string]int64{}, PasswordHashes: e.passwordHashes}
+	name, tables := manifestName, archiveTables(e.passwordHashes)
+	if e.scope.User != 0 {
+		name, tables, manifest.User = userManifestName, userTables(), social.UserRef(e.scope.User).String()
+	} else if manifest.LastID, err = e.snapshot.LastID(ctx); err != nil {
+		return manifest, err
+	}
+	for i, table := range tables {
+		e.console.Progress("Exporting", int64(i), int64(len(tables)))
+		err := e.writeFile(table.file(), func(w *bufio.Writer) (err error) {
+			manifest.Rows[table.file()], err = e.writeTable(ctx, table, w)
+			return err
+		})
+		if err != nil {
+			return manifest, err
+		}
+	}
+	return manifest, e.writeFile(name, func(w *bufio.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(manifest)
+	})
+}
+
+// findUser takes text as Feedline's id, or else as an external id.
 func findUser(ctx context.Context, snapshot *bulk.Snapshot, text string) (social.ID, error) {
 	if err := social.CheckText("--user", text, social.MaxExternalID); err != nil {
 		return 0, err
 	}
-	id, err := snapshot.FindUser(ctx, text)
+	ref := social.ParseRef(text)
+	if ref.Kind != social.KindUser {
+		ref = social.Ref{}
+	}
+	id, err := snapshot.FindUser(ctx, ref.ID, text)
 	if id == 0 && err == nil {
 		err = fmt.Errorf("no user has the id or external id %q; Feedline's ids look like user_42", text)
 	}
@@ -96,13 +116,14 @@ func makeEmptyDir(dir string) error {
 	return nil
 }
 
-func writeTable(ctx context.Context, snapshot *bulk.Snapshot, table archiveTable, user social.ID, w *bufio.Writer) (rows int64, err error) {
+func (e export) writeTable(ctx context.Context, table archiveTable, w *bufio.Writer) (rows int64, err error) {
 	// Without the byte-order mark, Excel reads UTF-8 as another encoding.
 	if _, err := w.WriteString("\ufeff" + strings.Join(table.headers(), ",") + "\n"); err != nil {
 		return 0, err
 	}
 	fields := make([]string, len(table.fields))
-	err = snapshot.EachRow(ctx, table.name, table.columns(), user, func(values []any) error {
+	columns := collect.Map(table.fields, func(f archiveField) bulk.Column { return bulk.Column{Name: f.column, ExternalIDOf: f.externalIDOf} })
+	err = e.snapshot.EachRow(ctx, e.scope, table.name, columns, func(values []any) error {
 		for i, value := range values {
 			fields[i] = table.fields[i].cell.write(value)
 		}

@@ -59,6 +59,11 @@ func awkwardCommunity(t *testing.T) *database {
 		INSERT INTO group_bans VALUES (2, 1013, 1, 2); INSERT INTO removed_members VALUES (3, 1013, 1); INSERT INTO muted_threads VALUES (1000, 1001, 1, 2);
 		INSERT INTO reports VALUES (1015, 1013, 'group', 7, 0); INSERT INTO deleted_keys VALUES ('group', sha256('gone')), ('user', sha256('left out'));
 		INSERT INTO notifications (id, recipient_id, kind, subject_id, subject_kind) VALUES (1016, 1000, 'follow_accepted', 1013, 'group');
+		UPDATE reports SET author_id = (SELECT author_id FROM posts WHERE id = target_id);
+		INSERT INTO reports VALUES (1017, 1005, 'topic', 7, 0, NULL, '', sha256('shop')), (1018, 998, 'blog', 7, 0, 3, '=gone', sha256('gone'));
+		INSERT INTO evidence VALUES (1017, sha256('shop'), '', '{}'), (1018, sha256('gone'), E'=a\r\nb', '{https://example.com/a}'), (1009, sha256('x'), 'x', '{}');
+		UPDATE complaints SET evidence_hash = sha256('x') WHERE report_id = 1009; INSERT INTO undone_activities VALUES (2, 1001, 'like', 1000, 5);
+		UPDATE users SET metadata = '{"z": 1, "verified": true}' WHERE id = 1000;
 		UPDATE event_log SET expired_number = 7, queued_number = 8;
 		INSERT INTO river_job (kind, queue, args, max_attempts) VALUES ('webhook', 'webhook', '{"id": "1", "body": "{}"}', 9)`)
 	return d
@@ -88,7 +93,7 @@ func TestEveryRowComesBackUnchanged(t *testing.T) {
 	assert.Empty(t, to.texts(`SELECT id FROM users`))
 	to.exec(`ALTER TABLE unnumbered_events ALTER position RESTART`) // The dry run has used a position.
 	require.NoError(t, to.restore(dir, false))
-	for _, table := range append(slices.Collect(maps.Keys(transfer.ExportedColumns())), "topic_posts", "post_tiers") {
+	for _, table := range append(slices.Collect(maps.Keys(transfer.ExportedColumns())), "topic_posts", "post_tiers", "post_counts") {
 		query := `SELECT t::text FROM ` + table + ` t ORDER BY 1`
 		if table == "river_job" { // Its other columns say how far the job had come.
 			query = `SELECT (kind, queue, args, max_attempts, state) FROM river_job`
@@ -133,6 +138,7 @@ func TestAnExportLeavesOutAnAccountThatIsBeingCleared(t *testing.T) {
 	const posts = `SELECT id FROM posts WHERE author_id <> 2 ORDER BY id`
 	assert.Equal(t, from.texts(posts), to.texts(`SELECT id FROM posts ORDER BY id`))
 	assert.Empty(t, to.texts(`SELECT id FROM users WHERE id = 2`))
+	assert.Equal(t, []string{"1008", "1015", "1017", "1018"}, to.texts(`SELECT id FROM reports ORDER BY id`), "only the report on their post goes")
 	assert.Equal(t, []string{"{1006}"}, to.texts(`SELECT topic_ids FROM posts WHERE id = 1001`), "a deleted topic is left out too")
 	assert.EqualValues(t, 1, to.load(transfer.Blogs, "id,author,content\ncleared,other,x\n").Deleted)
 	to.requireExactCounts()
@@ -172,6 +178,7 @@ func TestAnExportWithFewerColumnsAndFilesGetsDefaults(t *testing.T) {
 	dir := from.export(false)
 	rewriteColumns(t, filepath.Join(dir, "users.csv"), "tokens_valid_from", "handle", "created_at", "external_id", "id")
 	rewriteColumns(t, filepath.Join(dir, "posts.csv"), "content", "title", "created_at", "subject_id", "author_id", "kind", "id")
+	rewriteColumns(t, filepath.Join(dir, "reports.csv"), "id", "target_id", "target_kind", "created_at")
 	require.NoError(t, os.Remove(filepath.Join(dir, "mutes.csv")))
 	manifest, err := transfer.ReadManifest(dir)
 	require.NoError(t, err)
@@ -183,11 +190,12 @@ func TestAnExportWithFewerColumnsAndFilesGetsDefaults(t *testing.T) {
 
 	delete(manifest.Rows, "mutes.csv")
 	require.NoError(t, restore())
-	assert.Contains(t, notes.String(), "users.csv has no name, avatar_url, bio, is_private, is_suspended, as_of, private_as_of, suspended_as_of, muted_kinds; using the default")
+	assert.Contains(t, notes.String(), "users.csv has no name, avatar_url, bio, is_private, is_suspended, as_of, private_as_of, suspended_as_of, muted_kinds, metadata; using the default")
 	for _, query := range []string{
 		`SELECT (id, external_id, handle, handle_key, created_ms, tokens_valid_after_ms, follower_count) FROM users ORDER BY id`,
 		`SELECT (id, kind, author_id, subject_id, title, created_ms, like_count) FROM posts ORDER BY id`,
 		`SELECT (subject_kind, subject_author_id) FROM posts WHERE id <> 1004 ORDER BY id`, // its subject is gone
+		`SELECT (id, author_id) FROM reports WHERE id <> 1018 ORDER BY id`,                 // its target is gone
 	} {
 		assert.Equal(t, from.texts(query), to.texts(query))
 	}

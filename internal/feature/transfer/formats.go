@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/feedline/feedline/internal/feature/transfer/tabular"
@@ -32,6 +33,7 @@ func userFormat() tabular.Format {
 		{Name: "avatar_url", Aliases: "avatar profile_image_url photo_url picture"},
 		{Name: "bio", Text: true, Aliases: "biography about about_me description"},
 		{Name: "private", AnyJSON: true, Aliases: "is_private protected is_protected"},
+		metadataColumn(),
 		createdColumn(""),
 	}}
 }
@@ -99,7 +101,8 @@ func postFormat(kind social.Kind) tabular.Format {
 			{Name: expiresAt, Aliases: "expire_time"},
 		}
 	}
-	if kind == social.KindBlog {
+	if kind != social.KindQuestion {
+		columns[slices.Index(columns, content)].MayBeAbsent = true // An image or metadata will do.
 		columns = append(columns, tabular.Column{Name: "image_urls", AnyJSON: true, Aliases: "images image_url photo_urls photos"})
 	}
 	edited := tabular.Column{Name: editedAt, Aliases: "edit_time edited_time edited_on last_edited_at"}

@@ -90,3 +90,17 @@ func TestAnImportOnlyNarrowsAPost(t *testing.T) {
 		FROM posts p LEFT JOIN groups g ON g.id = group_id ORDER BY p.id`))
 	assert.Contains(t, d.refuse(transfer.Options{Kind: transfer.Comments}, "author,subject,content,audience\na,3,x,followers\n"), "may change what a row means")
 }
+
+func TestMembersDoesNotReappointADismissedAdmin(t *testing.T) {
+	t.Parallel()
+	d := newDatabase(t)
+	d.load(transfer.Groups, "id,private\nclub,no\n")
+	const members = "user,group,role,created_at\ndated,club,admin,2020-01-01\nundated,club,admin,\nstays,club,admin,\n"
+	d.load(transfer.Members, members)
+	d.exec(`
+		WITH dismissed AS (UPDATE users SET admin_group_count = 0 WHERE external_id <> 'stays' RETURNING id),
+		ended AS (DELETE FROM group_admins WHERE user_id IN (TABLE dismissed) RETURNING user_id, group_id)
+		INSERT INTO ended_pairs (user_id, object_id, pair_table, as_of_ms) SELECT user_id, group_id, 'group_admins', now_ms() FROM ended`)
+	assert.NotContains(t, d.loadAsPromised(transfer.Options{Kind: transfer.Members}, members), "appointed")
+	assert.Equal(t, []string{"stays"}, d.texts(`SELECT external_id FROM group_admins JOIN users ON id = user_id`))
+}

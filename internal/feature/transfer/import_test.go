@@ -153,7 +153,7 @@ func TestPostsWithOrWithoutIDsAreAddedOnce(t *testing.T) {
 	require.ErrorContains(t, err, "3 bad rows")
 	assert.Contains(t, notes, `line 2, column id: the id "7" belongs to another blog`)
 	assert.Contains(t, notes, "line 4, column id")
-	assert.Contains(t, notes, "line 5, column content: a blog with no title needs content or an image")
+	assert.Contains(t, notes, "line 5, column content: a blog needs text, an image or metadata")
 	_, notes, err = d.try(transfer.Options{Kind: transfer.Questions}, "id,author,title,content\n9,a, ,Text\n")
 	require.Error(t, err)
 	assert.Contains(t, notes, "line 2, column title: title must not be blank")

@@ -158,3 +158,29 @@ func TestRowsThatNameSomethingDeletedAreSkipped(t *testing.T) {
 		d.loadAsPromised(transfer.Options{Kind: transfer.Blogs, RestoreDeleted: true}, blogs+"more,a,x,closed\n"))
 	assert.EqualValues(t, 2, d.load(transfer.Likes, "user,blog_id\nleaver,gone\nleaver,left\n").Added, "what was brought back is no longer deleted")
 }
+
+func TestUsersTakeMetadata(t *testing.T) {
+	t.Parallel()
+	d, users := newDatabase(t), transfer.Options{Kind: transfer.Users, Metadata: []string{"level:number"}}
+	d.load(transfer.Users, `{"id": "a", "metadata": {"verified": true}}`+"\n"+`{"id": "b"}`)
+	const file = "id,level\na,\nb,3\n"
+	assert.Contains(t, d.loadAsPromised(users, file), "updated 1 user")
+	assert.NotContains(t, d.loadAsPromised(users, file), "updated")
+	assert.Equal(t, []string{`{"verified":true}`, `{"level":3}`}, d.texts(`SELECT metadata FROM users ORDER BY id`))
+	assert.Contains(t, d.refuse(transfer.Options{Kind: transfer.Users}, "id,metadata\nc,[1]\n"), "metadata must be a JSON object")
+}
+
+func TestAnImageOrMetadataWillDoForText(t *testing.T) {
+	t.Parallel()
+	d := newDatabase(t)
+	d.loadAsPromised(transfer.Options{Kind: transfer.Blogs, Metadata: []string{"km:number"}}, "id,author,km\nrun,a,5\n")
+	d.load(transfer.Comments, "author,subject,image_urls\nb,run,https://example.com/a.png\n")
+	d.load(transfer.Comments, `{"author": "b", "subject": "run", "content": "x"}`+"\n"+`{"author": "c", "subject": "run", "metadata": {"stars": 4}}`)
+	const unclear = "id,author,photos,caption\nsky,a,https://example.com/b.png,Blue\n"
+	_, _, err := d.try(transfer.Options{Kind: transfer.Blogs}, unclear)
+	assert.ErrorContains(t, err, "--columns content=NAME", "the text may be in a column of another name")
+	d.loadAsPromised(transfer.Options{Kind: transfer.Blogs, Columns: map[string]string{"content": ""}}, unclear)
+	assert.Equal(t, []string{`|{}|{"km":5}`, `|{https://example.com/a.png}`, `x|{}`, `|{}|{"stars":4}`, `|{https://example.com/b.png}`},
+		d.texts(`SELECT concat_ws('|', content, image_urls, metadata) FROM posts ORDER BY id`))
+	assert.Equal(t, []string{"2"}, d.texts(`SELECT posts FROM post_counts`))
+}

@@ -26,6 +26,9 @@ func readMetadata(text string) (string, error) {
 	return compact.String(), nil
 }
 
+// checkMetadata applies the API's limit, which is the same for the metadata of every kind of object.
+func checkMetadata(metadata string) error { return social.Details{Metadata: metadata}.Check() }
+
 // addToMetadata returns a row's metadata with a key for each of the columns that --metadata names.
 // An empty value adds no key.
 func addToMetadata(metadata string, columns []string, fields []tabular.Field) (string, error) {

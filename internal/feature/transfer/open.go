@@ -39,6 +39,9 @@ func (o Options) open(r io.Reader, format tabular.Format) (*tabular.Reader, erro
 		return nil, fmt.Errorf("a group is never taken to be public, so the file must say which are private; add a column private with true or false, "+
 			"name it with --columns private=NAME, or give a condition such as --private-if %s", tabular.ShellWord("visibility!=public"))
 	}
+	if missing, ok := errors.AsType[*tabular.MissingError](err); ok && format.Columns[format.Index(missing.Columns[0])].MayBeAbsent {
+		return nil, fmt.Errorf("%w; or, if the file has none, leave NAME empty", err)
+	}
 	if err == nil && replacedBy != "" && reader.Source(first.Name) != "" {
 		return nil, fmt.Errorf("the file's column %s is already the %s; leave out %s, or leave out that column with --columns %[2]s=",
 			tabular.Printable(reader.Source(first.Name)), first.Name, replacedBy)

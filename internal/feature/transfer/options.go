@@ -22,7 +22,7 @@ type Options struct {
 	Undirected     bool              `help:"Take each row of follows as a follow each way."`
 	Where          []Condition       `sep:"none" placeholder:"COLUMN=VALUE,..." help:"Import only the rows in which one of the file's columns has one of these values, or with != none of them. It may be repeated."`
 	PrivateIf      []Condition       `sep:"none" placeholder:"COLUMN=VALUE,..." help:"Make the users or groups private whose rows meet this condition, which is written as for --where."`
-	Metadata       []string          `placeholder:"COLUMN" help:"Put these columns of the file into the metadata of posts, topics or groups. COLUMN:number stores a number and not text."`
+	Metadata       []string          `placeholder:"COLUMN" help:"Put these columns of the file into the metadata of users, posts, topics or groups. COLUMN:number stores a number and not text."`
 	Ignore         []string          `placeholder:"COLUMN" help:"Drop these columns of the file, even if they seem to change what a row means."`
 	User           string            `aliases:"follower" placeholder:"ID" help:"The external id of the user whose follows, memberships, likes, reposts, bookmarks, mutes or blocks the file lists, if no column says so."`
 	NumberFrom     *int64            `placeholder:"N" help:"Give the rows the ids N, N+1 and so on, if the file has no id column."`
@@ -56,7 +56,7 @@ func (o Options) check(kind kindOfFile) error {
 		{"--target-kind", o.TargetKind != "", len(kind.targets) > 1, "follows, likes, reposts and bookmarks"},
 		{"--number-from", o.NumberFrom != nil, !pairs, "users, topics, groups and posts"},
 		{"--private-if", len(o.PrivateIf) > 0, o.Kind.canBePrivate(), "users and groups"},
-		{"--metadata", len(o.Metadata) > 0, kind.format.Index("metadata") >= 0, "topics, groups and posts"},
+		{"--metadata", len(o.Metadata) > 0, kind.format.Index("metadata") >= 0, "users, topics, groups and posts"},
 	} {
 		if flag.given && !flag.fits {
 			return fmt.Errorf("%s is only for %s", flag.name, flag.onlyFor)

@@ -27,6 +27,8 @@ func (i *Import) userRow(row datedRow) (bulk.ImportRow, error) {
 		AvatarURL: withoutNull(i.value(row, "avatar_url")), Bio: i.value(row, "bio"), CreatedAt: row.createdAt,
 	}
 	errs := []error{readID("id", i.value(row, "id"), &u.ExternalID), readFlag("private", i.value(row, "private"), &u.IsPrivate)}
+	metadata, err := readMetadata(i.value(row, "metadata"))
+	u.Metadata, errs = metadata, append(errs, err, checkMetadata(metadata))
 	if u.Handle != "" {
 		errs = append(errs, social.CheckStoredHandle(u.Handle))
 	}

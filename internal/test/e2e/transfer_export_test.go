@@ -105,3 +105,19 @@ func TestTheDemoUserHasPlentyToSee(t *testing.T) {
 	assert.True(t, visitor.Must(`{ group(externalId: "demo:recipes") { viewerHasRequestedFollow } }`).Get("group.viewerHasRequestedFollow").Bool())
 	runTransfer(t, s.Storage, "check")
 }
+
+func TestARestoreFinishesAnErasure(t *testing.T) {
+	t.Parallel()
+	from, to := apptest.Start(t, "--no-workers"), apptest.Start(t, "--no-workers")
+	leaver := from.User("leaver")
+	from.User("stays").Comment(leaver.Blog("Soon gone"), "It stays")
+	from.Service().Act("deleteAccount", leaver.ID)
+	dir := filepath.Join(t.TempDir(), "export")
+	runTransfer(t, from.Storage, "export", dir)
+	runTransfer(t, to.Storage, "import", "all", dir)
+	to.Work()
+	events := to.Service().Must(`{ events(first: 100) { nodes { kind subject { externalId } } } }`)
+	assert.Equal(t, []string{"leaver"}, apptest.Strings(events.Get(`events.nodes.#(kind=="USER_ERASED")#.subject.externalId`)))
+	assert.Zero(t, to.Count(t, "deleted_users"))
+	runTransfer(t, to.Storage, "check")
+}

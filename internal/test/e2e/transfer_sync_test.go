@@ -230,8 +230,8 @@ func TestExportOfOneUserHoldsTheirsAlone(t *testing.T) {
 			require.NoError(t, err)
 			all.Write(text)
 		}
-		assert.Regexp(t, `(?s)Her reason.*Her club.*"like".*Her comment.*Her blog.*id,target_id,target_kind\n\d+,\d+,user\n\x{feff}.*her shop.*"ada"`, all.String())
-		assert.NotRegexp(t, `Not hers|secret-id|password_hash|deleted_|group_bans|removed_members`, all.String())
+		assert.Regexp(t, `(?s)"pest",user,"Her reason.*Her club.*"like".*Her comment.*Her blog.*her shop.*"ada"`, all.String())
+		assert.NotRegexp(t, `Not hers|secret-id|password_hash|deleted_|group_bans|removed_members|report_id|evidence`, all.String())
 
 		for want, args := range map[string][]string{
 			"holds one user's data": {"import", "all", dir},

@@ -20,6 +20,9 @@ type Column struct {
 	Word     bool // any single word is a valid value, as for a handle
 	Alone    bool // it is what a file with only one column holds
 	Key      bool // it identifies the row, so it is read also from a field that --columns makes a Text column
+	// MayBeAbsent lets a row of JSON lack a required column. A whole file may lack it if it has no unused field
+	// that could be the column under another name, or if --columns leaves it out.
+	MayBeAbsent bool
 }
 
 // names returns the column's name and aliases as NameKey writes them.
@@ -49,8 +52,9 @@ const unmapped = -1
 
 // mapping says which field of a row holds each column of the format.
 type mapping struct {
-	fields []int
-	byName int // how many columns were found by a name in the header
+	fields  []int
+	byName  int  // how many columns were found by a name in the header
+	allUsed bool // every field of the header holds a column, or is wanted by a flag
 }
 
 // mapColumns finds the format's columns in a header: first as --columns says, then by their names.
@@ -85,6 +89,11 @@ func (f Format) mapColumns(header []string) mapping {
 	if alone := slices.IndexFunc(f.Columns, func(c Column) bool { return c.Alone }); alone >= 0 && len(header) == 1 && !slices.Contains(m.fields, 0) {
 		m.fields[alone] = 0
 	}
+	m.allUsed = true
+	for i, key := range keys {
+		isWanted := slices.ContainsFunc(f.Wanted, func(name string) bool { return NameKey(name) == key })
+		m.allUsed = m.allUsed && (isWanted || slices.Contains(m.fields, i))
+	}
 	return m
 }
 
@@ -92,7 +101,9 @@ func (f Format) mapColumns(header []string) mapping {
 func (f Format) missing(m mapping) []Column {
 	var missing []Column
 	for c, column := range f.Columns {
-		if m.fields[c] == unmapped && (column.Required || f.Chosen[column.Name] != "") {
+		chosen, isChosen := f.Chosen[column.Name]
+		excused := column.MayBeAbsent && (m.allUsed || isChosen)
+		if m.fields[c] == unmapped && (chosen != "" || (column.Required && !excused)) {
 			missing = append(missing, column)
 		}
 	}

@@ -118,7 +118,7 @@ func (j *jsonLines) readRow() (int, error) {
 		}
 	}
 	for c, column := range j.format.Columns {
-		if column.Required && !present[c] {
+		if column.Required && !column.MayBeAbsent && !present[c] {
 			return l.number, &RowError{l.number, j.Label(column.Name), "it is missing"}
 		}
 	}

@@ -21,6 +21,8 @@ type exportedRows struct {
 	where, order string
 	// own chooses the rows that are the data of the user %[1]d. It is empty for a table that has none.
 	own string
+	// ownFrom takes the place of from in the export of one user.
+	ownFrom string
 }
 
 // snapshotTimeSQL is the time at which the export began, in milliseconds.
@@ -44,12 +46,18 @@ func adminsWithHeirsSQL() string {
 			ORDER BY f.created_ms, f.follower_id LIMIT 1) heir)`, social.MaxAdminGroups)
 }
 
+// erasedUserSQL is the id of the user whom a row of river_job erases. It is null for any other job.
+const erasedUserSQL = `CASE WHEN kind = '` + postgres.ClearJob + `' AND args->>'kind' = 'user' THEN (args->>'id')::bigint END`
+
 func exportedTables() map[string]exportedRows {
 	live := func(user string) string { return user + ` NOT IN (SELECT id FROM deleted_users)` }
 	livePost := func(post string) string {
 		return `NOT EXISTS (SELECT FROM posts p WHERE p.id = ` + post + ` AND ` + leftOutPostSQL("p") + `)
 			AND NOT EXISTS (SELECT FROM uncleared WHERE uncleared.id = ` + post + `)`
 	}
+	isUser := func(user string) string { return `EXISTS (SELECT FROM users WHERE id = ` + user + ` AND NOT deleted)` }
+	// A report outlives its target, but not the account that wrote the target.
+	liveReport := `(author_id IS NULL OR ` + isUser("author_id") + `)`
 	liveNotification := live("recipient_id") + ` AND ` + livePost("t.subject_id")
 	exported := map[string]exportedRows{
 		"users":              {where: `NOT deleted`, order: `id`, own: `id = %[1]d`},
@@ -69,28 +77,29 @@ func exportedTables() map[string]exportedRows {
 		"posts":          {where: `NOT ` + leftOutPostSQL("t"), order: `id`, own: `author_id = %[1]d`},
 		"undone_reposts": {where: live("user_id") + ` AND ` + livePost("post_id"), order: `id`, own: `user_id = %[1]d`},
 		"former_mentions": {
-			where: livePost("post_id") + ` AND EXISTS (SELECT FROM users WHERE id = user_id AND NOT deleted)`,
+			where: livePost("post_id") + ` AND ` + isUser("user_id"),
 			order: `post_id, user_id`, own: `post_id IN (SELECT id FROM posts WHERE author_id = %[1]d)`,
 		},
 		"closed_roots": {order: `id`, from: `(
 			SELECT id FROM closed_roots
 			UNION SELECT id FROM posts p WHERE ` + leftOutPostSQL("p") + ` AND ` + rule.ClosesItsComments("p") + `)`},
-		"reports": {
-			where: live("target_id") + ` AND ` + livePost("target_id"),
-			order: `id`, own: `id IN (SELECT report_id FROM complaints WHERE reporter_id = %[1]d)`,
-		},
+		"reports":    {where: liveReport, order: `id`},
+		"evidence":   {where: hasRowSQL("reports", liveReport, "t.report_id"), order: `report_id, hash`},
 		"feed_marks": {where: live("user_id"), order: `user_id`, own: `user_id = %[1]d`},
 
 		"sessions":      {where: live("user_id"), order: `id`},
 		"notifications": {where: liveNotification, order: `id`},
-		"notification_acts": {order: `notification_id, acted_ms, actor_id`, where: `EXISTS (SELECT FROM users WHERE id = actor_id AND NOT deleted)
+		"notification_acts": {order: `notification_id, acted_ms, actor_id`, where: isUser("actor_id") + `
 			AND ` + hasRowSQL("notifications", liveNotification, "t.notification_id") + ` AND ` + livePost("comment_id")},
+		"undone_activities": {where: isUser("actor_id") + ` AND ` + isUser("recipient_id"), order: `actor_id, subject_id, kind, recipient_id`},
 		"arrivals":          {where: live("source_id") + ` AND ` + livePost("entry_id"), order: `number, source_id`},
 		"event_log":         {order: `one_row`},
 		"events":            {order: `number`},
 		"unnumbered_events": {order: `position`},
-		// Deliveries are left out, because a restored database builds every inbox anew.
-		"river_job": {where: `finalized_at IS NULL AND kind <> '` + postgres.DeliverJob + `'`, order: `id`},
+		// Deliveries are left out, because a restored database builds every inbox anew. So is an erasure
+		// that has recorded its end, which a restore would begin again.
+		"river_job": {order: `id`, where: `finalized_at IS NULL AND kind <> '` + postgres.DeliverJob + `'
+			AND (` + erasedUserSQL + ` IS NULL OR ` + erasedUserSQL + ` IN (SELECT id FROM deleted_users))`},
 	}
 	// A pair is exported if both of its ends are.
 	for _, pairs := range tables.AllPairs {
@@ -105,7 +114,11 @@ func exportedTables() map[string]exportedRows {
 		}
 		switch pairs.Table {
 		case tables.Admins.Table:
-			rows.from = adminsWithHeirsSQL()
+			rows.from, rows.ownFrom = adminsWithHeirsSQL(), pairs.Table
+		case tables.Complaints.Table:
+			rows.ownFrom = `(SELECT c.*, target_id, target_kind FROM complaints c JOIN reports r ON r.id = report_id)`
+			// The order of the reports' ids would tell which of them others had opened before.
+			rows.order = `reporter_id, created_ms, report_id`
 		case tables.Bans.Table, tables.RemovedMembers.Table: // These are what a group's admins did, and not the user.
 			rows.own = ""
 		}
@@ -122,17 +135,19 @@ func hasRowSQL(table, where, id string) string {
 // HoldsUserData reports whether a table has rows that belong in the export of one user.
 func HoldsUserData(table string) bool { return exportedTables()[table].own != "" }
 
-func exportSQL(table string, columns []string, user social.ID) string {
+func exportSQL(scope Scope, table string, columns []Column) string {
 	selected := make([]string, len(columns))
 	for i, column := range columns {
-		selected[i] = exportedValueSQL(column)
+		if selected[i] = exportedValueSQL(column.Name); column.ExternalIDOf != nil {
+			selected[i] = scope.externalValueSQL(column)
+		}
 	}
 	rows := exportedTables()[table]
-	where := cmp.Or(rows.where, `true`)
-	if user != 0 {
-		where += ` AND ` + fmt.Sprintf(rows.own, user)
+	from, where := cmp.Or(rows.from, pgx.Identifier{table}.Sanitize()), cmp.Or(rows.where, `true`)
+	if scope.User != 0 {
+		from, where = cmp.Or(rows.ownFrom, from), where+` AND `+fmt.Sprintf(rows.own, scope.User)
 	}
-	return `SELECT ` + strings.Join(selected, ", ") + ` FROM ` + cmp.Or(rows.from, pgx.Identifier{table}.Sanitize()) + ` t WHERE ` + where + ` ORDER BY ` + rows.order
+	return `SELECT ` + strings.Join(selected, ", ") + ` FROM ` + from + ` t WHERE ` + where + ` ORDER BY ` + rows.order
 }
 
 func exportedValueSQL(column string) string {

@@ -94,8 +94,8 @@ func references() []reference {
 		{"former_mentions", "post_id", "true", posts},
 		{"former_mentions", "user_id", "true", users},
 		{"reports", "target_id", "target_kind = 'user'", users},
-		{"reports", "target_id", "target_kind = 'group'", groups},
-		{"reports", "target_id", "target_kind NOT IN ('user', 'group')", posts},
+		{"reports", "author_id", "author_id IS NOT NULL", users}, // Any other target may have been deleted.
+		{"evidence", "report_id", "true", `SELECT id FROM reports`},
 		{"former_blocks", "user_id", "true", users},
 		{"undone_reposts", "user_id", "true", users},
 		{"undone_reposts", "post_id", "true", posts},
@@ -103,6 +103,8 @@ func references() []reference {
 		{"sessions", "user_id", "true", users},
 		{"notifications", "recipient_id", "true", users},
 		{"notification_acts", "actor_id", "true", users},
+		{"undone_activities", "actor_id", "true", users},
+		{"undone_activities", "recipient_id", "true", users},
 	}
 	for _, pairs := range tables.AllPairs {
 		all = append(all, reference{pairs.Table, pairs.User, "true", users})
@@ -141,16 +143,30 @@ func (r *Restore) Check(ctx context.Context) error {
 	return nil
 }
 
-// Commit works out the counters, and makes new ids come after lastID and after every id mentioned.
+const (
+	// fillReportAuthorsSQL is for exports before version 3, whose reports do not say who wrote their targets.
+	fillReportAuthorsSQL = `
+		UPDATE reports SET author_id = CASE WHEN target_kind = 'user' THEN target_id ELSE (SELECT author_id FROM posts WHERE id = target_id) END
+		WHERE author_id IS NULL`
+	// resumeErasuresSQL gives each user whose erasure was under way a blank row. The restored job deletes it, and records USER_ERASED.
+	resumeErasuresSQL = `
+		INSERT INTO users (id, handle, name, deleted)
+		SELECT ` + erasedUserSQL + `, '', '', true FROM river_job WHERE finalized_at IS NULL AND ` + erasedUserSQL + ` IS NOT NULL
+		ON CONFLICT DO NOTHING`
+)
+
+// Commit works out what an export does not hold, such as the counters. It makes new ids come after lastID
+// and after every id mentioned.
 func (r *Restore) Commit(ctx context.Context, lastID social.ID) error {
-	for _, statement := range tables.CountAllSQL() {
+	for _, statement := range append(tables.CountAllSQL(), fillReportAuthorsSQL, resumeErasuresSQL) {
 		if _, err := r.tx.Exec(ctx, statement); err != nil {
 			return db.Translate(err)
 		}
 	}
 	_, err := r.tx.Exec(ctx, `
 		SELECT setval('ids', greatest($1::bigint, (SELECT last_value FROM ids), (SELECT max(id) FROM users), (SELECT max(id) FROM topics), (SELECT max(id) FROM former_accounts),
-			(SELECT max(id) FROM groups), (SELECT max(id) FROM closed_roots), (SELECT max(id) FROM reports), (SELECT max(id) FROM reposts), (SELECT max(id) FROM undone_reposts),
+			(SELECT max(id) FROM groups), (SELECT max(id) FROM closed_roots), (SELECT max(greatest(id, target_id)) FROM reports),
+			(SELECT max(id) FROM reposts), (SELECT max(id) FROM undone_reposts),
 			(SELECT max(greatest(id, subject_id)) FROM posts), (SELECT max(id) FROM notifications), (SELECT max(id) FROM sessions)))`, int64(lastID))
 	if err != nil {
 		return db.Translate(err)

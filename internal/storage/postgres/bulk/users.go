@@ -15,6 +15,7 @@ type ImportedUser struct {
 	Line                         int
 	ExternalID                   string
 	Handle, Name, AvatarURL, Bio string
+	Metadata                     string
 	IsPrivate                    *bool
 	CreatedAt                    *social.Millis
 }
@@ -22,24 +23,25 @@ type ImportedUser struct {
 func (u ImportedUser) staged() []any {
 	return []any{
 		u.Line, u.ExternalID, zeronull.Text(u.Handle), zeronull.Text(social.HandleKey(u.Handle)),
-		zeronull.Text(u.Name), zeronull.Text(u.AvatarURL), zeronull.Text(u.Bio), u.IsPrivate, (*int64)(u.CreatedAt),
+		zeronull.Text(u.Name), zeronull.Text(u.AvatarURL), zeronull.Text(u.Bio), u.IsPrivate, (*int64)(u.CreatedAt), zeronull.Text(u.Metadata),
 	}
 }
 
 // Users is the kind of import whose rows are an ImportedUser.
 func Users() ImportKind {
-	merged := filledInSQL("handle", "handle_key", "name", "avatar_url", "bio") +
+	plain := filledInSQL("handle", "handle_key", "name", "avatar_url", "bio") +
 		`, u.is_private OR (u.private_as_of_ms IS NULL AND coalesce(p.is_private, false)), coalesce(p.created_ms, u.created_ms)`
 	return userImport{records{
 		kind: social.KindUser, table: "users", isLive: `NOT u.deleted`,
-		columns: `handle, handle_key, name, avatar_url, bio, is_private, created_ms`,
-		merged:  merged,
-		differs: `(` + merged + `) IS DISTINCT FROM (u.handle, u.handle_key, u.name, u.avatar_url, u.bio, u.is_private, u.created_ms)`,
+		columns: `handle, handle_key, name, avatar_url, bio, is_private, created_ms, metadata`,
+		merged:  plain + `, ` + mergedMetadataSQL + `::json`,
+		differs: `(` + plain + `, ` + mergedMetadataSQL + `)
+			IS DISTINCT FROM (u.handle, u.handle_key, u.name, u.avatar_url, u.bio, u.is_private, u.created_ms, u.metadata::text)`,
 		insert: `
 			WITH p AS (SELECT *, ` + generatedHandleSQL + ` AS generated FROM ` + inBatchSQL + ` ORDER BY n)
-			INSERT INTO users AS u (external_id, handle, handle_key, name, avatar_url, bio, is_private, created_ms, tokens_valid_after_ms)
+			INSERT INTO users AS u (external_id, handle, handle_key, name, avatar_url, bio, is_private, created_ms, metadata, tokens_valid_after_ms)
 			SELECT external_id, coalesce(handle, generated), coalesce(handle_key, generated), coalesce(name, ''), avatar_url, bio, coalesce(is_private, false),
-				coalesce(created_ms, base_ms + n), ` + tokensValidFromSQL + `
+				coalesce(created_ms, base_ms + n), metadata::json, ` + tokensValidFromSQL + `
 			FROM p`,
 		lock: func(ids string) locks { return locks{users: ids} },
 	}}
@@ -48,7 +50,8 @@ func Users() ImportKind {
 type userImport struct{ records }
 
 func (userImport) staging() string {
-	return `line bigint, external_id text, handle text, handle_key text, name text, avatar_url text, bio text, is_private boolean, created_ms bigint`
+	return `line bigint, external_id text, handle text, handle_key text, name text, avatar_url text, bio text, is_private boolean, created_ms bigint,
+		metadata text`
 }
 
 func (k userImport) check(ctx context.Context, run *importRun) error {
