@@ -94,32 +94,44 @@ func (c *Client) CatchUp(cursor string, size int, more ...Vars) (ids []string, n
 	}
 }
 
-// OracleSQL is the definition of the feed of reader $1, written apart from the product's queries.
+// OracleSQL is the definition of the feed of reader $1, written apart from the product's queries. The conditions
+// are, in order: the post exists, it has a followed source, it brings no silenced words, and the reader can see it.
+//
+// A root that has ended counts as deleted although its row is still there, and its comments then stay in sight
+// only if everyone could see it.
 const OracleSQL = `
-	SELECT p.kind || '_' || p.id FROM posts p JOIN users author ON author.id = p.author_id AND NOT author.deleted
-	WHERE p.author_id <> $1
-	AND (p.author_id IN (SELECT target_id FROM follows WHERE follower_id = $1)
-		OR p.topic_ids && ARRAY(SELECT t.id FROM follows f JOIN topics t ON t.id = f.target_id WHERE f.follower_id = $1)
-		OR p.subject_id IN (
-			SELECT q.id FROM follows f JOIN posts q ON q.id = f.target_id JOIN users asker ON asker.id = q.author_id
-			WHERE f.follower_id = $1 AND NOT asker.deleted))
-	AND p.author_id NOT IN (SELECT target_id FROM mutes WHERE user_id = $1)
-	AND p.author_id NOT IN (SELECT target_id FROM blocks WHERE user_id = $1)
-	AND p.author_id NOT IN (SELECT user_id FROM blocks WHERE target_id = $1)
-	AND (p.subject_id IN (SELECT q.id FROM follows f JOIN posts q ON q.id = f.target_id WHERE f.follower_id = $1) OR NOT EXISTS (
-		SELECT FROM users root WHERE root.id = p.subject_author_id AND NOT root.deleted AND (
-			root.id IN (SELECT target_id FROM mutes WHERE user_id = $1) OR root.id IN (SELECT target_id FROM blocks WHERE user_id = $1)
-			OR root.id IN (SELECT user_id FROM blocks WHERE target_id = $1))))
-	AND NOT p.is_hidden AND NOT author.is_suspended AND NOT EXISTS (SELECT FROM closed_roots WHERE id IN (p.subject_id, p.subject_author_id))
-	AND NOT EXISTS (SELECT FROM posts WHERE id = p.subject_id AND is_hidden)
-	AND NOT EXISTS (SELECT FROM blocks WHERE user_id = p.subject_author_id AND target_id = $1)
-	AND NOT EXISTS (
-		SELECT FROM posts parent JOIN users answered ON answered.id = parent.author_id AND NOT answered.deleted WHERE parent.id = p.reply_to_id AND (
-			answered.id IN (SELECT target_id FROM mutes WHERE user_id = $1) OR answered.id IN (SELECT target_id FROM blocks WHERE user_id = $1)
-			OR answered.id IN (SELECT user_id FROM blocks WHERE target_id = $1)))
-	AND NOT EXISTS (
-		SELECT FROM users root WHERE root.id = CASE p.kind WHEN 'comment' THEN p.subject_author_id ELSE p.author_id END AND NOT root.deleted AND (
-			root.is_suspended OR (root.is_private AND root.id <> $1 AND root.id NOT IN (SELECT target_id FROM follows WHERE follower_id = $1))))
+	WITH followed AS (SELECT target_id AS id FROM follows WHERE follower_id = $1),
+	blockers AS (SELECT user_id AS id FROM blocks WHERE target_id = $1),
+	silenced AS (
+		SELECT id FROM users WHERE NOT deleted AND id IN (
+			SELECT target_id FROM mutes WHERE user_id = $1 UNION SELECT target_id FROM blocks WHERE user_id = $1 UNION SELECT id FROM blockers))
+	SELECT p.kind || '_' || p.id FROM posts p
+	JOIN users author ON author.id = p.author_id AND NOT author.deleted
+	LEFT JOIN posts root ON root.id = CASE p.kind WHEN 'comment' THEN p.subject_id ELSE p.id END
+	LEFT JOIN users root_author ON root_author.id = CASE p.kind WHEN 'comment' THEN p.subject_author_id ELSE p.author_id END AND NOT root_author.deleted
+	LEFT JOIN posts parent ON parent.id = p.reply_to_id,
+	LATERAL (SELECT
+		root.id IS NULL OR root_author.id IS NULL OR (root.expires_ms <= 1000 * extract(epoch FROM now())) IS TRUE
+			OR (root.group_id IS NOT NULL AND root.group_id NOT IN (SELECT id FROM groups)) AS ended,
+		coalesce(root.audience, 'everyone') AS audience, root.in_private_group IS TRUE AS in_private_group,
+		root_author.is_private IS TRUE AS by_private_author) its
+	WHERE p.author_id <> $1 AND (p.kind = 'comment' OR NOT its.ended)
+
+	AND (p.author_id IN (SELECT id FROM followed) OR p.group_id IN (SELECT id FROM followed)
+		OR p.topic_ids && ARRAY(SELECT id FROM followed JOIN topics USING (id))
+		OR (p.subject_id IN (SELECT id FROM followed) AND NOT its.ended))
+
+	AND p.author_id NOT IN (SELECT id FROM silenced) AND (parent.author_id IN (SELECT id FROM silenced)) IS NOT TRUE
+	AND ((root_author.id IN (SELECT id FROM silenced)) IS NOT TRUE OR (p.subject_id IN (SELECT id FROM followed) AND NOT its.ended))
+
+	AND NOT p.is_hidden AND root.is_hidden IS NOT TRUE AND NOT author.is_suspended AND root_author.is_suspended IS NOT TRUE
+	AND NOT EXISTS (SELECT FROM closed_roots WHERE id IN (p.subject_id, p.subject_author_id))
+	AND NOT (its.ended AND root.id IS NOT NULL AND (its.audience <> 'everyone' OR its.in_private_group OR its.by_private_author))
+	AND (root_author.id = $1 OR (its.audience <> 'author' AND (
+		(NOT its.ended AND root.group_id IN (SELECT group_id FROM group_admins WHERE user_id = $1))
+		OR (p.author_id NOT IN (SELECT id FROM blockers) AND (root_author.id IN (SELECT id FROM blockers)) IS NOT TRUE
+			AND (root_author.id IN (SELECT id FROM followed) OR NOT (its.audience = 'followers' OR (its.by_private_author AND NOT its.in_private_group)))
+			AND (root.group_id IN (SELECT id FROM followed) OR NOT its.in_private_group)))))
 	ORDER BY p.created_ms DESC, p.id DESC`
 
 // Oracle gives the ids of a user's whole feed, from plain SQL.

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/stretchr/testify/require"
@@ -58,17 +59,31 @@ func (m *feedMachine) publish(t *rapid.T) {
 	user := m.user(t)
 	post := modelPost{author: user.ID, time: m.now, kind: rapid.SampledFrom([]string{"BLOG", "QUESTION", "COMMENT", "COMMENT"}).Draw(t, "kind")}
 	subject, found := m.post(t, "QUESTION", rapid.SampledFrom([]string{"QUESTION", "BLOG"}).Draw(t, "on"))
-	switch {
-	case post.kind == "BLOG":
-		post.topics = m.someTopics(t)
-		post.id, post.firstTopics = publishAbout(user, post.topics...), post.topics
-	case post.kind == "QUESTION" || !found:
-		post.kind, post.id = "QUESTION", user.Question("text")
-	case !m.comment(t, user, &post, subject):
+	if post.kind == "COMMENT" && !found {
+		post.kind = "QUESTION"
+	}
+	if post.kind == "COMMENT" && !m.comment(t, user, &post, subject) || post.kind != "COMMENT" && !m.publishRoot(t, user, &post) {
 		return
 	}
 	m.model.register(post.id)
 	m.model.posts = append(m.model.posts, post)
+}
+
+// publishRoot publishes a blog or a question, which may have an audience and a group.
+func (m *feedMachine) publishRoot(t *rapid.T, user *apptest.Client, post *modelPost) bool {
+	post.audience = rapid.SampledFrom([]string{"", "", "", "", "FOLLOWERS", "AUTHOR"}).Draw(t, "audience")
+	query, input := `mutation($input: AskQuestionInput!) { it: askQuestion(input: $input) { post: question { id } } }`, vars{"title": "text"}
+	if post.kind == "BLOG" {
+		post.topics = m.someTopics(t)
+		query, input, post.firstTopics = apptest.PublishQuery, vars{"content": "text", "topicIds": post.topics}, post.topics
+	}
+	if input["audience"] = cmp.Or(post.audience, "EVERYONE"); rapid.Bool().Draw(t, "in a group") {
+		post.group = m.group(t)
+		input["groupId"] = post.group
+	}
+	reply := user.Do(query, vars{"input": input})
+	post.id = reply.Get("data.it.post.id").String()
+	return m.allowed(t, reply, user.ID, post.group != "" && !m.model.following(user.ID, post.group))
 }
 
 // comment may answer an earlier one, and mention someone.
@@ -77,14 +92,15 @@ func (m *feedMachine) comment(t *rapid.T, user *apptest.Client, post *modelPost,
 	if parent, found := m.post(t, "COMMENT"); found && m.model.find(parent.subject) != nil && rapid.Bool().Draw(t, "a reply") {
 		subject, post.replyTo, args["to"], addressed = *m.model.find(parent.subject), parent.id, parent.id, append(addressed, parent.author)
 	}
-	if rapid.IntRange(0, 2).Draw(t, "a mention") == 2 {
+	closed := m.model.closedToComments(user.ID, subject)
+	if !closed && rapid.IntRange(0, 2).Draw(t, "a mention") == 2 {
 		post.mentions = []string{rapid.SampledFrom(m.users).Draw(t, "mentioned").ID}
 	}
 	args["on"], args["mentions"] = subject.id, post.mentions
 	reply := user.Do(apptest.ReplyQuery, args)
 	post.id, post.subject, post.subjectAuthor = reply.Get("data.it.post.id").String(), subject.id, subject.author
 	blocked := slices.ContainsFunc(slices.Concat(addressed, post.mentions, []string{subject.author}), func(id string) bool { return m.model.blocked(user.ID, id) })
-	return m.allowed(t, reply, user.ID, blocked, append([]string{subject.id, post.replyTo}, post.mentions...)...)
+	return m.allowed(t, reply, user.ID, blocked || closed, append([]string{subject.id, post.replyTo}, post.mentions...)...)
 }
 
 func (m *feedMachine) target(t *rapid.T) (user *apptest.Client, target, owner string) {
@@ -154,6 +170,7 @@ func (m *feedMachine) silence(t *rapid.T) {
 func (m *feedMachine) restrict(t *rapid.T) {
 	switch user := m.user(t); rapid.SampledFrom([]string{"private", "hidden", "suspended"}).Draw(t, "how") {
 	case "private":
+		m.removeEndedPostsOf(user.ID)
 		m.model.private[user.ID] = !m.model.private[user.ID]
 		user.SetPrivate(m.model.private[user.ID])
 	case "hidden":
@@ -162,18 +179,53 @@ func (m *feedMachine) restrict(t *rapid.T) {
 		m.server.Hide(id, m.model.hidden[id])
 	default:
 		for id := range m.model.suspended {
+			m.removeEndedPostsOf(id)
 			m.server.Suspend(id, false)
 			delete(m.model.suspended, id)
 			return
 		}
+		m.removeEndedPostsOf(user.ID)
 		m.server.Suspend(user.ID, true)
 		m.model.suspended[user.ID] = true
 	}
 }
 
+// modelReactions are some of the default reactions. The first is that of a new like which names none.
+var modelReactions = []string{"like", "love", "wow"}
+
+// like likes a post, changes the reaction of a like, or takes one back.
 func (m *feedMachine) like(t *rapid.T) {
-	if user, post := m.user(t), m.anyPost(t); m.act(t, user, "like", post.id, m.model.blocked(user.ID, post.author)) {
-		setOnce(m.model.likes, modelPair{user.ID, post.id}, m.now)
+	user, post := m.user(t), m.anyPost(t)
+	if liked := m.model.related(user.ID, m.model.likes, objectsOf(user.ID, "")); len(liked) > 0 && rapid.Bool().Draw(t, "again") {
+		post = *m.model.find(liked[0])
+	}
+	pair, args := modelPair{user.ID, post.id}, vars{"id": post.id}
+	if modelHas(m.model.likes, user.ID, post.id) && rapid.IntRange(0, 3).Draw(t, "undo") == 3 {
+		user.Act("unlike", post.id)
+		delete(m.model.likes, pair)
+		delete(m.model.reactions, pair)
+		return
+	}
+	reaction := rapid.SampledFrom(append([]string{""}, modelReactions...)).Draw(t, "reaction")
+	if reaction != "" {
+		args["reaction"] = reaction
+	}
+	reply := user.Do(`mutation($id: ID!, $reaction: String) { like(postId: $id, reaction: $reaction) { post { `+modelMarks+` } } }`, args)
+	if m.allowed(t, reply, user.ID, m.model.blocked(user.ID, post.author), post.id) {
+		setOnce(m.model.likes, pair, m.now)
+		m.model.reactions[pair] = cmp.Or(reaction, m.model.reactions[pair], modelReactions[0])
+		m.checkMarks(t, user.ID, post.id, reply.Get("data.like.post"))
+	}
+}
+
+// bookmark adds a bookmark, or takes one off even if its post is out of sight.
+func (m *feedMachine) bookmark(t *rapid.T) {
+	user, post := m.user(t), m.anyPost(t)
+	if pair := (modelPair{user.ID, post.id}); modelHas(m.model.bookmarks, user.ID, post.id) {
+		require.Equal(t, m.model.sees(user.ID, post.id), user.Switch("setBookmark", post.id, false))
+		delete(m.model.bookmarks, pair)
+	} else if m.allowed(t, user.Do(apptest.SwitchQuery("setBookmark"), vars{"id": post.id, "on": true}), user.ID, false, post.id) {
+		m.model.bookmarks[pair] = m.now
 	}
 }
 
@@ -189,13 +241,20 @@ func (m *feedMachine) repost(t *rapid.T) {
 
 func (m *feedMachine) delete(t *rapid.T) {
 	post := m.anyPost(t)
+	admin := m.adminOf(m.model.rootOf(post).group)
 	switch author := m.client(post.author); {
 	case rapid.IntRange(0, 4).Draw(t, "the account") == 4:
 		author.Must(deleteMyAccount)
+		ran := m.model.related(author.ID, m.model.admins, objectsOf(author.ID, "group"))
 		m.model.deleteUser(author.ID)
+		m.passOn(ran)
 		m.backend.removed[author.ID] = true
 		m.users[slices.IndexFunc(m.users, func(u *apptest.Client) bool { return u.ID == author.ID })] = m.newUser()
 		return
+	case admin != nil && rapid.Bool().Draw(t, "by an admin"):
+		if !m.act(t, admin, "deletePost", post.id, false) {
+			return
+		}
 	case m.model.find(post.subject) != nil && !m.model.suspended[post.subjectAuthor] && rapid.Bool().Draw(t, "by the subject's author"):
 		if !m.act(t, m.client(post.subjectAuthor), "removeComment", post.id, false) {
 			return

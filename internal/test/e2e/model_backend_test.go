@@ -137,7 +137,8 @@ func (m *feedMachine) send(t *rapid.T, call modelCall) {
 	}
 	require.Equal(t, record.id, reply.Get("node.id").String())
 	if call.version >= record.applied {
-		record.applied, m.model.find(record.id).topics = call.version, call.topics
+		post := m.model.find(record.id) // A call has the whole post, but an audience that it leaves out stays.
+		record.applied, post.topics, post.whoCanComment = call.version, call.topics, ""
 	}
 }
 

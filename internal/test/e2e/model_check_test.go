@@ -25,9 +25,21 @@ func (m *feedMachine) check(t *rapid.T) {
 	kinds := rapid.SampledFrom([][]string{all, all, {"BLOG"}, {"COMMENT"}, {"QUESTION", "COMMENT"}}).Draw(t, "kinds")
 	options := vars{"kinds": kinds, "includeOwn": rapid.Bool().Draw(t, "includeOwn"), "includeReposts": !rapid.Bool().Draw(t, "no reposts")}
 	m.checkScroll(t, user, options, rapid.IntRange(2, 6).Draw(t, "size"))
-	require.ElementsMatch(t, modelIDs(m.model.feed(user.ID, all, false, false)), ranked(m.t, user, nil), "the ranked feed")
+	whole := modelIDs(m.model.feed(user.ID, all, false, false))
+	require.Equal(t, whole, m.server.Oracle(m.t, user.ID), "the oracle")
+	require.ElementsMatch(t, whole, ranked(m.t, user, nil), "the ranked feed")
+	for _, id := range whole {
+		root := m.model.rootOf(*m.model.find(id))
+		if m.model.private[root.group] {
+			m.tried["a private group's post in a feed"]++
+		}
+		if root.audience == "FOLLOWERS" {
+			m.tried["a post for followers in a feed"]++
+		}
+	}
 	m.checkUserLists(t, user, rapid.SampledFrom(m.users).Draw(t, "whose").ID)
 	m.checkTopicLists(t, user, rapid.SampledFrom(m.backend.topics).Draw(t, "topic"))
+	m.checkGroupLists(t, user, m.group(t))
 	if post, found := m.post(t, all...); found {
 		m.checkPostLists(t, user, post)
 	}
@@ -68,9 +80,9 @@ const modelEdges = ` { edges { node { id } } } `
 
 func (m *feedMachine) checkUserLists(t *rapid.T, viewer *apptest.Client, user string) {
 	model, me := m.model, viewer.ID
-	reply := viewer.Must(`query($id: ID) { followRequests`+modelEdges+`viewer { likedPosts(first: 100)`+modelEdges+`}
+	reply := viewer.Must(`query($id: ID) { followRequests`+modelEdges+`viewer { likedPosts(first: 100)`+modelEdges+`bookmarks(first: 100)`+modelEdges+`}
 		user(id: $id) { followers`+modelEdges+`users: followees`+modelEdges+`topics: followees(kind: TOPIC)`+modelEdges+`commonFollowees`+modelEdges+`
-			questions: followees(kind: QUESTION, first: 100)`+modelEdges+`
+			questions: followees(kind: QUESTION, first: 100)`+modelEdges+`groups: followees(kind: GROUP)`+modelEdges+`
 			posts(first: 100, includeReposts: true) { edges { node { id } repost { by { id } } } } } }`, vars{"id": user})
 	require.Equal(t, model.sees(me, user), reply.Get("user").IsObject())
 	followees := model.related(me, model.follows, objectsOf(user, "user"))
@@ -78,6 +90,7 @@ func (m *feedMachine) checkUserLists(t *rapid.T, viewer *apptest.Client, user st
 		"user.followers": model.related(me, model.follows, usersOf(user)), "user.users": followees,
 		"user.questions": model.related(me, model.follows, objectsOf(user, "question")), "user.topics": model.related(me, model.follows, objectsOf(user, "topic")),
 		"user.commonFollowees": slices.DeleteFunc(slices.Clone(followees), func(id string) bool { return !model.following(me, id) }),
+		"user.groups":          slices.DeleteFunc(model.related(me, model.follows, objectsOf(user, "group")), func(id string) bool { return !model.seesListsOf(me, id) }),
 		"user.posts": modelIDs(model.entries(me,
 			func(p modelPost) bool { return p.author == user }, func(by string, p modelPost) bool { return by == user && !model.silencesPost(me, p) })),
 	}
@@ -90,7 +103,48 @@ func (m *feedMachine) checkUserLists(t *rapid.T, viewer *apptest.Client, user st
 		}
 	}
 	want["followRequests"], want["viewer.likedPosts"] = model.related(me, model.requests, usersOf(me)), model.related(me, model.likes, objectsOf(me, ""))
+	want["viewer.bookmarks"] = model.related(me, model.bookmarks, objectsOf(me, ""))
 	requireLists(t, reply, want)
+}
+
+func (m *feedMachine) checkGroupLists(t *rapid.T, viewer *apptest.Client, group string) {
+	model, me, isAdmin := m.model, viewer.ID, modelHas(m.model.admins, viewer.ID, group)
+	reply := viewer.Must(`query($id: ID, $admin: Boolean!) { followRequests(groupId: $id) @include(if: $admin)`+modelEdges+`
+		group(id: $id) { viewerIsAdmin viewerCanPost followers`+modelEdges+`admins`+modelEdges+`bannedUsers`+modelEdges+`posts(first: 100)`+modelEdges+`} }`,
+		vars{"id": group, "admin": isAdmin})
+	require.Equal(t, []bool{isAdmin, model.following(me, group)}, []bool{reply.Get("group.viewerIsAdmin").Bool(), reply.Get("group.viewerCanPost").Bool()})
+	onlyIf := func(shown bool, ids []string) []string { return map[bool][]string{true: ids, false: {}}[shown] }
+	isOpen := model.seesListsOf(me, group)
+	requireLists(t, reply, map[string][]string{
+		"followRequests":    onlyIf(isAdmin, model.related(me, model.requests, usersOf(group))),
+		"group.bannedUsers": onlyIf(isAdmin, model.related(me, model.bans, usersOf(group))),
+		"group.followers":   onlyIf(isOpen, model.related(me, model.follows, usersOf(group))),
+		"group.admins":      onlyIf(isOpen, model.related(me, model.admins, usersOf(group))),
+		"group.posts":       onlyIf(isOpen, model.list(me, func(p modelPost) bool { return p.group == group && !model.silences(me, p.author) })),
+	})
+}
+
+const modelMarks = ` likeCount reactions { reaction count } viewerReaction viewerHasBookmarked `
+
+// checkMarks takes a post with the fields of modelMarks. Counts may still include the likes of deleted accounts.
+func (m *feedMachine) checkMarks(t *rapid.T, viewer, post string, reply gjson.Result) {
+	require.Equal(t, m.model.reactions[modelPair{viewer, post}], reply.Get("viewerReaction").String())
+	require.Equal(t, modelHas(m.model.bookmarks, viewer, post), reply.Get("viewerHasBookmarked").Bool())
+	least, most := map[string]int64{}, map[string]int64{}
+	for pair, reaction := range m.model.reactions {
+		if pair.object == post {
+			if most[reaction]++; !m.backend.removed[pair.user] {
+				least[reaction]++
+			}
+		}
+	}
+	var sum int64
+	for _, reaction := range modelReactions {
+		count := reply.Get(`reactions.#(reaction=="` + reaction + `").count`).Int()
+		require.True(t, least[reaction] <= count && count <= most[reaction], "%s in %s", reaction, reply.Raw)
+		sum += count
+	}
+	require.Equal(t, reply.Get("likeCount").Int(), sum)
 }
 
 func (m *feedMachine) checkTopicLists(t *rapid.T, user *apptest.Client, topic string) {
@@ -105,16 +159,23 @@ func (m *feedMachine) checkTopicLists(t *rapid.T, user *apptest.Client, topic st
 
 func (m *feedMachine) checkPostLists(t *rapid.T, viewer *apptest.Client, post modelPost) {
 	model, me := m.model, viewer.ID
-	reply := viewer.Must(`query($id: ID!) { node(id: $id) { ... on Post { likers`+modelEdges+`mentions { id } }
-		... on Commentable { comments(first: 100, withoutMuted: true)`+modelEdges+`top: comments(first: 100, topLevelOnly: true)`+modelEdges+`}
+	reply := viewer.Must(`query($id: ID!) { node(id: $id) { ... on Post { likers`+modelEdges+`mentions { id }
+			`+modelMarks+`likes: likers(reaction: "like")`+modelEdges+`loves: likers(reaction: "love")`+modelEdges+`}
+		... on Commentable { viewerCanComment comments(first: 100, withoutMuted: true)`+modelEdges+`top: comments(first: 100, topLevelOnly: true)`+modelEdges+`}
 		... on Comment { replies(first: 100)`+modelEdges+`replyTo { id } } } }`, vars{"id": post.id}).Get("node")
 	if require.Equal(t, model.sees(me, post.id), reply.IsObject()); !reply.IsObject() {
 		return
 	}
+	m.checkMarks(t, me, post.id, reply)
+	canComment := post.kind != "COMMENT" && !model.closedToComments(me, post) && !model.blocked(me, post.author)
+	require.Equal(t, canComment, reply.Get("viewerCanComment").Bool())
+	likersWith := func(reaction string) []string {
+		return model.related(me, model.likes, func(p modelPair) (string, bool) { return p.user, p.object == post.id && model.reactions[p] == reaction })
+	}
 	replies := model.list(me, func(p modelPost) bool { return p.replyTo == post.id })
 	slices.Reverse(replies)
 	requireLists(t, reply, map[string][]string{
-		"likers": model.related(me, model.likes, usersOf(post.id)), "replies": replies,
+		"likers": model.related(me, model.likes, usersOf(post.id)), "likes": likersWith("like"), "loves": likersWith("love"), "replies": replies,
 		"comments": model.list(me, func(p modelPost) bool { return p.subject == post.id && !model.silences(me, p.author) }),
 		"top": model.list(me, func(p modelPost) bool {
 			return p.subject == post.id && (model.find(p.replyTo) == nil || !model.sees(me, p.replyTo))

@@ -30,6 +30,7 @@ type feedMachine struct {
 	servers              []*apptest.Server
 	server               *apptest.Server // the one in use: changing it is a change of mode and window
 	created, repostsSeen *int
+	tried                map[string]int // how often some rare things have happened, in all runs
 
 	model     *feedModel
 	users     []*apptest.Client
@@ -39,6 +40,9 @@ type feedMachine struct {
 	snapshots map[string]string // old states of windows
 	backend   modelBackend
 	caughtUp  map[string]modelCursor // by user
+
+	groups        []string        // a public one and a private one
+	hasEndedPosts map[string]bool // the authors of posts that have ended, and whose rows may still be there
 }
 
 // modelCursor is a catch-up cursor, and how many ids had been given out when it was made.
@@ -58,8 +62,9 @@ func TestFeedEqualsTheModel(t *testing.T) {
 		servers = append(servers, storage.Start(t, append(flags, "--no-workers")...))
 	}
 	var created, repostsSeen int
+	tried := map[string]int{}
 	rapid.Check(t, func(rt *rapid.T) {
-		m := &feedMachine{t: t, servers: servers, server: servers[0], created: &created, repostsSeen: &repostsSeen, model: newFeedModel(), now: 1000}
+		m := &feedMachine{t: t, servers: servers, server: servers[0], created: &created, repostsSeen: &repostsSeen, tried: tried, model: newFeedModel(), now: 1000}
 		m.reset(rt)
 		rt.Repeat(map[string]func(*rapid.T){
 			"": m.check,
@@ -68,6 +73,8 @@ func TestFeedEqualsTheModel(t *testing.T) {
 			"follow": m.follow, "follow 2": m.follow, "unfollow": m.unfollow, "silence": m.silence, "delete": m.delete,
 			"restrict": m.restrict, "restrict 2": m.restrict, "answer": m.answer, "like": m.like,
 			"repost": m.repost, "repost 2": m.repost, "repost 3": m.repost, "repost 4": m.repost, "toggle a repost": m.toggleRepost, "toggle a repost 2": m.toggleRepost, "tick 2": m.tick,
+			"like 2": m.like, "bookmark": m.bookmark, "set access": m.setAccess, "set access 2": m.setAccess, "end": m.end,
+			"join or leave": m.joinOrLeave, "join or leave 2": m.joinOrLeave, "manage": m.manage, "manage 2": m.manage,
 			"set topics": m.setTopics, "remove a topic": m.removeTopic,
 			"sync a post": m.syncPost, "sync a post 2": m.syncPost, "sync late": m.syncLate, "sync a follow": m.syncFollow,
 			"catch up": m.catchUp, "catch up 2": m.catchUp,
@@ -85,10 +92,18 @@ func TestFeedEqualsTheModel(t *testing.T) {
 	require.Greater(t, hits, 100.0, "the run must have tried Redis")
 	require.Greater(t, fallbacks, 100.0, "and SQL")
 	require.Positive(t, repostsSeen, "and feeds with reposts")
+	t.Log(tried)
+	for _, what := range []string{
+		"acceptFollowRequest", "removeFollower", "promote", "demote", "ban", "unban", "deleteGroup", "expire",
+		"audience EVERYONE", "audience FOLLOWERS", "audience AUTHOR", "a private group's post in a feed", "a post for followers in a feed",
+	} {
+		require.Positive(t, tried[what], "and %s", what)
+	}
 }
 
 // reset starts with new users, who cannot see those of earlier runs, and a few follows.
 func (m *feedMachine) reset(t *rapid.T) {
+	removeExpiredPosts(m.t, m.server)
 	m.server.TakeJobs()
 	require.NoError(t, m.server.Redis.Client.FlushAll(context.Background()).Err())
 	m.server.SetClock(m.t, m.now)
@@ -102,6 +117,7 @@ func (m *feedMachine) reset(t *rapid.T) {
 	for range 6 {
 		m.follow(t)
 	}
+	m.groups, m.hasEndedPosts = []string{m.newGroup(t, false), m.newGroup(t, true)}, map[string]bool{}
 }
 
 func (m *feedMachine) newUser() *apptest.Client {
@@ -121,8 +137,11 @@ func (m *feedMachine) tick(t *rapid.T) {
 	m.server.SetClock(m.t, m.now)
 }
 
-// work does some of the waiting jobs, in any order.
+// work does some of the waiting jobs, in any order, and may remove the posts that have expired.
 func (m *feedMachine) work(t *rapid.T) {
+	if len(m.hasEndedPosts) > 0 && rapid.Bool().Draw(t, "remove expired posts") {
+		removeExpiredPosts(m.t, m.server)
+	}
 	m.pending = append(m.pending, m.server.TakeJobs()...)
 	for range len(m.pending) - rapid.IntRange(0, min(2, len(m.pending))).Draw(t, "left waiting") {
 		i := rapid.IntRange(0, len(m.pending)-1).Draw(t, "job")

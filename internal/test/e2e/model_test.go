@@ -12,10 +12,12 @@ type feedModel struct {
 	posts                      []modelPost
 	follows, requests, likes   map[modelPair]int64 // with their times
 	removed                    map[modelPair]int64 // when each follow was ended by its target
+	bookmarks, admins, bans    map[modelPair]int64
+	reactions                  map[modelPair]string // of likes
 	reposts                    map[modelPair]modelEntry
 	undone                     map[modelPair]modelUndoneRepost
 	mutes, blocks              map[modelPair]bool
-	private, suspended, hidden map[string]bool
+	private, suspended, hidden map[string]bool // Users and groups can be private.
 	closed                     map[string]bool // posts and users that not everyone could see when they were deleted
 	born                       map[string]int  // the order in which ids were given out
 }
@@ -23,6 +25,7 @@ type feedModel struct {
 type modelPost struct {
 	id, kind, author                string
 	subject, subjectAuthor, replyTo string
+	group, audience, whoCanComment  string // empty for none, and for everyone
 	topics, mentions                []string
 	firstTopics                     []string // those with which it was stored
 	time                            int64
@@ -51,7 +54,8 @@ func newFeedModel() *feedModel {
 	return &feedModel{
 		follows: map[modelPair]int64{}, requests: map[modelPair]int64{}, likes: map[modelPair]int64{}, reposts: map[modelPair]modelEntry{},
 		removed: map[modelPair]int64{}, mutes: map[modelPair]bool{}, blocks: map[modelPair]bool{}, born: map[string]int{},
-		undone:  map[modelPair]modelUndoneRepost{},
+		undone: map[modelPair]modelUndoneRepost{}, reactions: map[modelPair]string{},
+		bookmarks: map[modelPair]int64{}, admins: map[modelPair]int64{}, bans: map[modelPair]int64{},
 		private: map[string]bool{}, suspended: map[string]bool{}, hidden: map[string]bool{}, closed: map[string]bool{},
 	}
 }
@@ -66,8 +70,10 @@ func (m *feedModel) silences(reader, user string) bool {
 	return m.mutes[modelPair{reader, user}] || m.blocked(reader, user)
 }
 
-func (m *feedModel) following(user, object string) bool {
-	_, ok := m.follows[modelPair{user, object}]
+func (m *feedModel) following(user, object string) bool { return modelHas(m.follows, user, object) }
+
+func modelHas(times map[modelPair]int64, user, object string) bool {
+	_, ok := times[modelPair{user, object}]
 	return ok
 }
 
@@ -86,6 +92,7 @@ func setOnce(times map[modelPair]int64, pair modelPair, at int64) {
 func (m *feedModel) leave(user, object string) {
 	delete(m.follows, modelPair{user, object})
 	delete(m.requests, modelPair{user, object})
+	delete(m.admins, modelPair{user, object})
 }
 
 func (m *feedModel) removeFollower(user, follower string, at int64) {
@@ -130,7 +137,7 @@ func (m *feedModel) find(id string) *modelPost {
 func (m *feedModel) deletePosts(gone func(modelPost) bool) {
 	for _, p := range m.posts {
 		if gone(p) {
-			m.closed[p.id] = m.hidden[p.id] || m.private[p.author] || m.suspended[p.author]
+			m.closed[p.id] = !m.sees("nobody", p.id)
 			m.forget(p.id)
 		}
 	}
@@ -141,15 +148,15 @@ func (m *feedModel) deleteUser(user string) {
 	for block := range m.blocks {
 		m.closed[user] = m.closed[user] || block.user == user
 	}
-	m.closed[user] = m.closed[user] || m.private[user] || m.suspended[user]
 	m.deletePosts(func(p modelPost) bool { return p.author == user })
+	m.closed[user] = m.closed[user] || m.private[user] || m.suspended[user]
 	m.forget(user)
 }
 
 // forget drops every relation that a deleted object is part of.
 func (m *feedModel) forget(id string) {
 	involves := func(pair modelPair) bool { return pair.user == id || pair.object == id }
-	for _, times := range []map[modelPair]int64{m.follows, m.requests, m.likes} {
+	for _, times := range []map[modelPair]int64{m.follows, m.requests, m.likes, m.bookmarks, m.admins, m.bans} {
 		maps.DeleteFunc(times, func(pair modelPair, _ int64) bool { return involves(pair) })
 	}
 	for _, set := range []map[modelPair]bool{m.mutes, m.blocks} {
@@ -171,10 +178,33 @@ func (m *feedModel) sees(viewer, id string) bool {
 	if p == nil {
 		return !m.suspended[id]
 	}
-	root := cmp.Or(p.subjectAuthor, p.author)
-	open := !m.hidden[p.id] && !m.hidden[p.subject] && !m.suspended[p.author] && !m.suspended[root] && !m.closed[root] && !m.closed[p.subject]
-	blocked := m.blocks[modelPair{p.author, viewer}] || m.blocks[modelPair{root, viewer}]
-	return p.author == viewer || (open && (root == viewer || (!blocked && m.seesListsOf(viewer, root))))
+	root := m.rootOf(*p)
+	switch {
+	case p.author == viewer:
+		return true
+	case m.hidden[p.id] || m.hidden[root.id] || m.suspended[p.author] || m.suspended[root.author] || m.closed[root.id] || m.closed[root.author]:
+		return false
+	case root.author == viewer:
+		return true
+	case root.audience == "AUTHOR":
+		return false
+	case modelHas(m.admins, viewer, root.group):
+		return true
+	}
+	blocked := m.blocks[modelPair{p.author, viewer}] || m.blocks[modelPair{root.author, viewer}]
+	forFollowers := root.audience == "FOLLOWERS" || (m.private[root.author] && !m.private[root.group])
+	return !blocked && (!forFollowers || m.following(viewer, root.author)) && m.seesListsOf(viewer, root.group)
+}
+
+// rootOf returns a blog or a question itself, and a comment's subject. Of a deleted one only the id and the author are left.
+func (m *feedModel) rootOf(p modelPost) modelPost {
+	return *cmp.Or(m.find(cmp.Or(p.subject, p.id)), &modelPost{id: p.subject, author: p.subjectAuthor})
+}
+
+// closedToComments reports whether a ban or its author's choice keeps a user from commenting on a post.
+func (m *feedModel) closedToComments(user string, p modelPost) bool {
+	chosenOut := p.whoCanComment == "NOBODY" || (p.whoCanComment == "FOLLOWERS" && !m.following(user, p.author))
+	return modelHas(m.bans, user, p.group) || (chosenOut && user != p.author)
 }
 
 // silencesPost reports whether a post would bring a reader the words of someone whom they silence.
@@ -217,7 +247,7 @@ func (m *feedModel) feed(reader string, kinds []string, includeOwn, includeRepos
 	from := func(source string) bool { return m.following(reader, source) || (source == reader && includeOwn) }
 	all := m.entries(reader,
 		func(p modelPost) bool {
-			return wanted(p) && slices.ContainsFunc(append([]string{p.author, p.subject}, p.topics...), from)
+			return wanted(p) && slices.ContainsFunc(append([]string{p.author, p.subject, p.group}, p.topics...), from)
 		},
 		func(by string, p modelPost) bool {
 			return includeReposts && wanted(p) && from(by) && !m.silences(reader, by)
@@ -238,7 +268,7 @@ func (m *feedModel) news(reader string, feed []modelEntry, since int) []string {
 	return modelIDs(slices.DeleteFunc(slices.Clone(feed), func(e modelEntry) bool {
 		p := m.find(e.post)
 		from := func(source string) bool { return source == reader || m.following(reader, source) }
-		return e.born < since || (e.id == e.post && !slices.ContainsFunc(append([]string{p.author, p.subject}, p.firstTopics...), from))
+		return e.born < since || (e.id == e.post && !slices.ContainsFunc(append([]string{p.author, p.subject, p.group}, p.firstTopics...), from))
 	}))
 }
 

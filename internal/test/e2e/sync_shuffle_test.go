@@ -33,14 +33,14 @@ func newSyncHistory(seed uint64, prefix string) []vars {
 		h.blog(user)
 		h.comment(user)
 	}
-	for range 150 {
+	for range 180 {
 		a, b := h.IntN(shuffleUsers), h.IntN(shuffleUsers)
 		switch n := h.IntN(40); {
 		case n < 3:
 			h.user(a)
-		case n < 6:
+		case n < 7:
 			h.blog(a)
-		case n < 8:
+		case n < 9:
 			h.comment(a)
 		case n < 10:
 			h.add(vars{"topic": vars{"externalId": h.id(a), "input": vars{"name": h.now()}, "asOf": h.now()}})
@@ -68,7 +68,11 @@ func (h *syncHistory) user(n int) {
 }
 
 func (h *syncHistory) blog(n int) {
-	h.add(blogChange(h.id(n), h.id(n), vars{
+	access := vars{"whoCanComment": []any{nil, "FOLLOWERS", "NOBODY"}[h.IntN(3)]}
+	if n >= shuffleSafeUsers && h.IntN(3) > 0 { // A change that gives no audience keeps the stored one.
+		access["audience"] = []string{"EVERYONE", "FOLLOWERS", "AUTHOR"}[h.IntN(3)]
+	}
+	h.add(blogChange(h.id(n), h.id(n), access, vars{
 		"content": h.now(), "createdAt": apptest.DateTime(int64(n)), "editedAt": h.now(), "asOf": h.now(),
 		"topicExternalIds": []string{h.id(h.IntN(shuffleUsers))}, "mentionExternalIds": []string{h.id(h.IntN(n + 1))},
 	}))
@@ -84,10 +88,10 @@ func (h *syncHistory) comment(n int) {
 }
 
 func (h *syncHistory) relation(user, other int) {
-	kind, target, on := []string{"FOLLOW", "FOLLOW", "FOLLOW_REQUEST", "MUTE", "BLOCK", "LIKE", "REPOST"}[h.IntN(7)], "user", h.IntN(3) > 0
+	kind, target, on := []string{"FOLLOW", "FOLLOW", "FOLLOW_REQUEST", "MUTE", "BLOCK", "LIKE", "LIKE", "REPOST", "BOOKMARK"}[h.IntN(9)], "user", h.IntN(3) > 0
 	pair := [2]int{min(user, other), max(user, other)}
 	switch {
-	case kind == "LIKE" || kind == "REPOST":
+	case kind == "LIKE" || kind == "REPOST" || kind == "BOOKMARK":
 		if target = "blog"; kind == "REPOST" {
 			other %= shuffleSafeUsers
 		}
@@ -100,7 +104,11 @@ func (h *syncHistory) relation(user, other int) {
 	case kind != "MUTE" && h.blocked[pair]:
 		on = false
 	}
-	h.add(relationChange(kind, h.id(user), vars{target: h.id(other)}, on, vars{"createdAt": h.now(), "asOf": h.now()}))
+	fields := vars{"createdAt": h.now(), "asOf": h.now()}
+	if kind == "LIKE" && on {
+		fields["reaction"] = []string{"like", "love", "wow"}[h.IntN(3)]
+	}
+	h.add(relationChange(kind, h.id(user), vars{target: h.id(other)}, on, fields))
 }
 
 // syncedState returns all that a history has left, without its prefix.
@@ -108,7 +116,7 @@ func syncedState(t *testing.T, s *apptest.Server, prefix string) []string {
 	pairs := ``
 	for _, table := range [][3]string{
 		{"follows", "follower_id", "target_id"}, {"follow_requests", "follower_id", "target_id"}, {"likes", "user_id", "post_id"},
-		{"reposts", "user_id", "post_id"}, {"mutes", "user_id", "target_id"}, {"blocks", "user_id", "target_id"},
+		{"reposts", "user_id", "post_id"}, {"mutes", "user_id", "target_id"}, {"blocks", "user_id", "target_id"}, {"bookmarks", "user_id", "post_id"},
 	} {
 		pairs += fmt.Sprintf(` UNION ALL SELECT %s, format('%s %%s %%s', (SELECT name FROM names WHERE id = %s), created_ms) FROM %[2]s`, table[1], table[0], table[2])
 	}
@@ -120,7 +128,9 @@ func syncedState(t *testing.T, s *apptest.Server, prefix string) []string {
 			SELECT id, (name, bio, is_private, is_suspended, follower_count, received_request_count, comment_count)::text FROM users
 			UNION ALL SELECT id, (name, follower_count)::text FROM topics
 			UNION ALL SELECT id, (content, created_ms, edited_ms, is_hidden, like_count, repost_count, comment_count, reply_count,
+				audience, who_can_comment, reaction_counts,
 				ARRAY(SELECT name FROM names WHERE id = ANY (topic_ids || mention_ids || reply_to_id) ORDER BY 1))::text FROM posts
+			UNION ALL SELECT user_id, format('reacts to %s with %s', (SELECT name FROM names WHERE id = post_id), reaction) FROM likes
 			`+pairs+`) facts (id, fact) USING (id)
 		WHERE strpos(name, '`+prefix+`') > 0 ORDER BY 1`)
 }
