@@ -14,12 +14,13 @@ import (
 type leakPaths struct {
 	t *testing.T
 	*ast.Schema
+	selections map[string]string // of the types of root fields
 }
 
 func newLeakPaths(t *testing.T) leakPaths {
 	schema, err := gqlparser.LoadSchema(&ast.Source{Input: upgradeRead(t, "../../../schema.graphqls")})
 	require.NoError(t, err)
-	return leakPaths{t, schema}
+	return leakPaths{t, schema, map[string]string{}}
 }
 
 // leadsToPeople reports whether a post or a user can be reached from a type.
@@ -38,6 +39,14 @@ func (p leakPaths) rootFields(root *ast.Definition) ast.FieldList {
 	return slices.DeleteFunc(slices.Clone(root.Fields), func(f *ast.FieldDefinition) bool { return !p.leadsToPeople(f.Type.Name(), map[string]bool{}) })
 }
 
+// rootSelection is selection through one node, for the type of a root field.
+func (p leakPaths) rootSelection(name string) string {
+	if p.selections[name] == "" {
+		p.selections[name] = p.selection(name, 1)
+	}
+	return p.selections[name]
+}
+
 // selection selects every field of a type that can hold text or lead to an object, through so many
 // nodes. Of the nodes beyond those it selects the id, which is as secret as the rest.
 func (p leakPaths) selection(name string, nodes int) string {
@@ -54,8 +63,11 @@ func (p leakPaths) selection(name string, nodes int) string {
 		for _, field := range object.Fields {
 			inner := ""
 			if p.leadsToPeople(field.Type.Name(), map[string]bool{}) {
-				inner = p.selection(field.Type.Name(), nodes)
-			} else if !slices.Contains([]string{"ID", "String", "JSON"}, field.Type.Name()) {
+				// Ids are enough for a connection's nodes, which its edges have in full, and for a notice, which
+				// only a service reads. A query for events would otherwise be too large.
+				idsOnly := field.Name == "nodes" || object.Name == "Notice"
+				inner = p.selection(field.Type.Name(), map[bool]int{false: nodes}[idsOnly])
+			} else if !slices.Contains([]string{"ID", "String", "JSON", "NotificationKind"}, field.Type.Name()) {
 				continue
 			}
 			// Fields of one name and different types cannot be merged.

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/feedline/feedline/internal/test/apptest"
 )
@@ -18,31 +20,39 @@ type leakSecret struct {
 	seenBy     string // the names of those viewers, apart from the service
 }
 
+// leakEnded stands in seenBy for a post that counts as deleted, which not even the service sees.
+const leakEnded = "ended"
+
 // leakScene has every viewer as close as they can come to every secret: they followed, liked and
-// were notified of all of it while it was public.
+// bookmarked all of it, and were notified of it, while they could see it. It has no workers, so what has been
+// deleted or has expired keeps its rows until a test calls finishJobs.
 type leakScene struct {
 	*apptest.Server
 	viewers       map[string]*apptest.Client
 	secrets       []leakSecret
 	topic, public string
+	group, pinned string // the private group, and its pinned post
 }
 
 // leakViewers are in an order in which no one's mutations let a later one see more.
 var leakViewers = []string{"nobody", "stranger", "blocked", "requester", "removed", "follower", "talker", "blocker", "open", "owner", "service"}
 
+// leakMembers are in the private group, whose admin is the owner. Of the others, the requester has left and asked
+// to join again, the removed user is an ex-member, the blocked user is banned, and the stranger was never in it.
+const leakMembers = "owner follower talker blocker"
+
 // leakUsers are the viewers who have an account.
 var leakUsers = leakViewers[1 : len(leakViewers)-1]
 
 func newLeakScene(t *testing.T, flags ...string) *leakScene {
-	s := &leakScene{Server: apptest.Start(t, flags...), viewers: map[string]*apptest.Client{}}
-	var users []*apptest.Client
+	s := &leakScene{Server: apptest.Start(t, append(flags, "--no-workers")...), viewers: map[string]*apptest.Client{}}
 	for _, name := range leakUsers {
 		s.viewers[name] = s.User(name)
-		users = append(users, s.viewers[name])
 	}
 	s.viewers["nobody"], s.viewers["service"], s.topic = s.Anonymous(), s.Service(), s.Topic("topic")
 	owner, open, talker, banned := s.viewers["owner"], s.viewers["open"], s.viewers["talker"], s.User("SECRET-banned")
 	banned.Must(`mutation { updateProfile(input: {handle: "SECRET-banned"}) { user { id } } }`)
+	syncAll(s.Server, userChange("SECRET-banned", vars{"metadata": vars{"text": "SECRET-banned"}}))
 	s.secrets = append(s.secrets, leakSecret{id: banned.ID, marker: "SECRET-banned"})
 
 	const followers = "owner follower talker"
@@ -63,37 +73,110 @@ func newLeakScene(t *testing.T, flags ...string) *leakScene {
 		open.Reply(strangers, parent, banned.ID)
 	}
 	hidden = append(hidden, s.secrets[len(s.secrets)-1].id)
+	narrow := s.plantAudiences(t)
 	// Only this reposter brings some posts into feeds, where they would otherwise repeat themselves.
 	for _, secret := range s.secrets[1:] {
 		s.viewers["stranger"].Act("repost", secret.id)
 	}
 	banned.Act("repost", strangers)
 
-	for _, user := range append(users, banned) {
-		targets := []string{open.ID, talker.ID, banned.ID, s.topic, s.viewers["stranger"].ID}
+	closeGroups := s.plantInGroups()
+	for _, name := range append(slices.Clone(leakUsers), "SECRET-banned") {
+		var changes []vars
+		relate := func(kind, id string) { changes = append(changes, relationChange(kind, name, vars{"id": id}, true)) }
 		for _, secret := range s.secrets[1:] {
-			user.Act("like", secret.id)
-			if strings.HasPrefix(secret.id, "question") {
-				targets = append(targets, secret.id)
+			relate("LIKE", secret.id)
+			if relate("BOOKMARK", secret.id); strings.HasPrefix(secret.id, "question") {
+				relate("FOLLOW", secret.id)
 			}
 		}
-		for _, target := range slices.DeleteFunc(targets, func(id string) bool { return id == user.ID }) {
-			user.Act("follow", target)
+		for _, target := range []string{open.ID, talker.ID, banned.ID, s.topic, s.viewers["stranger"].ID} {
+			if target != cmp.Or(s.viewers[name], banned).ID {
+				relate("FOLLOW", target)
+			}
+		}
+		for batch := range slices.Chunk(changes, 100) {
+			require.Equal(t, slices.Repeat([]string{"true"}, len(batch)), syncAll(s.Server, batch...))
 		}
 	}
 	banned.Act("like", strangers)
 	for _, name := range []string{"removed", "follower", "talker"} {
 		s.viewers[name].Act("follow", owner.ID)
+		s.viewers[name].Act("follow", s.viewers["blocker"].ID)
 	}
 	s.viewers["removed"].Act("mute", banned.ID)
 	s.viewers["requester"].Act("block", banned.ID)
-	s.viewers["stranger"].Must(`mutation($id: ID!) { report(targetId: $id, reason: "spam") { changed } }`, vars{"id": hidden[0]})
-	s.AwaitJobs(t)
+	const report = `mutation($id: ID!) { report(targetId: $id, reason: "spam") { changed } }`
+	s.viewers["stranger"].Must(report, vars{"id": hidden[0]})
+	s.Service().Must(report, vars{"id": hidden[0]})
+	for _, secret := range s.secrets {
+		if secret.seenBy == leakEnded {
+			s.viewers["follower"].Must(report, vars{"id": secret.id})
+		}
+	}
+	s.Work()
+	talker.Must(`mutation { setNotificationKindMuted(kind: REPOST, on: true) { user { id } } }`)
 	t.Cleanup(func() { assert.NotContains(t, s.Log(), "level=ERROR") })
 
 	s.restrict(hidden, banned)
 	deletions()
+	narrow()
+	closeGroups()
 	return s
+}
+
+// finishJobs removes the rows of all that has been deleted or has expired.
+func (s *leakScene) finishJobs(t *testing.T) {
+	removeExpiredPosts(t, s.Server)
+	s.Work()
+}
+
+// plantAudiences plants public posts, and returns the step that makes one for followers and one a draft, and has two expire.
+func (s *leakScene) plantAudiences(t *testing.T) func() {
+	const followers = "blocker follower talker"
+	blocker, open := s.viewers["blocker"], s.viewers["open"]
+	forFollowers, draft := s.plant("blocker", "QUESTION", "", followers), s.plant("open", "BLOG", "", "open")
+	expired, expiredForFollowers := s.plant("open", "BLOG", "", leakEnded), s.plant("blocker", "QUESTION", "", leakEnded)
+	s.plant("talker", "COMMENT", forFollowers, followers)
+	s.plant("talker", "COMMENT", draft, "open talker")
+	s.plant("talker", "COMMENT", expiredForFollowers, "talker")
+	blocker.Switch("setPinned", forFollowers, true)
+	open.Switch("setPinned", draft, true)
+	open.Switch("setPinned", expired, true)
+	return func() {
+		blocker.Edit(forFollowers, vars{"audience": "FOLLOWERS"})
+		blocker.Edit(expiredForFollowers, vars{"audience": "FOLLOWERS"})
+		blocker.Act("removeFollower", s.viewers["removed"].ID)
+		open.Edit(draft, vars{"audience": "AUTHOR"})
+		expirePosts(t, s.Server, expired, expiredForFollowers)
+	}
+}
+
+// plantInGroups plants posts in two private groups. It returns the step that leaves only leakMembers in one, and deletes the other.
+func (s *leakScene) plantInGroups() func() {
+	changes := []vars{groupChange("club", true), groupChange("doomed", true)}
+	for _, group := range []vars{{"group": "club"}, {"group": "doomed"}} {
+		for _, name := range strings.Fields(leakMembers + " requester removed blocked SECRET-banned") {
+			changes = append(changes, relationChange("FOLLOW", name, group, true))
+		}
+		changes = append(changes, relationChange("ADMIN", "owner", group, true))
+	}
+	syncAll(s.Server, changes...)
+	owner, inClub := s.viewers["owner"], vars{"groupExternalId": "club"}
+	groups := apptest.Strings(owner.Must(`{ lookup(references: [{group: "club"}, {group: "doomed"}]) { id } }`).Get("lookup.#.id"))
+	// The owner's account will be private, and the blocker does not follow it.
+	s.group, s.pinned = groups[0], s.plant("owner", "QUESTION", "", leakMembers, inClub)
+	owner.Switch("setPinned", s.pinned, true)
+	s.plant("talker", "COMMENT", s.pinned, leakMembers)
+	s.plant("removed", "BLOG", "", leakMembers+" removed", inClub)
+	s.plant("talker", "COMMENT", s.plant("follower", "QUESTION", "", leakEnded, vars{"groupExternalId": "doomed"}), "talker")
+	return func() {
+		s.viewers["requester"].Act("unfollow", s.group)
+		s.viewers["requester"].Act("follow", s.group)
+		owner.Manage("removeFollower", s.group, s.viewers["removed"].ID)
+		owner.Manage("ban", s.group, s.viewers["blocked"].ID)
+		owner.Act("deleteGroup", groups[1])
+	}
 }
 
 // plantUnderDeletions plants a comment under a post for each way in which that can go out of sight and
@@ -125,16 +208,19 @@ func (s *leakScene) plantUnderDeletions(banned *apptest.Client) func() {
 }
 
 // plant has a service sync a post whose every text holds its marker.
-func (s *leakScene) plant(author, kind, subject, seenBy string) string {
+func (s *leakScene) plant(author, kind, subject, seenBy string, more ...vars) string {
 	marker := fmt.Sprintf("SECRET-%02d", len(s.secrets))
 	post := vars{"kind": kind, "externalId": marker, "authorExternalId": author, "content": marker, "metadata": vars{"text": marker},
 		"mentionExternalIds": []string{"stranger", "removed", "follower"}}
+	if kind != "QUESTION" {
+		post["imageUrls"] = []string{"https://example.com/" + marker}
+	}
 	if kind == "COMMENT" {
 		post["subject"] = vars{"id": subject}
 	} else {
 		post["title"], post["topicExternalIds"] = marker, []string{"topic"}
 	}
-	id := s.Service().Must(apptest.UpsertPostQuery, vars{"post": post}).Get("it.node.id").String()
+	id := s.Service().Must(apptest.UpsertPostQuery, vars{"post": merged(post, more)}).Get("it.node.id").String()
 	s.secrets = append(s.secrets, leakSecret{id: id, marker: marker, seenBy: seenBy})
 	return id
 }
@@ -156,7 +242,7 @@ func (s *leakScene) restrict(hidden []string, banned *apptest.Client) {
 }
 
 func (secret leakSecret) isFor(viewer string) bool {
-	return viewer == "service" || slices.Contains(strings.Fields(secret.seenBy), viewer)
+	return (viewer == "service" && secret.seenBy != leakEnded) || slices.Contains(strings.Fields(secret.seenBy), viewer)
 }
 
 // shown returns the markers of the secrets that a reply gives away, by their text or their id.

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"testing"
@@ -13,8 +14,8 @@ import (
 )
 
 // leakCase is a way to call a root field. In its arguments, ID stands for the id of each secret in
-// turn, and MARKER for its marker, which is also its external id and a user's handle. PUBLIC is a
-// public blog with secret comments.
+// turn, and MARKER for its marker, which is also its external id and a user's handle. SUSPENDED is the
+// id of the secret user alone. PUBLIC is a public blog with secret comments, TOPIC the secrets' topic, and CLUB the private group.
 type leakCase struct{ field, arguments string }
 
 // leakCases must have every root field that can lead to a post or a user. Mutations run in this
@@ -26,6 +27,9 @@ var leakCases = []leakCase{
 	{"blog", `id: "ID"`},
 	{"question", `id: "ID"`},
 	{"topic", `externalId: "topic"`},
+	{"group", `id: "CLUB"`}, {"group", `externalId: "doomed"`}, {"node", `id: "CLUB"`},
+	{"searchGroups", `text: "club"`},
+	{"followRequests", `groupId: "CLUB"`},
 	{"lookup", `references: [{id: "ID"}, {blog: "MARKER"}, {question: "MARKER"}, {comment: "MARKER"}]`},
 	{"posts", "first: 100"},
 	{"feed", "first: 100, includeOwn: true, includeReposts: true"}, {"feed", "last: 100"}, {"feed", "kinds: [COMMENT]"},
@@ -34,8 +38,10 @@ var leakCases = []leakCase{
 	{"blockedUsers", ""},
 	{"followRequests", ""},
 	{"reports", ""},
+	{"hiddenPosts", ""},
+	{"suspendedUsers", ""},
 	{"events", "first: 100"},
-	{"rankedFeed", "first: 100"}, {"rankedFeed", "scope: EVERYONE, first: 100"},
+	{"rankedFeed", "first: 100"}, {"rankedFeed", "scope: EVERYONE, first: 100"}, {"rankedFeed", `scope: EVERYONE, topicId: "TOPIC", first: 100`},
 	{"suggestedUsers", "first: 100"},
 	{"searchUsers", `text: "MARKER"`}, {"searchUsers", `text: "s", first: 100`},
 	{"searchTopics", `text: "topic"`},
@@ -61,7 +67,19 @@ var leakCases = []leakCase{
 	{"editPost", `input: {id: "ID"}`},
 	{"unrepost", `postId: "ID"`}, {"repost", `postId: "ID"`},
 	{"unlike", `postId: "ID"`}, {"like", `postId: "ID"`},
+	{"setBookmark", `postId: "ID", on: false`}, {"setBookmark", `postId: "ID", on: true`},
+	{"setThreadMuted", `postId: "ID", on: true`}, {"setThreadMuted", `postId: "ID", on: false`},
+	{"setPinned", `postId: "ID", on: false`}, {"setPinned", `postId: "ID", on: true`},
+	{"setNotificationKindMuted", `kind: LIKE, on: true`},
 	{"unfollow", `targetId: "ID"`}, {"follow", `targetId: "ID"`},
+	{"createGroup", `isPrivate: true, input: {name: "text"}`},
+	{"editGroup", `id: "CLUB", input: {description: "text"}`},
+	{"publishBlog", `input: {content: "text", groupId: "CLUB"}`},
+	{"follow", `targetId: "CLUB"`},
+	{"setGroupAdmin", `groupId: "CLUB", userId: "SUSPENDED", on: true`}, {"setGroupAdmin", `groupId: "CLUB", userId: "SUSPENDED", on: false`},
+	{"acceptFollowRequest", `groupId: "CLUB", userId: "SUSPENDED"`}, {"rejectFollowRequest", `groupId: "CLUB", userId: "SUSPENDED"`},
+	{"removeFollower", `groupId: "CLUB", userId: "SUSPENDED"`},
+	{"setGroupBan", `groupId: "CLUB", userId: "SUSPENDED", on: true`}, {"setGroupBan", `groupId: "CLUB", userId: "SUSPENDED", on: false`},
 	{"mute", `userId: "ID"`}, {"unmute", `userId: "ID"`}, {"block", `userId: "ID"`}, {"unblock", `userId: "ID"`},
 	{"acceptFollowRequest", `userId: "ID"`}, {"rejectFollowRequest", `userId: "ID"`}, {"removeFollower", `userId: "ID"`},
 	{"report", `targetId: "ID", reason: "text"`},
@@ -72,6 +90,8 @@ var leakCases = []leakCase{
 	{"setUserSuspended", `id: "ID", suspended: true`},
 	{"removeComment", `id: "ID"`},
 	{"deletePost", `id: "ID"`},
+	{"unfollow", `targetId: "CLUB"`},
+	{"deleteGroup", `id: "CLUB"`},
 	{"remove", `target: {id: "ID"}`},
 	{"deleteAccount", `userId: "ID"`},
 }
@@ -90,7 +110,7 @@ func TestLeakCasesCoverTheSchema(t *testing.T) {
 }
 
 // leakFlags lift the limits on cost, because these queries ask for everything.
-var leakFlags = []string{"--max-cost=1000000000"}
+var leakFlags = []string{"--max-cost=1000000000", "--no-workers"}
 
 // document returns the operation of a case, or "" if it is a field of another root type.
 func (c leakCase) document(paths leakPaths, root *ast.Definition, followed string) string {
@@ -102,22 +122,42 @@ func (c leakCase) document(paths leakPaths, root *ast.Definition, followed strin
 	if c.arguments != "" {
 		call += "(" + c.arguments + ")"
 	}
-	selection := strings.ReplaceAll(paths.selection(field.Type.Name(), 1), "$kind", followed)
+	selection := strings.ReplaceAll(paths.rootSelection(field.Type.Name()), "$kind", followed)
 	return strings.ToLower(root.Name) + " { " + call + " " + selection + " }"
+}
+
+// withLeakVariables replaces what stands for a secret by variables, so that the server parses a large document only once.
+func withLeakVariables(document string) string {
+	var declared []string
+	for _, v := range [][3]string{{`"ID"`, "$id", "ID!"}, {`"SUSPENDED"`, "$suspended", "ID!"}, {`"MARKER"`, "$marker", "String!"}, {`"on-MARKER"`, "$onMarker", "String!"}} {
+		if strings.Contains(document, v[0]) {
+			document, declared = strings.ReplaceAll(document, v[0], v[1]), append(declared, v[1]+": "+v[2])
+		}
+	}
+	if len(declared) == 0 {
+		return document
+	}
+	return strings.Replace(document, " {", "("+strings.Join(declared, ", ")+") {", 1)
 }
 
 // ask runs a document for each secret that it can name, and returns the markers that showed.
 func (s *leakScene) ask(t *testing.T, client *apptest.Client, viewer, document string) (shown []string) {
+	document = withLeakVariables(strings.NewReplacer("VIEWER", viewer, "PUBLIC", s.public, "CLUB", s.group, `"TOPIC"`, `"`+s.topic+`"`).Replace(document))
 	do := func(id, marker string) string {
-		reply := client.Do(strings.NewReplacer(`"ID"`, `"`+id+`"`, "MARKER", marker, "VIEWER", viewer, "PUBLIC", s.public).Replace(document))
+		reply := client.Do(document, vars{"id": id, "suspended": id, "marker": marker, "onMarker": "on-" + marker})
 		require.NotContains(t, []string{"GRAPHQL_VALIDATION_FAILED", "GRAPHQL_PARSE_FAILED", "TOO_COMPLEX", "INTERNAL_SERVER_ERROR"}, reply.Code(), reply.Raw)
+		if strings.Contains(reply.Raw, `"followers"`) { // Only users and groups have lists that are secret.
+			s.checkLists(t, viewer, reply.Get("data").Value())
+		}
 		return reply.Get("data").Raw + reply.Get("errors.#.{message,path,extensions.code}").Raw
 	}
-	if !strings.Contains(document, `"ID"`) && !strings.Contains(document, "MARKER") {
+	secrets, unknown := s.secrets, map[string]string{}
+	if !strings.Contains(document, "$") {
 		return s.shown(do("", ""))
+	} else if strings.Contains(document, "$suspended") {
+		secrets = secrets[:1]
 	}
-	unknown := map[string]string{}
-	for _, secret := range s.secrets {
+	for _, secret := range secrets {
 		reply := do(secret.id, secret.marker)
 		shown = append(shown, s.shown(reply)...)
 		if kind, _, _ := strings.Cut(secret.id, "_"); !secret.isFor(viewer) {
@@ -130,21 +170,45 @@ func (s *leakScene) ask(t *testing.T, client *apptest.Client, viewer, document s
 	return shown
 }
 
+// checkReadingAs has a service run a document as a user, which must show the secrets that it has shown to that user.
+func (s *leakScene) checkReadingAs(t *testing.T, viewer, field, document string, shown []string) {
+	// Of the fields that take each secret in turn, node stands for all.
+	if withLeakVariables(document) == document || field == "node" {
+		assert.Equal(t, shown, s.ask(t, s.Service().AsUser(viewer), viewer, document), "%s for a service as %s", field, viewer)
+	}
+}
+
 func TestLeakNoQueryShowsMoreOrLessThanTheRule(t *testing.T) {
 	t.Parallel()
 	paths, s := newLeakPaths(t), newLeakScene(t, leakFlags...)
 	other := s.Start(t, leakFlags...)
-	for _, viewer := range leakViewers {
-		for _, endpoint := range []apptest.Endpoint{s.Endpoint, other.Endpoint} {
-			client := s.viewers[viewer].On(endpoint)
+	// The first server is asked before the jobs have run, and the other afterwards.
+	for _, server := range []*apptest.Server{s.Server, other} {
+		if server == other {
+			s.finishJobs(t)
+			require.NoError(t, other.App.Store.SyncChanges(context.Background()))
+		}
+		for _, viewer := range leakViewers {
+			client := s.viewers[viewer].On(server.Endpoint)
+			if s.checkListsAreShown(t, client, viewer); client.ID != "" {
+				s.checkListsAreShown(t, server.Service().AsUser(viewer), viewer)
+			}
 			for _, c := range leakCases {
 				document := c.document(paths, paths.Query, "USER")
 				if document == "" {
 					continue
 				}
 				shown := s.ask(t, client, viewer, document)
-				assert.Subset(t, s.allowed(viewer), shown, "%s(%s) as %s", c.field, c.arguments, viewer)
-				if c.field == "node" || c.field == "lookup" {
+				if server == s.Server && client.ID != "" {
+					s.checkReadingAs(t, viewer, c.field, document, shown)
+				}
+				if viewer == "service" && slices.Contains([]string{"reports", "hiddenPosts", "suspendedUsers"}, c.field) {
+					assert.NotEmpty(t, shown, c.field)
+				}
+				if viewer != "service" || (c.field != "events" && c.field != "reports") { // These two outlive the posts that they name.
+					assert.Subset(t, s.allowed(viewer), shown, "%s(%s) as %s", c.field, c.arguments, viewer)
+				}
+				if c.field == "lookup" || (c.field == "node" && c.arguments == `id: "ID"`) {
 					assert.ElementsMatch(t, s.allowed(viewer), slices.Compact(slices.Sorted(slices.Values(shown))), "%s as %s", c.field, viewer)
 				}
 			}
@@ -167,6 +231,11 @@ func TestLeakNoMutationShowsMoreThanTheRule(t *testing.T) {
 	t.Parallel()
 	paths, s := newLeakPaths(t), newLeakScene(t, leakFlags...)
 	for _, viewer := range leakViewers {
+		for i := range s.secrets {
+			if viewer == "service" { // It may learn that a post has been deleted, and it makes users who are named by the markers.
+				s.secrets[i].seenBy = ""
+			}
+		}
 		for _, c := range leakCases {
 			if document := c.document(paths, paths.Mutation, "QUESTION"); document != "" {
 				assert.Subset(t, s.allowed(viewer), s.ask(t, s.viewers[viewer], viewer, document), "%s as %s", c.field, viewer)
@@ -179,9 +248,9 @@ func TestLeakNoSubscriptionShowsMoreThanTheRule(t *testing.T) {
 	t.Parallel()
 	paths, s := newLeakPaths(t), newLeakScene(t, leakFlags...)
 	other := s.Start(t, leakFlags...)
-	s.AwaitJobs(t)
+	s.Work()
 	s.AwaitListeners(t, 2)
-	viewers, streams := []string{"stranger", "requester", "removed", "follower", "owner"}, map[string][]*apptest.Events{}
+	viewers, streams := []string{"stranger", "requester", "removed", "follower", "owner", "blocked"}, map[string][]*apptest.Events{}
 	for i, viewer := range viewers {
 		for _, c := range leakCases {
 			if document := c.document(paths, paths.Subscription, "QUESTION"); document != "" {
@@ -194,16 +263,21 @@ func TestLeakNoSubscriptionShowsMoreThanTheRule(t *testing.T) {
 	private := s.plant("owner", "QUESTION", "", followers)
 	s.plant("talker", "COMMENT", private, followers)
 	s.plant("SECRET-banned", "BLOG", "", "")
+	inGroup := s.plant("talker", "QUESTION", "", leakMembers, vars{"groupExternalId": "club"})
+	s.plant("talker", "COMMENT", inGroup, leakMembers)
+	s.plant("talker", "COMMENT", s.plant("blocker", "BLOG", "", "blocker follower talker", vars{"audience": "FOLLOWERS"}), "blocker follower talker")
+	s.plant("talker", "COMMENT", s.plant("talker", "BLOG", "", "talker", vars{"audience": "AUTHOR"}), "talker")
 	public := map[string]string{}
 	for _, viewer := range viewers {
 		public[viewer] = s.viewers[viewer].Blog("public")
 		s.plant("SECRET-banned", "COMMENT", public[viewer], "")
 	}
-	s.AwaitJobs(t)
+	s.Work()
 
 	for _, viewer := range viewers {
 		// This comment comes last on both streams.
 		last, all := s.viewers["talker"].Comment(public[viewer], "THE-END-"+viewer), ""
+		s.Work()
 		for _, stream := range streams[viewer] {
 			for event := ""; !strings.Contains(event, `"`+last+`"`); all += event {
 				event = stream.Next().Raw
@@ -211,5 +285,6 @@ func TestLeakNoSubscriptionShowsMoreThanTheRule(t *testing.T) {
 		}
 		assert.Subset(t, s.allowed(viewer), s.shown(all), viewer)
 		assert.Equal(t, viewer == "follower" || viewer == "owner", strings.Contains(all, `"`+private+`"`), viewer)
+		assert.Equal(t, isLeakMember(viewer), strings.Contains(all, `"`+inGroup+`"`), viewer)
 	}
 }

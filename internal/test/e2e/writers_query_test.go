@@ -126,7 +126,9 @@ func (q *randomQuery) arguments(f *ast.FieldDefinition) string {
 		case a.Name == "references":
 			value = []vars{{"id": choose(q, q.ids...)}, {"topic": "topic"}, {"user": "nobody"}}
 		case a.Name == "text":
-			value = choose(q, "t", "o", "user")
+			value = choose(q, "t", "o", "user", "club")
+		case a.Name == "reaction" && q.oneIn(3):
+			value = choose(q, "like", "love")
 		case a.Name == "after" && q.oneIn(40):
 			value = "not a cursor"
 		case of.Name == "Boolean" && q.oneIn(3):

@@ -47,14 +47,14 @@ func TestWritersGiveTheSameBytesAsGqlgen(t *testing.T) {
 	t.Parallel()
 	scene, schema := newLeakScene(t), newLeakPaths(t).Schema
 	open := scene.viewers["open"]
-	ids := []string{scene.topic, scene.public, open.ID, scene.viewers["owner"].ID, scene.secrets[1].id, scene.secrets[2].id}
+	ids := []string{scene.topic, scene.group, scene.pinned, scene.public, open.ID, scene.viewers["owner"].ID, scene.secrets[1].id, scene.secrets[2].id}
 	// The long text takes replies past the size up to which writers append text at once.
 	ids = append(ids, open.Question("\"Quoted\"\n\ttext\\ \x01 小明 \u2028"), open.Must(
 		`mutation($text: String!) { publishBlog(input: {content: $text, imageUrls: ["https://example.com/1", "https://example.com/2"]}) { blog { id } } }`,
 		vars{"text": strings.Repeat("long\x02", 9_000)}).Get("publishBlog.blog.id").String())
-	scene.AwaitJobs(t)
+	scene.Work()
 	seen := &everyField{}
-	plain := scene.StartExtended(t, []graphql.HandlerExtension{seen})
+	plain := scene.StartExtended(t, []graphql.HandlerExtension{seen}, "--no-workers")
 
 	var large, partial int
 	rapid.Check(t, func(t *rapid.T) {
@@ -70,6 +70,9 @@ func TestWritersGiveTheSameBytesAsGqlgen(t *testing.T) {
 			require.Equal(t, want.Get("data").Raw, got.Get("data").Raw, "%s\n%v", query, variables)
 			// gqlgen lists errors in the order in which its goroutines meet them.
 			require.ElementsMatch(t, apptest.Strings(want.Get("errors")), apptest.Strings(got.Get("errors")), "%s\n%v", query, variables)
+			if viewer.ID != "" && random.IntN(4) == 0 {
+				require.Equal(t, got.Get("data").Raw, scene.Service().AsUser(name).Do(query, variables).Get("data").Raw, "a service as %s: %s\n%v", name, query, variables)
+			}
 			if len(got.Raw) > 64<<10 {
 				large++
 			}
