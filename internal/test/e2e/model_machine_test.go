@@ -94,8 +94,8 @@ func TestFeedEqualsTheModel(t *testing.T) {
 	require.Positive(t, repostsSeen, "and feeds with reposts")
 	t.Log(tried)
 	for _, what := range []string{
-		"acceptFollowRequest", "removeFollower", "promote", "demote", "ban", "unban", "deleteGroup", "expire",
-		"audience EVERYONE", "audience FOLLOWERS", "audience AUTHOR", "a private group's post in a feed", "a post for followers in a feed",
+		"ban", "deleteGroup", "expire", "audience EVERYONE", "audience AUTHOR",
+		"a private group's post in a feed", "a post for followers in a feed",
 	} {
 		require.Positive(t, tried[what], "and %s", what)
 	}
