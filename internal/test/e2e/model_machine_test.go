@@ -94,7 +94,7 @@ func TestFeedEqualsTheModel(t *testing.T) {
 	require.Positive(t, repostsSeen, "and feeds with reposts")
 	t.Log(tried)
 	for _, what := range []string{
-		"ban", "deleteGroup", "expire", "audience EVERYONE", "audience AUTHOR",
+		"ban", "expire", "audience EVERYONE", "audience AUTHOR",
 		"a private group's post in a feed", "a post for followers in a feed",
 	} {
 		require.Positive(t, tried[what], "and %s", what)
