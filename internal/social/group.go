@@ -50,6 +50,20 @@ func CheckPostIn(group *Group, user Standing) error {
 	}
 }
 
+// CheckEditIn returns FORBIDDEN unless an author may give a new body and access to a post in a group, or to a
+// comment on one. To open a draft is to publish it, and whoever is banned can only take back.
+func CheckEditIn(group *Group, author Standing, post *Post, body Body, access Access) error {
+	widens := access.Audience.IsWiderThan(post.Audience)
+	switch {
+	case author.IsBanned && (widens || !body.Equal(post.Body)):
+		return ErrBanned()
+	case widens && post.Audience == AudienceAuthor:
+		return CheckPostIn(group, author)
+	default:
+		return nil
+	}
+}
+
 // CheckCanAdminister refuses to make a user an admin of one more group if they are at the limit.
 func CheckCanAdminister(field string, groups int) error {
 	if groups >= MaxAdminGroups {

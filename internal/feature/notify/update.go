@@ -59,7 +59,7 @@ func (s *Service) Handle(ctx context.Context, job postgres.NotifyArgs) error {
 	return group.Wait()
 }
 
-// toEachAdmin replaces each activity that is for a group by one for each of its longest-standing admins.
+// toEachAdmin replaces each activity that is for a group by one for each admin whom it concerns.
 func (s *Service) toEachAdmin(ctx context.Context, activities []social.Activity) (addressed []social.Activity, err error) {
 	admins := map[social.ID][]social.ID{}
 	for _, activity := range activities {
@@ -69,7 +69,7 @@ func (s *Service) toEachAdmin(ctx context.Context, activities []social.Activity)
 			continue
 		}
 		if _, known := admins[group.ID]; !known {
-			if admins[group.ID], err = s.store.FirstAdmins(ctx, group.ID); err != nil {
+			if admins[group.ID], err = s.store.RequestRecipients(ctx, group.ID); err != nil {
 				return nil, err
 			}
 		}

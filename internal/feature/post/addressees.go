@@ -124,8 +124,12 @@ func oneForEach(post *social.Post, activities []social.Activity) (first []social
 	return first
 }
 
-// notifyWiderAudience notifies the mentioned users who can see a post only now. The job leaves out those who
-// still cannot, and those who were told before.
+// notifyWiderAudience notifies the mentioned users who cannot see a post as it is still stored. The job leaves
+// out those who cannot see it afterwards either, and those who were told before.
 func notifyWiderAudience(tx *postgres.Tx, post *social.Post) error {
-	return tx.Notify(oneForEach(post, mentionsOf(post, post.MentionIDs))...)
+	users, err := tx.WhoCannotSee(post.ID, post.MentionIDs)
+	if err != nil {
+		return err
+	}
+	return tx.Notify(oneForEach(post, mentionsOf(post, users))...)
 }

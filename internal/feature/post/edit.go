@@ -67,7 +67,14 @@ func (s *Service) Edit(ctx context.Context, viewer social.ID, ref social.Ref, ed
 		if err := requireTopics(tx, &post.Body, &body); err != nil {
 			return err
 		}
+		group, err := holdGroupOf(tx, post)
+		if err != nil {
+			return err
+		}
 		if _, err := tx.LockActor(viewer); err != nil {
+			return err
+		}
+		if err := checkEditIn(tx, group, post, body, access); err != nil {
 			return err
 		}
 		// New text under another's post is like a new comment there.
@@ -84,6 +91,26 @@ func (s *Service) Edit(ctx context.Context, viewer social.ID, ref social.Ref, ed
 		return storeEdit(tx, revision{post: post, body: body, access: access, editedAt: post.EditedAt})
 	})
 	return post, changed, err
+}
+
+// holdGroupOf returns the group that a post's root is in, or nil.
+func holdGroupOf(tx *postgres.Tx, post *social.Post) (*social.Group, error) {
+	id, err := tx.GroupOf(post)
+	if id == 0 || err != nil {
+		return nil, err
+	}
+	groups, err := tx.HoldGroups(id)
+	return groups[id], err
+}
+
+// checkEditIn applies the rules of a group, which may be nil, to an edit. The author must be locked.
+func checkEditIn(tx *postgres.Tx, group *social.Group, post *social.Post, body social.Body, access social.Access) error {
+	if group == nil {
+		return nil
+	}
+	pair := social.Pair{User: post.AuthorID, Object: group.ID}
+	memberships, err := tx.Memberships(pair)
+	return cmp.Or(err, social.CheckEditIn(group, memberships[pair].Standing, post, body, access))
 }
 
 func storeEdit(tx *postgres.Tx, r revision) error {

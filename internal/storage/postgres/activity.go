@@ -105,6 +105,9 @@ func activityStateSQL(kind social.ActivityKind) (string, error) {
 		return "", fmt.Errorf("unexpected activity %q", kind)
 	}
 	seen := rule.Viewer{ID: "activity.recipient"}.SeesActivity("activity.actor", comment)
+	if kind == social.ActivityFollowRequest {
+		seen += ` AND (activity.subject = activity.recipient OR ` + tables.Admins.Has("activity.recipient", "activity.subject") + `)`
+	}
 	return `SELECT (SELECT created_ms FROM ` + done + `), ` + seen + `, ` + mutedSQL + `, ` + redoneSQL + `, EXISTS (` + told + ` OFFSET 0)
 		FROM ` + activitiesSQL + ` ORDER BY n`, nil
 }

@@ -206,3 +206,16 @@ func (t *Tx) endClearing(deleted ClearArgs) error {
 	}
 	return t.Record(social.Event{Kind: social.EventUserErased, Subject: deleted.Ref, SubjectExternalID: deleted.ExternalID})
 }
+
+// closeEndedPostsOf takes locked users who may be about to become public, or to end a suspension. Their posts
+// that have ended count as deleted while they were not, so the comments on those must stay out of sight.
+func (t *Tx) closeEndedPostsOf(users ...social.ID) error {
+	return t.exec(`
+		WITH limited AS MATERIALIZED (SELECT id FROM users WHERE id = ANY (@ids::bigint[]) AND (is_private OR is_suspended))
+		UPDATE posts SET audience = 'author' WHERE id = ANY (ARRAY(
+			SELECT id FROM (
+				(SELECT id, author_id, comment_count FROM posts WHERE `+expiredSQL+` ORDER BY expires_ms)
+				UNION ALL SELECT p.* FROM uncleared, LATERAL (SELECT id, author_id, comment_count FROM posts WHERE group_id = uncleared.id OFFSET 0) p
+				OFFSET 0) ended
+			WHERE EXISTS (SELECT FROM limited) AND author_id IN (SELECT id FROM limited) AND comment_count > 0))`, db.Args{"ids": users})
+}

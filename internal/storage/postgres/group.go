@@ -129,9 +129,12 @@ func otherAdminsSQL(user, group string) string {
 	return `group_admins other WHERE other.group_id = ` + group + ` AND other.user_id <> ` + user + ` AND ` + rule.NotDeleted("other.user_id")
 }
 
-// FirstAdmins returns up to a page of a group's admins, the longest-standing first.
-func (s *Store) FirstAdmins(ctx context.Context, group social.ID) ([]social.ID, error) {
-	return db.Query[social.ID](ctx, s.db.Reads(), `SELECT user_id FROM `+otherAdminsSQL("0", "@group::bigint")+` ORDER BY created_ms, user_id LIMIT @size::int`,
+// RequestRecipients returns whom a request to join a group, or its end, concerns: a page of its longest-standing
+// admins, and whoever has yet to read of earlier requests.
+func (s *Store) RequestRecipients(ctx context.Context, group social.ID) ([]social.ID, error) {
+	return db.Query[social.ID](ctx, s.db.Reads(), `
+		(SELECT user_id FROM `+otherAdminsSQL("0", "@group::bigint")+` ORDER BY created_ms, user_id LIMIT @size::int)
+		UNION SELECT recipient_id FROM notifications WHERE subject_id = @group::bigint AND kind = 'follow_request' AND read_ms IS NULL`,
 		db.Args{"group": group, "size": social.MaxPageSize})
 }
 

@@ -104,9 +104,13 @@ func listParts(v rule.Viewer, query social.ListQuery) (parts []string, err error
 			return []string{`SELECT created_ms, target_id, target_kind FROM ` + source.Follows(v, "owner")}, nil
 		}
 	}
+	muted := rule.Silenced(v.ID)
+	if query.Owner == social.KindGroup { // Its admins see the posts of those who have blocked them.
+		muted = rule.SilencedBy(v.ID)
+	}
 	posts := func(from string) string {
 		if query.WithoutMuted {
-			from += ` AND p.author_id NOT IN (` + rule.Silenced(v.ID) + `)`
+			from += ` AND p.author_id NOT IN (` + muted + `)`
 		}
 		return `SELECT created_ms, id, kind FROM ` + from + ` AND ` + v.CanSeePost("p")
 	}
@@ -116,7 +120,7 @@ func listParts(v rule.Viewer, query social.ListQuery) (parts []string, err error
 		}
 		shown := v.MaySeeLaneOf(part)
 		if query.WithoutMuted {
-			shown += ` AND ` + rule.LaneOwner + ` NOT IN (` + rule.Silenced(v.ID) + `)`
+			shown += ` AND ` + rule.LaneOwner + ` NOT IN (` + muted + `)`
 		}
 		return `SELECT e.* FROM ` + part.Lanes.Where(shown) + `, LATERAL ` + firstInSpan(posts(part.Posts), query.OldestFirst) + ` e`
 	}

@@ -26,6 +26,9 @@ func (t *Tx) SetHidden(post social.ID, hidden bool) error {
 // SetSuspended suspends a locked user, or ends that. A job then brings up to date the ranks of the posts
 // that they have commented on.
 func (t *Tx) SetSuspended(user social.ID, suspended bool) error {
+	if err := t.closeEndedPostsOf(user); err != nil {
+		return err
+	}
 	if err := t.run(t.tx.NewUpdate().Model((*userRow)(nil)).Set("is_suspended = ?", suspended).Where("id = ?", user)); err != nil {
 		return err
 	}

@@ -72,6 +72,16 @@ func (t *Tx) IsPublic(post social.ID) (bool, error) {
 	return found[post], err
 }
 
+// WhoCannotSee returns those of some users who cannot see a post.
+func (t *Tx) WhoCannotSee(post social.ID, users []social.ID) ([]social.ID, error) {
+	if len(users) == 0 {
+		return nil, nil
+	}
+	return db.Query[social.ID](t.ctx, t.tx, `
+		SELECT viewer FROM unnest(@users::bigint[]) viewer, posts p WHERE p.id = @post AND NOT (`+rule.Viewer{ID: "viewer"}.CanSeePost("p")+`)`,
+		db.Args{"post": post, "users": users})
+}
+
 // RequirePost is LockPost for a post that the write needs: without it, it returns NOT_FOUND.
 func (t *Tx) RequirePost(viewer social.Caller, ref social.Ref) (*social.Post, error) {
 	if err := ref.Expect(social.PostKinds()...); err != nil {
@@ -90,6 +100,15 @@ func (t *Tx) AuthorOf(post social.ID) (author social.ID, err error) {
 		_, err = t.scan(t.tx.NewSelect().Model((*postRow)(nil)).Column("author_id").Where("id = ?", post), &author)
 	}
 	return author, err
+}
+
+// GroupOf returns the group that a post's root is in, or zero for none.
+func (t *Tx) GroupOf(post *social.Post) (group social.ID, err error) {
+	if post.SubjectID == 0 {
+		return post.GroupID, nil
+	}
+	_, err = t.scan(t.tx.NewSelect().Model((*postRow)(nil)).ColumnExpr("coalesce(group_id, 0)").Where("id = ?", post.SubjectID), &group)
+	return group, err
 }
 
 // IsAdminOver reports whether a user is an admin of the group that a post's root is in.

@@ -31,7 +31,7 @@ type IdempotencyKey struct {
 	Key    string
 }
 
-// PostsByKey returns the posts that were published with some idempotency keys.
+// PostsByKey returns the posts that were published with some idempotency keys. It frees the keys of those that have ended.
 func (t *Tx) PostsByKey(keys []IdempotencyKey) (map[IdempotencyKey]*social.Post, error) {
 	if len(keys) == 0 {
 		return nil, nil
@@ -47,9 +47,16 @@ func (t *Tx) PostsByKey(keys []IdempotencyKey) (map[IdempotencyKey]*social.Post,
 			"authors": collect.Map(keys, func(k IdempotencyKey) social.ID { return k.Author }),
 			"keys":    collect.Map(keys, func(k IdempotencyKey) string { return k.Key }),
 		})
+	if len(rows) == 0 || err != nil {
+		return nil, err
+	}
+	freed, err := t.idSet(`UPDATE posts p SET idempotency_key = NULL WHERE id = ANY (@ids::bigint[]) AND `+rule.Ended("p")+` RETURNING id`,
+		db.Args{"ids": collect.Map(rows, func(row *keyedPostRow) social.ID { return row.ID })})
 	posts := map[IdempotencyKey]*social.Post{}
 	for _, row := range rows {
-		posts[IdempotencyKey{Author: row.AuthorID, Key: row.IdempotencyKey}] = &row.Post
+		if !freed[row.ID] {
+			posts[IdempotencyKey{Author: row.AuthorID, Key: row.IdempotencyKey}] = &row.Post
+		}
 	}
 	return posts, err
 }

@@ -206,8 +206,11 @@ func (t *Tx) UpdateProfiles(users ...*social.User) error {
 	if len(users) == 0 {
 		return nil
 	}
-	args := profileArgs(users)
-	args["ids"] = collect.Map(users, func(u *social.User) social.ID { return u.ID })
+	args, ids := profileArgs(users), collect.Map(users, func(u *social.User) social.ID { return u.ID })
+	if err := t.closeEndedPostsOf(ids...); err != nil {
+		return err
+	}
+	args["ids"] = ids
 	err := t.exec(`
 		UPDATE users u SET (`+profileColumnsSQL+`) = (`+profileValuesSQL+`)
 		FROM unnest(@ids::bigint[], `+profileArraysSQL+`) p (id, `+profileColumnsSQL+`) WHERE u.id = p.id AND u.id = ANY (@ids::bigint[])`, args)

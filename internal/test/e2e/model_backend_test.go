@@ -58,7 +58,7 @@ func (m *feedMachine) client(id string) *apptest.Client {
 
 func (m *feedMachine) setTopics(t *rapid.T) {
 	post, found := m.post(t, "BLOG", "QUESTION")
-	if !found || m.model.suspended[post.author] {
+	if !found || m.model.suspended[post.author] || modelHas(m.model.bans, post.author, post.group) {
 		t.Skip("nothing to edit")
 	}
 	topics := m.someTopics(t)

@@ -120,7 +120,9 @@ func (m *feedMachine) checkGroupLists(t *rapid.T, viewer *apptest.Client, group 
 		"group.bannedUsers": onlyIf(isAdmin, model.related(me, model.bans, usersOf(group))),
 		"group.followers":   onlyIf(isOpen, model.related(me, model.follows, usersOf(group))),
 		"group.admins":      onlyIf(isOpen, model.related(me, model.admins, usersOf(group))),
-		"group.posts":       onlyIf(isOpen, model.list(me, func(p modelPost) bool { return p.group == group && !model.silences(me, p.author) })),
+		"group.posts": onlyIf(isOpen, model.list(me, func(p modelPost) bool {
+			return p.group == group && !model.mutes[modelPair{me, p.author}] && !model.blocks[modelPair{me, p.author}]
+		})),
 	})
 }
 

@@ -152,8 +152,15 @@ func (m *feedMachine) setAccess(t *rapid.T) {
 	if rapid.IntRange(0, 3).Draw(t, "who can comment") == 3 {
 		name, field, values = "whoCanComment", &post.whoCanComment, []string{"", "FOLLOWERS", "NOBODY"}
 	}
-	*field = rapid.SampledFrom(slices.DeleteFunc(values, func(value string) bool { return value == *field })).Draw(t, "to")
-	m.client(post.author).Edit(post.id, vars{name: cmp.Or(*field, "EVERYONE")})
+	to := rapid.SampledFrom(slices.DeleteFunc(values, func(value string) bool { return value == *field })).Draw(t, "to")
+	reply := m.client(post.author).Do(apptest.EditQuery, vars{"input": vars{"id": post.id, name: cmp.Or(to, "EVERYONE")}})
+	if name == "audience" && post.group != "" && (post.audience == "AUTHOR" && !m.model.following(post.author, post.group) ||
+		to == "" && modelHas(m.model.bans, post.author, post.group)) {
+		require.Equal(t, "FORBIDDEN", reply.Code())
+		return
+	}
+	require.Empty(t, reply.Code(), reply.Raw)
+	*field = to
 	m.tried[name+" "+cmp.Or(*field, "EVERYONE")]++
 }
 

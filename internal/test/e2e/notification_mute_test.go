@@ -67,3 +67,17 @@ func TestAMutedThreadMakesNoNotificationOfAnythingUnderIt(t *testing.T) {
 	s.Work()
 	assert.Contains(t, unreadMessages(t, owner), "Fan commented on your question.")
 }
+
+func TestWideningAnAudienceDoesNotBringBackAMutedMention(t *testing.T) {
+	t.Parallel()
+	s := apptest.Start(t, "--no-workers")
+	reader, author := readerAndAuthor(s)
+	const mute = `mutation($on: Boolean!) { setNotificationKindMuted(kind: MENTION, on: $on) { user { id } } }`
+	reader.Must(mute, vars{"on": true})
+	post := author.Publish(vars{"audience": "FOLLOWERS", "mentionIds": []string{reader.ID}})
+	s.Work()
+	reader.Must(mute, vars{"on": false})
+	author.Edit(post, vars{"audience": "EVERYONE"})
+	s.Work()
+	assert.Empty(t, unreadMessages(t, reader), "the reader could see the post all along")
+}

@@ -41,7 +41,7 @@ func (v Viewer) SeesNotification() string {
 // SeesNotificationIf is SeesNotification with another condition in the place of reading the other activities.
 func (v Viewer) SeesNotificationIf(seesAnother string) string {
 	return `n.recipient_id = ` + v.ID + ` AND CASE
-		WHEN n.actor_count = 0 OR n.subject_id IN (SELECT id FROM uncleared) THEN false
+		WHEN n.actor_count = 0 OR n.subject_id IN (SELECT id FROM uncleared) OR ` + hasEnded("n.subject_id") + ` THEN false
 		WHEN ` + v.SeesActivity("n.latest_actor_id", "n.latest_comment_id") + ` THEN true
 		WHEN n.actor_count = 1 AND NOT ` + v.seesActor("n.latest_actor_id") + ` THEN false
 		WHEN n.latest_comment_id IS NOT NULL AND NOT ` + v.seesThreadOf("n.latest_comment_id") + ` THEN false

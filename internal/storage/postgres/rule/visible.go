@@ -41,6 +41,11 @@ func Silenced(user string) string {
 	return `SELECT hidden_id FROM hidden_users WHERE user_id = ` + user
 }
 
+// SilencedBy is Silenced without those who have only blocked the user.
+func SilencedBy(user string) string {
+	return `SELECT target_id FROM mutes WHERE user_id = ` + user + ` UNION ALL SELECT target_id FROM blocks WHERE user_id = ` + user
+}
+
 // CanSeeListsOf returns the condition that a user is not suspended, and is public, the viewer, or followed by the viewer.
 func (v Viewer) CanSeeListsOf(user string) string {
 	return `NOT ` + restricted(user, `is_suspended OR (limited.id <> `+v.ID+` AND NOT `+tables.Follows.Has(v.ID, "limited.id")+`)`)
@@ -99,6 +104,12 @@ const NowSQL = `(date_part('epoch', statement_timestamp()) * 1000)::bigint`
 func Ended(post string) string {
 	return `((` + post + `.expires_ms IS NOT NULL AND ` + post + `.expires_ms <= ` + NowSQL + `)
 		OR (` + post + `.group_id IS NOT NULL AND ` + post + `.group_id IN (SELECT id FROM uncleared)))`
+}
+
+// hasEnded is Ended for the post with an id. Its first half is worked out once for the statement, and is rarely true.
+func hasEnded(id string) string {
+	return `(((SELECT min(expires_ms) FROM posts) <= ` + NowSQL + ` OR EXISTS (SELECT FROM uncleared WHERE kind = 'group')) IS TRUE
+		AND EXISTS (SELECT FROM posts ended WHERE ended.id = ` + id + ` AND ` + Ended("ended") + ` OFFSET 0))`
 }
 
 // blockers returns a query for the users who have blocked the viewer.
