@@ -89,7 +89,14 @@ async function populate() {
       service,
     );
   }
-  const owners = { User: viewer, Blog: blog, Question: question, Comment: comment, Topic: topic, Group: group };
+  const owners = {
+    User: viewer,
+    Blog: blog,
+    Question: question,
+    Comment: comment,
+    Topic: topic,
+    Group: group,
+  };
   return { viewer, service, owners: owners as Record<string, { id: string } | undefined> };
 }
 

@@ -79,12 +79,12 @@ func exportedUser(rawQuery string, caller social.Caller) (user social.Reference,
 }
 
 func exportStatus(failure *graphql.Response) int {
-	switch code := operation.CodeOf(failure.Errors[0]); {
-	case code == social.CodeUnauthenticated:
+	switch operation.CodeOf(failure.Errors[0]) { //nolint:exhaustive // The rest are as for any request.
+	case social.CodeUnauthenticated:
 		return http.StatusUnauthorized
-	case code == social.CodeForbidden:
+	case social.CodeForbidden:
 		return http.StatusForbidden
-	case code == social.CodeNotFound:
+	case social.CodeNotFound:
 		return http.StatusNotFound
 	}
 	return statusOf(failure, mediaResponse)

@@ -27,11 +27,12 @@ func (i *Import) reportBad(bad *tabular.RowError) {
 func (i *Import) show(row datedRow) {
 	var values []string
 	for c, column := range i.kind.format.Columns {
-		if column.Name == editedAt && row.editedAt != nil {
+		switch {
+		case column.Name == editedAt && row.editedAt != nil:
 			values = append(values, editedAt+" "+row.editedAt.Time().Format(timeLayout))
-		} else if column.Name == expiresAt && row.expiresAt != nil {
+		case column.Name == expiresAt && row.expiresAt != nil:
 			values = append(values, expiresAt+" "+row.expiresAt.Time().Format(timeLayout))
-		} else if column.Name != createdAt && row.Values[c] != "" {
+		case column.Name != createdAt && row.Values[c] != "":
 			values = append(values, fmt.Sprintf("%s %s", column.Name, abridged(row.Values[c])))
 		}
 	}

@@ -51,7 +51,7 @@ func (i *Import) postRow(row datedRow) (_ bulk.ImportRow, err error) {
 	if p.ID == "" {
 		p.Identity = identity(p, row.givenAt)
 	}
-	return p, cmp.Or(p.Body.Check(kind), social.CheckTopicCount("topics", kind, len(p.Topics)), social.CheckCount("mentions", len(p.Mentions), social.MaxMentions))
+	return p, cmp.Or(p.Check(kind), social.CheckTopicCount("topics", kind, len(p.Topics)), social.CheckCount("mentions", len(p.Mentions), social.MaxMentions))
 }
 
 func (i *Import) readBody(row datedRow) (body social.Body, err error) {

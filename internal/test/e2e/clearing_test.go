@@ -116,7 +116,9 @@ func TestDeletingACommentAnswersAtOnceWhateverRefersToIt(t *testing.T) {
 
 	assert.Less(t, s.Buffers(t, func() { author.Act("deletePost", comment) }), 1_000)
 	report := openReports(s).Get("0.id").String()
-	assert.Less(t, s.Buffers(t, func() { s.Service().Must(`mutation($id: ID!) { closeReport(id: $id) { changed } }`, vars{"id": report}) }), 1_000)
+	assert.Less(t, s.Buffers(t, func() {
+		s.Service().Must(`mutation($id: ID!) { closeReport(id: $id) { changed } }`, vars{"id": report})
+	}), 1_000)
 	requireGone := func() {
 		t.Helper()
 		require.Empty(t, unreadMessages(t, author))

@@ -97,7 +97,7 @@ func TestADownloadNamesWhatTheUserCanSee(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "out")
 	runTransfer(t, s.Storage, "export", "--user", "ada", dir)
 	assert.Equal(t, forService, exportCSVs(t, os.DirFS(dir)))
-	public := s.Storage.Start(t, "--public-external-ids=on")
+	public := s.Start(t, "--public-external-ids=on")
 	assert.Equal(t, forService, exportFiles(t, exportRequest(t, ada.On(public.Endpoint), "?id="+ada.ID)))
 }
 
@@ -166,7 +166,7 @@ func TestAnUnfinishedDownloadFreesItsConnection(t *testing.T) {
 	require.Error(t, err)
 	awaitNone()
 
-	impatient := s.Storage.Start(t, "--no-workers", "--request-timeout=1s")
+	impatient := s.Start(t, "--no-workers", "--request-timeout=1s")
 	stalls := exportRequest(t, ada.On(impatient.Endpoint), "")
 	require.Equal(t, http.StatusOK, stalls.StatusCode)
 	awaitNone()

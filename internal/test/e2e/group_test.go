@@ -160,7 +160,7 @@ func TestAGroupKeepsAnAdmin(t *testing.T) {
 	s.Service().Act("deleteAccount", groupList(oldest, group, "admins")[0])
 	s.Work()
 	assert.Equal(t, []string{oldest.ID}, groupList(oldest, group, "admins"))
-	oldest.Act("unfollow", group) // The last member may leave.
+	oldest.Act("unfollow", group)                                                                // The last member may leave.
 	syncAll(s, relationChange("ADMIN", "oldest", vars{"id": group}, true, vars{"asOf": day(1)})) // An older change does not bring the office back.
 	assert.Zero(t, s.Count(t, "group_admins"))
 	requireCheckPasses(t, s.Storage)

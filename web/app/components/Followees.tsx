@@ -45,7 +45,7 @@ export function Followees({ id }: { id: string }) {
           ) : node.__typename === "Topic" ? (
             <TopicCard topic={node} />
           ) : (
-            <PostCard post={node} />
+            node.__typename === "Question" && <PostCard post={node} />
           )
         }
       </PagedList>
