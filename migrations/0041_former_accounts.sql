@@ -12,12 +12,16 @@ INSERT INTO identity_key DEFAULT VALUES;
 CREATE FUNCTION hash_identity(identity text) RETURNS bytea LANGUAGE sql STABLE STRICT
     AS $$SELECT sha256(key || sha256(convert_to(identity, 'UTF8'))) FROM identity_key$$;
 
+-- The time of the newest change to is_suspended that a backend has sent.
+ALTER TABLE users ADD COLUMN suspended_as_of_ms bigint;
+
 -- Deleted accounts that were suspended or blocked. One with a password has no identity that could come
 -- back, so all that stays of it is that nobody can choose its handle, if it was suspended.
 CREATE TABLE former_accounts (
-    id            bigint PRIMARY KEY, -- the id that the user had
-    identity_hash bytea NOT NULL,
-    was_suspended boolean NOT NULL
+    id                 bigint PRIMARY KEY, -- the id that the user had, or a new one if the row was added after the deletion
+    identity_hash      bytea NOT NULL,
+    was_suspended      boolean NOT NULL,
+    suspended_as_of_ms bigint
 );
 CREATE INDEX former_accounts_by_identity ON former_accounts (identity_hash);
 
@@ -36,8 +40,10 @@ CREATE VIEW blocks_of_former_accounts AS
 
 CREATE FUNCTION keep_former_account() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS $$
 BEGIN
-    IF OLD.is_suspended OR (OLD.external_id IS NOT NULL AND EXISTS (SELECT FROM blocks WHERE target_id = OLD.id)) THEN
-        INSERT INTO former_accounts VALUES (OLD.id, hash_identity(coalesce('id:' || OLD.external_id, 'handle:' || OLD.handle_key)), OLD.is_suspended);
+    IF OLD.is_suspended OR (OLD.external_id IS NOT NULL
+        AND (OLD.suspended_as_of_ms IS NOT NULL OR EXISTS (SELECT FROM blocks WHERE target_id = OLD.id))) THEN
+        INSERT INTO former_accounts
+        VALUES (OLD.id, hash_identity(coalesce('id:' || OLD.external_id, 'handle:' || OLD.handle_key)), OLD.is_suspended, OLD.suspended_as_of_ms);
     END IF;
     RETURN NULL;
 END $$;
@@ -63,10 +69,11 @@ BEGIN
         RETURN NULL;
     END IF;
     FOR heir IN
-        SELECT added.id, former.id AS former_id, was_suspended
+        SELECT added.id, former.id AS former_id, was_suspended, former.suspended_as_of_ms AS as_of
         FROM added, LATERAL (SELECT * FROM former_accounts WHERE identity_hash = (SELECT hash_identity('id:' || added.external_id)) OFFSET 0) former
     LOOP
-        UPDATE users SET is_suspended = true WHERE id = heir.id AND heir.was_suspended;
+        UPDATE users SET is_suspended = heir.was_suspended, suspended_as_of_ms = heir.as_of
+        WHERE id = heir.id AND (heir.was_suspended OR heir.as_of IS NOT NULL);
         -- The lock orders this against the deletion of a blocker. Their feed filter must learn the new id.
         WITH inherited AS (
             INSERT INTO blocks (user_id, target_id, created_ms)

@@ -1,9 +1,8 @@
 -- The time of the newest change that a backend has sent for an object or a pair. An older change does
 -- nothing. Null means that no change had a time. An import gives a pair the time that its file has.
 ALTER TABLE users
-    ADD COLUMN as_of_ms           bigint,
-    ADD COLUMN private_as_of_ms   bigint, -- of is_private, which a change may leave out
-    ADD COLUMN suspended_as_of_ms bigint;
+    ADD COLUMN as_of_ms         bigint,
+    ADD COLUMN private_as_of_ms bigint; -- of is_private, which a change may leave out
 ALTER TABLE topics ADD COLUMN as_of_ms bigint;
 ALTER TABLE posts ADD COLUMN hidden_as_of_ms bigint;
 ALTER TABLE follows ADD COLUMN as_of_ms bigint;

@@ -836,7 +836,7 @@ type Mutation {
     quiet: Boolean = false
     "When the application's record last changed. A call older than one already applied changes nothing."
     asOf: DateTime
-    "One of ` + "`" + `Query.reactions` + "`" + `. When omitted, a new like gets the first, and a stored one keeps its own."
+    "One of ` + "`" + `Query.reactions` + "`" + `; the first when omitted. With neither this nor ` + "`" + `asOf` + "`" + `, a stored like keeps its own."
     reaction: String
   ): SyncPayload!
 
@@ -996,8 +996,8 @@ type Mutation {
   ): GroupPayload!
 
   """
-  Bans a user from a group, or lifts that. A ban ends their membership or request, and they can neither join nor
-  comment there. Their posts stay. Needs one of its admins, or a service token.
+  Bans a user from a group, or lifts that. A ban ends their membership or request, and they cannot join,
+  comment or edit there. Their posts stay. Needs one of its admins, or a service token.
   """
   setGroupBan(
     "The group's id."
@@ -1021,8 +1021,7 @@ type Mutation {
 }
 
 """
-Live events, over graphql-transport-ws or server-sent events. They need a user's token, and are best
-effort: queries hold the truth.
+Live events, over graphql-transport-ws or server-sent events. They need a user's token.
 """
 type Subscription {
   """
@@ -1693,7 +1692,7 @@ type Group implements Node & Followable {
     "An edge's cursor or ` + "`" + `pageInfo.endCursor` + "`" + `: start just past it. An empty string means none."
     after: String
   ): UserConnection
-  "Its blogs and questions, newest first, without those of muted and blocked users."
+  "Its blogs and questions, newest first, without those of users whom the viewer has muted or blocked."
   posts(
     "Only these kinds. When omitted: BLOG, QUESTION and COMMENT, also once there are more."
     kinds: [PostKind!]
@@ -2012,8 +2011,9 @@ type Complaint {
   "When they reported."
   createdAt: DateTime!
   """
-  The target's words when it was reported, with an empty line between them: a post's title and content, a user's
-  handle, name and bio, or a name and a description. Null for a complaint that an earlier release stored.
+  The target's words when it was reported, with an empty line between them: a post's title and content, or else
+  its metadata; a user's handle, name and bio; or a name and a description.
+  Null for a complaint that an earlier release stored.
   """
   text: String
   "The target's pictures when it was reported."
@@ -2081,7 +2081,7 @@ input PublishBlogInput {
   content: String! = ""
   "Up to 20 http or https URLs."
   imageUrls: [String!]
-  "The application's own data, up to 8 KiB as JSON. Anyone can read it."
+  "The application's own data, up to 8 KiB as JSON. Whoever can see the post can read it."
   metadata: JSON
   """
   Sending the same key again returns the first post instead of making a second. Up to 255
@@ -2111,7 +2111,7 @@ input AskQuestionInput {
   title: String!
   "Up to 50,000 characters."
   content: String! = ""
-  "The application's own data, up to 8 KiB as JSON. Anyone can read it."
+  "The application's own data, up to 8 KiB as JSON. Whoever can see the post can read it."
   metadata: JSON
   """
   Sending the same key again returns the first post instead of making a second. Up to 255
@@ -2141,7 +2141,7 @@ input AddCommentInput {
   subjectId: ID!
   "Up to 50,000 characters. It may be blank only in a comment with an image or metadata."
   content: String! = ""
-  "The application's own data, up to 8 KiB as JSON. Anyone can read it."
+  "The application's own data, up to 8 KiB as JSON. Whoever can see the post can read it."
   metadata: JSON
   """
   Sending the same key again returns the first post instead of making a second. Up to 255
@@ -2255,7 +2255,7 @@ input UpsertPostInput {
   content: String! = ""
   "For a blog or a comment, up to 20 http or https URLs."
   imageUrls: [String!]
-  "The application's own data, up to 8 KiB as JSON. Anyone can read it."
+  "The application's own data, up to 8 KiB as JSON. Whoever can see the post can read it."
   metadata: JSON
   "For a blog or a question, up to 10 topics. Deleted ones are left out."
   topicExternalIds: [String!]
@@ -2374,7 +2374,7 @@ input RelationChange {
   asOf: DateTime
   "No notification and no live event, for a backfill."
   quiet: Boolean = false
-  "For LIKE, one of ` + "`" + `Query.reactions` + "`" + `. When omitted, a new like gets the first, and a stored one keeps its own."
+  "For LIKE, one of ` + "`" + `Query.reactions` + "`" + `; the first when omitted. With neither this nor ` + "`" + `asOf` + "`" + `, a stored like keeps its own."
   reaction: String
 }
 

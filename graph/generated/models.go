@@ -15,7 +15,7 @@ type AddCommentInput struct {
 	SubjectID social.Ref `json:"subjectId"`
 	// Up to 50,000 characters. It may be blank only in a comment with an image or metadata.
 	Content string `json:"content"`
-	// The application's own data, up to 8 KiB as JSON. Anyone can read it.
+	// The application's own data, up to 8 KiB as JSON. Whoever can see the post can read it.
 	Metadata *string `json:"metadata,omitempty"`
 	// Sending the same key again returns the first post instead of making a second. Up to 255
 	// characters. Keys are per user, and live as long as the post.
@@ -36,7 +36,7 @@ type AskQuestionInput struct {
 	Title string `json:"title"`
 	// Up to 50,000 characters.
 	Content string `json:"content"`
-	// The application's own data, up to 8 KiB as JSON. Anyone can read it.
+	// The application's own data, up to 8 KiB as JSON. Whoever can see the post can read it.
 	Metadata *string `json:"metadata,omitempty"`
 	// Sending the same key again returns the first post instead of making a second. Up to 255
 	// characters. Keys are per user, and live as long as the post.
@@ -356,7 +356,7 @@ type PublishBlogInput struct {
 	Content string `json:"content"`
 	// Up to 20 http or https URLs.
 	ImageUrls []string `json:"imageUrls,omitempty"`
-	// The application's own data, up to 8 KiB as JSON. Anyone can read it.
+	// The application's own data, up to 8 KiB as JSON. Whoever can see the post can read it.
 	Metadata *string `json:"metadata,omitempty"`
 	// Sending the same key again returns the first post instead of making a second. Up to 255
 	// characters. Keys are per user, and live as long as the post.
@@ -416,7 +416,7 @@ type RelationChange struct {
 	AsOf *social.Millis `json:"asOf,omitempty"`
 	// No notification and no live event, for a backfill.
 	Quiet *bool `json:"quiet,omitempty"`
-	// For LIKE, one of `Query.reactions`. When omitted, a new like gets the first, and a stored one keeps its own.
+	// For LIKE, one of `Query.reactions`; the first when omitted. With neither this nor `asOf`, a stored like keeps its own.
 	Reaction *string `json:"reaction,omitempty"`
 }
 
@@ -535,7 +535,7 @@ type UpsertPostInput struct {
 	Content string `json:"content"`
 	// For a blog or a comment, up to 20 http or https URLs.
 	ImageUrls []string `json:"imageUrls,omitempty"`
-	// The application's own data, up to 8 KiB as JSON. Anyone can read it.
+	// The application's own data, up to 8 KiB as JSON. Whoever can see the post can read it.
 	Metadata *string `json:"metadata,omitempty"`
 	// For a blog or a question, up to 10 topics. Deleted ones are left out.
 	TopicExternalIds []string `json:"topicExternalIds,omitempty"`

@@ -35,14 +35,15 @@ func ActivityKinds() []ActivityKind {
 	}
 }
 
-// Activity names something that was done or undone. It does not say which, because the job that gets it
-// looks that up. So the order in which jobs run does not matter.
+// Activity names something that was done or undone. The job that gets it looks up how it stands by then, so
+// the order in which jobs run does not matter.
 type Activity struct {
 	Kind      ActivityKind `json:"kind"`
 	Actor     ID           `json:"actor"`
 	Subject   Ref          `json:"subject"`
 	Comment   ID           `json:"comment,omitempty"`   // the post that is the activity: a comment, or any that mentions
 	Recipient ID           `json:"recipient,omitempty"` // when zero, the subject's owner, or a group's admins
+	Undo      bool         `json:"undo,omitempty"`      // its job can only take it back, because it may have been done again quietly
 }
 
 // Notification groups the activities of one kind on one subject, without those that its recipient does not see.

@@ -1,6 +1,7 @@
 package social
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -57,9 +58,9 @@ func (r *Report) ServiceEvidenceKey() EvidenceKey {
 	return EvidenceKey{Report: r.ID, Hash: string(r.ServiceEvidenceHash)}
 }
 
-// Evidence returns the post's title and content, and its images.
+// Evidence returns the post's title and content, or else its metadata, and its images.
 func (b Body) Evidence() Evidence {
-	return Evidence{Text: paragraphs(&b.Title, &b.Content), ImageURLs: b.ImageURLs}
+	return Evidence{Text: cmp.Or(paragraphs(&b.Title, &b.Content), b.Metadata), ImageURLs: b.ImageURLs}
 }
 
 // Evidence returns the user's handle, name and bio, and their picture.

@@ -16,7 +16,7 @@ interface ChangeError {
   message: string;
 }
 
-// Feedline takes 1,000 changes in a request of up to 1 MiB.
+// Feedline takes 1,000 changes in a request. The bound on bytes keeps a retry cheap.
 const mostChanges = 1000;
 const mostBytes = 1_000_000;
 

@@ -57,7 +57,7 @@ func (c *changes) follow(state postgres.FollowState, to external.Switch) social.
 	c.forgetRemoval(state)
 	c.changeFollow(postgres.FollowChange{UserTarget: state.UserTarget, CreatedAt: since, AsOf: to.AsOf, Added: true})
 	if to.Notifies() {
-		c.notify(social.ActivityFollow, state.UserTarget)
+		c.notify(social.ActivityFollow, state.UserTarget, true)
 	}
 	c.record(social.EventFollowed, state.UserTarget)
 	return since
@@ -67,7 +67,7 @@ func (c *changes) follow(state postgres.FollowState, to external.Switch) social.
 func (c *changes) unfollow(state postgres.FollowState) bool {
 	if state.FollowedAt != nil {
 		c.changeFollow(postgres.FollowChange{UserTarget: state.UserTarget, CreatedAt: *state.FollowedAt})
-		c.notify(social.ActivityFollow, state.UserTarget)
+		c.notify(social.ActivityFollow, state.UserTarget, false)
 		c.record(social.EventUnfollowed, state.UserTarget)
 		if state.Target.Kind == social.KindGroup { // Only a member can be an admin.
 			c.admins.remove = append(c.admins.remove, state.Pair())
@@ -96,7 +96,7 @@ func (c *changes) request(a external.Act) {
 	c.requests.add = append(c.requests.add, a.NewPair())
 	c.gained[a.User]++
 	if a.Notifies() {
-		c.notify(social.ActivityFollowRequest, a.UserTarget)
+		c.notify(social.ActivityFollowRequest, a.UserTarget, true)
 	}
 	c.record(social.EventFollowRequested, a.UserTarget)
 }
@@ -106,7 +106,7 @@ func (c *changes) endRequest(state postgres.FollowState) bool {
 	if state.Requested {
 		c.requests.remove = append(c.requests.remove, state.Pair())
 		c.gained[state.User]--
-		c.notify(social.ActivityFollowRequest, state.UserTarget)
+		c.notify(social.ActivityFollowRequest, state.UserTarget, false)
 	}
 	return state.Requested
 }
@@ -138,10 +138,10 @@ func (c *changes) removalOf(state postgres.FollowState) (*pairChanges, social.Pa
 	return &c.removedFollowers, social.Pair{User: state.Target.ID, Object: state.User}
 }
 
-func (c *changes) notify(kind social.ActivityKind, pair social.UserTarget) {
+func (c *changes) notify(kind social.ActivityKind, pair social.UserTarget, on bool) {
 	// A topic has no owner, and a group's admins hear only of requests.
 	if pair.Target.Kind != social.KindTopic && (pair.Target.Kind != social.KindGroup || kind == social.ActivityFollowRequest) {
-		c.activities = append(c.activities, social.Activity{Kind: kind, Actor: pair.User, Subject: pair.Target})
+		c.activities = append(c.activities, social.Activity{Kind: kind, Actor: pair.User, Subject: pair.Target, Undo: !on})
 	}
 }
 

@@ -52,21 +52,34 @@ type Hide struct {
 func SyncHides(b *external.Batch, hides []Hide) ([]external.Result, error) {
 	results := make([]external.Result, len(hides))
 	for i, h := range hides {
-		results[i].Err = cmp.Or(b.CheckTime("asOf", h.AsOf), h.Target.Expect("target", append(social.PostKinds(), social.KindUser)...), b.Require("target", h.Target))
+		results[i].Err = cmp.Or(b.CheckTime("asOf", h.AsOf), h.Target.Expect("target", append(social.PostKinds(), social.KindUser)...),
+			external.IgnoreDeleted(b.Require("target", h.Target)))
 		if results[i].Err != nil {
 			continue
 		}
-		set := setHidden
-		if h.Target.Kind == social.KindUser {
-			set = setSuspended
-		}
-		changed, err := set(b.Tx, social.Ref{Kind: h.Target.Kind, ID: b.ID(h.Target)}, h.On, h.AsOf)
-		if err != nil && !errors.Is(external.OrDeleted(err), external.ErrDeleted) {
+		var err error
+		if results[i].Value, err = syncHide(b, h); err != nil {
 			return nil, err
 		}
-		results[i].Value = changed
 	}
 	return results, nil
+}
+
+// syncHide applies a change whose target exists or has been deleted. A suspension outlives the account.
+func syncHide(b *external.Batch, h Hide) (changed bool, err error) {
+	set := setHidden
+	if h.Target.Kind == social.KindUser {
+		set = setSuspended
+	}
+	changed, err = set(b.Tx, social.Ref{Kind: h.Target.Kind, ID: b.ID(h.Target)}, h.On, h.AsOf)
+	switch {
+	case !errors.Is(external.OrDeleted(err), external.ErrDeleted):
+		return changed, err
+	case h.Target.Kind == social.KindUser && h.Target.ExternalID != "":
+		return false, b.SetFormerSuspended(h.Target, h.On, h.AsOf)
+	default:
+		return false, nil
+	}
 }
 
 func setHidden(tx *postgres.Tx, ref social.Ref, hidden bool, asOf *social.Millis) (changed bool, err error) {

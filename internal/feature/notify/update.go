@@ -102,7 +102,7 @@ func update(tx *postgres.Tx, tasks []task) ([]outcome, error) {
 			outcomes[i].Err = social.NotFound(activity.Subject.Kind)
 		case state.DoneAt == nil:
 			undone = append(undone, activity)
-		case state.Seen && !state.Muted && !state.Told:
+		case !activity.Undo && state.Seen && !state.Muted && !state.Told:
 			done, places = append(done, postgres.DoneActivity{Activity: activity, At: *state.DoneAt}), append(places, i)
 		}
 	}

@@ -69,7 +69,7 @@ func setLikes(tx *postgres.Tx, likes []external.Act, byService bool) ([]external
 			continue
 		}
 		if switched[l.Pair()] && l.Notifies() {
-			activities = append(activities, social.Activity{Kind: social.ActivityLike, Actor: l.User, Subject: l.Target})
+			activities = append(activities, social.Activity{Kind: social.ActivityLike, Actor: l.User, Subject: l.Target, Undo: !l.On})
 		}
 		event := social.Event{Kind: social.EventUnliked, Actor: social.UserRef(l.User), Subject: l.Target}
 		if l.On {
@@ -92,7 +92,10 @@ func storeLikes(tx *postgres.Tx, likes []external.Act) (switched, renamed map[so
 	if switched, err = tx.SetPairs(tables.Likes, add, remove); err != nil {
 		return nil, nil, err
 	}
-	renamed, err = tx.ChangeReactions(slices.DeleteFunc(add, func(like postgres.NewPair) bool { return like.Reaction == "" || switched[like.Pair] }))
+	renamed, err = tx.ChangeReactions(slices.DeleteFunc(add, func(like postgres.NewPair) bool {
+		// A change with asOf states the whole like, so that the order of arrival does not matter.
+		return switched[like.Pair] || (like.Reaction == "" && like.AsOf == nil)
+	}))
 	return switched, renamed, err
 }
 

@@ -83,7 +83,7 @@ func setRepost(tx *postgres.Tx, a external.Act, post *social.Post) (changed bool
 		return false, err
 	}
 	if a.Notifies() {
-		if err := tx.Notify(social.Activity{Kind: social.ActivityRepost, Actor: a.User, Subject: a.Target}); err != nil {
+		if err := tx.Notify(social.Activity{Kind: social.ActivityRepost, Actor: a.User, Subject: a.Target, Undo: !a.On}); err != nil {
 			return false, err
 		}
 	}

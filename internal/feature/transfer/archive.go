@@ -39,7 +39,9 @@ func archiveTables(passwordHashes bool) []archiveTable {
 			field("deleted_at", at).storedAs("deleted_ms"),
 		}},
 		{name: "identity_key", replacesRows: true, fields: []archiveField{field("key", hashCell())}},
-		{name: "former_accounts", fields: []archiveField{field("id", id), field("identity_hash", hashCell()), field("was_suspended", flag)}},
+		{name: "former_accounts", fields: []archiveField{
+			field("id", id), field("identity_hash", hashCell()), field("was_suspended", flag), asOfField("suspended_as_of"),
+		}},
 		{name: "former_blocks", fields: []archiveField{field("user_id", id), field("target_id", id), created}},
 		{name: "deleted_keys", fields: []archiveField{
 			field("kind", wordCell(append(social.PostKinds(), social.KindTopic, social.KindGroup, social.KindUser)...)),

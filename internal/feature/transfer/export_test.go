@@ -32,7 +32,7 @@ func awkwardCommunity(t *testing.T) *database {
 		UPDATE posts SET subject_kind = 'question', subject_author_id = 1 WHERE id = 1004;
 		UPDATE users SET comment_count = 1 WHERE id = 1000;
 		INSERT INTO mutes VALUES (1000, 1, 1); INSERT INTO blocks VALUES (2, 1000, 2);
-		INSERT INTO former_accounts VALUES (999, hash_identity('id:gone'), true); INSERT INTO former_blocks VALUES (1000, 999, 3);
+		INSERT INTO former_accounts VALUES (999, hash_identity('id:gone'), true, 2); INSERT INTO former_blocks VALUES (1000, 999, 3);
 		INSERT INTO removed_followers VALUES (1000, 2, 4); INSERT INTO ended_pairs VALUES (1000, 2, 'follows', 5, 6); UPDATE mutes SET as_of_ms = 7;
 		INSERT INTO deleted_identities VALUES (sha256('gone'), 9);
 		INSERT INTO deleted_keys VALUES ('topic', sha256('closed')), ('blog', sha256('id:7'));

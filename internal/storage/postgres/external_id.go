@@ -149,15 +149,20 @@ func (t *Tx) createExternal(references []social.Reference, restore bool, insert 
 	return err
 }
 
+// lockAndIdentify is Identify for objects that do not exist. Nobody can create them until the transaction ends.
+func (t *Tx) lockAndIdentify(references []social.Reference) (map[social.Reference]Identity, error) {
+	if err := t.exec(`SELECT pg_advisory_xact_lock_shared(`+ImportLockSQL+`), pg_advisory_xact_lock(`+removalLockSQL+`)`, nil); err != nil {
+		return nil, err
+	}
+	return t.Identify(references)
+}
+
 // DeleteUnknown marks external ids that no object has as deleted. It returns ErrRaced if one is known by now.
 func (t *Tx) DeleteUnknown(references []social.Reference) error {
 	if len(references) == 0 {
 		return nil
 	}
-	if err := t.exec(`SELECT pg_advisory_xact_lock_shared(`+ImportLockSQL+`), pg_advisory_xact_lock(`+removalLockSQL+`)`, nil); err != nil {
-		return err
-	}
-	found, err := t.Identify(references)
+	found, err := t.lockAndIdentify(references)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"maps"
@@ -33,6 +34,21 @@ func (t *Tx) SetSuspended(user social.ID, suspended bool) error {
 		return err
 	}
 	return t.enqueue(ReviewCommentsJob, jobs.Bulk, ReviewCommentsArgs{User: user, Below: social.Top()})
+}
+
+// SetFormerSuspended is SetSuspended for the external id of a deleted user, whose next account inherits it. It
+// does nothing if asOf is outdated, and returns ErrRaced if that account exists by now.
+func (t *Tx) SetFormerSuspended(user social.Reference, suspended bool, asOf *social.Millis) error {
+	if found, err := t.lockAndIdentify([]social.Reference{user}); !found[user].Deleted {
+		return cmp.Or(err, ErrRaced)
+	}
+	const former = `identity_hash = (SELECT hash_identity('id:' || @key::text))`
+	return t.exec(`
+		WITH added AS (
+			INSERT INTO former_accounts SELECT nextval('ids'), hash_identity('id:' || @key::text), @on::boolean, @as_of::bigint
+			WHERE NOT EXISTS (SELECT FROM former_accounts WHERE `+former+`))
+		UPDATE former_accounts SET was_suspended = @on::boolean, suspended_as_of_ms = coalesce(@as_of::bigint, suspended_as_of_ms)
+		WHERE `+former+` AND (suspended_as_of_ms > @as_of::bigint) IS NOT TRUE`, db.Args{"key": user.ExternalID, "on": suspended, "as_of": (*int64)(asOf)})
 }
 
 // ReviewComments is one step of that job. It queues the next step, if there is one.

@@ -111,6 +111,7 @@ type Notified struct {
 }
 
 // RecordNotified records a NOTIFIED event for each of some activities, with a notice of how things stand now.
+// It passes over one whose actor the recipient has silenced since the job began.
 func (t *Tx) RecordNotified(byService bool, notified []Notified) error {
 	if !t.store.opts.RecordEvents {
 		return nil
@@ -129,21 +130,25 @@ func (t *Tx) RecordNotified(byService bool, notified []Notified) error {
 		PostKind                                           social.Kind
 		PostExternalID, CommentExternalID, GroupExternalID *string
 		Unread                                             int
+		Silenced                                           bool
 	}](t.ctx, t.tx, `
 		WITH unread AS MATERIALIZED (
 			SELECT recipient, (SELECT count(*) FROM (
 				SELECT FROM `+v.NotificationLanes()+`, LATERAL (SELECT FROM `+inLaneSQL(v, `read_ms IS NULL`)+` OFFSET 0) n LIMIT @most::int) some_unread)
 			FROM (SELECT DISTINCT unnest(@recipients::bigint[])) recipients (recipient))
 		SELECT coalesce(post.id, 0), coalesce(said.id, 0), coalesce(post.kind, ''), post.external_id, said.external_id,
-			(SELECT external_id FROM groups WHERE id = activity.subject), unread.count
+			(SELECT external_id FROM groups WHERE id = activity.subject), unread.count, EXISTS (`+rule.Silenced("recipient")+` AND hidden_id = actor OFFSET 0)
 		FROM `+activitiesSQL+` JOIN unread USING (recipient)
 			LEFT JOIN `+postSQL("activity.comment")+` said ON said.subject_id IS NOT NULL
 			LEFT JOIN `+postSQL("coalesce(said.subject_id, activity.subject)")+` post ON true ORDER BY n`, args)
 	if err != nil {
 		return err
 	}
-	events := make([]social.Event, len(rows))
+	var events []social.Event
 	for i, row := range rows {
+		if row.Silenced {
+			continue
+		}
 		n := notified[i]
 		notice := &social.Notice{
 			Kind: n.Kind, UnreadCount: row.Unread,
@@ -152,10 +157,10 @@ func (t *Tx) RecordNotified(byService bool, notified []Notified) error {
 		if n.Subject.Kind == social.KindGroup {
 			notice.Group = named(social.KindGroup, n.Subject.ID, row.GroupExternalID)
 		}
-		events[i] = social.Event{
+		events = append(events, social.Event{
 			Kind: social.EventNotified, Actor: social.UserRef(n.Actor), Recipient: social.UserRef(n.Recipient),
 			Subject: social.Ref{Kind: social.KindNotification, ID: n.Notification}, EventDetails: social.EventDetails{Notice: notice},
-		}
+		})
 	}
 	return t.RecordAs(byService, events...)
 }

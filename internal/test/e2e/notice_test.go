@@ -124,3 +124,34 @@ func TestBlocksAndTheEndOfAnErasureHaveEvents(t *testing.T) {
 	assert.Equal(t, []string{`["USER_DELETED","b"]`, `["USER_ERASED","b"]`}, eventsOf(s, "[kind,subject.externalId]", "USER_DELETED", "USER_ERASED"))
 	assert.Zero(t, s.Count(t, "posts"))
 }
+
+func TestQuietHistoryNotifiesNobodyEvenIfItUndoesAndRedoes(t *testing.T) {
+	t.Parallel()
+	s := apptest.Start(t, "--no-workers")
+	owner, _ := s.User("owner"), s.User("fan")
+	syncAll(s, blogChange("review", "owner"))
+	for kind, target := range map[string]vars{"LIKE": {"blog": "review"}, "REPOST": {"blog": "review"}, "FOLLOW": {"user": "owner"}} {
+		for _, on := range []bool{true, false, true} {
+			require.Equal(t, []string{"true"}, syncAll(s, relationChange(kind, "fan", target, on, vars{"quiet": true})))
+		}
+	}
+	s.Work()
+	assert.Empty(t, notices(s))
+	assert.Empty(t, unreadMessages(t, owner))
+}
+
+func TestNoNoticeNamesAnActorWhoWasBlockedWhileTheJobRan(t *testing.T) {
+	t.Parallel()
+	s := apptest.Start(t, "--no-workers")
+	owner, pest := s.User("owner"), s.User("pest")
+	pest.Comment(owner.Blog("text"), "rude")
+	s.Exec(t, `
+		CREATE FUNCTION block_meanwhile() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN
+			INSERT INTO blocks (user_id, target_id) SELECT recipient_id, NEW.actor_id FROM notifications WHERE id = NEW.notification_id;
+			RETURN NULL;
+		END $$;
+		CREATE TRIGGER block_meanwhile AFTER INSERT ON notification_acts FOR EACH ROW EXECUTE FUNCTION block_meanwhile()`)
+	s.Work()
+	require.Equal(t, 1, s.Count(t, "blocks"))
+	assert.Empty(t, notices(s))
+}

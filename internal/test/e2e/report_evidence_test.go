@@ -78,3 +78,13 @@ func TestAServiceListsWhatIsHiddenAndWhoIsSuspended(t *testing.T) {
 		requireRefused(t, s.Anonymous().Do(query), "UNAUTHENTICATED", "")
 	}
 }
+
+func TestTheEvidenceOfAPostWithoutWordsIsItsMetadata(t *testing.T) {
+	t.Parallel()
+	s := apptest.Start(t, "--no-workers")
+	author := s.User("author")
+	blog := author.Publish(vars{"content": "", "metadata": vars{"note": "nasty"}})
+	s.User("reporter").Must(reportWithReason, vars{"id": blog, "reason": "rude"})
+	author.Act("deletePost", blog)
+	assert.JSONEq(t, `{"note": "nasty"}`, openReports(s).Get("0.complaints.0.text").String())
+}

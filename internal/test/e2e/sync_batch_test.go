@@ -217,3 +217,40 @@ func TestPublishesShareTransactionsAndEachGetsItsOwnOutcome(t *testing.T) {
 	assert.Equal(t, len(fans)-1, s.Count(t, "notification_acts"))
 	requireCheckPasses(t, s.Storage)
 }
+
+func TestTheLatestSuspensionHoldsWhereverTheDeletionFalls(t *testing.T) {
+	t.Parallel()
+	s := apptest.Start(t, "--no-workers")
+	for _, last := range []bool{true, false} {
+		for _, order := range []string{"012", "021", "102", "120", "201", "210"} {
+			name := fmt.Sprint(last, order)
+			user := vars{"user": name}
+			restore := vars{"user": vars{"externalId": name, "input": vars{}, "restore": true}}
+			older := vars{"hide": vars{"target": user, "on": !last, "asOf": apptest.DateTime(1000)}}
+			steps := []vars{older, {"hide": vars{"target": user, "on": last, "asOf": apptest.DateTime(2000)}}, {"remove": user}}
+			syncAll(s, restore)
+			for _, step := range order {
+				syncAll(s, steps[step-'0'])
+			}
+			assert.Equal(t, []string{"true", "false"}, syncAll(s, restore, older), name)
+			assert.Equal(t, last, s.Service().Must(`query($user: Reference!) { lookup(references: [$user]) { ... on User { isSuspended } } }`,
+				vars{"user": user}).Get("lookup.0.isSuspended").Bool(), name)
+		}
+	}
+}
+
+func TestASyncedLikeWithAsOfAndNoReactionHasTheFirstInAnyOrder(t *testing.T) {
+	t.Parallel()
+	s := apptest.Start(t, "--no-workers", "--reactions=like,love")
+	s.User("fan")
+	for _, order := range []string{"01", "10"} {
+		blog := vars{"blog": order}
+		steps := []vars{
+			relationChange("LIKE", "fan", blog, true, vars{"reaction": "love", "asOf": apptest.DateTime(1000)}),
+			relationChange("LIKE", "fan", blog, true, vars{"asOf": apptest.DateTime(2000)}),
+		}
+		syncAll(s, blogChange(order, "fan"), steps[order[0]-'0'], steps[order[1]-'0'])
+		assert.JSONEq(t, `[{"reaction": "like", "count": 1}]`, s.Anonymous().Must(
+			`query($blog: Reference!) { lookup(references: [$blog]) { ... on Blog { reactions { reaction count } } } }`, vars{"blog": blog}).Get("lookup.0.reactions").Raw)
+	}
+}

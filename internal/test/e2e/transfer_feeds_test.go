@@ -71,7 +71,7 @@ func TestASmallImportLeavesOtherFeedsWarm(t *testing.T) {
 	for _, step := range []struct{ kind, file, feedAndGroups string }{
 		{"groups", "id,private\nclub,yes\n", ""},
 		{"blogs", "id,author,content,group,audience\nold,host,x,club,\nfew,host,x,club,followers\ndraft,host,x,club,author\n", ""},
-		{"members", "user,group\nmember,club\n", "old club"},
+		{"members", "user,group\nmember,club\nhost,club\n", "old club"},
 		{"blogs", "id,author,content,group\nnew,host,x,club\n", "new old club"},
 		{"members", "user,group,role\nmember,club,admin\n", "new few old club"},
 		{"blogs", "id,author,content,audience,hidden\nold,host,x,author,\ndraft,host,x,everyone,\nnew,host,x,,yes\n", "few club"},
