@@ -176,7 +176,8 @@ test("the example backend switches over with no gap, and gets its webhooks", asy
   });
 
   await test.step("a job that Feedline refuses is set aside, and holds up no other", async () => {
-    await review("u7", "\u200b"); // Blank to Feedline, but not to `trim`.
+    const { id } = await review("u7", "With a bad photo.");
+    await site.runSql(`UPDATE reviews SET photo_url = 'no URL' WHERE id = '${id}'`);
     await site.ask("u7", "DELETE /follows/s2");
     await expect
       .poll(outbox)

@@ -101,6 +101,15 @@ export class Site {
     expect(await once(this.node("src/digest.ts"), "close"), this.log).toEqual([0, null]);
   }
 
+  /** Changes the backend's tables without the checks of its API. */
+  async runSql(statement: string) {
+    const script = `const { run } = await import("./src/database.ts"); run(${JSON.stringify(statement)});`;
+    expect(await once(this.node("--input-type=module", "--eval", script), "close"), this.log).toEqual([
+      0,
+      null,
+    ]);
+  }
+
   /** Sends the backend a request such as `PUT /likes/r1`, which must succeed. */
   async ask<Data>(user: string, route: string, body?: object) {
     const [method, path = ""] = route.split(" ");
