@@ -75,7 +75,7 @@ linters:
         leaves:
           list-mode: lax
           files: ["**/internal/{social,base}/**", "!$test"]
-          allow: [github.com/feedline/feedline/internal/base/collect]
+          allow: [github.com/feedline/feedline/internal/base/collect, github.com/feedline/feedline/internal/base/tracing]
           deny:
             - { pkg: github.com/feedline/feedline, desc: social and base import nothing above them }
         storage:

@@ -2,7 +2,11 @@ package main
 
 import (
 	"context"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"slices"
+	"sync/atomic"
 
 	"github.com/feedline/feedline/bench/load"
 	"github.com/feedline/feedline/bench/stats"
@@ -30,6 +34,41 @@ func prepareWarm(ctx context.Context, s *site) error {
 			return err
 		}
 		s.showRateRatio("Rate against "+rival.Name, page, rival)
+	}
+	return nil
+}
+
+// prepareTraces times the warm page on a server without traces, and on servers that sample some or all
+// requests. They export to a collector in this process, which reads and drops what it gets.
+func prepareTraces(ctx context.Context, s *site) error {
+	if err := s.startWarmFeedline(ctx); err != nil {
+		return err
+	}
+	off, err := s.enterWarmPage(ctx, "Traces off")
+	if err != nil || s.build.isOther {
+		return err
+	}
+	var exports atomic.Int64
+	collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		exports.Add(1)
+	}))
+	s.onClose(collector.Close)
+	for _, sampled := range []struct{ name, ratio string }{{"1%", "0.01"}, {"100%", "1"}} {
+		if err := s.startFeedline(ctx,
+			"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT="+collector.URL, "OTEL_EXPORTER_OTLP_TRACES_PROTOCOL=http/protobuf",
+			"OTEL_TRACES_SAMPLER=parentbased_traceidratio", "OTEL_TRACES_SAMPLER_ARG="+sampled.ratio); err != nil {
+			return err
+		}
+		before := exports.Load()
+		on, err := s.enterWarmPage(ctx, "Sampling "+sampled.name)
+		if err != nil {
+			return err
+		}
+		if err := waitFor(ctx, "spans", func() (bool, error) { return exports.Load() > before, nil }); err != nil {
+			return err
+		}
+		s.showRateRatio("Warm pages with "+sampled.name+" sampled, rate against traces off", on, off)
 	}
 	return nil
 }

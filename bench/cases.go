@@ -47,6 +47,7 @@ var cases = []benchCase{
 	{"audiences", "What do groups and audiences cost a reader?", prepareAudiences},
 	{"groups", "Does a group slow down with many members?", prepareGroups},
 	{"digest", "What does a digest cost other readers?", prepareDigest},
+	{"traces", "What do traces cost?", prepareTraces},
 	{"large", "What changes with ten times the data?", prepareLarge},
 }
 

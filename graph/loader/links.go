@@ -1,6 +1,8 @@
 package loader
 
 import (
+	"context"
+
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/view/gate"
 )
@@ -52,7 +54,7 @@ func (s *Siblings) Linked(link Link, post *gate.Post) ([]gate.Object, *Siblings,
 	return objects, all.siblings, err
 }
 
-func (l *Loaders) loadLinks(link Link, groups []*Siblings) ([]linked, error) {
+func (l *Loaders) loadLinks(ctx context.Context, link Link, groups []*Siblings) ([]linked, error) {
 	var refs []social.Ref
 	ends := make([]int, len(groups))
 	for i, group := range groups {
@@ -63,7 +65,7 @@ func (l *Loaders) loadLinks(link Link, groups []*Siblings) ([]linked, error) {
 		}
 		ends[i] = len(refs)
 	}
-	objects, byID, err := l.loadByID(refs)
+	objects, byID, err := l.loadByID(ctx, refs)
 	if err != nil {
 		return nil, err
 	}
@@ -75,8 +77,8 @@ func (l *Loaders) loadLinks(link Link, groups []*Siblings) ([]linked, error) {
 }
 
 // loadByID returns the objects in the order of refs, with nil for those that the viewer cannot see, and by id.
-func (l *Loaders) loadByID(refs []social.Ref) ([]gate.Object, map[social.ID]gate.Object, error) {
-	objects, err := l.Gate.Load(l.ctx, refs...)
+func (l *Loaders) loadByID(ctx context.Context, refs []social.Ref) ([]gate.Object, map[social.ID]gate.Object, error) {
+	objects, err := l.Gate.Load(ctx, refs...)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/graph-gophers/dataloader/v7"
 
 	"github.com/feedline/feedline/internal/base/collect"
+	"github.com/feedline/feedline/internal/base/tracing"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/view/gate"
 	"github.com/feedline/feedline/internal/view/list"
@@ -39,8 +40,11 @@ type Loaders struct {
 // New returns empty loaders for a viewer.
 func New(ctx context.Context, g *gate.Gate, lists *list.Reader) *Loaders {
 	l := &Loaders{Gate: g, ctx: ctx, lists: lists}
-	l.flags.load, l.marks.load, l.links.load, l.pages.load = l.loadFlags, l.loadMarks, l.loadLinks, l.loadPages
-	l.postCounts.load = l.loadPostCounts
+	l.flags.spanName, l.flags.load = "load flags", l.loadFlags
+	l.marks.spanName, l.marks.load = "load marks", l.loadMarks
+	l.postCounts.spanName, l.postCounts.load = "load post counts", l.loadPostCounts
+	l.links.spanName, l.links.load = "load links", l.loadLinks
+	l.pages.spanName, l.pages.load = "load pages", l.loadPages
 	return l
 }
 
@@ -74,7 +78,7 @@ func (s *Siblings) Flag(relation social.Relation, id social.ID) (bool, error) {
 	return set[id], err
 }
 
-func (l *Loaders) loadFlags(relation social.Relation, groups []*Siblings) ([]map[social.ID]bool, error) {
+func (l *Loaders) loadFlags(ctx context.Context, relation social.Relation, groups []*Siblings) ([]map[social.ID]bool, error) {
 	objects := ids(groups, gate.ObjectsOf(relation))
 	if relation == social.Administers || relation == social.BannedFrom { // What the viewer may do with a post depends on its group.
 		each(groups, func(object gate.Object) {
@@ -83,7 +87,7 @@ func (l *Loaders) loadFlags(relation social.Relation, groups []*Siblings) ([]map
 			}
 		})
 	}
-	set, err := l.Gate.Related(l.ctx, relation, objects)
+	set, err := l.Gate.Related(ctx, relation, objects)
 	return slices.Repeat([]map[social.ID]bool{set}, len(groups)), err
 }
 
@@ -97,8 +101,8 @@ func (s *Siblings) Marks(post social.ID) (social.Marks, error) {
 	return marks[social.Pair{User: viewer, Object: post}], err
 }
 
-func (l *Loaders) loadMarks(_ struct{}, groups []*Siblings) ([]map[social.Pair]social.Marks, error) {
-	marks, err := l.Gate.Marks(l.ctx, ids(groups, social.Kind.IsPost))
+func (l *Loaders) loadMarks(ctx context.Context, _ struct{}, groups []*Siblings) ([]map[social.Pair]social.Marks, error) {
+	marks, err := l.Gate.Marks(ctx, ids(groups, social.Kind.IsPost))
 	return slices.Repeat([]map[social.Pair]social.Marks{marks}, len(groups)), err
 }
 
@@ -108,8 +112,8 @@ func (s *Siblings) PostCount(owner social.ID) (int, error) {
 	return counts[owner], err
 }
 
-func (l *Loaders) loadPostCounts(_ struct{}, groups []*Siblings) ([]map[social.ID]int, error) {
-	counts, err := l.Gate.PostCounts(l.ctx, ids(groups, func(kind social.Kind) bool { return kind == social.KindUser || kind == social.KindTopic }))
+func (l *Loaders) loadPostCounts(ctx context.Context, _ struct{}, groups []*Siblings) ([]map[social.ID]int, error) {
+	counts, err := l.Gate.PostCounts(ctx, ids(groups, func(kind social.Kind) bool { return kind == social.KindUser || kind == social.KindTopic }))
 	return slices.Repeat([]map[social.ID]int{counts}, len(groups)), err
 }
 
@@ -144,7 +148,8 @@ func ids(groups []*Siblings, wanted func(social.Kind) bool) (found []social.ID) 
 // loader loads one sort of value, such as flags, for whole groups of siblings. Want says which flag, link or
 // page. Most replies never use a given loader, so its dataloader is only made at the first use.
 type loader[Want comparable, Value any] struct {
-	load func(Want, []*Siblings) ([]Value, error) // for several groups of siblings at once
+	spanName string
+	load     func(context.Context, Want, []*Siblings) ([]Value, error) // for several groups of siblings at once
 
 	start   sync.Once
 	cache   dataloader.Cache[key[Want], Value]
@@ -171,7 +176,7 @@ func (l *loader[Want, Value]) get(siblings *Siblings, want Want) (Value, error) 
 	return thunk()
 }
 
-func (l *loader[Want, Value]) batch(_ context.Context, keys []key[Want]) []*dataloader.Result[Value] {
+func (l *loader[Want, Value]) batch(ctx context.Context, keys []key[Want]) []*dataloader.Result[Value] {
 	places := map[Want][]int{}
 	for i, k := range keys {
 		places[k.want] = append(places[k.want], i)
@@ -179,7 +184,9 @@ func (l *loader[Want, Value]) batch(_ context.Context, keys []key[Want]) []*data
 	results := make([]*dataloader.Result[Value], len(keys))
 	for want, places := range places {
 		groups := collect.Map(places, func(place int) *Siblings { return keys[place].siblings })
-		values, err := l.load(want, groups)
+		ctx, span := tracing.Start(ctx, l.spanName)
+		values, err := l.load(ctx, want, groups)
+		span.End(err)
 		for i, place := range places {
 			if results[place] = (&dataloader.Result[Value]{Error: err}); err == nil {
 				results[place].Data = values[i]

@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"context"
 	"slices"
 
 	"github.com/feedline/feedline/internal/social"
@@ -52,13 +53,13 @@ func (l *Loaders) RootPage(owner social.ID, query social.ListQuery, req social.P
 	return Page{Page: pages[0], Siblings: l.Together(pages[0].Values()...)}, nil
 }
 
-func (l *Loaders) loadPages(want pageRequest, groups []*Siblings) ([]map[social.ID]Page, error) {
-	closed, err := l.closedLists(want, groups)
+func (l *Loaders) loadPages(ctx context.Context, want pageRequest, groups []*Siblings) ([]map[social.ID]Page, error) {
+	closed, err := l.closedLists(ctx, want, groups)
 	if err != nil {
 		return nil, err
 	}
 	owners := slices.DeleteFunc(ids(groups, want.isFor), func(owner social.ID) bool { return closed[owner] })
-	pages, err := l.lists.Pages(l.ctx, l.Gate, want.query, want.PageRequest, owners...)
+	pages, err := l.lists.Pages(ctx, l.Gate, want.query, want.PageRequest, owners...)
 	if err != nil {
 		return nil, err
 	}
@@ -78,12 +79,12 @@ func (l *Loaders) loadPages(want pageRequest, groups []*Siblings) ([]map[social.
 }
 
 // closedLists returns the siblings whose list the viewer cannot see.
-func (l *Loaders) closedLists(want pageRequest, groups []*Siblings) (map[social.ID]bool, error) {
+func (l *Loaders) closedLists(ctx context.Context, want pageRequest, groups []*Siblings) (map[social.ID]bool, error) {
 	switch {
 	case want.isFor(social.KindUser):
-		return l.Gate.ClosedLists(l.ctx, want.query.Name, ofType[*gate.User](groups))
+		return l.Gate.ClosedLists(ctx, want.query.Name, ofType[*gate.User](groups))
 	case want.isFor(social.KindGroup):
-		return l.Gate.ClosedGroupLists(l.ctx, want.query.Name, ofType[*gate.Group](groups))
+		return l.Gate.ClosedGroupLists(ctx, want.query.Name, ofType[*gate.Group](groups))
 	default:
 		return nil, nil
 	}

@@ -1,6 +1,8 @@
 package loader
 
 import (
+	"context"
+
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/view/gate"
 )
@@ -12,7 +14,7 @@ import (
 // first, however many rows ask.
 func ForAllRows[Value any](l *Loaders, load func(first int) (Value, error)) func(first int) (Value, error) {
 	rows := l.Together()
-	shared := &loader[int, Value]{load: func(first int, _ []*Siblings) ([]Value, error) {
+	shared := &loader[int, Value]{spanName: "load for rows", load: func(_ context.Context, first int, _ []*Siblings) ([]Value, error) {
 		value, err := load(first)
 		return []Value{value}, err
 	}}
@@ -32,7 +34,7 @@ func (l *Loaders) NewRowLinks(refs func(first int) ([]social.Ref, error)) RowLin
 		if err != nil {
 			return linked{}, err
 		}
-		objects, byID, err := l.loadByID(named)
+		objects, byID, err := l.loadByID(l.ctx, named)
 		return linked{siblings: l.Together(objects...), byID: byID}, err
 	})}
 }

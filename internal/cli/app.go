@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
+	sdktrace "go.opentelemetry.io/otel/sdk/trace"
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/feedline/feedline/graph"
 	"github.com/feedline/feedline/internal/base/fallback"
@@ -44,6 +46,9 @@ type App struct {
 	log       *slog.Logger
 	webhooks  *events.Endpoint // nil without one
 	processID string           // tells this process's messages from those of others
+
+	traces *sdktrace.TracerProvider // nil while tracing is off, as is tracer
+	tracer trace.Tracer
 }
 
 // OpenApp connects to the servers that settings name, and migrates. Redis need not be up.
@@ -51,6 +56,12 @@ type App struct {
 func OpenApp(ctx context.Context, settings Settings, opts postgres.Options) (_ *App, err error) {
 	app := &App{settings: settings, log: opts.Log, Metrics: prometheus.NewRegistry(), processID: rand.Text()}
 	opts.Fallback, opts.Pace = fallback.New(app.log, app.Metrics), pace.New()
+	app.Fallback = opts.Fallback
+	// A platform may set the variables for all its programs at once, so a bad one is no reason not to serve.
+	if err := app.startTraces(ctx); err != nil {
+		app.log.ErrorContext(ctx, "going on without traces", "error", err)
+	}
+	opts.Spans = app.tracer
 	if app.webhooks, err = settings.Webhook.Endpoint(graph.EventKinds()); err != nil {
 		return nil, err
 	}
@@ -103,8 +114,9 @@ func OpenApp(ctx context.Context, settings Settings, opts postgres.Options) (_ *
 	return app, nil
 }
 
-// Close ends every connection.
+// Close sends the last spans, and ends every connection.
 func (a *App) Close() {
+	a.flushTraces()
 	_ = a.Redis.Close()
 	a.Store.Close()
 }

@@ -148,7 +148,7 @@ func (a *App) Serve(ctx context.Context, s ServeSettings, ln net.Listener, ready
 		Admit:        a.Store.CatchUp,
 		Authenticate: services.Accounts.Authenticate,
 		StandIn:      services.Accounts.StandIn,
-		Limits:       limits, Log: a.log, Metrics: a.Metrics,
+		Limits:       limits, Log: a.log, Metrics: a.Metrics, Tracer: a.tracer,
 	})
 	server, err := httpapi.New(s.HTTP, httpapi.Deps{
 		Runner: runner, Ready: a.ready, Usable: a.Store.Usable(), Log: a.log,

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/feedline/feedline/graph"
+	"github.com/feedline/feedline/internal/base/tracing"
 	"github.com/feedline/feedline/internal/feature/account"
 	"github.com/feedline/feedline/internal/feature/events"
 	"github.com/feedline/feedline/internal/feature/feed"
@@ -74,7 +75,7 @@ func (s Settings) private() bool { return s.DatabaseURL == "" }
 func (s Settings) logger(w io.Writer) *slog.Logger {
 	options := &slog.HandlerOptions{Level: s.LogLevel}
 	if s.LogFormat == "json" {
-		return slog.New(slog.NewJSONHandler(w, options))
+		return slog.New(tracing.LogIDs(slog.NewJSONHandler(w, options)))
 	}
-	return slog.New(slog.NewTextHandler(w, options))
+	return slog.New(tracing.LogIDs(slog.NewTextHandler(w, options)))
 }

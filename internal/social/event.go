@@ -49,6 +49,8 @@ type Event struct {
 type EventDetails struct {
 	Reaction *string `json:"reaction,omitempty"` // for LIKED
 	Notice   *Notice `json:"notice,omitempty"`   // for NOTIFIED
+	// Origin is the tracing.Origin of the write, if that was traced. Only the event's webhook uses it.
+	Origin string `json:"origin,omitempty"`
 }
 
 // MaxNoticeCount is how far a Notice counts unread notifications.

@@ -11,7 +11,8 @@ const query = "{ rankedFeed(first: 3) { nodes { excerpt(length: 60) likeCount au
 for (const user of all<Named>("SELECT id, name FROM users ORDER BY rowid")) {
   try {
     // Reading as the user needs no token of theirs, and leaves no trace.
-    const { rankedFeed } = await call<Digest>(query, {}, { "Feedline-As-User": user.id });
+    const asUser = { "Feedline-As-User": encodeURIComponent(user.id) };
+    const { rankedFeed } = await call<Digest>(query, {}, asUser);
     if (rankedFeed.nodes.length > 0) console.log(`For ${user.name}:`);
     for (const { author, excerpt, likeCount } of rankedFeed.nodes) {
       console.log(`  ${author.name}: ${JSON.stringify(excerpt)}, liked by ${likeCount}`);

@@ -53,7 +53,7 @@ type keyCount struct {
 // NewCounter returns a Counter whose Redis keys start with the database's prefix, and then this one.
 func NewCounter(redis redisdb.Client, prefix string, report fallback.Report) *Counter {
 	return &Counter{
-		redis: redis, prefix: prefix, script: redisdb.NewScript(reserveScript), fallback: report,
+		redis: redis, prefix: prefix, script: redisdb.NewScript("reserve", reserveScript), fallback: report,
 		counts: memory.NewCache[string, *keyCount](maxCountBytes),
 	}
 }

@@ -3,6 +3,7 @@ package operation
 import (
 	"cmp"
 	"context"
+	"net/url"
 	"strings"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -29,16 +30,20 @@ func (r *Runner) authenticate(ctx context.Context, authorization string) (social
 	return caller, nil
 }
 
-// checkAsUser refuses a call whose AsUserHeader is malformed, or is not a service's. Passing over it would
-// answer with a service's sight.
-func checkAsUser(c *Call) error {
+// asUserID returns the external id in a call's AsUserHeader. It refuses a header that is malformed, or is not a
+// service's, because passing over it would answer with a service's sight.
+//
+// The id is percent-encoded. HTTP drops the spaces around a header's value, so that "a " would otherwise name the user "a".
+func asUserID(c *Call) (string, error) {
 	if err := c.Caller.RequireService(); err != nil {
-		return social.Errorf(social.CodeOf(err), "%s needs a service token", AsUserHeader)
+		return "", social.Errorf(social.CodeOf(err), "%s needs a service token", AsUserHeader)
 	}
-	if len(c.AsUser) != 1 || social.CheckExternalID(c.AsUser[0]) != nil {
-		return social.BadInput(AsUserHeader, "%s must be one external id, in UTF-8", AsUserHeader)
+	if len(c.AsUser) == 1 {
+		if id, err := url.PathUnescape(c.AsUser[0]); err == nil && social.CheckExternalID(id) == nil {
+			return id, nil
+		}
 	}
-	return nil
+	return "", social.BadInput(AsUserHeader, "%s must be one external id, percent-encoded as by encodeURIComponent", AsUserHeader)
 }
 
 // Identify returns the caller that an Authorization header names, and fails if they are suspended. It is

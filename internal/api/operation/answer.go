@@ -27,13 +27,14 @@ func refusal(err error) *graphql.Response { return &graphql.Response{Errors: pre
 // Refuse records a request that the transport could not read, and returns the response to it.
 func (r *Runner) Refuse(ctx context.Context, c *Call, err error) *graphql.Response {
 	response := refusal(err)
-	r.record(ctx, c, nil, response.Errors)
+	r.record(r.withSpan(ctx, c), c, nil, response.Errors)
 	return response
 }
 
 // Answer runs queries and mutations in order, and returns a result for each request. It only checks a
 // subscription, which the transport then starts with Subscribe.
 func (r *Runner) Answer(ctx context.Context, c *Call, requests ...query.Request) []Result {
+	ctx = r.withSpan(ctx, c, requests...)
 	results := make([]Result, len(requests))
 	err := r.admitAndRun(ctx, c, requests, results)
 	for i := range results {
@@ -72,14 +73,15 @@ func (r *Runner) admitAndRun(ctx context.Context, c *Call, requests []query.Requ
 		return err
 	}
 	if c.AsUser != nil && c.authErr == nil {
-		if err := checkAsUser(c); err != nil {
+		externalID, err := asUserID(c)
+		if err != nil {
 			return err
 		}
 		leave()
 		if leave, err = r.Limits.Slots.EnterBehindOthers(ctx); err != nil {
 			return err
 		}
-		if c.Caller, err = r.StandIn(ctx, c.Caller, c.AsUser[0]); err != nil {
+		if c.Caller, err = r.StandIn(ctx, c.Caller, externalID); err != nil {
 			return err
 		}
 	}
@@ -109,7 +111,7 @@ func (r *Runner) admitAndRun(ctx context.Context, c *Call, requests []query.Requ
 		if err := r.Limits.Rates.ChargeExtra(ctx, c.client(), result.Operation); err != nil {
 			result.Response = refusal(err)
 		} else if result.Operation.Type != ast.Subscription {
-			result.Response = r.execute(ctx, c, result.Operation)
+			r.executeInSpan(ctx, c, result)
 		}
 	}
 	return nil

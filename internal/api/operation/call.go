@@ -7,11 +7,13 @@ import (
 	"net/netip"
 	"time"
 
+	"go.opentelemetry.io/otel/trace"
+
 	"github.com/feedline/feedline/internal/api/limit"
 	"github.com/feedline/feedline/internal/social"
 )
 
-// AsUserHeader has the external id of the user as whom a service wants a query to run.
+// AsUserHeader has the percent-encoded external id of the user as whom a service wants a query to run.
 const AsUserHeader = "Feedline-As-User"
 
 // Peer is what a connection says about its client.
@@ -37,6 +39,9 @@ type Call struct {
 	started time.Time
 	reply   replySize
 	body    *limit.Share // nil unless the body is large
+
+	span    trace.Span // nil until it has started, and while tracing is off
+	isBatch bool       // set with span
 }
 
 // NewCall starts a call. The transport must call Release once it has sent the reply.
@@ -47,8 +52,9 @@ func (r *Runner) NewCall(peer Peer, transport string) *Call {
 // Share returns the memory that the call's reply holds. A large reply must be sent through it.
 func (c *Call) Share() *limit.Share { return c.reply.share }
 
-// Release gives back the memory that the call holds.
+// Release gives back the memory that the call holds, and ends its span.
 func (c *Call) Release() {
+	c.endSpan()
 	c.reply.share.Release()
 	if c.body != nil {
 		c.body.Release()

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/feedline/feedline/internal/social"
 )
@@ -16,6 +17,8 @@ const maxExportTime = 30 * time.Minute
 // Export identifies the caller of an export, applies the limits, calls send, and records the outcome.
 // It returns nil if all went well, and otherwise the response that describes the error.
 func (r *Runner) Export(ctx context.Context, c *Call, send func(context.Context) error) *graphql.Response {
+	ctx = r.withSpan(ctx, c)
+	trace.SpanFromContext(ctx).SetName("export user")
 	if err := r.export(ctx, c, send); err != nil {
 		return r.Refuse(ctx, c, cmp.Or(ctx.Err(), err)) // A client that has left is no fault of the server.
 	}

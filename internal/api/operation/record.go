@@ -55,7 +55,7 @@ func newMetrics(registry prometheus.Registerer, limits *limit.Limits) *metrics {
 	}
 }
 
-// record counts and logs one operation. op is nil if the request was refused before it was parsed.
+// record counts, traces and logs one operation. op is nil if the request was refused before it was parsed.
 func (r *Runner) record(ctx context.Context, c *Call, op *query.Operation, errs gqlerror.List) {
 	code, field := "OK", fieldLabel(op)
 	if worst := worstError(errs); worst != nil {
@@ -63,6 +63,7 @@ func (r *Runner) record(ctx context.Context, c *Call, op *query.Operation, errs 
 	}
 	r.metrics.requests.WithLabelValues(c.Transport, field, code).Inc()
 	r.metrics.duration.WithLabelValues(field).Observe(time.Since(c.started).Seconds())
+	describeCall(c, op, errs)
 	r.log(ctx, "request", c, op, errs)
 }
 

@@ -1,6 +1,6 @@
 // Package operation runs GraphQL operations, whichever transport brought them. It authenticates the
 // caller, applies the limits, has gqlgen's executor do the work, decides what a client sees of an
-// error, and records the outcome in the log and the metrics.
+// error, and records the outcome in the log, the metrics and the trace.
 //
 // A transport starts a Call, passes its requests to Runner.Answer, and sends the results. If a result
 // is a subscription, the transport goes on with Runner.Subscribe.
@@ -14,6 +14,7 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/executor"
 	"github.com/prometheus/client_golang/prometheus"
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/feedline/feedline/graph/writer"
 	"github.com/feedline/feedline/internal/api/limit"
@@ -37,6 +38,7 @@ type Deps struct {
 	Limits  *limit.Limits
 	Log     *slog.Logger
 	Metrics prometheus.Registerer
+	Tracer  trace.Tracer // nil while tracing is off
 }
 
 // Runner runs the operations of one schema. It is safe for concurrent use.

@@ -28,9 +28,10 @@ type Subscriber struct {
 // A new goroutine waits for each event. Resolving an event grows a goroutine's stack, which would then
 // be most of the memory that an idle subscription takes.
 func (r *Runner) Subscribe(ctx context.Context, c *Call, op *query.Operation, to Subscriber) {
-	ctx, cancel := context.WithCancel(social.WithCaller(ctx, c.Caller))
+	ctx, cancel := context.WithCancel(social.WithCaller(r.withSpan(ctx, c), c.Caller))
 	events, errs := r.openSubscription(ctx, c, op)
 	r.record(ctx, c, op, errs)
+	c.endSpan() // One post can be an event for every subscriber, so events get no spans.
 	if events == nil {
 		cancel()
 		to.Ended(errs)

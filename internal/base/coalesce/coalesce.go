@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"runtime/debug"
 	"sync"
+
+	"github.com/feedline/feedline/internal/base/tracing"
 )
 
 // Func returns the values of some keys. The map is shared with other callers, so it may hold their keys too, and
@@ -23,6 +25,7 @@ type reader[K comparable, V any] struct {
 
 type round[K comparable, V any] struct {
 	keys   []K
+	span   tracing.Span // of all the callers
 	done   chan struct{}
 	values map[K]V
 	err    error
@@ -30,18 +33,19 @@ type round[K comparable, V any] struct {
 
 // New returns a Func that runs one fetch at a time, with the keys of all the callers who are waiting. A caller
 // never joins a fetch that has already started, so its answer is as fresh as if it had fetched alone. fetch gets
-// no caller's context, so it must set its own time-out. It may be given a key twice.
+// no caller's context but for their traces, so it must set its own time-out. It may be given a key twice.
 func New[K comparable, V any](fetch func(context.Context, []K) (map[K]V, error)) Func[K, V] {
 	return (&reader[K, V]{fetch: fetch}).get
 }
 
 func (s *reader[K, V]) get(ctx context.Context, keys ...K) (map[K]V, error) {
+	span := tracing.From(ctx)
 	s.mu.Lock()
 	if s.next == nil {
 		s.next = &round[K, V]{done: make(chan struct{})}
 	}
 	r := s.next
-	r.keys = append(r.keys, keys...)
+	r.keys, r.span = append(r.keys, keys...), r.span.Join(span)
 	if !s.running {
 		s.running = true
 		go s.run()
@@ -77,5 +81,5 @@ func (s *reader[K, V]) serve(r *round[K, V]) {
 			r.err = fmt.Errorf("panic in a shared read: %v\n%s", p, debug.Stack())
 		}
 	}()
-	r.values, r.err = s.fetch(context.Background(), r.keys)
+	r.values, r.err = s.fetch(r.span.Into(context.Background()), r.keys)
 }

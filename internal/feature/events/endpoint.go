@@ -16,6 +16,7 @@ import (
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
+	"github.com/feedline/feedline/internal/base/tracing"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/jobs"
 )
@@ -104,6 +105,7 @@ func (e *Endpoint) post(ctx context.Context, id string, body []byte) (result str
 	req.Header.Set(standardwebhooks.HeaderWebhookID, id)
 	req.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
 	req.Header.Set(standardwebhooks.HeaderWebhookSignature, strings.Join(signatures, " "))
+	tracing.Pass(ctx, req.Header)
 	resp, err := e.client.Do(req)
 	if err != nil {
 		// The outer error repeats the URL, which may hold a token.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/feedline/feedline/internal/base/pace"
+	"github.com/feedline/feedline/internal/base/tracing"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/eventlog"
 )
@@ -43,7 +44,7 @@ func (s *Service) queueWebhooks(ctx context.Context, log eventlog.State) (behind
 		if err != nil {
 			return false, err
 		}
-		webhooks[i] = eventlog.WebhookArgs{ID: event.ID(), Body: string(body)}
+		webhooks[i] = eventlog.WebhookArgs{ID: event.ID(), Body: string(body), Origin: tracing.Origin(event.Origin)}
 	}
 	return upTo < log.Last, s.store.QueueWebhooks(ctx, after, upTo, webhooks)
 }

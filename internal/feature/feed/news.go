@@ -43,6 +43,8 @@ func (s *Service) readNews(ctx context.Context, g *gate.Gate, req Request, state
 func (s *Service) newsAfter(
 	ctx context.Context, g *gate.Gate, feed social.Feed, state snapshot, after social.Arrival, limit int,
 ) (found []*gate.Post, _ *gate.Gate, err error) {
+	ctx, traced := startSpan(ctx, reasonCatchUp)
+	defer traced.End(nil)
 	filter, err := s.filter(ctx, state.Inbox)
 	if err != nil {
 		return nil, nil, err

@@ -43,6 +43,8 @@ func dropLaterNews(posts []*gate.Post, state postgres.FeedState) []*gate.Post {
 func (s *Service) collect(
 	ctx context.Context, g *gate.Gate, feed social.Feed, state snapshot, span social.Span,
 ) ([]social.Item[*gate.Post], *gate.Gate, error) {
+	ctx, traced := startSpan(ctx, reasonRedisDown)
+	defer traced.End(nil)
 	filter, err := s.filter(ctx, state.Inbox)
 	if err != nil {
 		return nil, nil, err
@@ -54,6 +56,7 @@ func (s *Service) collect(
 		if err != nil {
 			return nil, nil, err
 		}
+		noteRedisPart(traced, page)
 		if !g.Viewer().StandIn {
 			defer s.renewInbox(state.FeedState, health) // After the page, so that the two do not compete for the database.
 		}
@@ -82,8 +85,10 @@ func (s *Service) fromRedis(
 	health := s.inboxHealth(state)
 	overtaken := filter.Version != state.Inbox.Version // by a write since the state was read
 	if health != healthy || overtaken || len(state.Undelivered) > postgres.MaxUndelivered {
+		noteReason(ctx, whyNotInbox(state, health, overtaken))
 		return health, nil
 	}
+	noteReason(ctx, reasonPastWindow)
 	for range window.MaxRounds {
 		// Most inboxes hold a few entries that the feed leaves out, and spare ids cost less than a round trip.
 		span := page.Rest()
@@ -147,6 +152,7 @@ func (s *Service) cachedEntries(
 	views, err := s.windows.ReadEach(ctx, spans, lists)
 	if err != nil {
 		s.opts.Fallback(ctx, "read windows", err)
+		noteReason(ctx, reasonRedisDown)
 		return cachedStretch{}, healthy
 	}
 
@@ -154,12 +160,15 @@ func (s *Service) cachedEntries(
 	for i, view := range views {
 		if stretches[i] = view.Stretch; i > 0 && !view.Found {
 			s.lists.ScheduleRebuild(lists[i].List)
+			noteReason(ctx, reasonOutboxMissing)
 		}
 	}
 	switch inbox := views[0]; {
 	case !inbox.Found:
+		noteReason(ctx, reasonInboxMissing)
 		return cachedStretch{}, missing
 	case inbox.Version != state.Inbox.Version: // A newer inbox would not go with the filter.
+		noteReason(ctx, reasonFollowsChanged)
 		return cachedStretch{}, healthy
 	}
 	onTheirWay := social.Stretch{End: true}

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/feedline/feedline/internal/base/collect"
+	"github.com/feedline/feedline/internal/base/tracing"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 )
@@ -165,20 +167,30 @@ func (b *Batcher[A, R]) take(queue batchQueue) (batch []*Pending[A, R]) {
 // serve runs a batch. It leaves the windows and the caches to a goroutine, so that the next batch can start meanwhile.
 func (b *Batcher[A, R]) serve(queue batchQueue, batch []*Pending[A, R]) {
 	acts := make([]A, len(batch))
+	var span tracing.Span
 	for i, p := range batch {
-		acts[i] = p.act
+		acts[i], span = p.act, span.Join(tracing.From(p.ctx))
+	}
+	ctx, span := tracing.Start(span.Into(context.Background()), "shared transaction")
+	span.SetInt("feedline.transaction.size", len(batch))
+	var sharers []sharer
+	if span != nil {
+		sharers = collect.Map(batch, func(p *Pending[A, R]) sharer {
+			return sharer{user: social.CallerFrom(p.ctx).UserID, target: b.write.Target(p.act), span: tracing.From(p.ctx)}
+		})
 	}
 	waiters := 0
 	if queue.waits {
 		waiters = 1
 	}
-	tx, outcomes, err := b.commit(acts[:waiters], acts[waiters:])
+	tx, outcomes, err := b.commit(ctx, sharers, acts[:waiters], acts[waiters:])
 	if !db.HasCode(err, db.CodeLockTimeout) { // Those who go on waiting are counted one by one.
-		b.store.opts.Fallback(context.Background(), "write a batch", err)
+		b.store.opts.Fallback(ctx, "write a batch", err)
 	}
 	settled := make(chan struct{})
 	b.sendOn(queue, batch, outcomes, err, settled)
 	if err != nil {
+		span.End(err)
 		return
 	}
 	if previous := b.lastSettled.Swap(&settled); previous != nil {
@@ -189,9 +201,10 @@ func (b *Batcher[A, R]) serve(queue batchQueue, batch []*Pending[A, R]) {
 	}
 	go func() {
 		defer close(settled)
+		defer span.End(nil)
 		defer func() {
 			if p := recover(); p != nil {
-				b.store.opts.Fallback(context.Background(), "write a batch", batchPanic(p))
+				b.store.opts.Fallback(ctx, "write a batch", batchPanic(p))
 			}
 		}()
 		tx.afterCommit()
@@ -220,7 +233,7 @@ func (b *Batcher[A, R]) sendOn(queue batchQueue, batch []*Pending[A, R], outcome
 }
 
 // commit tries one transaction. It returns no outcomes if that failed before its COMMIT.
-func (b *Batcher[A, R]) commit(waiting, skipping []A) (tx *Tx, outcomes []Outcome[R], err error) {
+func (b *Batcher[A, R]) commit(ctx context.Context, sharers []sharer, waiting, skipping []A) (tx *Tx, outcomes []Outcome[R], err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			err = batchPanic(p)
@@ -230,8 +243,8 @@ func (b *Batcher[A, R]) commit(waiting, skipping []A) (tx *Tx, outcomes []Outcom
 	if len(waiting) > 0 {
 		maxWait = b.store.opts.Timeout
 	}
-	err = b.store.db.TryTransaction(context.Background(), maxWait, func(ctx context.Context, btx db.Tx) (err error) {
-		tx = &Tx{ctx: ctx, tx: btx, store: b.store}
+	err = b.store.db.TryTransaction(ctx, maxWait, func(ctx context.Context, btx db.Tx) (err error) {
+		tx = &Tx{ctx: ctx, tx: btx, store: b.store, sharers: sharers}
 		var first, rest []Outcome[R]
 		if len(waiting) > 0 {
 			first, err = b.write.Apply(tx, waiting)
@@ -245,6 +258,37 @@ func (b *Batcher[A, R]) commit(waiting, skipping []A) (tx *Tx, outcomes []Outcom
 		return err
 	})
 	return tx, outcomes, err
+}
+
+// sharer is what tells one act of a shared transaction from the others.
+type sharer struct {
+	user, target social.ID
+	span         tracing.Span
+}
+
+// spanOf returns the span of the write that an event comes from. In a shared transaction, that is the act
+// whose user and target fit the event best, or all those that fit it equally.
+func (t *Tx) spanOf(e social.Event) (span tracing.Span) {
+	if t.sharers == nil {
+		return tracing.From(t.ctx)
+	}
+	best := 0
+	for _, s := range t.sharers {
+		fit := 0
+		if s.user != 0 && s.user == e.Actor.ID {
+			fit += 2
+		}
+		if s.target == e.Subject.ID || s.target == e.Actor.ID {
+			fit++
+		}
+		if fit > best {
+			best, span = fit, nil
+		}
+		if fit == best {
+			span = span.Join(s.span)
+		}
+	}
+	return span
 }
 
 func batchPanic(value any) error { return fmt.Errorf("panic in a batch: %v\n%s", value, debug.Stack()) }

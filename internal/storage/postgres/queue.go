@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 
+	"github.com/feedline/feedline/internal/base/tracing"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 	"github.com/feedline/feedline/internal/storage/postgres/jobs"
@@ -37,7 +38,7 @@ type (
 )
 
 func (t *Tx) enqueue(kind, queue string, args any) error {
-	return t.store.jobs.Add(t.ctx, t.tx.Tx.Tx, jobs.Job{Kind: kind, Queue: queue, Args: args})
+	return t.store.jobs.Add(t.ctx, t.tx.Tx.Tx, jobs.Job{Kind: kind, Queue: queue, Args: args, Origin: tracing.From(t.ctx).Origin()})
 }
 
 // Work runs jobs, also those of any optional queues, until ctx ends, and then lets those under way finish.

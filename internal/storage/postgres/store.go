@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/feedline/feedline/internal/base/coalesce"
 	"github.com/feedline/feedline/internal/base/fallback"
@@ -35,6 +36,7 @@ type Options struct {
 	Log        *slog.Logger
 	Fallback   fallback.Report // by default it only logs
 	Tracer     pgx.QueryTracer // sees every statement; may be nil
+	Spans      trace.Tracer    // starts the spans of jobs; nil turns those and the spans of statements off
 	Pace       *pace.Pace      // by default one of its own
 
 	RecordEvents bool     // without it, Tx.Record does nothing
@@ -90,10 +92,12 @@ func Open(ctx context.Context, url string, opts Options) (_ *Store, err error) {
 	}
 	s := &Store{opts: opts, reactions: social.Reactions{Names: opts.Reactions}, commits: make(chan struct{}, 1)}
 	s.usable, s.stopUsing = context.WithCancelCause(context.Background())
-	if s.db, err = db.Open(ctx, url, db.Options{Timeout: opts.Timeout, Log: opts.Log, Fallback: opts.Fallback, Tracer: opts.Tracer, AfterCommit: s.noteCommit}); err != nil {
+	if s.db, err = db.Open(ctx, url, db.Options{
+		Timeout: opts.Timeout, Log: opts.Log, Fallback: opts.Fallback, Tracer: opts.Tracer, Spans: opts.Spans != nil, AfterCommit: s.noteCommit,
+	}); err != nil {
 		return nil, err
 	}
-	s.jobs = jobs.Open(s.db.SQL(), opts.Pace, opts.Log)
+	s.jobs = jobs.Open(s.db.SQL(), opts.Pace, opts.Log, opts.Spans)
 	s.Discovery = discovery.New(s.db, opts.Log, opts.Fallback)
 	s.Events = eventlog.New(s.db, s.jobs, opts.Timeout)
 	s.Repeats = repeats.New(s.db, generationSQL, opts.CacheBytes/32)

@@ -19,6 +19,8 @@ type Tx struct {
 	listChanges []social.ListChange
 	// skipsHeldRows makes the locks that batches use take a held row for a missing one.
 	skipsHeldRows bool
+	// sharers are the acts of a shared transaction. It is nil unless one of them is traced.
+	sharers []sharer
 }
 
 // OnListChanges has Write call apply after each commit that changed lists. Call it before any Write.
@@ -125,7 +127,7 @@ func (t *Tx) RecordAs(byService bool, events ...social.Event) error {
 	args := db.Args{"by_service": byService, "kinds": collect.Map(events, func(e social.Event) string { return string(e.Kind) })}
 	args["external_ids"] = collect.Map(events, func(e social.Event) string { return e.SubjectExternalID })
 	args["details"] = collect.Map(events, func(e social.Event) []byte {
-		if e.EventDetails == (social.EventDetails{}) {
+		if e.Origin = string(t.spanOf(e).Origin()); e.EventDetails == (social.EventDetails{}) {
 			return nil
 		}
 		details, _ := json.Marshal(e.EventDetails) // Strings and numbers always can be.

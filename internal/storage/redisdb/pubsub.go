@@ -7,6 +7,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/feedline/feedline/internal/base/pace"
+	"github.com/feedline/feedline/internal/base/tracing"
 )
 
 // inboundBuffer holds messages while the receiver is busy.
@@ -18,7 +19,10 @@ func (c *client) Publish(ctx context.Context, channel string, payload []byte) er
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	return c.redis.Publish(ctx, c.Prefix()+channel, payload).Err()
+	ctx, span := tracing.From(ctx).StartCall(ctx, "redis", "PUBLISH")
+	err := c.redis.Publish(ctx, c.Prefix()+channel, payload).Err()
+	span.End(err)
+	return err
 }
 
 func (c *client) Listen(ctx context.Context, channel string, receive func(payloads []string)) {

@@ -7,16 +7,17 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/feedline/feedline/internal/base/collect"
+	"github.com/feedline/feedline/internal/base/tracing"
 )
 
 // Script is a Lua script. It must be safe to run twice, and late: a command that timed out may still arrive.
-type Script struct{ source, hash string }
+type Script struct{ spanName, source, hash string }
 
-// NewScript returns the script with this source.
+// NewScript returns the script with this source. Its name is for traces.
 //
 //go:noinline
-func NewScript(source string) Script {
-	return Script{source: source, hash: redis.NewScript(source).Hash()}
+func NewScript(name, source string) Script {
+	return Script{spanName: "EVALSHA " + name, source: source, hash: redis.NewScript(source).Hash()}
 }
 
 // Call is the keys and arguments of one call of a script.
@@ -32,10 +33,13 @@ func (c *client) Run(ctx context.Context, script Script, calls ...Call) ([]any, 
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	defer cancel()
 
+	ctx, span := tracing.From(ctx).StartCall(ctx, "redis", script.spanName)
+	span.SetInt("db.operation.batch.size", len(calls))
 	replies, err := c.send(ctx, redis.Scripter.EvalSha, script.hash, calls)
 	if redis.HasErrorPrefix(err, "NOSCRIPT") {
 		replies, err = c.send(ctx, redis.Scripter.Eval, script.source, calls)
 	}
+	span.End(err)
 	c.noteSharding(err)
 	if err != nil && !isReply(err) {
 		c.distrust()

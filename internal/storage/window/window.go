@@ -103,7 +103,7 @@ func loadScripts() scripts {
 			}
 			source = append(source, text...)
 		}
-		return redisdb.NewScript(string(source))
+		return redisdb.NewScript(names[len(names)-1], string(source))
 	}
 	return scripts{
 		read:    load("read"),

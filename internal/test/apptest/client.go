@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"net/url"
 	"testing"
 	"time"
 
@@ -24,11 +25,11 @@ type Endpoint struct {
 	t    testing.TB
 }
 
-// NewEndpoint makes clients for the server at url.
-func NewEndpoint(t testing.TB, url string) Endpoint {
+// NewEndpoint makes clients for the server at a URL.
+func NewEndpoint(t testing.TB, address string) Endpoint {
 	client := &http.Client{Timeout: time.Minute, Transport: &http.Transport{MaxIdleConnsPerHost: 32}}
 	t.Cleanup(client.CloseIdleConnections)
-	return Endpoint{url, client, t}
+	return Endpoint{address, client, t}
 }
 
 // Client sends requests with one token, or none.
@@ -64,7 +65,7 @@ func (e Endpoint) token(externalID string) string {
 
 // AsUser is the same caller with the header that has a service read as a user.
 func (c *Client) AsUser(externalID string) *Client {
-	return &Client{Endpoint: c.Endpoint, Token: c.Token, Header: http.Header{"Feedline-As-User": {externalID}}}
+	return &Client{Endpoint: c.Endpoint, Token: c.Token, Header: http.Header{"Feedline-As-User": {url.PathEscape(externalID)}}}
 }
 
 // On is the same caller at another server.

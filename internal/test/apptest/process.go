@@ -19,6 +19,7 @@ import (
 type Process struct {
 	*Storage
 	Endpoint
+	Env []string // the whole environment of the next launch
 
 	args       []string
 	metricsURL string
@@ -61,7 +62,7 @@ func (s *Storage) NewProcess(t testing.TB, command string, flags ...string) *Pro
 func (p *Process) Launch() {
 	p.t.Helper()
 	cmd, ended := exec.Command(testenv.Binary(p.t), p.args...), make(chan struct{})
-	cmd.Env, cmd.Stdout, cmd.Stderr = []string{}, &p.log, &p.log
+	cmd.Env, cmd.Stdout, cmd.Stderr = append([]string{}, p.Env...), &p.log, &p.log
 	require.NoError(p.t, cmd.Start())
 	testenv.Guard(p.t, cmd.Process)
 	p.cmd, p.ended = cmd, ended

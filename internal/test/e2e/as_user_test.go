@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"net/http"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -34,4 +35,25 @@ func TestAServiceReadsAsAUserAndLeavesNoTrace(t *testing.T) {
 
 	assert.Equal(t, "UNAUTHENTICATED", s.Anonymous().AsUser("author").Do(digest).Code())
 	assert.Equal(t, "FORBIDDEN", s.User("someone").AsUser("author").Do(digest).Code())
+}
+
+func TestAServiceCanNameAnyExternalID(t *testing.T) {
+	t.Parallel()
+	s := apptest.Start(t, "--no-workers")
+	ids := []string{"a", "a ", " a", "a\t", "a%20", "a+", "a\nb", "auth0|é/1"}
+	for _, id := range ids {
+		syncAll(s, userChange(id, vars{}))
+	}
+	const who = `{ viewer { externalId } }`
+	for _, id := range ids {
+		assert.Equal(t, id, s.Service().AsUser(id).Must(who).Get("viewer.externalId").String())
+	}
+
+	unencoded := s.Service()
+	unencoded.Header = http.Header{"Feedline-As-User": {"auth0|é/1"}}
+	assert.Equal(t, "auth0|é/1", unencoded.Must(who).Get("viewer.externalId").String())
+	for _, malformed := range []string{"100%", "%ff", "%00"} {
+		unencoded.Header.Set("Feedline-As-User", malformed)
+		assert.Equal(t, "Feedline-As-User", unencoded.Do(who).Field(), malformed)
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/graph-gophers/dataloader/v7"
 
 	"github.com/feedline/feedline/internal/base/allowance"
+	"github.com/feedline/feedline/internal/base/tracing"
 	"github.com/feedline/feedline/internal/social"
 )
 
@@ -17,7 +18,10 @@ const gatherFor = time.Millisecond
 
 // misses is one caller's ids. They are one key of a dataloader, so that the end of a batch cannot
 // fall among them and cost a page a second statement.
-type misses struct{ ids []social.ID }
+type misses struct {
+	ids  []social.ID
+	span tracing.Span
+}
 
 // gather returns a Fetch that batches the ids of concurrent requests, through dataloaders that last
 // as long as the process.
@@ -29,11 +33,12 @@ func gather[V any](fetch Fetch[V]) Fetch[V] {
 	type rows = map[social.ID]*V
 	batch := func(ctx context.Context, keys []*misses) []*dataloader.Result[rows] {
 		var ids []social.ID
+		var span tracing.Span
 		for _, key := range keys {
-			ids = append(ids, key.ids...)
+			ids, span = append(ids, key.ids...), span.Join(key.span)
 		}
 		result := &dataloader.Result[rows]{}
-		result.Data, result.Error = fetch(ctx, ids)
+		result.Data, result.Error = fetch(span.Into(ctx), ids)
 		return slices.Repeat([]*dataloader.Result[rows]{result}, len(keys))
 	}
 	newLoader := func(wait time.Duration) *dataloader.Loader[*misses, rows] {
@@ -52,7 +57,7 @@ func gather[V any](fetch Fetch[V]) Fetch[V] {
 		}
 		defer loading.Add(-1)
 		// A batch runs with its first caller's context, and must not end when that caller hangs up.
-		thunk := loader.Load(allowance.Shared(ctx), &misses{ids})
+		thunk := loader.Load(allowance.Shared(ctx), &misses{ids, tracing.From(ctx)})
 		done := make(chan dataloader.Result[rows], 1)
 		go func() {
 			data, err := thunk()

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/feedline/feedline/internal/base/memory"
+	"github.com/feedline/feedline/internal/base/tracing"
 	"github.com/feedline/feedline/internal/social"
 )
 
@@ -13,6 +14,7 @@ type Fetch[V any] func(context.Context, []social.ID) (map[social.ID]*V, error)
 
 // Rows keeps rows of one table, and drops them as the change log says. They must not be changed.
 type Rows[V any] struct {
+	spanName  string
 	log       *ChangeLog
 	fetch     Fetch[V]
 	bytes     func(*V) int
@@ -28,7 +30,7 @@ type Rows[V any] struct {
 
 // NewRows returns a cache of up to maxBytes, whose misses go to fetch through a dataloader.
 func NewRows[V any](log *ChangeLog, table string, maxBytes uint64, bytes func(*V) int, fetch Fetch[V]) *Rows[V] {
-	c := &Rows[V]{log: log, fetch: gather(fetch), bytes: bytes, mu: new(sync.Mutex), values: memory.NewIDCache[*V](maxBytes)}
+	c := &Rows[V]{spanName: "load " + table, log: log, fetch: gather(fetch), bytes: bytes, mu: new(sync.Mutex), values: memory.NewIDCache[*V](maxBytes)}
 	c.fetching = map[social.ID]chan struct{}{}
 	log.Listen(table, c.drop)
 	return c
@@ -95,7 +97,10 @@ func (c *Rows[V]) load(ctx context.Context, ids []social.ID, rememberGone, mayWa
 		}
 		defer release()
 	}
+	ctx, span := tracing.Start(ctx, c.spanName)
+	span.SetInt("feedline.load.size", len(missing))
 	fetched, err := c.fetch(ctx, missing)
+	span.End(err)
 	if err != nil {
 		return nil, err
 	}

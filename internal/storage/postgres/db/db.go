@@ -28,6 +28,7 @@ type Options struct {
 	Log      *slog.Logger
 	Fallback fallback.Report // by default it only logs
 	Tracer   pgx.QueryTracer // sees every statement; may be nil
+	Spans    bool            // whether statements get spans
 	// AfterCommit runs after each write transaction that commits. It must not block, and may be nil.
 	AfterCommit func()
 }
@@ -76,7 +77,7 @@ func Open(ctx context.Context, url string, opts Options) (*DB, error) {
 	}
 	// bun puts values into the SQL text, so by default pgx would prepare every distinct statement.
 	config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeExec
-	config.ConnConfig.Tracer = opts.Tracer
+	config.ConnConfig.Tracer = opts.queryTracer()
 	keepsConnection := config.ConnConfig.OnPgError
 	config.ConnConfig.OnPgError = func(conn *pgconn.PgConn, err *pgconn.PgError) bool {
 		if err.Code == codeReadOnly && d.validate != nil {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/feedline/feedline/internal/base/collect"
+	"github.com/feedline/feedline/internal/base/tracing"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 	"github.com/feedline/feedline/internal/storage/postgres/jobs"
@@ -18,6 +19,8 @@ const WebhookJob = "webhook"
 type WebhookArgs struct {
 	ID   string `json:"id"`
 	Body string `json:"body"`
+
+	Origin tracing.Origin `json:"-"` // The job keeps it apart from its arguments.
 }
 
 // BeginWebhooks has webhooks begin with the events that are younger than age, unless they have begun before.
@@ -30,7 +33,9 @@ func (l *Log) BeginWebhooks(ctx context.Context, age time.Duration) error {
 // QueueWebhooks queues the webhooks of the events above the number after and up to upTo. It does
 // nothing if another process has been quicker.
 func (l *Log) QueueWebhooks(ctx context.Context, after, upTo int64, webhooks []WebhookArgs) error {
-	queued := collect.Map(webhooks, func(args WebhookArgs) jobs.Job { return jobs.Job{Kind: WebhookJob, Queue: jobs.Webhook, Args: args} })
+	queued := collect.Map(webhooks, func(args WebhookArgs) jobs.Job {
+		return jobs.Job{Kind: WebhookJob, Queue: jobs.Webhook, Args: args, Origin: args.Origin}
+	})
 	return l.db.InTransaction(ctx, func(ctx context.Context, tx db.Tx) error {
 		// Without the time-out, a process that is cut off here would hold up the others' webhooks.
 		if err := db.Exec(ctx, tx, fmt.Sprint(`SET LOCAL idle_in_transaction_session_timeout = `, l.timeout.Milliseconds()), nil); err != nil {

@@ -14,8 +14,11 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/rivermigrate"
+	"github.com/riverqueue/river/rivertype"
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/feedline/feedline/internal/base/pace"
+	"github.com/feedline/feedline/internal/base/tracing"
 )
 
 const (
@@ -28,6 +31,12 @@ const (
 type Job struct {
 	Kind, Queue string
 	Args        any
+	Origin      tracing.Origin // the writes that have caused it, if they are traced
+}
+
+// metadata is what Feedline keeps in the column of that name, beside River's own keys.
+type metadata struct {
+	Origin tracing.Origin `json:"origin,omitempty"`
 }
 
 // Handler does a job, given its arguments as JSON. It must be safe to repeat.
@@ -76,11 +85,12 @@ type queue struct {
 	pace   *pace.Pace
 	woken  chan struct{}
 	log    *slog.Logger
+	tracer trace.Tracer
 }
 
-// Open returns the queue in a database.
-func Open(database *sql.DB, process *pace.Pace, log *slog.Logger) Queue {
-	return &queue{driver: riverdatabasesql.New(database), pace: process, woken: make(chan struct{}, 1), log: log}
+// Open returns the queue in a database. tracer may be nil.
+func Open(database *sql.DB, process *pace.Pace, log *slog.Logger, tracer trace.Tracer) Queue {
+	return &queue{driver: riverdatabasesql.New(database), pace: process, woken: make(chan struct{}, 1), log: log, tracer: tracer}
 }
 
 // Migrate brings River's own tables up to date.
@@ -105,7 +115,7 @@ func (a riverArgs) Kind() string { return a.kind }
 // Add writes to River's table itself. River's own insert quotes the arguments as text and reads them back,
 // which for a large job costs several times as much.
 func (q *queue) Add(ctx context.Context, tx *sql.Tx, jobs ...Job) error {
-	var kinds, queues, args []string
+	var kinds, queues, args, origins []string
 	var maxAttempts []int
 	for _, job := range jobs {
 		encoded, err := json.Marshal(job.Args)
@@ -113,11 +123,13 @@ func (q *queue) Add(ctx context.Context, tx *sql.Tx, jobs ...Job) error {
 			return err
 		}
 		kinds, queues, args = append(kinds, job.Kind), append(queues, job.Queue), append(args, string(encoded))
-		maxAttempts = append(maxAttempts, policyOf(job.Queue).maxAttempts)
+		maxAttempts, origins = append(maxAttempts, policyOf(job.Queue).maxAttempts), append(origins, string(job.Origin))
 	}
 	_, err := tx.ExecContext(ctx, `
-		INSERT INTO river_job (kind, queue, args, max_attempts)
-		SELECT * FROM unnest($1::text[], $2::text[], $3::text[]::jsonb[], $4::smallint[])`, kinds, queues, args, maxAttempts)
+		INSERT INTO river_job (kind, queue, args, max_attempts, metadata)
+		SELECT kind, queue, args, max_attempts, CASE origin WHEN '' THEN '{}' ELSE jsonb_build_object('origin', origin) END
+		FROM unnest($1::text[], $2::text[], $3::text[]::jsonb[], $4::smallint[], $5::text[]) job (kind, queue, args, max_attempts, origin)`,
+		kinds, queues, args, maxAttempts, origins)
 	return err
 }
 
@@ -131,7 +143,7 @@ func (q *queue) Work(ctx context.Context, ready func(context.Context) error, han
 		config.Queues[name] = policyOf(name).QueueConfig
 	}
 	for kind, handle := range handlers {
-		river.AddWorkerArgs(config.Workers, riverArgs{kind: kind}, worker{ready: ready, handle: handle, pace: q.pace, log: q.log})
+		river.AddWorkerArgs(config.Workers, riverArgs{kind: kind}, worker{ready: ready, handle: handle, pace: q.pace, log: q.log, tracer: q.tracer})
 	}
 	client, err := river.NewClient[*sql.Tx](driver{Driver: q.driver, due: due}, config)
 	if err != nil {
@@ -150,17 +162,21 @@ type worker struct {
 	handle Handler
 	pace   *pace.Pace
 	log    *slog.Logger
+	tracer trace.Tracer
 }
 
 func (w worker) Work(ctx context.Context, job *river.Job[riverArgs]) error {
 	if w.ready(ctx) != nil {
 		return river.JobSnooze(time.Second)
 	}
+	ctx, span := w.startSpan(ctx, job.JobRow)
 	err := w.handle(ctx, job.EncodedArgs)
 	w.pace.Wake() // The job may be due again in a moment.
 	if errors.Is(err, ErrUnfinished) {
+		span.End(nil)
 		return river.JobSnooze(0)
 	}
+	span.End(err)
 	if later, ok := errors.AsType[retryLater](err); ok {
 		job.Args.notBefore = later.notBefore
 	}
@@ -168,6 +184,18 @@ func (w worker) Work(ctx context.Context, job *river.Job[riverArgs]) error {
 		w.log.ErrorContext(ctx, "giving up on a job", "kind", job.Kind, "job", job.ID, "error", err)
 	}
 	return err
+}
+
+func (w worker) startSpan(ctx context.Context, job *rivertype.JobRow) (context.Context, tracing.Span) {
+	if w.tracer == nil {
+		return ctx, nil
+	}
+	var stored metadata
+	_ = json.Unmarshal(job.Metadata, &stored) // A job runs just as well without its origin.
+	ctx, span := stored.Origin.StartJob(ctx, w.tracer, "job "+job.Kind)
+	span.SetInt("feedline.job.id", int(job.ID))
+	span.SetInt("feedline.job.attempt", job.Attempt)
+	return ctx, span
 }
 
 func (worker) NextRetry(job *river.Job[riverArgs]) time.Time {
