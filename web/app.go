@@ -35,7 +35,7 @@ func app(files fs.FS, demo *Demo) (http.Handler, bool) {
 	mux.Handle("GET /{$}", shell)
 	for _, route := range []string{
 		"/questions", "/posts/{id}", "/users/{id}", "/users/{id}/followers", "/users/{id}/following",
-		"/topics/{id}", "/search", "/notifications", "/settings", "/sign-in", "/sign-up",
+		"/topics/{id}", "/groups", "/groups/{id}", "/search", "/bookmarks", "/notifications", "/settings", "/sign-in", "/sign-up",
 	} {
 		mux.Handle("GET "+route, shell)
 		mux.Handle("GET "+route+"/{$}", shell)

@@ -45,7 +45,7 @@ func TestAppAnswersItsRoutesOnly(t *testing.T) {
 	h, built := app(bundle(), nil)
 	require.True(t, built)
 
-	for _, target := range []string{"/", "/questions", "/posts/blog_1", "/users/user_1/followers", "/topics/topic_1", "/search?q=a", "/questions/", "/users/user_1/"} {
+	for _, target := range []string{"/", "/questions", "/posts/blog_1", "/users/user_1/followers", "/topics/topic_1", "/groups/group_1", "/search?q=a", "/questions/", "/users/user_1/"} {
 		w := request(t, h, http.MethodGet, target)
 		assert.Contains(t, w.Body.String(), "the app", target)
 		assert.Equal(t, "text/html; charset=utf-8", w.Header().Get("Content-Type"))

@@ -18,3 +18,11 @@ export function ago(dateTime: string) {
   if (minutes < 7 * 24 * 60) return `${Math.floor(minutes / (24 * 60))}d`;
   return new Date(dateTime).toLocaleDateString(undefined, { dateStyle: "medium" });
 }
+
+/** "in 5 minutes", "in 3 hours", "in 6 days". */
+export function fromNow(dateTime: string) {
+  const minutes = Math.max(1, Math.round((Date.parse(dateTime) - Date.now()) / 60_000));
+  if (minutes < 60) return `in ${count(minutes, "minute")}`;
+  if (minutes < 48 * 60) return `in ${count(Math.round(minutes / 60), "hour")}`;
+  return `in ${count(Math.round(minutes / (24 * 60)), "day")}`;
+}

@@ -5,6 +5,7 @@ import { createClient } from "./apollo/client";
 import { App } from "./App";
 import "./styles/base.css";
 import "./styles/components.css";
+import "./styles/overlays.css";
 import { useToken } from "./token";
 
 /** Each token gets its own client, so no cached data, late reply or socket outlives a sign-out. */

@@ -1,6 +1,8 @@
 import type { ErrorLike } from "@apollo/client";
 import { useApolloClient } from "@apollo/client/react";
 import { useState } from "react";
+import { InputError } from "./apollo/errors";
+import { hasBlock } from "./components/people/RelationButton";
 import { graphql } from "./generated";
 
 /** An `@handle`, without a full stop or a dash that ends it. An email address is not one. */
@@ -22,6 +24,8 @@ const UserByHandle = graphql(`
   query UserByHandle($handle: String!) {
     user(handle: $handle) {
       id
+      handle
+      ...BlockState
     }
   }
 `);
@@ -31,8 +35,11 @@ export function useMentions() {
   const client = useApolloClient();
   const [state, setState] = useState<{ loading: boolean; error?: ErrorLike }>({ loading: false });
 
-  /** Returns undefined when it fails. A handle that nobody has stays plain text. */
-  async function findIds(text: string) {
+  /**
+   * Returns undefined when it fails. A handle that nobody has stays plain text. `mentioned` are those whom an
+   * edited post mentions already, which a block does not prevent.
+   */
+  async function findIds(text: string, mentioned: { id: string }[] = []) {
     setState({ loading: true });
     try {
       const replies = await Promise.all(
@@ -42,8 +49,13 @@ export function useMentions() {
             client.query({ query: UserByHandle, variables: { handle }, fetchPolicy: "no-cache" }),
           ),
       );
+      const users = replies.flatMap(({ data }) => data.user ?? []);
+      // The server would refuse these too, but without saying whom it means.
+      const blocked = users.filter((user) => hasBlock(user) && !mentioned.some(({ id }) => id === user.id));
+      const handles = blocked.map(({ handle }) => `@${handle}`).join(" or ");
+      if (handles) throw new InputError(`You cannot mention ${handles}, since there is a block between you.`);
       setState({ loading: false });
-      return replies.flatMap(({ data }) => data.user?.id ?? []);
+      return users.map(({ id }) => id);
     } catch (error) {
       setState({ loading: false, error: error as ErrorLike });
       return undefined;

@@ -7,6 +7,7 @@ export function useChoice<const Label extends string>(options: readonly [Label, 
     name: "Show",
     options,
     value: options.find((option) => option.toLowerCase() === params.get("show")) ?? options[0],
-    onChange: (option: Label) => setParams({ show: option.toLowerCase() }, { replace: true }),
+    onChange: (option: Label) =>
+      setParams({ ...Object.fromEntries(params), show: option.toLowerCase() }, { replace: true }),
   };
 }

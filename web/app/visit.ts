@@ -1,11 +1,13 @@
 import { useEffect, useEffectEvent, useRef } from "react";
 import { useLocationProperty } from "wouter/use-browser-location";
 
+const [arrival] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+
 /**
  * A visit is one look at a page, and what is on the page is fetched again for each. After a link the reader
- * is at the top. Going back, returning to the browser's tab and reconnecting must keep their place.
+ * is at the top. Going back, reloading, returning to the browser's tab and reconnecting must keep their place.
  */
-let visit = { number: 0, keepPlace: false };
+let visit = { number: 0, keepPlace: arrival?.type !== "navigate" };
 
 const begin = (keepPlace: boolean) => (visit = { number: visit.number + 1, keepPlace });
 

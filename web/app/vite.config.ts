@@ -7,7 +7,7 @@ export default defineConfig({
     outDir: "../dist/app",
     emptyOutDir: true,
     reportCompressedSize: false,
-    chunkSizeWarningLimit: 700,
+    chunkSizeWarningLimit: 900,
   },
   server: {
     proxy: { "/graphql": { target: `http://${process.env.FEEDLINE_ADDR ?? "127.0.0.1:8080"}`, ws: true } },

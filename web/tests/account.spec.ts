@@ -39,16 +39,23 @@ test("signing in works by keyboard, and says what was wrong", async ({ page }) =
   await expect(page.getByRole("heading", { name: "Your feed" })).toBeVisible();
 });
 
-test("a revoked token gives way to the public pages", async ({ page }) => {
+test("a revoked token gives way to the public pages, and its draft waits for the same user", async ({
+  page,
+}) => {
   const { signIn } = await run<{ signIn: { token: string } }>(
     `mutation { signIn(handle: "demo", password: "feedline-demo") { token } }`,
   );
-  await run("mutation { signOut { revoked } }", {}, signIn.token);
   await page.goto("/questions");
   await page.evaluate((token) => localStorage.setItem("feedline.token", token), signIn.token);
   await page.goto("/");
+  await expect(link(page, "Your profile")).toBeVisible();
+  await page.getByLabel("Text").fill("Half a thought");
+  await run("mutation { signOut { revoked } }", {}, signIn.token);
+  await page.reload();
   await expect(page.getByRole("link", { name: "Sign in" })).toBeVisible();
   await expect(page.getByRole("article").first()).toBeVisible();
+  await button(page, "Try it as the demo user").click();
+  await expect(page.getByLabel("Text")).toHaveValue("Half a thought");
 });
 
 test("a visitor who presses Follow is back on that profile after signing in or up", async ({ page }) => {

@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { button, link, test, titles } from "./support/browser";
+import { button, card, chooseAction, link, test, titles } from "./support/browser";
 import { User } from "./support/feedline";
 
 test("replies nest below their comment, and their notification opens the thread", async ({ page }) => {
@@ -9,10 +9,21 @@ test("replies nest below their comment, and their notification opens the thread"
   const cards = page.getByRole("article");
   await ada.open(page, `/posts/${blog.id}`);
   await button(page, "Reply").click();
-  await page.getByLabel("Your reply").fill("Because");
+  await expect(page.getByLabel("Your reply to Bob")).toBeFocused();
+  await page.keyboard.type("Because");
   await page.locator("form").getByRole("button", { name: "Reply" }).click();
   await expect(cards).toHaveText([/A blog/, /Why\?.*1 reply/, /Because/]);
   await expect(page.locator(".replies article")).toHaveText([/Because/]);
+
+  // There is one box, which moves to the comment that it answers, and each keeps its own draft.
+  await expect(button(card(page, "Why?"), "Reply")).toBeFocused();
+  await page.keyboard.press("Enter");
+  await page.keyboard.type("And also");
+  await button(card(page, "Because"), "Reply").click();
+  await expect(page.getByPlaceholder("Add a reply")).toHaveValue("");
+  await expect(page.getByText("Replying to Ada")).toBeVisible();
+  await button(card(page, "Why?"), "Reply").click();
+  await expect(page.getByPlaceholder("Add a reply")).toHaveValue("And also");
   await link(page, "Bob").click();
   await page.goBack();
   await expect(cards).toHaveCount(3);
@@ -38,7 +49,7 @@ test("a mention is a link and notifies, and an edit changes whom a post mentions
   await expect(shown).toHaveText([text]);
   await expect(shown.getByRole("link")).toHaveAttribute("href", `/users/${bob.id}`);
 
-  await button(page, "Edit").click();
+  await chooseAction(card(page, "Hello"), "Edit");
   await page.getByRole("form", { name: "Edit post" }).getByLabel("Text").fill(`Ask @${cys}`);
   await button(page, "Save").click();
   await expect(shown.getByRole("link")).toHaveAttribute("href", `/users/${cy.id}`);

@@ -17,7 +17,7 @@ test("search finds a user and a topic, whose page takes a post and a follow", as
   await link(page, "Search").click();
   await page.getByRole("searchbox").fill(`${name}x`);
   await button(page, "Search").click();
-  await expect(page.getByText("No person or topic matches")).toBeVisible();
+  await expect(page.getByText("Nothing matches")).toBeVisible();
   await page.getByRole("searchbox").fill(name.slice(0, -1));
   await page.getByRole("searchbox").press("Enter");
   await expect(page.getByRole("region", { name: "People" })).toContainText(`Bob ${name}`);
@@ -40,13 +40,21 @@ test("search finds a user and a topic, whose page takes a post and a follow", as
   await expect(page).toHaveTitle(`${name} · Feedline`);
 });
 
-test("an empty feed offers popular posts and people, and a follow fills it", async ({ page }) => {
+test("an empty feed offers popular posts and people, which stay while follows fill it", async ({ page }) => {
   const user = await User.create("Ada");
   await user.open(page, "/");
   const popular = page.getByRole("region", { name: "Popular posts" });
   await expect(popular.getByRole("article")).toHaveCount(10);
   const people = page.getByRole("region", { name: "People to follow" });
-  await people.getByRole("button", { name: "Follow" }).first().click();
+  const suggested = await people.getByRole("link").allTextContents();
+  await button(people, "Follow").first().click();
   await expect(popular).toBeHidden();
+  await button(page.getByRole("region", { name: "Topics to follow" }), "Follow")
+    .first()
+    .click();
+  await expect(button(page.locator(".source"), "Following")).toHaveCount(2);
+  await expect(people.getByRole("link")).toHaveText(suggested);
+  await button(page, "Hide suggestions").click();
+  await expect(people).toBeHidden();
   await expect(page.getByRole("article").first()).toBeVisible();
 });

@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
-import { button, intercept, link, test, titles } from "./support/browser";
-import { run, User } from "./support/feedline";
+import { agree, button, card, intercept, link, test, titles } from "./support/browser";
+import { User } from "./support/feedline";
 
 test("a follow changes the counts with no reload, and rings the other user's bell", async ({
   page,
@@ -30,7 +30,7 @@ test("a follow changes the counts with no reload, and rings the other user's bel
   page.on("load", () => reloads++);
   await profile.getByRole("button", { name: "Follow" }).click();
   await expect(profile).toContainText("1 follower ·");
-  await expect(page.getByRole("article")).toContainText(["Ada0 followers · 1 following"]);
+  await expect(page.getByRole("article")).toContainText([/Ada @.*0 followers · 1 following/]);
   await page.getByRole("link", { name: "Home" }).click();
   await expect(titles(page)).toHaveText(["By Bob"]);
   expect(reloads).toBe(0);
@@ -44,11 +44,11 @@ test("a follow changes the counts with no reload, and rings the other user's bel
 
 test("the follow button changes before the reply, and changes back at a refusal", async ({ page }) => {
   const [ada, bob] = await Promise.all([User.create("Ada"), User.create("Bob")]);
-  await run("mutation ($id: ID!) { block(userId: $id) { changed } }", { id: ada.id }, bob.token);
   await ada.open(page, `/users/${bob.id}`);
   await expect(page.getByText("No posts yet")).toBeVisible();
   await expect(page.getByRole("link", { name: "Your profile" })).toBeVisible();
 
+  await bob.act(`block(userId: "${ada.id}")`);
   const held: (() => Promise<void>)[] = [];
   await intercept(page, "Follow", (route) => held.push(() => route.continue()));
   const profile = page.getByRole("region", { name: "Profile" });
@@ -61,6 +61,10 @@ test("the follow button changes before the reply, and changes back at a refusal"
   await expect(profile.getByRole("alert")).toContainText(/block/i);
   await expect(profile.getByRole("button", { name: "Follow" })).toHaveText("Follow");
   await expect(profile).toContainText("0 followers");
+
+  await page.reload();
+  await expect(page.getByText("You cannot follow this account")).toBeVisible();
+  await expect(button(profile, "Follow")).toBeHidden();
 });
 
 test("a question lists its followers, and a profile what it follows of each kind", async ({ page }) => {
@@ -84,24 +88,39 @@ test("muting hides a user's posts until it is undone, and blocking ends the foll
   const [ada, bob] = await Promise.all([User.create("Ada"), User.create("Bob")]);
   await bob.publish("By Bob");
   await ada.follow(bob);
-  page.on("dialog", (dialog) => void dialog.accept());
+  const [handle, own] = [await bob.takeHandle(), await ada.ask("By Ada")];
+  await bob.ask(`Asked by ${handle}`);
+  const comment = (content: string) => `addComment(input: { subjectId: "${own.id}", content: "${content}" })`;
+  await bob.act(comment("Rude"));
+  await ada.act(comment("Polite"));
   await ada.open(page, "/");
-  await link(page, "Bob").click();
+  await link(page, "Bob").first().click();
   await button(page, "Mute").click();
-  await expect(button(page, "Unmute")).toBeVisible();
+  const profile = page.getByRole("region", { name: "Profile" });
+  await expect(profile).toContainText("Muted");
   await page.goBack();
-  await expect(page.getByText("Nothing here yet")).toBeVisible();
+  await expect(page.getByRole("article")).toHaveText([/Polite/, /By Ada/]);
+  await link(page, "By Ada").first().click();
+  await expect(page.getByRole("article")).toHaveText([/By Ada/, /Polite/]);
+  await link(page, "Questions").click();
+  await expect(titles(page)).toHaveCount(20);
+  await expect(card(page, handle)).toHaveCount(0);
 
   await page.goto("/settings?show=muted");
-  await expect(page.getByRole("article")).toHaveText([/Bob/]);
+  await expect(page.getByRole("article")).toContainText([`Bob @${handle}`]);
   await button(page, "Unmute").click();
   await expect(page.getByText("Nobody.")).toBeVisible();
   await link(page, "Home").click();
-  await expect(titles(page)).toHaveText(["By Bob"]);
+  await expect(card(page, "By Bob")).toBeVisible();
 
-  await link(page, "Bob").click();
+  await link(page, "Bob").first().click();
   await button(page, "Block").click();
-  await expect(page.getByRole("region", { name: "Profile" })).toContainText("0 followers");
+  await agree(page, "Block");
+  await expect(profile).toContainText(/Blocked.*0 followers/);
+  await link(page, "Home").click();
+  await page.getByLabel("Text").fill(`Hi @${handle} and @demo`);
+  await button(page, "Publish").click();
+  await expect(page.getByRole("alert")).toContainText(`You cannot mention @${handle},`);
   await page.goto("/settings");
   await button(page, "Blocked").click();
   await button(page, "Unblock").click();

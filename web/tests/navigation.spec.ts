@@ -1,6 +1,6 @@
 import { expect, type Locator } from "@playwright/test";
 import { randomUUID } from "node:crypto";
-import { button, link, scrollToEntry, test, titles } from "./support/browser";
+import { button, expectNoOverflow, link, replyTo, scrollToEntry, test, titles } from "./support/browser";
 import { User } from "./support/feedline";
 
 const top = async (element: Locator) => (await element.boundingBox())?.y ?? NaN;
@@ -23,7 +23,7 @@ test("Back finds the same place deep in the feed, with fresh cards, after a comm
   await reader.follow(author);
   await reader.open(page, "/");
   await scrollToEntry(page, 110);
-  const opened = link(page, "Post 19");
+  const opened = titles(page).getByRole("link", { name: "Post 19", exact: true });
   const place = await top(opened);
 
   await opened.click();
@@ -41,8 +41,27 @@ test("Back finds the same place deep in the feed, with fresh cards, after a comm
   await expect(link(page, "Post 79")).toHaveCount(0);
   await expectTop(opened, place);
   await expect(opened).toBeFocused();
-  await button(page, "Show 1 new post").click(); // What the follow brings in is not news.
-  await expect(page.getByRole("article").first()).toContainText("Mine");
+
+  // By keyboard, with nothing done on the post's page, and then with a reload there that empties the cache.
+  for (const reload of [false, true]) {
+    await page.keyboard.press("Enter");
+    await expect(page.getByLabel("Your comment")).toBeVisible();
+    if (reload) await page.reload();
+    await expect(page.getByText("Mine")).toBeVisible();
+    if (!reload) await expect(page.getByRole("main")).toBeFocused();
+    await page.goBack();
+    await expect(opened).toBeFocused();
+    await expectTop(opened, place);
+    if (reload) break;
+    await author.publish("News");
+    // Neither the reader's own comment nor what the follow brings in is news.
+    await expect(button(page, "Show 1 new post")).toBeVisible();
+  }
+  await page.keyboard.press("Tab");
+  await expect(page.locator(":focus")).toBeInViewport();
+  await expectTop(opened, place);
+  await link(page, "Home").click();
+  await expect(page.getByRole("article").first()).toContainText("News");
   await expect(page.getByRole("article").first()).toBeInViewport();
 });
 
@@ -61,9 +80,7 @@ test("Back finds the same filter, tab and place, and a long list never collapses
     await opened.click();
     await expect(page.getByText("No comments yet")).toBeVisible();
     // The author's profile is the second of these lists, so this comes to it again by a link.
-    const fetched = page.waitForResponse(
-      (reply) => reply.request().postData()?.includes("UserPosts") ?? false,
-    );
+    const fetched = replyTo(page, "UserPosts");
     await link(page, "Ada").click();
     await (await fetched).finished();
     await page.goBack();
@@ -157,12 +174,13 @@ test("nothing overflows on a phone with big text", async ({ page }) => {
     ["/", "Why?"],
     [`/users/${bob.id}`, "Why?"],
     ["/settings", "Save"],
+    ["/groups", "None yet"],
   ] as const) {
     await ada.open(page, path);
     await expect(page.getByText(last)).toBeVisible();
     await expect(link(page, "Your profile")).toBeVisible();
     await expect(page.locator("html")).toHaveCSS("font-size", "32px");
     await expect(button(page, "Sign out")).toBeInViewport({ ratio: 1 });
-    expect(await page.locator("html").evaluate((root) => root.scrollWidth - root.clientWidth), path).toBe(0);
+    await expectNoOverflow(page);
   }
 });

@@ -18,6 +18,13 @@ test("a stopped server is announced, and the page recovers by itself when it is 
 
   await ownServer.stop();
   await expect(notice(page)).toBeVisible();
+  const [main, bar] = [await page.getByRole("main").boundingBox(), await notice(page).boundingBox()];
+  await page.evaluate(() => scrollTo(0, document.body.scrollHeight));
+  const scrolled = await page.evaluate(() => scrollY);
+  expect(
+    main && bar && main.y + main.height - scrolled - bar.y,
+    "the notice covers nothing at the end",
+  ).toBeLessThan(1);
   await link(page, "Before").click();
   await expect(page.getByRole("alert")).toContainText("could not be reached");
   await bob.follow(ada);

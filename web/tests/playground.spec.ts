@@ -52,6 +52,7 @@ async function hearLive(page: Page) {
   const user = await User.create("Ada");
   await page.getByLabel("Authorization: Bearer").fill(user.token);
   await runTab(page, "Live");
+  await expect(result(page)).toContainText("run the Publish tab");
   // The protocol does not say when a subscription has begun, so publish until one is heard.
   await expect(async () => {
     await user.publish("Live", "Heard live");

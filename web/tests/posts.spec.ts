@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { button, link, test, titles } from "./support/browser";
+import { agree, button, card, chooseAction, link, test, titles } from "./support/browser";
 import { origin, User } from "./support/feedline";
 
 test("markup in a post or a name shows as text", async ({ page }) => {
@@ -20,7 +20,6 @@ test("markup in a post or a name shows as text", async ({ page }) => {
 
 test("a user publishes, likes, comments and deletes", async ({ page }) => {
   const user = await User.create("Ada");
-  page.on("dialog", (dialog) => void dialog.accept());
   await user.open(page, "/");
   const cards = page.getByRole("article");
 
@@ -43,13 +42,15 @@ test("a user publishes, likes, comments and deletes", async ({ page }) => {
     await expect(cards.nth(1)).toContainText(text);
   }
   await expect(page.getByRole("link", { name: "2 comments" })).toBeVisible();
-  await cards.nth(1).getByRole("button", { name: "Delete" }).click();
+  await chooseAction(cards.nth(1), "Delete");
+  await agree(page, "Delete");
   await expect(cards).toHaveText([/Hello/, /First/]);
   await expect(page.getByRole("link", { name: "1 comment" })).toBeVisible();
 
   await page.getByRole("link", { name: "Home" }).click();
   await expect(cards).toHaveText([/Commented on Hello/, /Hello/]);
-  await cards.nth(1).getByRole("button", { name: "Delete" }).click();
+  await chooseAction(cards.nth(1), "Delete");
+  await agree(page, "Delete");
   await expect(cards).toHaveText([/Commented on a deleted or private post/]);
   await page.goBack();
   await expect(page.getByText("This post is gone")).toBeVisible();
@@ -94,19 +95,20 @@ test("a user publishes images, and edits a post and a comment", async ({ page })
   await page.keyboard.press("Enter");
   await page.keyboard.type("Sun");
   await expect(page.getByLabel("Text"), "Enter in the title goes on to the text").toHaveValue("Sun");
-  await page.getByText("Images").click();
+  await page.getByText("Options").click();
   await page.getByLabel("Image addresses").fill(`${origin}/1.png\n\n ${origin}/2.png\n`);
   await button(page, "Publish").click();
   await expect(images).toHaveCount(2);
 
   const form = page.getByRole("form", { name: "Edit post" });
-  await button(page, "Edit").click();
+  await chooseAction(card(page, "Holiday"), "Edit");
   await form.getByLabel("Text").fill("Never mind");
   await button(page, "Cancel").click();
-  await button(page, "Edit").click();
+  await chooseAction(card(page, "Holiday"), "Edit");
   await expect(form.getByLabel("Text")).toHaveValue("Sun");
   await form.getByLabel("Title").fill("Weekend");
   await form.getByLabel("Text").fill("Rain");
+  await form.getByText("Options: 2 images").click();
   await form.getByLabel("Image addresses").fill(`${origin}/2.png`);
   await button(page, "Save").click();
   await expect(page.getByRole("article")).toHaveText([/editedWeekendRain/]);
@@ -115,7 +117,7 @@ test("a user publishes images, and edits a post and a comment", async ({ page })
   await link(page, "Weekend").click();
   await page.getByLabel("Your comment").fill("Tpyo");
   await button(page, "Comment").click();
-  await button(page, "Edit").nth(1).click();
+  await chooseAction(card(page, "Tpyo"), "Edit");
   await form.getByLabel("Text").fill("Typo");
   await button(page, "Save").click();
   await expect(page.getByRole("article")).toHaveText([/Rain/, /editedTypo/]);

@@ -78,10 +78,16 @@ test("every query and mutation of the app is within the server's limits", async 
     password: "",
     text: "a",
     reason: "x",
+    on: false,
+    groupId: "none",
+    isPrivate: false,
+    notificationKind: "LIKE",
   };
   const inputs: Record<string, object> = {
     SignUp: { handle: "", password: "" },
     UpdateProfile: {},
+    CreateGroup: {},
+    EditGroup: {},
     PublishBlog: { title: "", content: "" },
     AskQuestion: { title: "" },
     EditPost: { id: "none" },

@@ -29,8 +29,10 @@ func TestDemoLoadsOnceAndAddsUp(t *testing.T) {
 		d.texts(`SELECT DISTINCT kind FROM notifications n JOIN notification_acts ON notification_id = n.id`))
 	assert.Equal(t, []string{"hermit"}, d.texts(`SELECT handle FROM users WHERE is_private`))
 	assert.Empty(t, d.texts(`SELECT id FROM posts WHERE 0 = ANY (mention_ids || topic_ids) OR '{}' IN (mention_ids, topic_ids)`))
-	assert.Equal(t, []string{"(3,5,6,4)"}, d.texts(`
+	assert.Equal(t, []string{"(6,5,6,4)"}, d.texts(`
 		SELECT ((SELECT count(*) FROM topics), count(reply_to_id), count(mention_ids), sum(repost_count)) FROM posts`))
+	assert.Empty(t, d.texts(`SELECT name FROM topics
+		WHERE (SELECT count(*) FROM topic_posts WHERE topic_id = topics.id) < 5 OR description NOT LIKE '%Generated%'`))
 	assert.Empty(t, d.texts(`SELECT name FROM groups WHERE description NOT LIKE '%Generated%'`))
 	assert.Equal(t, []string{"true"}, d.texts(`SELECT nextval('ids') > max(id) FROM posts`))
 }

@@ -16,3 +16,6 @@ export function isOutage(error: unknown) {
   const reported = serverError(error);
   return !reported || reported.extensions?.code === "UNAVAILABLE";
 }
+
+/** A fault in what the user wrote, which the app found before it sent anything. */
+export class InputError extends Error {}

@@ -1,4 +1,4 @@
-import type { ErrorLike, OperationVariables, TypedDocumentNode, DocumentNode } from "@apollo/client";
+import type { DocumentNode, ErrorLike, OperationVariables, TypedDocumentNode } from "@apollo/client";
 import { useQuery } from "@apollo/client/react";
 import { useEffect, useEffectEvent, useState } from "react";
 import { graphql } from "../generated";

@@ -1,15 +1,17 @@
 import { Link } from "wouter";
 import { useList } from "../apollo/useList";
-import { Choice } from "../components/Choice";
-import { Composer } from "../components/Composer";
-import { Discover } from "../components/Discover";
-import { NewPostsBar } from "../components/NewPostsBar";
-import { PagedList } from "../components/PagedList";
-import { PostCard } from "../components/PostCard";
-import { Title } from "../components/Title";
+import { Composer } from "../components/compose/Composer";
+import { GettingStarted } from "../components/feed/GettingStarted";
+import { NewPostsBar } from "../components/feed/NewPostsBar";
+import { PostCard } from "../components/post/PostCard";
+import { Choice } from "../components/ui/Choice";
+import { PagedList } from "../components/ui/PagedList";
+import { Empty } from "../components/ui/Status";
+import { Title } from "../components/ui/Title";
 import { graphql } from "../generated";
 import type { PostKind } from "../generated/graphql";
 import { useChoice } from "../useChoice";
+import { refresh } from "../visit";
 
 const FeedQuery = graphql(`
   query Feed($kinds: [PostKind!], $first: Int = 20, $cursor: FeedCursor) {
@@ -43,7 +45,7 @@ export function HomePage() {
   return (
     <>
       <Title>Your feed</Title>
-      <Composer />
+      <Composer onPublished={() => refresh({ keepPlace: false })} />
       <div className="row">
         <h1 className="grow">Your feed</h1>
         <Choice {...filter} />
@@ -64,17 +66,13 @@ function Feed({ kinds }: { kinds: PostKind[] | undefined }) {
   return (
     <>
       {feed && <NewPostsBar key={feed.pageInfo.startCursor} kinds={kinds} feed={feed} />}
-      <PagedList
-        query={query}
-        empty={
-          <>
-            Nothing here yet. <Link href="/search">Find people and topics</Link> to follow.
-          </>
-        }
-      >
-        {(post, { repost }) => <PostCard post={post} repost={repost} />}
-      </PagedList>
-      {!kinds && feed?.edges.length === 0 && <Discover />}
+      {feed?.edges.length === 0 && (
+        <Empty>
+          Nothing here yet. <Link href="/search">Find people and topics</Link> to follow.
+        </Empty>
+      )}
+      {!kinds && <GettingStarted feedIsEmpty={feed?.edges.length === 0} />}
+      <PagedList query={query}>{(post, { repost }) => <PostCard post={post} repost={repost} />}</PagedList>
       {feed && feed.edges.length > 0 && !feed.pageInfo.hasNextPage && (
         <p className="muted center">You have reached the end.</p>
       )}

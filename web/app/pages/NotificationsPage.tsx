@@ -1,13 +1,14 @@
 import { useMutation } from "@apollo/client/react";
 import { Link } from "wouter";
 import { useList } from "../apollo/useList";
-import { Avatar } from "../components/Avatar";
-import { PagedList } from "../components/PagedList";
-import { PassingError } from "../components/Status";
-import { Title } from "../components/Title";
+import { Avatar } from "../components/people/Avatar";
+import { PagedList } from "../components/ui/PagedList";
+import { PassingError } from "../components/ui/Status";
+import { Title } from "../components/ui/Title";
 import { ago } from "../format";
 import { graphql } from "../generated";
 import type { MarkReadMutationVariables, NotificationRowFragment } from "../generated/graphql";
+import { pathOf } from "../paths";
 import { useViewer } from "../useViewer";
 import { refresh } from "../visit";
 
@@ -41,6 +42,9 @@ const NotificationsQuery = graphql(`
       }
       ... on Question {
         title
+      }
+      ... on Group {
+        title: name
       }
       ... on Comment {
         title: excerpt
@@ -84,6 +88,9 @@ export function NotificationsPage() {
       <Title>Notifications</Title>
       <div className="row">
         <h1 className="grow">Notifications</h1>
+        <Link className="button quiet" href="/settings?show=notifications">
+          Settings
+        </Link>
         <button disabled={!upTo || !anyUnread} onClick={() => void markRead({ upTo })}>
           Mark all read
         </button>
@@ -103,10 +110,12 @@ export function NotificationsPage() {
 
 /** The page that a notification opens. */
 function destination({ kind, subject, actors: [actor] }: NotificationRowFragment) {
+  if (subject?.__typename === "Group")
+    return pathOf(subject) + (kind === "FOLLOW_REQUEST" ? "?show=requests" : "");
   if (kind === "FOLLOW_REQUEST") return "/settings?show=requests";
-  if (kind === "FOLLOW_ACCEPTED" && actor) return `/users/${actor.id}`;
+  if (kind === "FOLLOW_ACCEPTED" && actor) return pathOf(actor);
   if (!subject) return "/";
-  return subject.__typename === "User" ? `/users/${subject.id}/followers` : `/posts/${subject.id}`;
+  return pathOf(subject) + (kind === "FOLLOW" && subject.__typename === "User" ? "/followers" : "");
 }
 
 function NotificationRow({

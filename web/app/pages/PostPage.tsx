@@ -1,10 +1,10 @@
 import { useQuery } from "@apollo/client/react";
-import { Choice } from "../components/Choice";
-import { Comments, Replies } from "../components/Comments";
-import { Followers } from "../components/Followers";
-import { PostCard } from "../components/PostCard";
-import { NotFound, Pending } from "../components/Status";
-import { Title } from "../components/Title";
+import { Followers } from "../components/people/Followers";
+import { Comments, Conversation } from "../components/post/Comments";
+import { PostCard } from "../components/post/PostCard";
+import { Choice } from "../components/ui/Choice";
+import { NotFound, Pending } from "../components/ui/Status";
+import { Title } from "../components/ui/Title";
 import { graphql } from "../generated";
 import { useChoice } from "../useChoice";
 import { useRevisit } from "../visit";
@@ -17,6 +17,8 @@ const PostQuery = graphql(`
         ...PostCard
         content
       }
+      ...CommentRules
+      ...Thread
     }
   }
 `);
@@ -36,9 +38,9 @@ export function PostPage({ id }: { id: string }) {
       {post.__typename === "Question" && choice.value === "Followers" ? (
         <Followers id={id} />
       ) : post.__typename === "Comment" ? (
-        <Replies comment={post} />
+        <Conversation comment={post} />
       ) : (
-        <Comments id={id} />
+        <Comments subject={post} />
       )}
     </>
   );

@@ -1,12 +1,12 @@
 import { useList } from "../apollo/useList";
-import { PagedList } from "../components/PagedList";
-import { PostCard } from "../components/PostCard";
-import { Title } from "../components/Title";
+import { PostCard } from "../components/post/PostCard";
+import { PagedList } from "../components/ui/PagedList";
+import { Title } from "../components/ui/Title";
 import { graphql } from "../generated";
 
 const QuestionsQuery = graphql(`
   query Questions($first: Int = 20, $after: String) {
-    posts(kinds: [QUESTION], first: $first, after: $after) {
+    posts(kinds: [QUESTION], withoutMuted: true, first: $first, after: $after) {
       edges {
         node {
           ...PostCard

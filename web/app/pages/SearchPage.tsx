@@ -1,72 +1,78 @@
 import { useQuery } from "@apollo/client/react";
 import { useSearchParams } from "wouter";
-import { Discover } from "../components/Discover";
-import { Section } from "../components/Section";
-import { Empty, Pending } from "../components/Status";
-import { Title } from "../components/Title";
-import { TopicCard } from "../components/TopicCard";
-import { UserCard } from "../components/UserCard";
-import { submit } from "../form";
+import { PopularPosts } from "../components/feed/PopularPosts";
+import { Suggestions } from "../components/feed/Suggestions";
+import { TopicCard } from "../components/feed/TopicCard";
+import { GroupCard } from "../components/group/GroupCard";
+import { UserCard } from "../components/people/UserCard";
+import { Choice } from "../components/ui/Choice";
+import { SearchBox } from "../components/ui/SearchBox";
+import { Section } from "../components/ui/Section";
+import { Empty, Pending } from "../components/ui/Status";
+import { Title } from "../components/ui/Title";
 import { graphql } from "../generated";
+import { useChoice } from "../useChoice";
 import { useRevisit } from "../visit";
 
 const SearchQuery = graphql(`
-  query Search($text: String!) {
-    searchUsers(text: $text, first: 20) {
+  query Search($text: String!, $first: Int!) {
+    searchUsers(text: $text, first: $first) {
       ...UserCard
     }
-    searchTopics(text: $text) {
+    searchTopics(text: $text, first: $first) {
       ...TopicCard
+    }
+    searchGroups(text: $text, first: $first) {
+      ...GroupCard
     }
   }
 `);
 
 export function SearchPage() {
   const [params, setParams] = useSearchParams();
-  const text = params.get("q") ?? "";
+  const text = params.get("q")?.trim() ?? "";
   return (
     <>
       <Title>Search</Title>
-      <form
-        className="row"
-        role="search"
-        onSubmit={submit((field) => setParams({ q: field("q") }, { replace: true }))}
-      >
-        <input
-          className="grow"
-          name="q"
-          type="search"
-          aria-label="People and topics"
-          placeholder="People and topics"
-          defaultValue={text}
-          dir="auto"
-          autoFocus={!text}
-        />
-        <button className="primary">Search</button>
-      </form>
-      {text.trim() ? <Results key={text} text={text} /> : <Discover />}
+      <SearchBox
+        name="People, topics and groups"
+        text={text}
+        autoFocus={!text}
+        onSearch={(q) => setParams({ ...Object.fromEntries(params), q }, { replace: true })}
+      />
+      {text ? (
+        <Results text={text} />
+      ) : (
+        <>
+          <Suggestions />
+          <PopularPosts />
+        </>
+      )}
     </>
   );
 }
 
 function Results({ text }: { text: string }) {
-  const query = useQuery(SearchQuery, { variables: { text } });
+  const choice = useChoice(["All", "People", "Topics", "Groups"]);
+  const all = choice.value === "All";
+  const query = useQuery(SearchQuery, { variables: { text, first: all ? 4 : 40 } });
   useRevisit(query.refetch);
-  if (!query.data) return <Pending query={query} />;
-  const { searchUsers, searchTopics } = query.data;
-  if (searchUsers.length + searchTopics.length === 0) return <Empty>No person or topic matches.</Empty>;
+  const { data } = query;
+  const sections = Object.entries({
+    People: data?.searchUsers.map((user) => <UserCard key={user.id} user={user} />),
+    Topics: data?.searchTopics.map((topic) => <TopicCard key={topic.id} topic={topic} />),
+    Groups: data?.searchGroups.map((group) => <GroupCard key={group.id} group={group} />),
+  }).filter(([name, cards]) => (all || name === choice.value) && cards?.length);
   return (
     <>
-      <Section name="Topics" className="grid">
-        {searchTopics.map((topic) => (
-          <TopicCard key={topic.id} topic={topic} />
-        ))}
-      </Section>
-      <Section name="People" className="grid">
-        {searchUsers.map((user) => (
-          <UserCard key={user.id} user={user} />
-        ))}
-      </Section>
+      <Choice {...choice} />
+      {!data && <Pending query={query} />}
+      {sections.map(([name, cards]) => (
+        <Section key={name} name={name} className="grid">
+          {cards}
+        </Section>
+      ))}
+      {data && sections.length === 0 && <Empty>Nothing matches.</Empty>}
     </>
   );
 }

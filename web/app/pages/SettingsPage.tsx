@@ -1,11 +1,12 @@
 import { useList } from "../apollo/useList";
-import { Choice } from "../components/Choice";
-import { FollowRequests } from "../components/FollowRequests";
-import { PagedList } from "../components/PagedList";
-import { Person } from "../components/Person";
-import { ProfileForm } from "../components/ProfileForm";
-import { RelationButton } from "../components/RelationButton";
-import { Title } from "../components/Title";
+import { FollowRequests } from "../components/people/FollowRequests";
+import { NotificationSettings } from "../components/people/NotificationSettings";
+import { PersonRow } from "../components/people/Person";
+import { ProfileForm } from "../components/people/ProfileForm";
+import { RelationButton } from "../components/people/RelationButton";
+import { Choice } from "../components/ui/Choice";
+import { PagedList } from "../components/ui/PagedList";
+import { Title } from "../components/ui/Title";
 import { graphql } from "../generated";
 import { useChoice } from "../useChoice";
 import { useViewer } from "../useViewer";
@@ -44,7 +45,7 @@ const BlockedQuery = graphql(`
 
 export function SettingsPage() {
   const viewer = useViewer();
-  const choice = useChoice(["Profile", "Requests", "Muted", "Blocked"]);
+  const choice = useChoice(["Profile", "Notifications", "Requests", "Muted", "Blocked"]);
   return (
     <>
       <Title>Settings</Title>
@@ -53,6 +54,7 @@ export function SettingsPage() {
         <Choice {...choice} />
       </div>
       {choice.value === "Profile" && viewer && <ProfileForm user={viewer} />}
+      {choice.value === "Notifications" && <NotificationSettings />}
       {choice.value === "Requests" && <FollowRequests />}
       {choice.value === "Muted" && <HiddenUsers relation="mute" />}
       {choice.value === "Blocked" && <HiddenUsers relation="block" />}
@@ -66,10 +68,9 @@ function HiddenUsers({ relation }: { relation: "mute" | "block" }) {
     <PagedList query={query} empty={`Nobody. You can ${relation} a user on their profile.`}>
       {(user) => (
         <article className="card">
-          <div className="row">
-            <Person user={user} grow />
+          <PersonRow user={user}>
             <RelationButton user={user} relation={relation} />
-          </div>
+          </PersonRow>
         </article>
       )}
     </PagedList>

@@ -1,7 +1,7 @@
 import { Link } from "wouter";
-import { DemoButton } from "../components/DemoButton";
-import { ErrorNote } from "../components/Status";
-import { Title } from "../components/Title";
+import { DemoButton } from "../components/shell/DemoButton";
+import { ErrorNote } from "../components/ui/Status";
+import { Title } from "../components/ui/Title";
 import { submit } from "../form";
 import { useReturnTo } from "../useReturnTo";
 import { useSignIn } from "../useSignIn";

@@ -1,7 +1,7 @@
 import { useMutation } from "@apollo/client/react";
 import { Link } from "wouter";
-import { ErrorNote } from "../components/Status";
-import { Title } from "../components/Title";
+import { ErrorNote } from "../components/ui/Status";
+import { Title } from "../components/ui/Title";
 import { submit } from "../form";
 import { graphql } from "../generated";
 import { setToken } from "../token";

@@ -1,11 +1,11 @@
 import { useQuery } from "@apollo/client/react";
 import { useList } from "../apollo/useList";
-import { Composer } from "../components/Composer";
-import { PagedList } from "../components/PagedList";
-import { PostCard } from "../components/PostCard";
-import { NotFound, Pending } from "../components/Status";
-import { Title } from "../components/Title";
-import { TopicCard } from "../components/TopicCard";
+import { Composer } from "../components/compose/Composer";
+import { TopicCard } from "../components/feed/TopicCard";
+import { PostCard } from "../components/post/PostCard";
+import { PagedList } from "../components/ui/PagedList";
+import { NotFound, Pending } from "../components/ui/Status";
+import { Title } from "../components/ui/Title";
 import { graphql } from "../generated";
 import { useToken } from "../token";
 import { useRevisit } from "../visit";
@@ -48,7 +48,7 @@ export function TopicPage({ id }: { id: string }) {
     <>
       <Title>{topic.name}</Title>
       <TopicCard topic={topic} heading="h1" />
-      {signedIn && <Composer topicId={id} />}
+      {signedIn && <Composer topic={topic} />}
       <PagedList query={posts} empty="No posts about this yet.">
         {(post) => <PostCard post={post} />}
       </PagedList>

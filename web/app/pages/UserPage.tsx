@@ -1,31 +1,28 @@
 import { useQuery } from "@apollo/client/react";
-import { Link } from "wouter";
 import { useList } from "../apollo/useList";
-import { Avatar } from "../components/Avatar";
-import { FollowButton } from "../components/FollowButton";
-import { Followees } from "../components/Followees";
-import { Followers } from "../components/Followers";
-import { NavLink } from "../components/NavLink";
-import { PagedList } from "../components/PagedList";
-import { PostCard } from "../components/PostCard";
-import { RelationButton } from "../components/RelationButton";
-import { ReportButton } from "../components/ReportButton";
-import { Empty, NotFound, Pending } from "../components/Status";
-import { Title } from "../components/Title";
-import { UserCounts } from "../components/UserCard";
+import { Followees } from "../components/people/Followees";
+import { Followers } from "../components/people/Followers";
+import { ProfileCard } from "../components/people/ProfileCard";
+import { RemoveFollowerButton } from "../components/people/RemoveFollowerButton";
+import { UserCard } from "../components/people/UserCard";
+import { PostsWithPins } from "../components/post/PostsWithPins";
+import { Choice } from "../components/ui/Choice";
+import { NavLink } from "../components/ui/NavLink";
+import { Empty, NotFound, Pending } from "../components/ui/Status";
+import { Title } from "../components/ui/Title";
 import { graphql } from "../generated";
+import type { PostCardFragment } from "../generated/graphql";
+import { useChoice } from "../useChoice";
 import { useViewer } from "../useViewer";
 import { useRevisit } from "../visit";
 
 const UserQuery = graphql(`
   query User($id: ID!) {
     user(id: $id) {
-      ...UserCard
-      ...Relation
-      bio
-      isFollowingViewer
-      isPrivate
-      viewerCanSeePosts
+      ...ProfileCard
+      pinnedPosts {
+        ...PostCard
+      }
     }
   }
 `);
@@ -62,46 +59,8 @@ export function UserPage({ id, tab }: { id: string; tab: string | undefined }) {
   return (
     <>
       <Title>{tab ? `${user.name}: ${tab}` : user.name}</Title>
-      <section className="card profile" aria-label="Profile">
-        <div className="row">
-          <Avatar user={user} />
-          <div className="grow">
-            <h1>
-              <bdi>{user.name}</bdi>
-            </h1>
-            <p className="muted">
-              @<bdi>{user.handle}</bdi> {user.isPrivate && <span className="tag">Private</span>}{" "}
-              {user.isFollowingViewer && <span className="tag">Follows you</span>}
-            </p>
-          </div>
-          {!user.viewerHasBlocked && <FollowButton target={user} />}
-          {viewer?.id === id && (
-            <Link className="button" href="/settings">
-              Edit profile
-            </Link>
-          )}
-        </div>
-        <p className="text" dir="auto">
-          {user.bio}
-        </p>
-        <div className="row">
-          <UserCounts user={user} />
-          <span className="grow" />
-          {viewer?.id === id && user.isPrivate && (
-            <Link className="button quiet" href="/settings?show=requests">
-              Follow requests
-            </Link>
-          )}
-          {viewer && viewer.id !== id && (
-            <>
-              <RelationButton user={user} relation="mute" />
-              <RelationButton user={user} relation="block" />
-              <ReportButton id={id} />
-            </>
-          )}
-        </div>
-      </section>
-      <nav className="row" aria-label="Lists">
+      <ProfileCard user={user} />
+      <nav className="tabs" aria-label="Lists">
         <NavLink href={`/users/${id}`}>Posts</NavLink>
         <NavLink href={`/users/${id}/followers`}>Followers</NavLink>
         <NavLink href={`/users/${id}/following`}>Following</NavLink>
@@ -109,21 +68,40 @@ export function UserPage({ id, tab }: { id: string; tab: string | undefined }) {
       {user.isPrivate && !user.viewerCanSeePosts ? (
         <Empty>This account is private. Only its followers see its posts and lists.</Empty>
       ) : tab === "followers" ? (
-        <Followers id={id} />
+        <Followers
+          id={id}
+          card={(follower) => (
+            <UserCard user={follower}>
+              {viewer?.id === id && <RemoveFollowerButton user={follower} />}
+            </UserCard>
+          )}
+        />
       ) : tab === "following" ? (
-        <Followees id={id} />
+        <Following id={id} />
+      ) : user.viewerHasBlocked ? (
+        <Empty>You have blocked this account. Unblock it to see its posts.</Empty>
+      ) : !user.viewerCanSeePosts ? (
+        <Empty>You cannot follow this account or see its posts.</Empty>
       ) : (
-        <Posts id={id} />
+        <Posts id={id} pinned={user.pinnedPosts} />
       )}
     </>
   );
 }
 
-function Posts({ id }: { id: string }) {
+function Posts({ id, pinned }: { id: string; pinned: PostCardFragment[] }) {
   const query = useList(UserPostsQuery, { id }, ({ user }) => user?.posts);
+  return <PostsWithPins pinned={pinned} query={query} />;
+}
+
+const kinds = { People: "USER", Questions: "QUESTION", Topics: "TOPIC", Groups: "GROUP" } as const;
+
+function Following({ id }: { id: string }) {
+  const choice = useChoice(["People", "Questions", "Topics", "Groups"]);
   return (
-    <PagedList query={query} empty="No posts yet.">
-      {(post, { repost }) => <PostCard post={post} repost={repost} />}
-    </PagedList>
+    <>
+      <Choice {...choice} />
+      <Followees id={id} kind={kinds[choice.value]} />
+    </>
   );
 }

@@ -1,5 +1,5 @@
 import { Link } from "wouter";
-import { DemoButton } from "../components/DemoButton";
+import { DemoButton } from "../components/shell/DemoButton";
 import { config } from "../config";
 import { QuestionsPage } from "./QuestionsPage";
 

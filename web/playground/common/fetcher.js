@@ -21,7 +21,7 @@ export function createFetcher(create) {
     const headers =
       token && !own ? { ...options?.headers, Authorization: `Bearer ${token}` } : options?.headers;
     const result = await send(withPostId(withHandle(params)), { ...options, headers });
-    return Symbol.asyncIterator in result ? explainingDrops(result) : result;
+    return Symbol.asyncIterator in result ? startingWithHint(explainingDrops(result)) : result;
   };
 }
 
@@ -79,5 +79,24 @@ function explainingDrops(results) {
   // GraphiQL gets the error from `next`. Nobody awaits this promise.
   generator.throw = (error) =>
     fail(error instanceof Event ? dropped : error).catch(() => ({ done: true, value: undefined }));
+  return generator;
+}
+
+/**
+ * Makes a subscription's first result a hint, since GraphiQL shows only a spinner until it has one.
+ * @template Result
+ * @param {AsyncGenerator<Result, undefined>} generator
+ */
+function startingWithHint(generator) {
+  const next = generator.next.bind(generator);
+  const hint = [
+    "Listening. Each event will show here.",
+    "To cause one, open this page in a second",
+    "window, and run the Publish tab there.",
+  ];
+  generator.next = () => {
+    generator.next = next;
+    return Promise.resolve({ done: false, value: /** @type {Result} */ ({ hint }) });
+  };
   return generator;
 }

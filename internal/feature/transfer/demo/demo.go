@@ -61,7 +61,7 @@ func Generate(now time.Time, passwordHash string, reactions []string) []Table {
 		reactions: reactions,
 
 		users:         newTable("users", "id external_id handle handle_key name bio password_hash created_ms"),
-		posts:         newTable("posts", "id kind author_id subject_id title content created_ms"),
+		posts:         newTable("posts", "id kind author_id subject_id title content created_ms topic_ids"),
 		follows:       newTable("follows", "follower_id target_id target_kind created_ms"),
 		likes:         newTable("likes", "user_id post_id reaction created_ms"),
 		notifications: newTable("notifications", "id recipient_id kind subject_id subject_kind updated_ms"),
@@ -70,13 +70,18 @@ func Generate(now time.Time, passwordHash string, reactions []string) []Table {
 	g.addUsers(passwordHash)
 	g.addFollows()
 	threads, at := readThreads(), g.now-20*minute
+	rows := make([]int, len(threads))
 	for i, t := range threads {
+		rows[i] = len(g.posts.Rows)
 		g.addThread(t, at)
 		if i%7 != 3 { // now and then, two posts in the same millisecond
 			at -= hour*int64(min(1+i, 10)) + g.random.Int64N(hour)
 		}
 	}
 	extra := g.addExtras()
+	for i, t := range threads { // The topics have their ids only now.
+		g.posts.set(rows[i], "topic_ids", g.idsOf(t.topics))
+	}
 	// A like's reaction is counted as it is stored, so its post must be there first.
 	return slices.Concat([]Table{g.users, g.posts}, extra, []Table{g.follows, g.likes, g.notifications, g.acts})
 }
@@ -122,13 +127,13 @@ func (g *generator) addFollows() {
 
 func (g *generator) addThread(t thread, at int64) {
 	id, author := g.nextID(), g.ids[t.author]
-	g.posts.add(id, string(t.kind), author, nil, t.title, t.content, at)
+	g.posts.add(id, string(t.kind), author, nil, t.title, t.content, at, nil)
 	var comments []act
 	followers, last := []int64{}, at
 	for _, r := range t.replies {
 		last = g.after(last)
 		comment := g.nextID()
-		g.posts.add(comment, string(social.KindComment), g.ids[r.author], id, "", r.content, last)
+		g.posts.add(comment, string(social.KindComment), g.ids[r.author], id, "", r.content, last, nil)
 		g.addLikes(comment, g.ids[r.author], last, 3)
 		comments, followers = append(comments, act{g.ids[r.author], comment, last}), append(followers, g.ids[r.author])
 	}

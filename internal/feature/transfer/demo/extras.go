@@ -3,6 +3,7 @@ package demo
 import (
 	_ "embed"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/feedline/feedline/internal/social"
@@ -20,7 +21,7 @@ func (g *generator) addExtras() []Table {
 	users := newTable("users", "id external_id handle handle_key name bio is_private created_ms")
 	topics := newTable("topics", "id external_id name description created_ms")
 	posts := newTable("posts", "id kind author_id subject_id reply_to_id title content topic_ids mention_ids created_ms "+
-		"audience group_id in_private_group pinned_ms")
+		"audience group_id in_private_group pinned_ms who_can_comment expires_ms")
 	reposts := newTable("reposts", "id user_id post_id created_ms")
 	bookmarks := newTable("bookmarks", "user_id post_id created_ms")
 	groups := newGroups()
@@ -39,20 +40,27 @@ func (g *generator) addExtras() []Table {
 			topics.add(g.addSource(social.KindTopic, f[1], f[4]), ExternalID(f[1]), f[2], f[3]+" (Generated sample topic.)", g.now-50*day)
 		case "group":
 			groups.add(g, f)
+		case "ban":
+			groups.bans.add(g.ids[f[2]], g.ids[f[1]], g.now-9*day)
 		case "blog", "question":
 			subject, at, above = g.nextID(), at-7*hour, []any{nil}
 			last, subjectRow = at, len(posts.Rows)
-			posts.add(subject, f[0], g.ids[f[1]], nil, nil, f[3], f[4], g.idsOf(strings.Fields(f[2])), g.mentionsIn(f[4]), at, nil, nil, false, nil)
+			posts.add(subject, f[0], g.ids[f[1]], nil, nil, f[3], f[4], g.idsOf(strings.Fields(f[2])), g.mentionsIn(f[4]), at, nil, nil, false, nil, nil, nil)
 		case "comment":
 			id, level := g.nextID(), strings.Count(f[1], ">")
 			last += 11 * minute
-			posts.add(id, f[0], g.ids[strings.TrimLeft(f[1], "> ")], subject, above[level], "", f[2], nil, g.mentionsIn(f[2]), last, nil, nil, false, nil)
+			posts.add(id, f[0], g.ids[strings.TrimLeft(f[1], "> ")], subject, above[level], "", f[2], nil, g.mentionsIn(f[2]), last, nil, nil, false, nil, nil, nil)
 			above = append(above[:level+1], id)
 		case "repost":
 			last += 11 * minute
 			reposts.add(g.nextID(), g.ids[f[1]], subject, last)
 		case "for":
 			posts.set(subjectRow, "audience", f[1])
+		case "commenters":
+			posts.set(subjectRow, "who_can_comment", f[1])
+		case "expires":
+			days, _ := strconv.ParseInt(f[1], 10, 64)
+			posts.set(subjectRow, "expires_ms", g.now+days*day)
 		case "in":
 			posts.set(subjectRow, "group_id", g.ids[f[1]])
 			posts.set(subjectRow, "in_private_group", groups.isPrivate[f[1]])
@@ -66,7 +74,7 @@ func (g *generator) addExtras() []Table {
 			}
 		}
 	}
-	return []Table{users, topics, groups.groups, groups.admins, groups.requests, posts, reposts, bookmarks}
+	return []Table{users, topics, groups.groups, groups.admins, groups.requests, groups.bans, posts, reposts, bookmarks}
 }
 
 // addSource gives a name an id, and its followers.

@@ -1,0 +1,41 @@
+import type { Audience, Commenters } from "../../generated/graphql";
+
+/** A post as its form holds it. */
+export interface PostDraft {
+  kind: "Blog" | "Question" | "Comment";
+  title: string;
+  content: string;
+  /** One address on each line. */
+  images: string;
+  topics: { id: string; name: string }[];
+  audience: Audience;
+  whoCanComment: Commenters;
+  /** A number of hours from when the form is sent, "never", or "unchanged". */
+  lifetime: string;
+}
+
+export const blankDraft: PostDraft = {
+  kind: "Blog",
+  title: "",
+  content: "",
+  images: "",
+  topics: [],
+  audience: "EVERYONE",
+  whoCanComment: "EVERYONE",
+  lifetime: "never",
+};
+
+function expiryOf(lifetime: string) {
+  if (lifetime === "unchanged") return undefined;
+  if (lifetime === "never") return null;
+  return new Date(Date.now() + Number(lifetime) * 3_600_000).toISOString();
+}
+
+/** The fields that publishing and editing a blog or a question have in common. */
+export const inputOf = (draft: PostDraft) => ({
+  content: draft.content,
+  topicIds: draft.topics.map((topic) => topic.id),
+  audience: draft.audience,
+  whoCanComment: draft.whoCanComment,
+  expiresAt: expiryOf(draft.lifetime),
+});

@@ -1,0 +1,81 @@
+import { useSubscription } from "@apollo/client/react";
+import { useState } from "react";
+import { entryId, type Connection } from "../../apollo/useList";
+import { count } from "../../format";
+import { graphql } from "../../generated";
+import type { PostKind } from "../../generated/graphql";
+import { useViewer } from "../../useViewer";
+import { refresh, useRevisit } from "../../visit";
+
+const FeedEntryAdded = graphql(`
+  subscription FeedEntryAdded($kinds: [PostKind!], $after: String) {
+    feedEntryAdded(kinds: $kinds, includeOwn: true, includeReposts: true, after: $after) {
+      edge {
+        cursor
+        repost {
+          createdAt
+          by {
+            id
+          }
+        }
+        node {
+          id
+          author {
+            id
+          }
+        }
+      }
+    }
+  }
+`);
+
+interface Props {
+  kinds: PostKind[] | undefined;
+  /** The feed as it is shown. */
+  feed: Connection;
+}
+
+/** Counts the posts that have come since the feed was fetched, without moving what the user reads. */
+export function NewPostsBar({ kinds, feed: { edges, pageInfo } }: Props) {
+  const viewer = useViewer();
+  // The id of each entry, and of the user who posted or reposted it.
+  const [arrived, setArrived] = useState<Record<string, string>>({});
+  const { restart } = useSubscription(FeedEntryAdded, {
+    // `after` brings what was published before the socket opened, or while it was down.
+    variables: { kinds, after: pageInfo.startCursor },
+    fetchPolicy: "no-cache",
+    ignoreResults: true,
+    onData({ data: { data } }) {
+      const edge = data?.feedEntryAdded.edge;
+      if (edge) setArrived((all) => ({ ...all, [entryId(edge)]: (edge.repost?.by ?? edge.node.author).id }));
+    },
+  });
+
+  // Count again, since a follow, a mute or a deletion changes what is new.
+  useRevisit(() => {
+    setArrived({});
+    restart();
+  });
+
+  // A live event and a page can bring the same post, and what the viewer wrote is no news to them.
+  const shown = new Set(edges.map(entryId));
+  const unseen = Object.entries(arrived).filter(([id, by]) => !shown.has(id) && by !== viewer?.id).length;
+
+  // Starting again from the top also brings in the older posts of a new follow, which are not news,
+  // and puts a late entry in its place among the older ones.
+  function show() {
+    scrollTo(0, 0);
+    document.querySelector("main")?.focus({ preventScroll: true });
+    refresh({ keepPlace: false });
+  }
+
+  return (
+    <div className="new-posts" aria-live="polite">
+      {unseen > 0 && (
+        <button className="primary" onClick={show}>
+          Show {count(unseen, "new post")}
+        </button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,5 @@
+const folders: Record<string, string | undefined> = { User: "users", Topic: "topics", Group: "groups" };
+
+/** The page of a user, a topic, a group or a post. */
+export const pathOf = (node: { __typename: string; id: string }) =>
+  `/${folders[node.__typename] ?? "posts"}/${node.id}`;
