@@ -135,12 +135,17 @@ linters:
           deny:
             - { pkg: github.com/feedline/feedline/internal/storage/postgres, desc: api reaches the database through graph }
             - { pkg: github.com/feedline/feedline/internal/cli, desc: cli imports api }
-        # Inside api, imports point this way: httpapi > operation > limit > query.
+        # Inside api, imports point this way: httpapi > operation > limit > query, and operation > subgraph.
         operation:
           list-mode: lax
           files: ["**/internal/api/operation/**", "!$test"]
           deny:
             - { pkg: github.com/feedline/feedline/internal/api/httpapi, desc: an operation does not know its transport }
+        subgraph:
+          list-mode: lax
+          files: ["**/internal/api/subgraph/**", "!$test"]
+          deny:
+            - { pkg: github.com/feedline/feedline/internal/api, desc: subgraph imports no other api package }
         limit:
           list-mode: lax
           files: ["**/internal/api/limit/**", "!$test"]

@@ -4,7 +4,8 @@ GOLANGCI_LINT := bin/tools/$(GOLANGCI_LINT_VERSION)/golangci-lint
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 WEB_SOURCES := schema.graphqls $(shell find web \( -name node_modules -o -name dist -o -name generated \
 	-o -name test-results \) -prune -o -type f ! -name '*.go' -print)
-BACKEND_PACKAGES := examples/backend/node_modules/.package-lock.json
+FEDERATION_PACKAGES := examples/federation/node_modules/.package-lock.json
+EXAMPLE_PACKAGES := examples/backend/node_modules/.package-lock.json $(FEDERATION_PACKAGES)
 
 # scripts/install-deps.sh puts conda-forge's Node.js here.
 export NODE_PREFIX := $(CURDIR)/bin/tools/node
@@ -13,7 +14,7 @@ export PATH := $(NODE_PREFIX)/bin:$(PATH)
 MAKEFLAGS += --no-print-directory
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help run build test test-go test-race test-web lint lint-go lint-web check-generated generate soak bench dist clean \
+.PHONY: help run run-federation build test test-go test-race test-web lint lint-go lint-web check-generated generate soak bench dist clean \
 	servers binary
 
 help: ## List the targets
@@ -23,6 +24,10 @@ run: ## Build and serve, on a private PostgreSQL and Redis unless DATABASE_URL a
 	@[ -n "$$DATABASE_URL$$REDIS_URL" ] || $(MAKE) servers
 	@$(MAKE) build
 	@exec bin/feedline serve $(ARGS)
+
+run-federation: servers $(FEDERATION_PACKAGES) ## Serve examples/federation: Feedline, an application and a gateway
+	@$(MAKE) binary
+	@cd examples/federation && exec npm start --silent
 
 build: ## Build bin/feedline, with the web pages if Node.js is there
 	@if ! missing=$$(scripts/install-deps.sh --check node); then \
@@ -43,7 +48,7 @@ test-race: servers ## Run the feed's model test under the race detector, which n
 
 test-web: servers ## Run the browser and client tests
 	@scripts/install-deps.sh node chromium
-	@$(MAKE) -s bin/.web-built binary $(BACKEND_PACKAGES)
+	@$(MAKE) -s bin/.web-built binary $(EXAMPLE_PACKAGES)
 	@scripts/step.sh "Compiling Feedline as it is without Node.js." \
 		go build -overlay web/tests/support/without-pages.json -o bin/feedline-without-pages .
 	cd web && FEEDLINE_BIN="$(CURDIR)/bin/feedline" npm test
@@ -54,8 +59,8 @@ lint-go: $(GOLANGCI_LINT) ## Run golangci-lint, go vet included, and check that 
 	$(GOLANGCI_LINT) run
 	go mod tidy -diff
 
-lint-web: web/node_modules/.package-lock.json $(BACKEND_PACKAGES) ## Run ESLint, Prettier and the TypeScript compiler
-	cd web && npm run lint && npm run typecheck && npm run check-backend
+lint-web: web/node_modules/.package-lock.json $(EXAMPLE_PACKAGES) ## Run ESLint, Prettier and the TypeScript compiler
+	cd web && npm run lint && npm run typecheck && npm run check-examples
 
 check-generated: ## Regenerate the Go code, and fail if that changed it
 	@scripts/check-generated.sh
@@ -74,7 +79,7 @@ dist: bin/.web-built ## Build release archives and their checksums in dist/
 	scripts/dist.sh "$(VERSION)"
 
 clean: ## Remove what was built; the data in .feedline stays
-	rm -rf bin dist web/node_modules web/dist/* bench/postgraphile/node_modules examples/backend/node_modules
+	rm -rf bin dist web/node_modules web/dist/* bench/postgraphile/node_modules examples/*/node_modules
 
 servers:
 	@scripts/install-deps.sh postgres redis
@@ -91,9 +96,9 @@ web/node_modules/.package-lock.json: web/package.json web/package-lock.json
 	@scripts/install-deps.sh node
 	@cd web && ../scripts/step.sh "Fetching the web pages' packages." npm ci --prefer-offline
 
-$(BACKEND_PACKAGES): examples/backend/package.json examples/backend/package-lock.json
+examples/%/node_modules/.package-lock.json: examples/%/package.json examples/%/package-lock.json
 	@scripts/install-deps.sh node
-	@cd examples/backend && ../../scripts/step.sh "Fetching the example backend's packages." npm ci --prefer-offline
+	@cd examples/$* && ../../scripts/step.sh "Fetching the packages of examples/$*." npm ci --prefer-offline
 
 $(GOLANGCI_LINT):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

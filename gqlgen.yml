@@ -10,6 +10,15 @@ model:
   package: generated
   filename: graph/generated/models.go
 
+# One executor serves /graphql and /subgraph. graph/writergen adds the keys, so that schema.graphqls has none.
+federation:
+  package: generated
+  filename: graph/generated/federation.go
+  version: 2
+  options:
+    entity_resolver_multi: true
+    entity_resolver_per_entity: true # Otherwise the first representation chooses the key for all of its type.
+
 autobind: [github.com/feedline/feedline/graph/model]
 
 omit_complexity: true # internal/api/query works out the cost

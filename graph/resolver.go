@@ -4,8 +4,11 @@ package graph
 import (
 	"cmp"
 	"context"
+	"sync"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2"
+	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/feedline/feedline/graph/generated"
 	"github.com/feedline/feedline/graph/writer"
@@ -46,13 +49,20 @@ type Services struct {
 	Fallback   fallback.Report
 }
 
+// publicSchema is schema.graphqls, without what the executor has for federation.
+var publicSchema = sync.OnceValue(func() *ast.Schema { return gqlparser.MustLoadSchema(generated.Source()) })
+
 // NewSchema returns the executable schema. Its operations take the caller from social.CallerFrom.
-func NewSchema(s Services) writer.Schema {
-	return generated.NewWritingSchema(generated.Config{Resolvers: root{&s}})
+func NewSchema(s Services) writer.Schema { return NewSchemaShownAs(s, publicSchema()) }
+
+// NewSchemaShownAs is NewSchema with another schema for validation and introspection.
+func NewSchemaShownAs(s Services, shown *ast.Schema) writer.Schema {
+	return generated.NewWritingSchema(generated.Config{Schema: shown, Resolvers: root{&s}})
 }
 
 type (
 	root                 struct{ s *Services }
+	entityResolver       struct{}
 	queryResolver        struct{ *Services }
 	mutationResolver     struct{ *Services }
 	subscriptionResolver struct{ *Services }
@@ -64,6 +74,7 @@ type (
 	groupResolver        struct{ *Services }
 )
 
+func (r root) Entity() generated.EntityResolver             { return entityResolver{} }
 func (r root) Query() generated.QueryResolver               { return queryResolver{r.s} }
 func (r root) Mutation() generated.MutationResolver         { return mutationResolver{r.s} }
 func (r root) Subscription() generated.SubscriptionResolver { return subscriptionResolver{r.s} }

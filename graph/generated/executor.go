@@ -13,6 +13,7 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/introspection"
+	"github.com/99designs/gqlgen/plugin/federation/fedruntime"
 	"github.com/feedline/feedline/graph/model"
 	"github.com/feedline/feedline/graph/scalar"
 	"github.com/feedline/feedline/internal/feature/batch"
@@ -35,6 +36,7 @@ type Config = graphql.Config[ResolverRoot, DirectiveRoot, ComplexityRoot]
 type ResolverRoot interface {
 	Blog() BlogResolver
 	Comment() CommentResolver
+	Entity() EntityResolver
 	Group() GroupResolver
 	Mutation() MutationResolver
 	Query() QueryResolver
@@ -63,6 +65,14 @@ type CommentResolver interface {
 	Likers(ctx context.Context, obj *model.Comment, first *int, after *string, reaction *string) (*UserConnection, error)
 
 	Replies(ctx context.Context, obj *model.Comment, first *int, after *string, withoutMuted *bool) (*CommentConnection, error)
+}
+type EntityResolver interface {
+	FindBlog(ctx context.Context, reps []*BlogRepresentation) ([]*model.Blog, error)
+	FindComment(ctx context.Context, reps []*CommentRepresentation) ([]*model.Comment, error)
+	FindGroup(ctx context.Context, reps []*GroupRepresentation) ([]*model.Group, error)
+	FindQuestion(ctx context.Context, reps []*QuestionRepresentation) ([]*model.Question, error)
+	FindTopic(ctx context.Context, reps []*TopicRepresentation) ([]*model.Topic, error)
+	FindUser(ctx context.Context, reps []*UserRepresentation) ([]*model.User, error)
 }
 type GroupResolver interface {
 	Followers(ctx context.Context, obj *model.Group, first *int, after *string) (*FollowerConnection, error)
@@ -204,22 +214,28 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 		return graphql.NewInputUnmarshalerIndex(
 			graphql.NewInputUnmarshaler("AddCommentInput", ec.unmarshalInputAddCommentInput),
 			graphql.NewInputUnmarshaler("AskQuestionInput", ec.unmarshalInputAskQuestionInput),
+			graphql.NewInputUnmarshaler("BlogRepresentation", ec.unmarshalInputBlogRepresentation),
 			graphql.NewInputUnmarshaler("Change", ec.unmarshalInputChange),
+			graphql.NewInputUnmarshaler("CommentRepresentation", ec.unmarshalInputCommentRepresentation),
 			graphql.NewInputUnmarshaler("EditPostInput", ec.unmarshalInputEditPostInput),
 			graphql.NewInputUnmarshaler("FeedCursor", ec.unmarshalInputFeedCursor),
 			graphql.NewInputUnmarshaler("GroupChange", ec.unmarshalInputGroupChange),
 			graphql.NewInputUnmarshaler("GroupInput", ec.unmarshalInputGroupInput),
+			graphql.NewInputUnmarshaler("GroupRepresentation", ec.unmarshalInputGroupRepresentation),
 			graphql.NewInputUnmarshaler("HideChange", ec.unmarshalInputHideChange),
 			graphql.NewInputUnmarshaler("PinChange", ec.unmarshalInputPinChange),
 			graphql.NewInputUnmarshaler("PublishBlogInput", ec.unmarshalInputPublishBlogInput),
+			graphql.NewInputUnmarshaler("QuestionRepresentation", ec.unmarshalInputQuestionRepresentation),
 			graphql.NewInputUnmarshaler("Reference", ec.unmarshalInputReference),
 			graphql.NewInputUnmarshaler("RelationChange", ec.unmarshalInputRelationChange),
 			graphql.NewInputUnmarshaler("SignUpInput", ec.unmarshalInputSignUpInput),
 			graphql.NewInputUnmarshaler("TopicChange", ec.unmarshalInputTopicChange),
 			graphql.NewInputUnmarshaler("TopicInput", ec.unmarshalInputTopicInput),
+			graphql.NewInputUnmarshaler("TopicRepresentation", ec.unmarshalInputTopicRepresentation),
 			graphql.NewInputUnmarshaler("UpdateProfileInput", ec.unmarshalInputUpdateProfileInput),
 			graphql.NewInputUnmarshaler("UpsertPostInput", ec.unmarshalInputUpsertPostInput),
 			graphql.NewInputUnmarshaler("UserChange", ec.unmarshalInputUserChange),
+			graphql.NewInputUnmarshaler("UserRepresentation", ec.unmarshalInputUserRepresentation),
 		)
 	}
 	first := true
@@ -2682,6 +2698,118 @@ type EventEdge {
   node: Event!
 }
 `, BuiltIn: false},
+	{Name: "../../keys.graphqls", Input: `extend type User @key(fields: "id") @key(fields: "externalId")
+extend type Blog @key(fields: "id") @key(fields: "externalId")
+extend type Question @key(fields: "id") @key(fields: "externalId")
+extend type Comment @key(fields: "id") @key(fields: "externalId")
+extend type Topic @key(fields: "id") @key(fields: "externalId")
+extend type Group @key(fields: "id") @key(fields: "externalId")
+`, BuiltIn: true},
+	{Name: "../../federation/directives.graphql", Input: `
+	directive @authenticated on FIELD_DEFINITION | OBJECT | INTERFACE | SCALAR | ENUM
+	directive @composeDirective(name: String!) repeatable on SCHEMA
+	directive @extends on OBJECT | INTERFACE
+	directive @external on OBJECT | FIELD_DEFINITION
+	directive @key(fields: FieldSet!, resolvable: Boolean = true) repeatable on OBJECT | INTERFACE
+	directive @inaccessible on
+	  | ARGUMENT_DEFINITION
+	  | ENUM
+	  | ENUM_VALUE
+	  | FIELD_DEFINITION
+	  | INPUT_FIELD_DEFINITION
+	  | INPUT_OBJECT
+	  | INTERFACE
+	  | OBJECT
+	  | SCALAR
+	  | UNION
+	directive @interfaceObject on OBJECT
+	directive @link(import: [String!], url: String!) repeatable on SCHEMA
+	directive @override(from: String!, label: String) on FIELD_DEFINITION
+	directive @policy(policies: [[federation__Policy!]!]!) on
+	  | FIELD_DEFINITION
+	  | OBJECT
+	  | INTERFACE
+	  | SCALAR
+	  | ENUM
+	directive @provides(fields: FieldSet!) on FIELD_DEFINITION
+	directive @requires(fields: FieldSet!) on FIELD_DEFINITION
+	directive @requiresScopes(scopes: [[federation__Scope!]!]!) on
+	  | FIELD_DEFINITION
+	  | OBJECT
+	  | INTERFACE
+	  | SCALAR
+	  | ENUM
+	directive @shareable repeatable on FIELD_DEFINITION | OBJECT
+	directive @computedRequires on FIELD_DEFINITION
+	directive @tag(name: String!) repeatable on
+	  | ARGUMENT_DEFINITION
+	  | ENUM
+	  | ENUM_VALUE
+	  | FIELD_DEFINITION
+	  | INPUT_FIELD_DEFINITION
+	  | INPUT_OBJECT
+	  | INTERFACE
+	  | OBJECT
+	  | SCALAR
+	  | UNION
+	scalar _Any
+	scalar FieldSet
+	scalar federation__Policy
+	scalar federation__Scope
+`, BuiltIn: true},
+	{Name: "../../federation/entity.graphql", Input: `
+# a union of all types that use the @key directive
+union _Entity = Blog | Comment | Group | Question | Topic | User
+
+input BlogRepresentation {
+	id: ID
+	externalId: String
+}
+
+input CommentRepresentation {
+	id: ID
+	externalId: String
+}
+
+input GroupRepresentation {
+	id: ID
+	externalId: String
+}
+
+input QuestionRepresentation {
+	id: ID
+	externalId: String
+}
+
+input TopicRepresentation {
+	id: ID
+	externalId: String
+}
+
+input UserRepresentation {
+	id: ID
+	externalId: String
+}
+
+# fake type to build resolver interfaces for users to implement
+type Entity {
+	findBlog(reps: [BlogRepresentation!]!): [Blog]
+	findComment(reps: [CommentRepresentation!]!): [Comment]
+	findGroup(reps: [GroupRepresentation!]!): [Group]
+	findQuestion(reps: [QuestionRepresentation!]!): [Question]
+	findTopic(reps: [TopicRepresentation!]!): [Topic]
+	findUser(reps: [UserRepresentation!]!): [User]
+}
+
+type _Service {
+  sdl: String
+}
+
+extend type Query {
+  _entities(representations: [_Any!]!): [_Entity]!
+  _service: _Service!
+}
+`, BuiltIn: true},
 }
 var parsedSchema = gqlparser.MustLoadSchema(sources...)
 
@@ -3601,6 +3729,14 @@ func (ec *executionContext) childFields_UserPayload(ctx context.Context, field g
 	return nil, fmt.Errorf("no field named %q was found under type UserPayload", field.Name)
 }
 
+func (ec *executionContext) childFields__Service(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "sdl":
+		return ec.fieldContext__Service_sdl(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type _Service", field.Name)
+}
+
 func (ec *executionContext) childFields___Directive(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "name":
@@ -3878,6 +4014,90 @@ func (ec *executionContext) field_Comment_replies_args(ctx context.Context, rawA
 		return nil, err
 	}
 	args["withoutMuted"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_Entity_findBlog_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "reps",
+		func(ctx context.Context, v any) ([]*BlogRepresentation, error) {
+			return ec.unmarshalNBlogRepresentation2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐBlogRepresentationᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reps"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Entity_findComment_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "reps",
+		func(ctx context.Context, v any) ([]*CommentRepresentation, error) {
+			return ec.unmarshalNCommentRepresentation2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐCommentRepresentationᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reps"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Entity_findGroup_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "reps",
+		func(ctx context.Context, v any) ([]*GroupRepresentation, error) {
+			return ec.unmarshalNGroupRepresentation2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐGroupRepresentationᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reps"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Entity_findQuestion_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "reps",
+		func(ctx context.Context, v any) ([]*QuestionRepresentation, error) {
+			return ec.unmarshalNQuestionRepresentation2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐQuestionRepresentationᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reps"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Entity_findTopic_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "reps",
+		func(ctx context.Context, v any) ([]*TopicRepresentation, error) {
+			return ec.unmarshalNTopicRepresentation2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐTopicRepresentationᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reps"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Entity_findUser_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "reps",
+		func(ctx context.Context, v any) ([]*UserRepresentation, error) {
+			return ec.unmarshalNUserRepresentation2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐUserRepresentationᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reps"] = arg0
 	return args, nil
 }
 
@@ -4956,6 +5176,20 @@ func (ec *executionContext) field_Query___type_args(ctx context.Context, rawArgs
 		return nil, err
 	}
 	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Query__entities_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "representations",
+		func(ctx context.Context, v any) ([]map[string]any, error) {
+			return ec.unmarshalN_Any2ᚕmapᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["representations"] = arg0
 	return args, nil
 }
 
@@ -8241,6 +8475,270 @@ func (ec *executionContext) fieldContext_Deleted_author(_ context.Context, field
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_User(ctx, field)
 		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Entity_findBlog(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Entity_findBlog(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Entity().FindBlog(ctx, fc.Args["reps"].([]*BlogRepresentation))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.Blog) graphql.Marshaler {
+			return ec.marshalOBlog2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐBlog(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Entity_findBlog(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Entity",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Blog(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Entity_findBlog_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Entity_findComment(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Entity_findComment(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Entity().FindComment(ctx, fc.Args["reps"].([]*CommentRepresentation))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.Comment) graphql.Marshaler {
+			return ec.marshalOComment2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐComment(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Entity_findComment(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Entity",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Comment(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Entity_findComment_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Entity_findGroup(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Entity_findGroup(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Entity().FindGroup(ctx, fc.Args["reps"].([]*GroupRepresentation))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.Group) graphql.Marshaler {
+			return ec.marshalOGroup2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroup(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Entity_findGroup(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Entity",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Group(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Entity_findGroup_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Entity_findQuestion(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Entity_findQuestion(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Entity().FindQuestion(ctx, fc.Args["reps"].([]*QuestionRepresentation))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.Question) graphql.Marshaler {
+			return ec.marshalOQuestion2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐQuestion(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Entity_findQuestion(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Entity",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Question(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Entity_findQuestion_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Entity_findTopic(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Entity_findTopic(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Entity().FindTopic(ctx, fc.Args["reps"].([]*TopicRepresentation))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.Topic) graphql.Marshaler {
+			return ec.marshalOTopic2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐTopic(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Entity_findTopic(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Entity",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Topic(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Entity_findTopic_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Entity_findUser(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Entity_findUser(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Entity().FindUser(ctx, fc.Args["reps"].([]*UserRepresentation))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.User) graphql.Marshaler {
+			return ec.marshalOUser2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUser(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Entity_findUser(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Entity",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_User(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Entity_findUser_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
 	}
 	return fc, nil
 }
@@ -14265,6 +14763,82 @@ func (ec *executionContext) fieldContext_Query_suspendedUsers(ctx context.Contex
 	return fc, nil
 }
 
+func (ec *executionContext) _Query__entities(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query__entities(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.__resolve_entities(ctx, fc.Args["representations"].([]map[string]any)), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []fedruntime.Entity) graphql.Marshaler {
+			return ec.marshalN_Entity2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query__entities(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type _Entity does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query__entities_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query__service(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query__service(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.__resolve__service(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v fedruntime.Service) graphql.Marshaler {
+			return ec.marshalN_Service2githubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐService(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query__service(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields__Service(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query___type(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -17515,6 +18089,29 @@ func (ec *executionContext) fieldContext_UserPayload_user(_ context.Context, fie
 	return fc, nil
 }
 
+func (ec *executionContext) __Service_sdl(ctx context.Context, field graphql.CollectedField, obj *fedruntime.Service) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext__Service_sdl(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SDL, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext__Service_sdl(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("_Service", field, false, false, "String")
+}
+
 func (ec *executionContext) ___Directive_name(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -18785,6 +19382,55 @@ func UnmarshalAskQuestionInput(ctx context.Context, raw any) (AskQuestionInput, 
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputBlogRepresentation(ctx context.Context, obj any) (BlogRepresentation, error) {
+	var it BlogRepresentation
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"id", "externalId"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "id":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("id"))
+			data, err := ec.unmarshalOID2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ID = data
+		case "externalId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("externalId"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExternalID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalBlogRepresentation unmarshals raw into the BlogRepresentation input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalBlogRepresentation(ctx context.Context, raw any) (BlogRepresentation, error) {
+	var out BlogRepresentation
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "BlogRepresentation", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputChange(ctx context.Context, obj any) (Change, error) {
 	var it Change
 	if obj == nil {
@@ -18873,6 +19519,55 @@ func (ec *executionContext) unmarshalInputChange(ctx context.Context, obj any) (
 func UnmarshalChange(ctx context.Context, raw any) (Change, error) {
 	var out Change
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "Change", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputCommentRepresentation(ctx context.Context, obj any) (CommentRepresentation, error) {
+	var it CommentRepresentation
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"id", "externalId"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "id":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("id"))
+			data, err := ec.unmarshalOID2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ID = data
+		case "externalId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("externalId"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExternalID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalCommentRepresentation unmarshals raw into the CommentRepresentation input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalCommentRepresentation(ctx context.Context, raw any) (CommentRepresentation, error) {
+	var out CommentRepresentation
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "CommentRepresentation", raw, &out)
 	return out, err
 }
 
@@ -19178,6 +19873,55 @@ func UnmarshalGroupInput(ctx context.Context, raw any) (GroupInput, error) {
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputGroupRepresentation(ctx context.Context, obj any) (GroupRepresentation, error) {
+	var it GroupRepresentation
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"id", "externalId"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "id":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("id"))
+			data, err := ec.unmarshalOID2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ID = data
+		case "externalId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("externalId"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExternalID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalGroupRepresentation unmarshals raw into the GroupRepresentation input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalGroupRepresentation(ctx context.Context, raw any) (GroupRepresentation, error) {
+	var out GroupRepresentation
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "GroupRepresentation", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputHideChange(ctx context.Context, obj any) (HideChange, error) {
 	var it HideChange
 	if obj == nil {
@@ -19403,6 +20147,55 @@ func (ec *executionContext) unmarshalInputPublishBlogInput(ctx context.Context, 
 func UnmarshalPublishBlogInput(ctx context.Context, raw any) (PublishBlogInput, error) {
 	var out PublishBlogInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "PublishBlogInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputQuestionRepresentation(ctx context.Context, obj any) (QuestionRepresentation, error) {
+	var it QuestionRepresentation
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"id", "externalId"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "id":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("id"))
+			data, err := ec.unmarshalOID2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ID = data
+		case "externalId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("externalId"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExternalID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalQuestionRepresentation unmarshals raw into the QuestionRepresentation input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalQuestionRepresentation(ctx context.Context, raw any) (QuestionRepresentation, error) {
+	var out QuestionRepresentation
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "QuestionRepresentation", raw, &out)
 	return out, err
 }
 
@@ -19771,6 +20564,55 @@ func UnmarshalTopicInput(ctx context.Context, raw any) (TopicInput, error) {
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputTopicRepresentation(ctx context.Context, obj any) (TopicRepresentation, error) {
+	var it TopicRepresentation
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"id", "externalId"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "id":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("id"))
+			data, err := ec.unmarshalOID2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ID = data
+		case "externalId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("externalId"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExternalID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalTopicRepresentation unmarshals raw into the TopicRepresentation input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalTopicRepresentation(ctx context.Context, raw any) (TopicRepresentation, error) {
+	var out TopicRepresentation
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "TopicRepresentation", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputUpdateProfileInput(ctx context.Context, obj any) (UpdateProfileInput, error) {
 	var it UpdateProfileInput
 	if obj == nil {
@@ -20097,6 +20939,55 @@ func UnmarshalUserChange(ctx context.Context, raw any) (UserChange, error) {
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputUserRepresentation(ctx context.Context, obj any) (UserRepresentation, error) {
+	var it UserRepresentation
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"id", "externalId"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "id":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("id"))
+			data, err := ec.unmarshalOID2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ID = data
+		case "externalId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("externalId"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExternalID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalUserRepresentation unmarshals raw into the UserRepresentation input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalUserRepresentation(ctx context.Context, raw any) (UserRepresentation, error) {
+	var out UserRepresentation
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "UserRepresentation", raw, &out)
+	return out, err
+}
+
 // endregion **************************** input.gotpl *****************************
 
 // region    ************************** interface.gotpl ***************************
@@ -20253,6 +21144,49 @@ func (ec *executionContext) _Post(ctx context.Context, sel ast.SelectionSet, obj
 	}
 }
 
+func (ec *executionContext) __Entity(ctx context.Context, sel ast.SelectionSet, obj fedruntime.Entity) graphql.Marshaler {
+	switch obj := (obj).(type) {
+	case nil:
+		return graphql.Null
+	case *model.Question:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._Question(ctx, sel, obj)
+	case *model.Blog:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._Blog(ctx, sel, obj)
+	case *model.User:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._User(ctx, sel, obj)
+	case *model.Topic:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._Topic(ctx, sel, obj)
+	case *model.Group:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._Group(ctx, sel, obj)
+	case *model.Comment:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._Comment(ctx, sel, obj)
+	default:
+		if typedObj, ok := obj.(graphql.Marshaler); ok {
+			return typedObj
+		} else {
+			panic(fmt.Errorf("unexpected type %T; non-generated variants of _Entity must implement graphql.Marshaler", obj))
+		}
+	}
+}
+
 // endregion ************************** interface.gotpl ***************************
 
 // region    **************************** object.gotpl ****************************
@@ -20267,7 +21201,7 @@ func (ec *executionContext) _AuthPayload(ctx context.Context, sel ast.SelectionS
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("AuthPayload")
+			out.Values[i] = graphql.MarshalString(ec.typeName("AuthPayload"))
 		case "token":
 			out.Values[i] = ec._AuthPayload_token(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -20300,7 +21234,7 @@ func (ec *executionContext) _AuthPayload(ctx context.Context, sel ast.SelectionS
 	return out
 }
 
-var blogImplementors = []string{"Blog", "Node", "Post", "Commentable"}
+var blogImplementors = []string{"Blog", "Node", "Post", "Commentable", "_Entity"}
 
 func (ec *executionContext) _Blog(ctx context.Context, sel ast.SelectionSet, obj *model.Blog) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, blogImplementors)
@@ -20310,7 +21244,7 @@ func (ec *executionContext) _Blog(ctx context.Context, sel ast.SelectionSet, obj
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("Blog")
+			out.Values[i] = graphql.MarshalString(ec.typeName("Blog"))
 		case "id":
 			out.Values[i] = ec._Blog_id(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -20505,7 +21439,7 @@ func (ec *executionContext) _BlogPayload(ctx context.Context, sel ast.SelectionS
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("BlogPayload")
+			out.Values[i] = graphql.MarshalString(ec.typeName("BlogPayload"))
 		case "blog":
 			out.Values[i] = ec._BlogPayload_blog(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -20538,7 +21472,7 @@ func (ec *executionContext) _ChangeError(ctx context.Context, sel ast.SelectionS
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("ChangeError")
+			out.Values[i] = graphql.MarshalString(ec.typeName("ChangeError"))
 		case "code":
 			out.Values[i] = ec._ChangeError_code(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -20581,7 +21515,7 @@ func (ec *executionContext) _ChangeResult(ctx context.Context, sel ast.Selection
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("ChangeResult")
+			out.Values[i] = graphql.MarshalString(ec.typeName("ChangeResult"))
 		case "changed":
 			out.Values[i] = ec._ChangeResult_changed(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -20609,7 +21543,7 @@ func (ec *executionContext) _ChangeResult(ctx context.Context, sel ast.Selection
 	return out
 }
 
-var commentImplementors = []string{"Comment", "Node", "Post"}
+var commentImplementors = []string{"Comment", "Node", "Post", "_Entity"}
 
 func (ec *executionContext) _Comment(ctx context.Context, sel ast.SelectionSet, obj *model.Comment) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, commentImplementors)
@@ -20619,7 +21553,7 @@ func (ec *executionContext) _Comment(ctx context.Context, sel ast.SelectionSet, 
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("Comment")
+			out.Values[i] = graphql.MarshalString(ec.typeName("Comment"))
 		case "id":
 			out.Values[i] = ec._Comment_id(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -20774,7 +21708,7 @@ func (ec *executionContext) _CommentConnection(ctx context.Context, sel ast.Sele
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("CommentConnection")
+			out.Values[i] = graphql.MarshalString(ec.typeName("CommentConnection"))
 		case "edges":
 			out.Values[i] = ec._CommentConnection_edges(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -20817,7 +21751,7 @@ func (ec *executionContext) _CommentEdge(ctx context.Context, sel ast.SelectionS
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("CommentEdge")
+			out.Values[i] = graphql.MarshalString(ec.typeName("CommentEdge"))
 		case "cursor":
 			out.Values[i] = ec._CommentEdge_cursor(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -20855,7 +21789,7 @@ func (ec *executionContext) _CommentPayload(ctx context.Context, sel ast.Selecti
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("CommentPayload")
+			out.Values[i] = graphql.MarshalString(ec.typeName("CommentPayload"))
 		case "comment":
 			out.Values[i] = ec._CommentPayload_comment(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -20893,7 +21827,7 @@ func (ec *executionContext) _Complaint(ctx context.Context, sel ast.SelectionSet
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("Complaint")
+			out.Values[i] = graphql.MarshalString(ec.typeName("Complaint"))
 		case "reporter":
 			out.Values[i] = ec._Complaint_reporter(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -20946,7 +21880,7 @@ func (ec *executionContext) _DeletePayload(ctx context.Context, sel ast.Selectio
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("DeletePayload")
+			out.Values[i] = graphql.MarshalString(ec.typeName("DeletePayload"))
 		case "deletedId":
 			out.Values[i] = ec._DeletePayload_deletedId(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -20989,7 +21923,7 @@ func (ec *executionContext) _Deleted(ctx context.Context, sel ast.SelectionSet, 
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("Deleted")
+			out.Values[i] = graphql.MarshalString(ec.typeName("Deleted"))
 		case "id":
 			out.Values[i] = ec._Deleted_id(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -21017,6 +21951,78 @@ func (ec *executionContext) _Deleted(ctx context.Context, sel ast.SelectionSet, 
 	return out
 }
 
+var entityImplementors = []string{"Entity"}
+
+func (ec *executionContext) _Entity(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, entityImplementors)
+	ctx = graphql.WithFieldContext(ctx, &graphql.FieldContext{
+		Object: "Entity",
+	})
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		innerCtx := graphql.WithRootFieldContext(ctx, &graphql.RootFieldContext{
+			Object: field.Name,
+			Field:  field,
+		})
+
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString(ec.typeName("Entity"))
+		case "findBlog":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Entity_findBlog(ctx, field)
+				})
+		case "findComment":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Entity_findComment(ctx, field)
+				})
+		case "findGroup":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Entity_findGroup(ctx, field)
+				})
+		case "findQuestion":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Entity_findQuestion(ctx, field)
+				})
+		case "findTopic":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Entity_findTopic(ctx, field)
+				})
+		case "findUser":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Entity_findUser(ctx, field)
+				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var eventImplementors = []string{"Event"}
 
 func (ec *executionContext) _Event(ctx context.Context, sel ast.SelectionSet, obj *model.Event) graphql.Marshaler {
@@ -21027,7 +22033,7 @@ func (ec *executionContext) _Event(ctx context.Context, sel ast.SelectionSet, ob
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("Event")
+			out.Values[i] = graphql.MarshalString(ec.typeName("Event"))
 		case "id":
 			out.Values[i] = ec._Event_id(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -21100,7 +22106,7 @@ func (ec *executionContext) _EventConnection(ctx context.Context, sel ast.Select
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("EventConnection")
+			out.Values[i] = graphql.MarshalString(ec.typeName("EventConnection"))
 		case "edges":
 			out.Values[i] = ec._EventConnection_edges(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -21148,7 +22154,7 @@ func (ec *executionContext) _EventEdge(ctx context.Context, sel ast.SelectionSet
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("EventEdge")
+			out.Values[i] = graphql.MarshalString(ec.typeName("EventEdge"))
 		case "cursor":
 			out.Values[i] = ec._EventEdge_cursor(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -21186,7 +22192,7 @@ func (ec *executionContext) _EventObject(ctx context.Context, sel ast.SelectionS
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("EventObject")
+			out.Values[i] = graphql.MarshalString(ec.typeName("EventObject"))
 		case "id":
 			out.Values[i] = ec._EventObject_id(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -21234,7 +22240,7 @@ func (ec *executionContext) _FeedConnection(ctx context.Context, sel ast.Selecti
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("FeedConnection")
+			out.Values[i] = graphql.MarshalString(ec.typeName("FeedConnection"))
 		case "edges":
 			out.Values[i] = ec._FeedConnection_edges(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -21287,7 +22293,7 @@ func (ec *executionContext) _FeedEdge(ctx context.Context, sel ast.SelectionSet,
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("FeedEdge")
+			out.Values[i] = graphql.MarshalString(ec.typeName("FeedEdge"))
 		case "cursor":
 			out.Values[i] = ec._FeedEdge_cursor(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -21330,7 +22336,7 @@ func (ec *executionContext) _FeedEvent(ctx context.Context, sel ast.SelectionSet
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("FeedEvent")
+			out.Values[i] = graphql.MarshalString(ec.typeName("FeedEvent"))
 		case "edge":
 			out.Values[i] = ec._FeedEvent_edge(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -21363,7 +22369,7 @@ func (ec *executionContext) _FollowPayload(ctx context.Context, sel ast.Selectio
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("FollowPayload")
+			out.Values[i] = graphql.MarshalString(ec.typeName("FollowPayload"))
 		case "changed":
 			out.Values[i] = ec._FollowPayload_changed(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -21416,7 +22422,7 @@ func (ec *executionContext) _FolloweeConnection(ctx context.Context, sel ast.Sel
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("FolloweeConnection")
+			out.Values[i] = graphql.MarshalString(ec.typeName("FolloweeConnection"))
 		case "edges":
 			out.Values[i] = ec._FolloweeConnection_edges(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -21464,7 +22470,7 @@ func (ec *executionContext) _FolloweeEdge(ctx context.Context, sel ast.Selection
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("FolloweeEdge")
+			out.Values[i] = graphql.MarshalString(ec.typeName("FolloweeEdge"))
 		case "cursor":
 			out.Values[i] = ec._FolloweeEdge_cursor(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -21507,7 +22513,7 @@ func (ec *executionContext) _FollowerConnection(ctx context.Context, sel ast.Sel
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("FollowerConnection")
+			out.Values[i] = graphql.MarshalString(ec.typeName("FollowerConnection"))
 		case "edges":
 			out.Values[i] = ec._FollowerConnection_edges(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -21555,7 +22561,7 @@ func (ec *executionContext) _FollowerEdge(ctx context.Context, sel ast.Selection
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("FollowerEdge")
+			out.Values[i] = graphql.MarshalString(ec.typeName("FollowerEdge"))
 		case "cursor":
 			out.Values[i] = ec._FollowerEdge_cursor(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -21588,7 +22594,7 @@ func (ec *executionContext) _FollowerEdge(ctx context.Context, sel ast.Selection
 	return out
 }
 
-var groupImplementors = []string{"Group", "Node", "Followable"}
+var groupImplementors = []string{"Group", "Node", "Followable", "_Entity"}
 
 func (ec *executionContext) _Group(ctx context.Context, sel ast.SelectionSet, obj *model.Group) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, groupImplementors)
@@ -21598,7 +22604,7 @@ func (ec *executionContext) _Group(ctx context.Context, sel ast.SelectionSet, ob
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("Group")
+			out.Values[i] = graphql.MarshalString(ec.typeName("Group"))
 		case "id":
 			out.Values[i] = ec._Group_id(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -21725,7 +22731,7 @@ func (ec *executionContext) _GroupPayload(ctx context.Context, sel ast.Selection
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("GroupPayload")
+			out.Values[i] = graphql.MarshalString(ec.typeName("GroupPayload"))
 		case "group":
 			out.Values[i] = ec._GroupPayload_group(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -21763,7 +22769,7 @@ func (ec *executionContext) _MarkNotificationsReadPayload(ctx context.Context, s
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("MarkNotificationsReadPayload")
+			out.Values[i] = graphql.MarshalString(ec.typeName("MarkNotificationsReadPayload"))
 		case "notifications":
 			out.Values[i] = ec._MarkNotificationsReadPayload_notifications(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -21809,7 +22815,7 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("Mutation")
+			out.Values[i] = graphql.MarshalString(ec.typeName("Mutation"))
 		case "signUp":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_signUp(ctx, field)
@@ -22173,7 +23179,7 @@ func (ec *executionContext) _Notice(ctx context.Context, sel ast.SelectionSet, o
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("Notice")
+			out.Values[i] = graphql.MarshalString(ec.typeName("Notice"))
 		case "kind":
 			out.Values[i] = ec._Notice_kind(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -22226,7 +23232,7 @@ func (ec *executionContext) _Notification(ctx context.Context, sel ast.Selection
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("Notification")
+			out.Values[i] = graphql.MarshalString(ec.typeName("Notification"))
 		case "id":
 			out.Values[i] = ec._Notification_id(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -22299,7 +23305,7 @@ func (ec *executionContext) _NotificationConnection(ctx context.Context, sel ast
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("NotificationConnection")
+			out.Values[i] = graphql.MarshalString(ec.typeName("NotificationConnection"))
 		case "edges":
 			out.Values[i] = ec._NotificationConnection_edges(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -22342,7 +23348,7 @@ func (ec *executionContext) _NotificationEdge(ctx context.Context, sel ast.Selec
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("NotificationEdge")
+			out.Values[i] = graphql.MarshalString(ec.typeName("NotificationEdge"))
 		case "cursor":
 			out.Values[i] = ec._NotificationEdge_cursor(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -22380,7 +23386,7 @@ func (ec *executionContext) _NotificationEvent(ctx context.Context, sel ast.Sele
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("NotificationEvent")
+			out.Values[i] = graphql.MarshalString(ec.typeName("NotificationEvent"))
 		case "edge":
 			out.Values[i] = ec._NotificationEvent_edge(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -22418,7 +23424,7 @@ func (ec *executionContext) _PageInfo(ctx context.Context, sel ast.SelectionSet,
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("PageInfo")
+			out.Values[i] = graphql.MarshalString(ec.typeName("PageInfo"))
 		case "hasNextPage":
 			out.Values[i] = ec._PageInfo_hasNextPage(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -22466,7 +23472,7 @@ func (ec *executionContext) _PostConnection(ctx context.Context, sel ast.Selecti
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("PostConnection")
+			out.Values[i] = graphql.MarshalString(ec.typeName("PostConnection"))
 		case "edges":
 			out.Values[i] = ec._PostConnection_edges(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -22509,7 +23515,7 @@ func (ec *executionContext) _PostEdge(ctx context.Context, sel ast.SelectionSet,
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("PostEdge")
+			out.Values[i] = graphql.MarshalString(ec.typeName("PostEdge"))
 		case "cursor":
 			out.Values[i] = ec._PostEdge_cursor(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -22552,7 +23558,7 @@ func (ec *executionContext) _PostPayload(ctx context.Context, sel ast.SelectionS
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("PostPayload")
+			out.Values[i] = graphql.MarshalString(ec.typeName("PostPayload"))
 		case "post":
 			out.Values[i] = ec._PostPayload_post(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -22598,7 +23604,7 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("Query")
+			out.Values[i] = graphql.MarshalString(ec.typeName("Query"))
 		case "viewer":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
 				true, false,
@@ -22743,6 +23749,18 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_suspendedUsers(ctx, field)
 				})
+		case "_entities":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query__entities(ctx, field)
+				})
+		case "_service":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query__service(ctx, field)
+				})
 		case "__type":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Query___type(ctx, field)
@@ -22774,7 +23792,7 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 	return out
 }
 
-var questionImplementors = []string{"Question", "Node", "Post", "Commentable", "Followable"}
+var questionImplementors = []string{"Question", "Node", "Post", "Commentable", "Followable", "_Entity"}
 
 func (ec *executionContext) _Question(ctx context.Context, sel ast.SelectionSet, obj *model.Question) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, questionImplementors)
@@ -22784,7 +23802,7 @@ func (ec *executionContext) _Question(ctx context.Context, sel ast.SelectionSet,
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("Question")
+			out.Values[i] = graphql.MarshalString(ec.typeName("Question"))
 		case "id":
 			out.Values[i] = ec._Question_id(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -22985,7 +24003,7 @@ func (ec *executionContext) _QuestionPayload(ctx context.Context, sel ast.Select
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("QuestionPayload")
+			out.Values[i] = graphql.MarshalString(ec.typeName("QuestionPayload"))
 		case "question":
 			out.Values[i] = ec._QuestionPayload_question(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -23018,7 +24036,7 @@ func (ec *executionContext) _ReactionCount(ctx context.Context, sel ast.Selectio
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("ReactionCount")
+			out.Values[i] = graphql.MarshalString(ec.typeName("ReactionCount"))
 		case "reaction":
 			out.Values[i] = ec._ReactionCount_reaction(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -23056,7 +24074,7 @@ func (ec *executionContext) _RelationPayload(ctx context.Context, sel ast.Select
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("RelationPayload")
+			out.Values[i] = graphql.MarshalString(ec.typeName("RelationPayload"))
 		case "changed":
 			out.Values[i] = ec._RelationPayload_changed(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -23099,7 +24117,7 @@ func (ec *executionContext) _Report(ctx context.Context, sel ast.SelectionSet, o
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("Report")
+			out.Values[i] = graphql.MarshalString(ec.typeName("Report"))
 		case "id":
 			out.Values[i] = ec._Report_id(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -23167,7 +24185,7 @@ func (ec *executionContext) _ReportConnection(ctx context.Context, sel ast.Selec
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("ReportConnection")
+			out.Values[i] = graphql.MarshalString(ec.typeName("ReportConnection"))
 		case "edges":
 			out.Values[i] = ec._ReportConnection_edges(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -23210,7 +24228,7 @@ func (ec *executionContext) _ReportEdge(ctx context.Context, sel ast.SelectionSe
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("ReportEdge")
+			out.Values[i] = graphql.MarshalString(ec.typeName("ReportEdge"))
 		case "cursor":
 			out.Values[i] = ec._ReportEdge_cursor(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -23248,7 +24266,7 @@ func (ec *executionContext) _ReportPayload(ctx context.Context, sel ast.Selectio
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("ReportPayload")
+			out.Values[i] = graphql.MarshalString(ec.typeName("ReportPayload"))
 		case "changed":
 			out.Values[i] = ec._ReportPayload_changed(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -23281,7 +24299,7 @@ func (ec *executionContext) _Repost(ctx context.Context, sel ast.SelectionSet, o
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("Repost")
+			out.Values[i] = graphql.MarshalString(ec.typeName("Repost"))
 		case "by":
 			out.Values[i] = ec._Repost_by(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -23319,7 +24337,7 @@ func (ec *executionContext) _SignOutPayload(ctx context.Context, sel ast.Selecti
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("SignOutPayload")
+			out.Values[i] = graphql.MarshalString(ec.typeName("SignOutPayload"))
 		case "revoked":
 			out.Values[i] = ec._SignOutPayload_revoked(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -23374,7 +24392,7 @@ func (ec *executionContext) _Suggestion(ctx context.Context, sel ast.SelectionSe
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("Suggestion")
+			out.Values[i] = graphql.MarshalString(ec.typeName("Suggestion"))
 		case "user":
 			out.Values[i] = ec._Suggestion_user(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -23417,7 +24435,7 @@ func (ec *executionContext) _SyncPayload(ctx context.Context, sel ast.SelectionS
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("SyncPayload")
+			out.Values[i] = graphql.MarshalString(ec.typeName("SyncPayload"))
 		case "changed":
 			out.Values[i] = ec._SyncPayload_changed(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -23445,7 +24463,7 @@ func (ec *executionContext) _SyncPayload(ctx context.Context, sel ast.SelectionS
 	return out
 }
 
-var topicImplementors = []string{"Topic", "Node", "Followable"}
+var topicImplementors = []string{"Topic", "Node", "Followable", "_Entity"}
 
 func (ec *executionContext) _Topic(ctx context.Context, sel ast.SelectionSet, obj *model.Topic) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, topicImplementors)
@@ -23455,7 +24473,7 @@ func (ec *executionContext) _Topic(ctx context.Context, sel ast.SelectionSet, ob
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("Topic")
+			out.Values[i] = graphql.MarshalString(ec.typeName("Topic"))
 		case "id":
 			out.Values[i] = ec._Topic_id(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -23545,7 +24563,7 @@ func (ec *executionContext) _TopicPayload(ctx context.Context, sel ast.Selection
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("TopicPayload")
+			out.Values[i] = graphql.MarshalString(ec.typeName("TopicPayload"))
 		case "topic":
 			out.Values[i] = ec._TopicPayload_topic(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -23568,7 +24586,7 @@ func (ec *executionContext) _TopicPayload(ctx context.Context, sel ast.Selection
 	return out
 }
 
-var userImplementors = []string{"User", "Node", "Followable"}
+var userImplementors = []string{"User", "Node", "Followable", "_Entity"}
 
 func (ec *executionContext) _User(ctx context.Context, sel ast.SelectionSet, obj *model.User) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, userImplementors)
@@ -23578,7 +24596,7 @@ func (ec *executionContext) _User(ctx context.Context, sel ast.SelectionSet, obj
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("User")
+			out.Values[i] = graphql.MarshalString(ec.typeName("User"))
 		case "id":
 			out.Values[i] = ec._User_id(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -23770,7 +24788,7 @@ func (ec *executionContext) _UserConnection(ctx context.Context, sel ast.Selecti
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("UserConnection")
+			out.Values[i] = graphql.MarshalString(ec.typeName("UserConnection"))
 		case "edges":
 			out.Values[i] = ec._UserConnection_edges(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -23813,7 +24831,7 @@ func (ec *executionContext) _UserEdge(ctx context.Context, sel ast.SelectionSet,
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("UserEdge")
+			out.Values[i] = graphql.MarshalString(ec.typeName("UserEdge"))
 		case "cursor":
 			out.Values[i] = ec._UserEdge_cursor(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -23851,10 +24869,43 @@ func (ec *executionContext) _UserPayload(ctx context.Context, sel ast.SelectionS
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("UserPayload")
+			out.Values[i] = graphql.MarshalString(ec.typeName("UserPayload"))
 		case "user":
 			out.Values[i] = ec._UserPayload_user(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var _ServiceImplementors = []string{"_Service"}
+
+func (ec *executionContext) __Service(ctx context.Context, sel ast.SelectionSet, obj *fedruntime.Service) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, _ServiceImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString(ec.typeName("_Service"))
+		case "sdl":
+			out.Values[i] = ec.__Service_sdl(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		default:
@@ -23884,7 +24935,7 @@ func (ec *executionContext) ___Directive(ctx context.Context, sel ast.SelectionS
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("__Directive")
+			out.Values[i] = graphql.MarshalString(ec.typeName("__Directive"))
 		case "name":
 			out.Values[i] = ec.___Directive_name(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -23937,7 +24988,7 @@ func (ec *executionContext) ___EnumValue(ctx context.Context, sel ast.SelectionS
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("__EnumValue")
+			out.Values[i] = graphql.MarshalString(ec.typeName("__EnumValue"))
 		case "name":
 			out.Values[i] = ec.___EnumValue_name(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -23985,7 +25036,7 @@ func (ec *executionContext) ___Field(ctx context.Context, sel ast.SelectionSet, 
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("__Field")
+			out.Values[i] = graphql.MarshalString(ec.typeName("__Field"))
 		case "name":
 			out.Values[i] = ec.___Field_name(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -24043,7 +25094,7 @@ func (ec *executionContext) ___InputValue(ctx context.Context, sel ast.Selection
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("__InputValue")
+			out.Values[i] = graphql.MarshalString(ec.typeName("__InputValue"))
 		case "name":
 			out.Values[i] = ec.___InputValue_name(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -24101,7 +25152,7 @@ func (ec *executionContext) ___Schema(ctx context.Context, sel ast.SelectionSet,
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("__Schema")
+			out.Values[i] = graphql.MarshalString(ec.typeName("__Schema"))
 		case "description":
 			out.Values[i] = ec.___Schema_description(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -24159,7 +25210,7 @@ func (ec *executionContext) ___Type(ctx context.Context, sel ast.SelectionSet, o
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("__Type")
+			out.Values[i] = graphql.MarshalString(ec.typeName("__Type"))
 		case "kind":
 			out.Values[i] = ec.___Type_kind(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -24298,6 +25349,25 @@ func (ec *executionContext) marshalNBlogPayload2ᚖgithubᚗcomᚋfeedlineᚋfee
 	return ec._BlogPayload(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalNBlogRepresentation2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐBlogRepresentationᚄ(ctx context.Context, v any) ([]*BlogRepresentation, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*BlogRepresentation, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNBlogRepresentation2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐBlogRepresentation(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) unmarshalNBlogRepresentation2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐBlogRepresentation(ctx context.Context, v any) (*BlogRepresentation, error) {
+	res, err := ec.unmarshalInputBlogRepresentation(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) unmarshalNBoolean2bool(ctx context.Context, v any) (bool, error) {
 	res, err := graphql.UnmarshalBoolean(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -24417,6 +25487,25 @@ func (ec *executionContext) marshalNCommentPayload2ᚖgithubᚗcomᚋfeedlineᚋ
 		return graphql.Null
 	}
 	return ec._CommentPayload(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNCommentRepresentation2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐCommentRepresentationᚄ(ctx context.Context, v any) ([]*CommentRepresentation, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*CommentRepresentation, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNCommentRepresentation2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐCommentRepresentation(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) unmarshalNCommentRepresentation2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐCommentRepresentation(ctx context.Context, v any) (*CommentRepresentation, error) {
+	res, err := ec.unmarshalInputCommentRepresentation(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) unmarshalNCommenters2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐCommenters(ctx context.Context, v any) (social.Commenters, error) {
@@ -24601,6 +25690,20 @@ func (ec *executionContext) marshalNFeedEvent2ᚖgithubᚗcomᚋfeedlineᚋfeedl
 	return ec._FeedEvent(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalNFieldSet2string(ctx context.Context, v any) (string, error) {
+	res, err := graphql.UnmarshalString(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNFieldSet2string(ctx context.Context, sel ast.SelectionSet, v string) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(v)
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "FieldSet!")
+	}
+	return res
+}
+
 func (ec *executionContext) marshalNFollowPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFollowPayload(ctx context.Context, sel ast.SelectionSet, v *model.FollowPayload) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "FollowPayload!")
@@ -24737,6 +25840,25 @@ func (ec *executionContext) marshalNGroupPayload2ᚖgithubᚗcomᚋfeedlineᚋfe
 		return graphql.Null
 	}
 	return ec._GroupPayload(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNGroupRepresentation2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐGroupRepresentationᚄ(ctx context.Context, v any) ([]*GroupRepresentation, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*GroupRepresentation, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNGroupRepresentation2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐGroupRepresentation(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) unmarshalNGroupRepresentation2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐGroupRepresentation(ctx context.Context, v any) (*GroupRepresentation, error) {
+	res, err := ec.unmarshalInputGroupRepresentation(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) unmarshalNID2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx context.Context, v any) (social.Ref, error) {
@@ -25040,6 +26162,25 @@ func (ec *executionContext) marshalNQuestionPayload2ᚖgithubᚗcomᚋfeedline�
 	return ec._QuestionPayload(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalNQuestionRepresentation2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐQuestionRepresentationᚄ(ctx context.Context, v any) ([]*QuestionRepresentation, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*QuestionRepresentation, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNQuestionRepresentation2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐQuestionRepresentation(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) unmarshalNQuestionRepresentation2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐQuestionRepresentation(ctx context.Context, v any) (*QuestionRepresentation, error) {
+	res, err := ec.unmarshalInputQuestionRepresentation(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) marshalNReactionCount2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐReactionCount(ctx context.Context, sel ast.SelectionSet, v social.ReactionCount) graphql.Marshaler {
 	return ec._ReactionCount(ctx, sel, &v)
 }
@@ -25307,6 +26448,25 @@ func (ec *executionContext) marshalNTopicPayload2ᚖgithubᚗcomᚋfeedlineᚋfe
 	return ec._TopicPayload(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalNTopicRepresentation2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐTopicRepresentationᚄ(ctx context.Context, v any) ([]*TopicRepresentation, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*TopicRepresentation, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNTopicRepresentation2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐTopicRepresentation(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) unmarshalNTopicRepresentation2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐTopicRepresentation(ctx context.Context, v any) (*TopicRepresentation, error) {
+	res, err := ec.unmarshalInputTopicRepresentation(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) unmarshalNUpdateProfileInput2githubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐUpdateProfileInput(ctx context.Context, v any) (UpdateProfileInput, error) {
 	res, err := ec.unmarshalInputUpdateProfileInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -25384,6 +26544,86 @@ func (ec *executionContext) marshalNUserPayload2ᚖgithubᚗcomᚋfeedlineᚋfee
 		return graphql.Null
 	}
 	return ec._UserPayload(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNUserRepresentation2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐUserRepresentationᚄ(ctx context.Context, v any) ([]*UserRepresentation, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*UserRepresentation, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNUserRepresentation2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐUserRepresentation(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) unmarshalNUserRepresentation2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐUserRepresentation(ctx context.Context, v any) (*UserRepresentation, error) {
+	res, err := ec.unmarshalInputUserRepresentation(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalN_Any2map(ctx context.Context, v any) (map[string]any, error) {
+	res, err := scalar.UnmarshalRepresentation(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalN_Any2map(ctx context.Context, sel ast.SelectionSet, v map[string]any) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "_Any!")
+		return graphql.Null
+	}
+	_ = sel
+	res := scalar.MarshalRepresentation(v)
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "_Any!")
+	}
+	return res
+}
+
+func (ec *executionContext) unmarshalN_Any2ᚕmapᚄ(ctx context.Context, v any) ([]map[string]any, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]map[string]any, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalN_Any2map(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalN_Any2ᚕmapᚄ(ctx context.Context, sel ast.SelectionSet, v []map[string]any) graphql.Marshaler {
+	ret := make(graphql.Array, len(v))
+	for i := range v {
+		ret[i] = ec.marshalN_Any2map(ctx, sel, v[i])
+	}
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalN_Entity2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(ctx context.Context, sel ast.SelectionSet, v []fedruntime.Entity) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalO_Entity2githubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(ctx, sel, v[i])
+	})
+
+	return ret
+}
+
+func (ec *executionContext) marshalN_Service2githubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐService(ctx context.Context, sel ast.SelectionSet, v fedruntime.Service) graphql.Marshaler {
+	return ec.__Service(ctx, sel, &v)
 }
 
 func (ec *executionContext) marshalN__Directive2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirective(ctx context.Context, sel ast.SelectionSet, v introspection.Directive) graphql.Marshaler {
@@ -25528,6 +26768,150 @@ func (ec *executionContext) marshalN__TypeKind2string(ctx context.Context, sel a
 	return res
 }
 
+func (ec *executionContext) unmarshalNfederation__Policy2string(ctx context.Context, v any) (string, error) {
+	res, err := graphql.UnmarshalString(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNfederation__Policy2string(ctx context.Context, sel ast.SelectionSet, v string) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(v)
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "federation__Policy!")
+	}
+	return res
+}
+
+func (ec *executionContext) unmarshalNfederation__Policy2ᚕstringᚄ(ctx context.Context, v any) ([]string, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]string, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNfederation__Policy2string(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalNfederation__Policy2ᚕstringᚄ(ctx context.Context, sel ast.SelectionSet, v []string) graphql.Marshaler {
+	ret := make(graphql.Array, len(v))
+	for i := range v {
+		ret[i] = ec.marshalNfederation__Policy2string(ctx, sel, v[i])
+	}
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) unmarshalNfederation__Policy2ᚕᚕstringᚄ(ctx context.Context, v any) ([][]string, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([][]string, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNfederation__Policy2ᚕstringᚄ(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalNfederation__Policy2ᚕᚕstringᚄ(ctx context.Context, sel ast.SelectionSet, v [][]string) graphql.Marshaler {
+	ret := make(graphql.Array, len(v))
+	for i := range v {
+		ret[i] = ec.marshalNfederation__Policy2ᚕstringᚄ(ctx, sel, v[i])
+	}
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) unmarshalNfederation__Scope2string(ctx context.Context, v any) (string, error) {
+	res, err := graphql.UnmarshalString(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNfederation__Scope2string(ctx context.Context, sel ast.SelectionSet, v string) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(v)
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "federation__Scope!")
+	}
+	return res
+}
+
+func (ec *executionContext) unmarshalNfederation__Scope2ᚕstringᚄ(ctx context.Context, v any) ([]string, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]string, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNfederation__Scope2string(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalNfederation__Scope2ᚕstringᚄ(ctx context.Context, sel ast.SelectionSet, v []string) graphql.Marshaler {
+	ret := make(graphql.Array, len(v))
+	for i := range v {
+		ret[i] = ec.marshalNfederation__Scope2string(ctx, sel, v[i])
+	}
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) unmarshalNfederation__Scope2ᚕᚕstringᚄ(ctx context.Context, v any) ([][]string, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([][]string, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNfederation__Scope2ᚕstringᚄ(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalNfederation__Scope2ᚕᚕstringᚄ(ctx context.Context, sel ast.SelectionSet, v [][]string) graphql.Marshaler {
+	ret := make(graphql.Array, len(v))
+	for i := range v {
+		ret[i] = ec.marshalNfederation__Scope2ᚕstringᚄ(ctx, sel, v[i])
+	}
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) unmarshalOAudience2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐAudience(ctx context.Context, v any) (*social.Audience, error) {
 	if v == nil {
 		return nil, nil
@@ -25559,6 +26943,19 @@ var (
 		social.AudienceAuthor:    "AUTHOR",
 	}
 )
+
+func (ec *executionContext) marshalOBlog2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐBlog(ctx context.Context, sel ast.SelectionSet, v []*model.Blog) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalOBlog2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐBlog(ctx, sel, v[i])
+	})
+
+	return ret
+}
 
 func (ec *executionContext) marshalOBlog2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐBlog(ctx context.Context, sel ast.SelectionSet, v *model.Blog) graphql.Marshaler {
 	if v == nil {
@@ -25602,6 +26999,19 @@ func (ec *executionContext) marshalOChangeError2ᚖgithubᚗcomᚋfeedlineᚋfee
 		return graphql.Null
 	}
 	return ec._ChangeError(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOComment2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐComment(ctx context.Context, sel ast.SelectionSet, v []*model.Comment) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalOComment2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐComment(ctx, sel, v[i])
+	})
+
+	return ret
 }
 
 func (ec *executionContext) marshalOComment2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐComment(ctx context.Context, sel ast.SelectionSet, v *model.Comment) graphql.Marshaler {
@@ -25779,6 +27189,19 @@ func (ec *executionContext) marshalOFollowerConnection2ᚖgithubᚗcomᚋfeedlin
 		return graphql.Null
 	}
 	return ec._FollowerConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOGroup2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroup(ctx context.Context, sel ast.SelectionSet, v []*model.Group) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalOGroup2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroup(ctx, sel, v[i])
+	})
+
+	return ret
 }
 
 func (ec *executionContext) marshalOGroup2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroup(ctx context.Context, sel ast.SelectionSet, v *model.Group) graphql.Marshaler {
@@ -26000,6 +27423,19 @@ func (ec *executionContext) marshalOPostKind2ᚕgithubᚗcomᚋfeedlineᚋfeedli
 	return ret
 }
 
+func (ec *executionContext) marshalOQuestion2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐQuestion(ctx context.Context, sel ast.SelectionSet, v []*model.Question) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalOQuestion2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐQuestion(ctx, sel, v[i])
+	})
+
+	return ret
+}
+
 func (ec *executionContext) marshalOQuestion2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐQuestion(ctx context.Context, sel ast.SelectionSet, v *model.Question) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -26056,6 +27492,18 @@ func (ec *executionContext) marshalORepost2ᚖgithubᚗcomᚋfeedlineᚋfeedline
 	return ec._Repost(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalOString2string(ctx context.Context, v any) (string, error) {
+	res, err := scalar.UnmarshalString(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOString2string(ctx context.Context, sel ast.SelectionSet, v string) graphql.Marshaler {
+	_ = sel
+	_ = ctx
+	res := scalar.MarshalString(v)
+	return res
+}
+
 func (ec *executionContext) unmarshalOString2ᚕstringᚄ(ctx context.Context, v any) ([]string, error) {
 	if v == nil {
 		return nil, nil
@@ -26109,6 +27557,19 @@ func (ec *executionContext) marshalOString2ᚖstring(ctx context.Context, sel as
 	return res
 }
 
+func (ec *executionContext) marshalOTopic2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐTopic(ctx context.Context, sel ast.SelectionSet, v []*model.Topic) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalOTopic2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐTopic(ctx, sel, v[i])
+	})
+
+	return ret
+}
+
 func (ec *executionContext) marshalOTopic2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐTopic(ctx context.Context, sel ast.SelectionSet, v *model.Topic) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -26132,6 +27593,19 @@ func (ec *executionContext) unmarshalOUpsertPostInput2ᚖgithubᚗcomᚋfeedline
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) marshalOUser2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUser(ctx context.Context, sel ast.SelectionSet, v []*model.User) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalOUser2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUser(ctx, sel, v[i])
+	})
+
+	return ret
+}
+
 func (ec *executionContext) marshalOUser2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUser(ctx context.Context, sel ast.SelectionSet, v *model.User) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -26152,6 +27626,13 @@ func (ec *executionContext) marshalOUserConnection2ᚖgithubᚗcomᚋfeedlineᚋ
 		return graphql.Null
 	}
 	return ec._UserConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalO_Entity2githubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(ctx context.Context, sel ast.SelectionSet, v fedruntime.Entity) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec.__Entity(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalO__EnumValue2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐEnumValueᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.EnumValue) graphql.Marshaler {

@@ -73,6 +73,14 @@ type BlogPayload struct {
 	Blog *model.Blog `json:"blog"`
 }
 
+type BlogRepresentation struct {
+	ID         *social.Ref `json:"id,omitempty"`
+	ExternalID *string     `json:"externalId,omitempty"`
+	// The @key this representation matched: one of the BlogMatchedKey constants.
+	// gqlgen sets it from the fields the router sent; the router does not send it.
+	MatchedKey BlogMatchedKey `json:"-"`
+}
+
 // One change of `sync`. Give exactly one field.
 type Change struct {
 	// Creates or updates a user, as `upsertUser` does.
@@ -136,6 +144,14 @@ type CommentPayload struct {
 	Comment *model.Comment `json:"comment"`
 	// For the subject's `comments` list.
 	Edge *CommentEdge `json:"edge"`
+}
+
+type CommentRepresentation struct {
+	ID         *social.Ref `json:"id,omitempty"`
+	ExternalID *string     `json:"externalId,omitempty"`
+	// The @key this representation matched: one of the CommentMatchedKey constants.
+	// gqlgen sets it from the fields the router sent; the router does not send it.
+	MatchedKey CommentMatchedKey `json:"-"`
 }
 
 // The result of `deletePost`, `removeComment`, `deleteGroup` or `deleteAccount`.
@@ -272,6 +288,14 @@ type GroupPayload struct {
 	Changed bool `json:"changed"`
 }
 
+type GroupRepresentation struct {
+	ID         *social.Ref `json:"id,omitempty"`
+	ExternalID *string     `json:"externalId,omitempty"`
+	// The @key this representation matched: one of the GroupMatchedKey constants.
+	// gqlgen sets it from the fields the router sent; the router does not send it.
+	MatchedKey GroupMatchedKey `json:"-"`
+}
+
 // Hides a post or suspends a user, or undoes that.
 type HideChange struct {
 	// A user, a blog, a question or a comment.
@@ -380,6 +404,14 @@ type PublishBlogInput struct {
 type QuestionPayload struct {
 	// The new question, or the first one with this idempotency key.
 	Question *model.Question `json:"question"`
+}
+
+type QuestionRepresentation struct {
+	ID         *social.Ref `json:"id,omitempty"`
+	ExternalID *string     `json:"externalId,omitempty"`
+	// The @key this representation matched: one of the QuestionMatchedKey constants.
+	// gqlgen sets it from the fields the router sent; the router does not send it.
+	MatchedKey QuestionMatchedKey `json:"-"`
 }
 
 // Names one object: by Feedline's id, or by the application's own id for that type. Give exactly one.
@@ -501,6 +533,14 @@ type TopicPayload struct {
 	Topic *model.Topic `json:"topic"`
 }
 
+type TopicRepresentation struct {
+	ID         *social.Ref `json:"id,omitempty"`
+	ExternalID *string     `json:"externalId,omitempty"`
+	// The @key this representation matched: one of the TopicMatchedKey constants.
+	// gqlgen sets it from the fields the router sent; the router does not send it.
+	MatchedKey TopicMatchedKey `json:"-"`
+}
+
 // Changes to a profile. An omitted field stays as it is; null clears it.
 type UpdateProfileInput struct {
 	// A new one follows the rules of `SignUpInput.handle`. Null is BAD_USER_INPUT.
@@ -599,4 +639,12 @@ type UserEdge struct {
 type UserPayload struct {
 	// The user as they are now.
 	User *model.User `json:"user"`
+}
+
+type UserRepresentation struct {
+	ID         *social.Ref `json:"id,omitempty"`
+	ExternalID *string     `json:"externalId,omitempty"`
+	// The @key this representation matched: one of the UserMatchedKey constants.
+	// gqlgen sets it from the fields the router sent; the router does not send it.
+	MatchedKey UserMatchedKey `json:"-"`
 }

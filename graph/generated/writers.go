@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/99designs/gqlgen/plugin/federation/fedruntime"
 	"github.com/feedline/feedline/graph/model"
 	"github.com/feedline/feedline/graph/scalar"
 	"github.com/feedline/feedline/graph/writer"
@@ -16,6 +17,16 @@ import (
 // NewWritingSchema is NewExecutableSchema with the writers.
 func NewWritingSchema(cfg Config) writer.Schema {
 	return NewExecutableSchema(cfg).(*executableSchema)
+}
+
+// Source returns schema.graphqls.
+func Source() *ast.Source { return sources[0] }
+
+// FederatedSchema returns all that the executor can run: Source, the entities' keys, and the fields for a gateway.
+func FederatedSchema() *ast.Schema { return parsedSchema }
+
+func (ec *executionContext) typeName(name string) string {
+	return writer.TypeName(writer.TypePrefix(ec.OperationContext), name)
 }
 
 func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldContext, result any) writer.Outcome {
@@ -616,6 +627,14 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 	case "Query.suspendedUsers":
 		if v, ok := result.(*UserConnection); ok && v != nil {
 			return ec.writeOUserConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐUserConnection(w, v)
+		}
+	case "Query._entities":
+		if v, ok := result.([]fedruntime.Entity); ok {
+			return ec.writeN_Entity2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(w, v)
+		}
+	case "Query._service":
+		if v, ok := result.(fedruntime.Service); ok {
+			return ec.writeN_Service2githubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐService(w, v)
 		}
 	case "Question.author":
 		if v, ok := result.(*model.User); ok && v != nil {
@@ -2835,6 +2854,24 @@ func (ec *executionContext) write_UserPayload(w *writer.Writer, obj *UserPayload
 	})
 }
 
+var type__Service = writer.Type{Names: _ServiceImplementors}
+
+func (ec *executionContext) write__Service(w *writer.Writer, obj *fedruntime.Service) writer.Outcome {
+	return w.Object(&type__Service, func(field string) writer.Outcome {
+		switch field {
+		case "sdl":
+			return ec.writeOString2string(w, obj.SDL)
+		}
+		return writer.Declined
+	}, func(ctx context.Context, field graphql.CollectedField) (graphql.Marshaler, bool) {
+		switch field.Name {
+		case "sdl":
+			return ec.__Service_sdl(ctx, field, obj), false
+		}
+		panic("unknown field " + field.Name)
+	})
+}
+
 func (ec *executionContext) writeNAudience2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐAudience(w *writer.Writer, v social.Audience) writer.Outcome {
 	if m := scalar.MarshalString(marshalNAudience2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐAudience[v]); m != graphql.Null {
 		m.MarshalGQL(&w.Out)
@@ -3587,6 +3624,16 @@ func (ec *executionContext) writeNUserPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedl
 	return ec.write_UserPayload(w, v)
 }
 
+func (ec *executionContext) writeN_Entity2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(w *writer.Writer, v []fedruntime.Entity) writer.Outcome {
+	return w.List(len(v), func(i int) writer.Outcome {
+		return ec.writeO_Entity2githubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(w, v[i])
+	})
+}
+
+func (ec *executionContext) writeN_Service2githubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐService(w *writer.Writer, v fedruntime.Service) writer.Outcome {
+	return ec.write__Service(w, &v)
+}
+
 func (ec *executionContext) writeOBlog2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐBlog(w *writer.Writer, v *model.Blog) writer.Outcome {
 	if v == nil {
 		return w.Null()
@@ -3803,6 +3850,21 @@ func (ec *executionContext) writeORepost2ᚖgithubᚗcomᚋfeedlineᚋfeedline�
 	return w.OrNull(ec.write_Repost(w, v))
 }
 
+func (ec *executionContext) writeOString2string(w *writer.Writer, v string) writer.Outcome {
+	if !w.CountText(v) {
+		return w.Postpone(func(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, sel, v)
+		})
+	}
+	if m := scalar.MarshalString(v); m != graphql.Null {
+		m.MarshalGQL(&w.Out)
+		return writer.Written
+	}
+	return w.OrNull(w.HandOver(func(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
+		return ec.marshalOString2string(ctx, sel, v)
+	}))
+}
+
 func (ec *executionContext) writeOString2ᚖstring(w *writer.Writer, v *string) writer.Outcome {
 	if v == nil {
 		return w.Null()
@@ -3840,4 +3902,39 @@ func (ec *executionContext) writeOUserConnection2ᚖgithubᚗcomᚋfeedlineᚋfe
 		return w.Null()
 	}
 	return w.OrNull(ec.write_UserConnection(w, v))
+}
+
+func (ec *executionContext) writeO_Entity2githubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(w *writer.Writer, v fedruntime.Entity) writer.Outcome {
+	if v == nil {
+		return w.Null()
+	}
+	switch obj := v.(type) {
+	case *model.Question:
+		if obj != nil {
+			return w.OrNull(ec.write_Question(w, obj))
+		}
+	case *model.Blog:
+		if obj != nil {
+			return w.OrNull(ec.write_Blog(w, obj))
+		}
+	case *model.User:
+		if obj != nil {
+			return w.OrNull(ec.write_User(w, obj))
+		}
+	case *model.Topic:
+		if obj != nil {
+			return w.OrNull(ec.write_Topic(w, obj))
+		}
+	case *model.Group:
+		if obj != nil {
+			return w.OrNull(ec.write_Group(w, obj))
+		}
+	case *model.Comment:
+		if obj != nil {
+			return w.OrNull(ec.write_Comment(w, obj))
+		}
+	}
+	return w.OrNull(w.HandOver(func(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
+		return ec.marshalO_Entity2githubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(ctx, sel, v)
+	}))
 }

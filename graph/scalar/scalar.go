@@ -90,3 +90,15 @@ func UnmarshalTimestamp(v any) (social.Millis, error) {
 	}
 	return social.Millis(n), nil
 }
+
+// MarshalRepresentation writes federation's _Any, which no field returns.
+func MarshalRepresentation(fields map[string]any) graphql.Marshaler {
+	return graphql.MarshalMap(fields)
+}
+
+// UnmarshalRepresentation reads federation's _Any. A value that is not an object reads as one without fields, so
+// that it is refused by itself.
+func UnmarshalRepresentation(v any) (map[string]any, error) {
+	fields, _ := v.(map[string]any)
+	return fields, nil
+}

@@ -45,11 +45,12 @@ type Writer struct {
 	Operation *graphql.OperationContext
 	Out       bytes.Buffer
 
-	ctx       context.Context
-	meter     Meter
-	path      []place // from that field to the value being written
-	gaps      []gap
-	arguments map[*step]*graphql.FieldContext
+	ctx        context.Context
+	meter      Meter
+	typePrefix string
+	path       []place // from that field to the value being written
+	gaps       []gap
+	arguments  map[*step]*graphql.FieldContext
 }
 
 var idle = sync.Pool{New: func() any { return &Writer{arguments: map[*step]*graphql.FieldContext{}} }}
@@ -70,6 +71,7 @@ func Write(ctx context.Context, schema Schema, plans *Plans, meter Meter, result
 		w = idle.Get().(*Writer)
 		defer w.release()
 		w.Operation, w.ctx, w.meter = graphql.GetOperationContext(ctx), ctx, meter
+		w.typePrefix = TypePrefix(w.Operation)
 		w.path = append(w.path, place{step: plans.take(field.Field), ctx: ctx})
 		defer plans.put(w.here().step)
 	}
@@ -122,7 +124,7 @@ func (w *Writer) Object(typ *Type, write func(field string) Outcome, resolve Res
 		}
 		w.Out.Write(append(append(append(w.Out.AvailableBuffer(), '"'), s.field.Alias...), '"', ':'))
 		if s.field.Name == "__typename" {
-			w.Out.Write(append(append(append(w.Out.AvailableBuffer(), '"'), typ.Names[0]...), '"'))
+			w.Out.Write(append(append(append(w.Out.AvailableBuffer(), '"'), TypeName(w.typePrefix, typ.Names[0])...), '"'))
 			continue
 		}
 		written := w.try(write, s.field.Name)

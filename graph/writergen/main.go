@@ -1,4 +1,5 @@
 // Writergen is gqlgen with one more plugin, which generates the code of graph/writer for every type.
+// It also fits the executor to serve the subgraph.
 // Run it from the repository's root: make generate.
 package main
 
@@ -38,11 +39,21 @@ func generate() error {
 		return err
 	}
 	p := plugin{filename: filepath.Join(filepath.Dir(cfg.Exec.Filename), "writers.go")}
-	// gqlgen deletes its own files first, and without them this one does not compile.
-	if err := os.Remove(p.filename); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	// gqlgen deletes the executor and the models first, and without them these do not compile.
+	for _, file := range []string{p.filename, cfg.Federation.Filename} {
+		if err := os.Remove(file); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	keys, err := entityKeys(cfg.Sources[0])
+	if err != nil {
 		return err
 	}
-	return api.Generate(cfg, api.AddPlugin(p))
+	cfg.Sources = append(cfg.Sources, keys)
+	if err := api.Generate(cfg, api.AddPlugin(p)); err != nil {
+		return err
+	}
+	return prefixTypenames(cfg.Exec.Filename)
 }
 
 type plugin struct{ filename string }
@@ -57,7 +68,7 @@ func (p plugin) GenerateCode(data *codegen.Data) error {
 	var objects, parents codegen.Objects
 	values := map[string]*config.TypeReference{}
 	for _, object := range data.Objects {
-		if object.IsReserved() || object.Stream {
+		if object.IsReserved() || object.Stream || object.Name == "Entity" { // Entity only declares the entities' resolvers.
 			continue
 		}
 		if parents = append(parents, object); !object.Root {

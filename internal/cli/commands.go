@@ -30,10 +30,27 @@ func (migrateCmd) Run(ctx context.Context, e *env) error {
 	})
 }
 
-type schemaCmd struct{}
+type schemaCmd struct {
+	Subgraph      bool `help:"Print the schema of /subgraph instead, for composition or a registry."`
+	subgraphFlags `embed:""`
+}
 
-func (schemaCmd) Run(e *env) error {
-	_, err := fmt.Fprint(e.Stdout, e.Schema)
+// Validate is called by kong.
+func (c *schemaCmd) Validate() error {
+	if c.Subgraph && c.Prefix == "" {
+		return errors.New("--subgraph needs FEEDLINE_SUBGRAPH_PREFIX or --subgraph-prefix")
+	}
+	return c.Prefix.Check()
+}
+
+func (c *schemaCmd) Run(e *env) (err error) {
+	schema := e.Schema
+	if c.Subgraph {
+		if schema, err = c.Prefix.SDL(); err != nil {
+			return err
+		}
+	}
+	_, err = fmt.Fprint(e.Stdout, schema)
 	return err
 }
 

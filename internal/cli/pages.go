@@ -14,6 +14,7 @@ import (
 // Pages is what a server offers to a person with a browser.
 type Pages struct {
 	url             string
+	hasSubgraph     bool
 	app, playground http.Handler // nil when off
 	demo            *web.Demo    // nil unless anyone may sign in to the demo account
 }
@@ -23,7 +24,7 @@ func (a *App) pages(ctx context.Context, s ServeSettings, addr net.Addr) (Pages,
 	if net.ParseIP(host).IsUnspecified() {
 		host = "localhost"
 	}
-	pages := Pages{url: "http://" + net.JoinHostPort(host, port)}
+	pages := Pages{url: "http://" + net.JoinHostPort(host, port), hasSubgraph: s.Subgraph.Prefix != ""}
 	hasDemo, err := transfer.HasDemo(ctx, a.Store)
 	if hasDemo && s.allowsDemo(addr) {
 		pages.demo = &web.Demo{Handle: transfer.DemoHandle, Password: transfer.DemoPassword}
@@ -41,6 +42,9 @@ func (a *App) pages(ctx context.Context, s ServeSettings, addr net.Addr) (Pages,
 func (s Pages) String() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Feedline is ready.\n  GraphQL      %s/graphql\n", s.url)
+	if s.hasSubgraph {
+		fmt.Fprintf(&b, "  Subgraph     %s/subgraph\n", s.url)
+	}
 	if s.playground != nil {
 		fmt.Fprintf(&b, "  Playground   %s/playground\n", s.url)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/feedline/feedline/internal/api/httpapi"
 	"github.com/feedline/feedline/internal/api/limit"
 	"github.com/feedline/feedline/internal/api/operation"
+	"github.com/feedline/feedline/internal/api/subgraph"
 	"github.com/feedline/feedline/internal/feature/account"
 	"github.com/feedline/feedline/internal/feature/transfer"
 	"github.com/feedline/feedline/internal/social"
@@ -44,14 +45,19 @@ type ServeSettings struct {
 	ServiceOnly       []social.WriteClass `name:"service-only" env:"FEEDLINE_SERVICE_ONLY" placeholder:"CLASS" group:"Backend" help:"Writes that users' tokens may not make, out of profiles, posts, comments, follows and likes."`
 	PublicExternalIDs string              `name:"public-external-ids" env:"FEEDLINE_PUBLIC_EXTERNAL_IDS" default:"off" enum:"on,off" group:"Backend" help:"Whether anyone may read and look up users' external ids: on or off."`
 
-	HTTP   httpapi.Config `embed:"" group:"Endpoint"`
-	Limits limit.Settings `embed:"" group:"Endpoint"`
+	Subgraph subgraphFlags  `embed:"" group:"Endpoint"`
+	HTTP     httpapi.Config `embed:"" group:"Endpoint"`
+	Limits   limit.Settings `embed:"" group:"Endpoint"`
 
 	// Extensions are added to gqlgen's executor. No flag sets them.
 	Extensions []graphql.HandlerExtension `kong:"-"`
 
 	// Whether the servers, and the JWT secret, are Feedline's own and not the operator's.
 	private, secretIsGenerated bool
+}
+
+type subgraphFlags struct {
+	Prefix subgraph.Prefix `name:"subgraph-prefix" env:"FEEDLINE_SUBGRAPH_PREFIX" placeholder:"NAME" help:"Serve an Apollo Federation subgraph at /subgraph, whose names begin with this, such as Feed."`
 }
 
 // allowsDemo reports whether a server that listens on addr loads the demo community and lets anyone sign in
@@ -81,7 +87,7 @@ func ParseServe(args []string) (Settings, ServeSettings, error) {
 
 // Validate is called by kong.
 func (c *serveCmd) Validate() error {
-	if err := c.Identity.check(); err != nil {
+	if err := cmp.Or(c.Identity.check(), c.Subgraph.Prefix.Check()); err != nil {
 		return err
 	}
 	for _, class := range c.policy().ServiceOnly {
@@ -143,8 +149,14 @@ func (a *App) Serve(ctx context.Context, s ServeSettings, ln net.Listener, ready
 	if err != nil {
 		return err
 	}
+	var federated *subgraph.Subgraph
+	if s.Subgraph.Prefix != "" {
+		if federated, err = subgraph.New(s.Subgraph.Prefix, services); err != nil {
+			return fmt.Errorf("FEEDLINE_SUBGRAPH_PREFIX: %w", err)
+		}
+	}
 	runner := operation.NewRunner(operation.Deps{
-		Schema: graph.NewSchema(services), Extensions: s.Extensions,
+		Schema: graph.NewSchema(services), Subgraph: federated, Extensions: s.Extensions,
 		Admit:        a.Store.CatchUp,
 		Authenticate: services.Accounts.Authenticate,
 		StandIn:      services.Accounts.StandIn,

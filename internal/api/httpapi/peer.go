@@ -28,6 +28,7 @@ func (s *Server) peerOf(r *http.Request) operation.Peer {
 	return operation.Peer{
 		RequestID: requestID(r), Address: s.proxies.clientAddress(r),
 		Authorization: r.Header.Get("Authorization"), AsUser: r.Header[operation.AsUserHeader], Headers: r.Header,
+		ForSubgraph: r.Pattern == subgraphPath,
 	}
 }
 

@@ -29,6 +29,8 @@ const (
 	idleTimeout = 620 * time.Second
 )
 
+const subgraphPath = "/subgraph"
+
 // Config is the settings of the transports. The tags make them flags, and hold their defaults.
 type Config struct {
 	CORSOrigins    []string `name:"cors-origins" env:"FEEDLINE_CORS_ORIGINS" placeholder:"ORIGIN" help:"Origins whose pages may call the API and open websockets, such as https://app.example.com, https://*.example.com or *."`
@@ -132,7 +134,15 @@ func (s *Server) drain(ctx context.Context, server *http.Server) {
 // routes returns the server's handler. serving ends when the server begins to stop, which ends subscriptions.
 func (s *Server) routes(serving context.Context) http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("/graphql", s.withCORS(func(w http.ResponseWriter, r *http.Request) { s.serveGraphQL(serving, w, r) }))
+	api := s.withCORS(func(w http.ResponseWriter, r *http.Request) { s.serveGraphQL(serving, w, r) })
+	mux.Handle("/graphql", api)
+	if s.runner.Subgraph != nil {
+		mux.Handle(subgraphPath, api)
+	} else {
+		mux.HandleFunc(subgraphPath, func(w http.ResponseWriter, _ *http.Request) {
+			http.Error(w, "the subgraph is off; set FEEDLINE_SUBGRAPH_PREFIX", http.StatusNotFound)
+		})
+	}
 	mux.Handle("/export/user", s.withCORS(s.serveExport))
 	mux.HandleFunc("GET /healthz", serveHealth)
 	mux.HandleFunc("GET /readyz", s.serveReady)

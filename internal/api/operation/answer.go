@@ -120,11 +120,11 @@ func (r *Runner) admitAndRun(ctx context.Context, c *Call, requests []query.Requ
 // prepare parses and validates a request. The result has a response only if the request is refused.
 func (r *Runner) prepare(ctx context.Context, c *Call, request query.Request) Result {
 	request.Headers = c.Headers
-	op, err := r.preparer.Prepare(ctx, request)
+	op, err := c.endpoint.preparer.Prepare(ctx, request)
 	result := Result{Operation: op}
 	switch {
 	case err != nil:
-		result.Response = r.executor.DispatchError(ctx, presentAll(err))
+		result.Response = c.endpoint.executor.DispatchError(ctx, presentAll(err))
 	case op.Type != ast.Query && c.AsUser != nil:
 		result.Response = refusal(social.Errorf(social.CodeForbidden, "%s is only for queries", AsUserHeader))
 	case op.Type == ast.Mutation && c.ReadOnly:

@@ -23,6 +23,7 @@ type Peer struct {
 	Authorization string   // the value of the header, or empty
 	AsUser        []string // the values of AsUserHeader
 	Headers       http.Header
+	ForSubgraph   bool // whether it has connected to the subgraph, which the Runner must then have
 }
 
 // Call is one HTTP request, which may be a batch, or one operation on a websocket.
@@ -36,9 +37,10 @@ type Call struct {
 	Caller  social.Caller
 	authErr error // set if the token is bad, or could not be checked
 
-	started time.Time
-	reply   replySize
-	body    *limit.Share // nil unless the body is large
+	endpoint *endpoint
+	started  time.Time
+	reply    replySize
+	body     *limit.Share // nil unless the body is large
 
 	span    trace.Span // nil until it has started, and while tracing is off
 	isBatch bool       // set with span
@@ -46,7 +48,11 @@ type Call struct {
 
 // NewCall starts a call. The transport must call Release once it has sent the reply.
 func (r *Runner) NewCall(peer Peer, transport string) *Call {
-	return &Call{Peer: peer, Transport: transport, started: time.Now(), reply: replySize{share: r.Limits.Replies.ForRequest()}}
+	c := &Call{Peer: peer, Transport: transport, endpoint: r.public, started: time.Now(), reply: replySize{share: r.Limits.Replies.ForRequest()}}
+	if peer.ForSubgraph {
+		c.endpoint = r.subgraph
+	}
+	return c
 }
 
 // Share returns the memory that the call's reply holds. A large reply must be sent through it.

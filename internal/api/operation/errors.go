@@ -55,9 +55,11 @@ func presentFieldError(ctx context.Context, err error) *gqlerror.Error {
 	}
 	path := placed.Path
 	if field := graphql.GetFieldContext(ctx); field != nil && field.Field.Field != nil {
-		// If the path is longer than the field's own, the error is about one of its arguments.
+		// If the path goes on with a name, the error is about an argument. With an index, it is about one entity.
 		if own := field.Path(); len(path) > len(own) {
-			path, err = own, badArgument(path, placed)
+			if _, isArgument := path[len(own)].(ast.PathName); isArgument {
+				path, err = own, badArgument(path, placed)
+			}
 		}
 	}
 	shown := present(err)

@@ -14,20 +14,20 @@ import (
 
 // eventSource is a subscription that the executor has started.
 type eventSource struct {
-	runner  *Runner
-	op      *query.Operation
-	opened  context.Context // what the executor was given
-	loaded  *limit.Loaded   // counts only while an event is being built
-	channel any             // what the subscription's resolver returned
+	endpoint *endpoint
+	op       *query.Operation
+	opened   context.Context // what the executor was given
+	loaded   *limit.Loaded   // counts only while an event is being built
+	channel  any             // what the subscription's resolver returned
 
 	next graphql.ResponseHandler
 	ctx  context.Context // for next
 }
 
 // openEvents runs the subscription's resolver.
-func (r *Runner) openEvents(ctx context.Context, op *query.Operation) *eventSource {
+func (r *Runner) openEvents(ctx context.Context, c *Call, op *query.Operation) *eventSource {
 	loaded := r.Limits.NewLoaded(true)
-	e := &eventSource{runner: r, op: op, opened: allowance.With(ctx, loaded), loaded: loaded}
+	e := &eventSource{endpoint: c.endpoint, op: op, opened: allowance.With(ctx, loaded), loaded: loaded}
 	loaded.Start() // The resolver loads the entries that the client has missed.
 	defer loaded.Release()
 	e.dispatch()
@@ -45,13 +45,13 @@ func (e *eventSource) dispatch() {
 		}
 		return e.channel, err
 	}
-	e.next, e.ctx = e.runner.executor.DispatchOperation(e.opened, e.op.OperationContext)
+	e.next, e.ctx = e.endpoint.executor.DispatchOperation(e.opened, e.op.OperationContext)
 }
 
 // resolve waits for the next event, and builds it within a request's limits on size and time. It
 // returns nil when the subscription has ended.
 func (e *eventSource) resolve(share *limit.Share, timeout time.Duration) *graphql.Response {
-	m := e.runner.newMeter(e.ctx, e.op, &replySize{share: share})
+	m := e.endpoint.newMeter(e.ctx, e.op, &replySize{share: share})
 	defer e.loaded.Release()
 	defer m.stop(nil)
 	// The time-out must not include the wait for the event, so it starts when the first field is resolved.

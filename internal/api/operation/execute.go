@@ -37,10 +37,10 @@ func (r *Runner) execute(ctx context.Context, c *Call, op *query.Operation) *gra
 	loaded := r.Limits.NewLoaded(false)
 	loaded.Start()
 	defer loaded.Release()
-	m := r.newMeter(allowance.With(social.WithCaller(ctx, caller), loaded), op, &c.reply)
+	m := c.endpoint.newMeter(allowance.With(social.WithCaller(ctx, caller), loaded), op, &c.reply)
 	defer m.stop(nil)
 	op.ResolverMiddleware = m.resolveField
-	next, ctx := r.executor.DispatchOperation(m.ctx, op.OperationContext)
+	next, ctx := c.endpoint.executor.DispatchOperation(m.ctx, op.OperationContext)
 	response := next(ctx)
 	switch {
 	case response == nil:

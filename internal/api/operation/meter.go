@@ -46,8 +46,8 @@ type meter struct {
 	noRoom     error // set if the reply found no room, which says more than that its time ran out
 }
 
-func (r *Runner) newMeter(ctx context.Context, op *query.Operation, reply *replySize) *meter {
-	m := &meter{extensions: op.ResolverMiddleware, cost: op.Cost, reply: reply, writers: r.writers, plans: op.Plans}
+func (e *endpoint) newMeter(ctx context.Context, op *query.Operation, reply *replySize) *meter {
+	m := &meter{extensions: op.ResolverMiddleware, cost: op.Cost, reply: reply, writers: e.writers, plans: op.Plans}
 	m.ctx, m.stop = context.WithCancelCause(ctx)
 	return m
 }

@@ -19,12 +19,15 @@ import (
 	"github.com/feedline/feedline/graph/writer"
 	"github.com/feedline/feedline/internal/api/limit"
 	"github.com/feedline/feedline/internal/api/query"
+	"github.com/feedline/feedline/internal/api/subgraph"
 	"github.com/feedline/feedline/internal/social"
 )
 
 // Deps is what a Runner needs from the rest of the program.
 type Deps struct {
 	Schema graphql.ExecutableSchema
+	// Subgraph runs the calls that are for it. It may be nil.
+	Subgraph *subgraph.Subgraph
 	// Extensions are added to gqlgen's executor. An extension that intercepts fields turns the schema's
 	// writers off, because it would not see the fields that they write.
 	Extensions []graphql.HandlerExtension
@@ -41,13 +44,18 @@ type Deps struct {
 	Tracer  trace.Tracer // nil while tracing is off
 }
 
-// Runner runs the operations of one schema. It is safe for concurrent use.
+// Runner runs the operations of the schema and of the subgraph. It is safe for concurrent use.
 type Runner struct {
 	Deps
+	public, subgraph *endpoint
+	metrics          *metrics
+}
+
+// endpoint is an executor for one way of showing the schema.
+type endpoint struct {
 	preparer *query.Preparer
 	executor *executor.Executor
 	writers  writer.Schema // nil when an extension must see every field
-	metrics  *metrics
 }
 
 // NewRunner returns a Runner, and registers its metrics.
@@ -55,14 +63,22 @@ func NewRunner(deps Deps) *Runner {
 	if deps.Admit == nil {
 		deps.Admit = func(context.Context) error { return nil }
 	}
-	r := &Runner{Deps: deps, executor: executor.New(deps.Schema), metrics: newMetrics(deps.Metrics, deps.Limits)}
-	if !slices.ContainsFunc(deps.Extensions, interceptsFields) {
-		r.writers, _ = deps.Schema.(writer.Schema)
+	r := &Runner{Deps: deps, public: newEndpoint(deps.Schema, deps.Extensions), metrics: newMetrics(deps.Metrics, deps.Limits)}
+	if deps.Subgraph != nil {
+		r.subgraph = newEndpoint(deps.Subgraph, append(slices.Clone(deps.Extensions), deps.Subgraph))
 	}
-	r.preparer = query.NewPreparer(r.executor, deps.Extensions...)
-	r.executor.SetErrorPresenter(presentFieldError)
-	r.executor.SetRecoverFunc(panicError)
 	return r
+}
+
+func newEndpoint(schema graphql.ExecutableSchema, extensions []graphql.HandlerExtension) *endpoint {
+	e := &endpoint{executor: executor.New(schema)}
+	if !slices.ContainsFunc(extensions, interceptsFields) {
+		e.writers, _ = schema.(writer.Schema)
+	}
+	e.preparer = query.NewPreparer(e.executor, extensions...)
+	e.executor.SetErrorPresenter(presentFieldError)
+	e.executor.SetRecoverFunc(panicError)
+	return e
 }
 
 func interceptsFields(extension graphql.HandlerExtension) bool {

@@ -75,7 +75,7 @@ func (r *Runner) openSubscription(ctx context.Context, c *Call, op *query.Operat
 		}
 	}()
 
-	events := r.openEvents(ctx, op)
+	events := r.openEvents(ctx, c, op)
 	// gqlgen reports a resolver's refusal as the first event. Asking for an event with a context that has
 	// ended returns that refusal if there is one, and otherwise returns nil without waiting.
 	ended, end := context.WithCancel(events.ctx)

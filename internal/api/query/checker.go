@@ -16,10 +16,19 @@ const (
 	bytesPerToken      = 200 // about how much memory the syntax tree takes for each token
 )
 
+// Renamed is an executable schema that clients see under other names. The limits and the executor see only its own.
+type Renamed interface {
+	// Shown returns the schema for which clients write.
+	Shown() *ast.Schema
+	// Translate rewrites a document that is valid for Shown into one for the executable schema.
+	Translate(*ast.QueryDocument)
+}
+
 // checker is the extension that parses and validates a request, and works out its cost. It is also the executor's
 // query cache, so that the executor gets the document without parsing it again.
 type checker struct {
 	schema    *ast.Schema
+	renamed   Renamed                         // nil if clients see schema as it is
 	documents memory.Cache[string, *document] // by text
 }
 
@@ -31,6 +40,7 @@ func (*checker) ExtensionName() string { return "Checker" }
 
 func (c *checker) Validate(schema graphql.ExecutableSchema) error {
 	c.schema = schema.Schema()
+	c.renamed, _ = schema.(Renamed)
 	return nil
 }
 
@@ -69,7 +79,7 @@ func (c *checker) document(text string) (*document, error) {
 	if doc, ok := c.documents.Get(text); ok {
 		return doc, nil
 	}
-	doc, err := parseDocument(c.schema, text)
+	doc, err := parseDocument(c.schema, c.renamed, text)
 	if err == nil {
 		c.documents.Set(text, doc, len(text)+doc.tokens*bytesPerToken)
 	}

@@ -122,6 +122,8 @@ func (p *pricer) boundedLength(field *ast.Field) int64 {
 		return social.MaxPins
 	case "lookup":
 		return min(p.listLength(field, "references"), social.MaxPageSize)
+	case "_entities":
+		return p.listLength(field, "representations")
 	case "sync":
 		return p.listLength(field, "changes")
 	default:

@@ -32,7 +32,7 @@ type template struct {
 	plans      sync.Pool // of *writer.Plans; the garbage collector frees them once the query is no longer used
 }
 
-func parseDocument(schema *ast.Schema, text string) (*document, error) {
+func parseDocument(schema *ast.Schema, renamed Renamed, text string) (*document, error) {
 	source := &ast.Source{Input: text}
 	tokens, err := checkTokens(source)
 	if err != nil {
@@ -45,7 +45,12 @@ func parseDocument(schema *ast.Schema, text string) (*document, error) {
 	if err := checkShape(tree); err != nil {
 		return nil, err
 	}
-	if err := validate(schema, tree); err != nil {
+	if renamed == nil {
+		err = validate(schema, tree)
+	} else if err = validate(renamed.Shown(), tree); err == nil {
+		renamed.Translate(tree)
+	}
+	if err != nil {
 		return nil, err
 	}
 

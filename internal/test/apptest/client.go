@@ -2,6 +2,7 @@ package apptest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -38,6 +39,7 @@ type Client struct {
 	Token  string
 	ID     string      // of the user, if it is one
 	Header http.Header // further headers
+	path   string      // "" for /graphql
 }
 
 // Anonymous is a client without a token.
@@ -65,11 +67,18 @@ func (e Endpoint) token(externalID string) string {
 
 // AsUser is the same caller with the header that has a service read as a user.
 func (c *Client) AsUser(externalID string) *Client {
-	return &Client{Endpoint: c.Endpoint, Token: c.Token, Header: http.Header{"Feedline-As-User": {url.PathEscape(externalID)}}}
+	return &Client{Endpoint: c.Endpoint, Token: c.Token, path: c.path, Header: http.Header{"Feedline-As-User": {url.PathEscape(externalID)}}}
 }
 
 // On is the same caller at another server.
-func (c *Client) On(e Endpoint) *Client { return &Client{e, c.Token, c.ID, c.Header} }
+func (c *Client) On(e Endpoint) *Client { return &Client{e, c.Token, c.ID, c.Header, c.path} }
+
+// AtSubgraph is the same caller at /subgraph.
+func (c *Client) AtSubgraph() *Client {
+	return &Client{c.Endpoint, c.Token, c.ID, c.Header, "/subgraph"}
+}
+
+func (c *Client) apiURL() string { return c.URL + cmp.Or(c.path, "/graphql") }
 
 // Vars are an operation's variables.
 type Vars = map[string]any
@@ -93,7 +102,7 @@ func (c *Client) Try(query string, vars ...Vars) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	req, err := http.NewRequest(http.MethodPost, c.URL+"/graphql", bytes.NewReader(body))
+	req, err := http.NewRequest(http.MethodPost, c.apiURL(), bytes.NewReader(body))
 	if err != nil {
 		return Reply{}, err
 	}

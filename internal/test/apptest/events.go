@@ -29,7 +29,7 @@ func (c *Client) Subscribe(query string, vars Vars) *Events {
 	require.NoError(c.t, err)
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
 	c.t.Cleanup(cancel)
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.URL+"/graphql", bytes.NewReader(body))
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.apiURL(), bytes.NewReader(body))
 	require.NoError(c.t, err)
 	req.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"text/event-stream"}}
 	if c.Token != "" {

@@ -27,7 +27,7 @@ func (s *leakScene) checkLists(t *testing.T, viewer string, value any) {
 		var closed []string
 		switch {
 		case viewer == "service":
-		case value["__typename"] == "User" && value["id"] != s.viewers[viewer].ID:
+		case (value["__typename"] == "User" || value["__typename"] == "FeedUser") && value["id"] != s.viewers[viewer].ID:
 			closed = []string{"bookmarks", "likedPosts", "mutedNotificationKinds"}
 		case value["id"] == s.group && !isLeakMember(viewer):
 			closed = []string{"followers", "admins", "posts", "pinnedPosts", "bannedUsers"}

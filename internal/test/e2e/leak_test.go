@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/vektah/gqlparser/v2/ast"
 
+	"github.com/feedline/feedline/graph/generated"
 	"github.com/feedline/feedline/internal/test/apptest"
 )
 
@@ -110,7 +112,7 @@ func TestLeakCasesCoverTheSchema(t *testing.T) {
 }
 
 // leakFlags lift the limits on cost, because these queries ask for everything.
-var leakFlags = []string{"--max-cost=1000000000", "--no-workers"}
+var leakFlags = []string{"--max-cost=1000000000", "--no-workers", subgraphFlag}
 
 // document returns the operation of a case, or "" if it is a field of another root type.
 func (c leakCase) document(paths leakPaths, root *ast.Definition, followed string) string {
@@ -178,6 +180,18 @@ func (s *leakScene) checkReadingAs(t *testing.T, viewer, field, document string,
 	}
 }
 
+// checkEntities asks the subgraph for each secret as each type of entity, by both keys. That must show just what lookup does.
+func (s *leakScene) checkEntities(t *testing.T, paths leakPaths, client *apptest.Client, viewer string) {
+	var representations []string
+	for _, entity := range generated.FederatedSchema().Types["_Entity"].Types {
+		representations = append(representations, fmt.Sprintf(`{__typename: "Feed%s", id: "ID"}, {__typename: "Feed%[1]s", externalId: "MARKER"}`, entity))
+	}
+	selection := strings.NewReplacer("... on ", "... on Feed", "$kind", "USER").Replace(paths.rootSelection("Node"))
+	document := "query { _entities(representations: [" + strings.Join(representations, ", ") + "]) { ... on FeedNode " + selection + " } }"
+	shown := s.ask(t, client.AtSubgraph(), viewer, document)
+	assert.ElementsMatch(t, s.allowed(viewer), slices.Compact(slices.Sorted(slices.Values(shown))), "_entities as %s", viewer)
+}
+
 func TestLeakNoQueryShowsMoreOrLessThanTheRule(t *testing.T) {
 	t.Parallel()
 	paths, s := newLeakPaths(t), newLeakScene(t, leakFlags...)
@@ -211,6 +225,9 @@ func TestLeakNoQueryShowsMoreOrLessThanTheRule(t *testing.T) {
 				if c.field == "lookup" || (c.field == "node" && c.arguments == `id: "ID"`) {
 					assert.ElementsMatch(t, s.allowed(viewer), slices.Compact(slices.Sorted(slices.Values(shown))), "%s as %s", c.field, viewer)
 				}
+			}
+			if server == other {
+				s.checkEntities(t, paths, client, viewer)
 			}
 			// Every field of what is public: each user, with each kind of followee, and each post.
 			var public []string

@@ -16,13 +16,19 @@ func (g *Gate) Find(ctx context.Context, refs ...social.Ref) ([]Object, error) {
 	return g.objects(ctx, refs, rowReaders{users: g.store.FindUsers, posts: g.store.FindPosts, topics: g.store.FindTopics, groups: g.store.FindGroups})
 }
 
+// CheckLookup returns an error if the viewer may not name an object in this way.
+func (g *Gate) CheckLookup(r social.Reference) error {
+	if r.Kind == social.KindUser && r.ExternalID != "" {
+		return g.policy.CheckUserLookup(g.viewer)
+	}
+	return nil
+}
+
 // Lookup is Find for references.
 func (g *Gate) Lookup(ctx context.Context, references ...social.Reference) ([]Object, error) {
 	for _, r := range references {
-		if r.Kind == social.KindUser && r.ExternalID != "" {
-			if err := g.policy.CheckUserLookup(g.viewer); err != nil {
-				return nil, err
-			}
+		if err := g.CheckLookup(r); err != nil {
+			return nil, err
 		}
 	}
 	refs, err := g.store.Resolve(ctx, references)

@@ -14,7 +14,8 @@ export default async function startServer() {
 
   // The workers inherit this. The developer's own settings must not reach the server, least of all a database.
   for (const name of Object.keys(process.env)) {
-    if (/^(FEEDLINE_.*|DATABASE_URL|REDIS_URL|PORT)$/.test(name)) Reflect.deleteProperty(process.env, name);
+    if (/^(FEEDLINE_.*|OTEL_.*|DATABASE_URL|REDIS_URL|PORT)$/.test(name))
+      Reflect.deleteProperty(process.env, name);
   }
   Object.assign(process.env, {
     FEEDLINE_BIN: bin,
