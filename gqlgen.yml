@@ -72,6 +72,10 @@ models:
       NOBODY: { value: github.com/feedline/feedline/internal/social.CommentersNobody }
   ReactionCount:
     model: github.com/feedline/feedline/internal/social.ReactionCount
+  FollowOptions:
+    model: github.com/feedline/feedline/internal/social.FollowOptions
+  FollowOptionsInput:
+    model: github.com/feedline/feedline/internal/social.FollowOptionsEdit
   RankScope:
     model: github.com/feedline/feedline/internal/feature/discover.Scope
   RelationKind:
@@ -89,6 +93,7 @@ models:
       REPLY: { value: github.com/feedline/feedline/internal/social.ActivityReply }
       MENTION: { value: github.com/feedline/feedline/internal/social.ActivityMention }
       REPOST: { value: github.com/feedline/feedline/internal/social.ActivityRepost }
+      POSTED: { value: github.com/feedline/feedline/internal/social.ActivityPosted }
 
   UpdateProfileInput:
     fields:
@@ -107,6 +112,7 @@ models:
       metadata: { omittable: true }
       topicIds: { omittable: true }
       mentionIds: { omittable: true }
+      labels: { omittable: true }
       expiresAt: { omittable: true }
   GroupInput:
     fields:

@@ -71,7 +71,7 @@ func groupChange(in *generated.GroupChange) batch.Change {
 
 func postChange(in *generated.UpsertPostInput) batch.Change {
 	u := post.Upsert{
-		Body:   social.Body{Content: in.Content, ImageURLs: in.ImageUrls, Metadata: orZero(in.Metadata)},
+		Body:   social.Body{Content: in.Content, ImageURLs: in.ImageUrls, Metadata: orZero(in.Metadata), Labels: social.LabelsOf(in.Labels)},
 		Access: accessOf(in.Audience, in.WhoCanComment, in.ExpiresAt), HasAudience: in.Audience != nil,
 		CreatedAt: in.CreatedAt, EditedAt: in.EditedAt, AsOf: in.AsOf, Quiet: orZero(in.Quiet),
 	}
@@ -100,13 +100,18 @@ func optionalGroup(externalID *string) (*social.Reference, error) {
 // relationChange takes the target from the argument field.
 func (s *Services) relationChange(field string, in *generated.RelationChange) batch.Change {
 	r := external.Relation{Switch: external.Switch{On: in.On, CreatedAt: in.CreatedAt, AsOf: in.AsOf, Quiet: orZero(in.Quiet)}, Field: field}
-	var errs [3]error
+	var errs [4]error
 	r.Target, errs[0] = referenceOf(field, in.Target)
 	r.User, errs[1] = social.ByExternalID("userExternalId", social.KindUser, in.UserExternalID)
 	if in.Kind != batch.Like && in.Reaction != nil {
 		errs[2] = social.BadInput("reaction", "only a LIKE has a reaction")
 	} else if in.On { // A like can be taken back whatever its reaction was.
 		r.Reaction, errs[2] = s.reactionOf(in.Reaction)
+	}
+	if in.Kind != batch.Follow && in.Options != nil {
+		errs[3] = social.BadInput("options", "only a FOLLOW has options")
+	} else if in.Options != nil {
+		r.Options = new(in.Options.ApplyTo(social.DefaultFollowOptions()))
 	}
 	return batch.Relation(in.Kind, r).Unless(cmp.Or(errs[:]...))
 }

@@ -10,16 +10,21 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-func viewerFeed(ctx context.Context, kinds []social.Kind, includeOwn, includeReposts *bool) (social.Feed, error) {
-	viewer, err := requireViewer(ctx)
-	return social.Feed{Reader: viewer, Kinds: kindsOrAll(kinds), IncludeOwn: orZero(includeOwn), IncludeReposts: orZero(includeReposts)}, err
+func (s *Services) viewerFeed(
+	ctx context.Context, kinds []social.Kind, includeOwn, includeReposts *bool, filter *generated.PostFilter,
+) (which social.Feed, err error) {
+	which = social.Feed{Kinds: kindsOrAll(kinds), IncludeOwn: orZero(includeOwn), IncludeReposts: orZero(includeReposts)}
+	if which.Reader, err = requireViewer(ctx); err == nil && filter != nil {
+		which.Filter, err = filterOf(s.loaders(ctx), filter)
+	}
+	return which, err
 }
 
 func (r queryResolver) Feed(
 	ctx context.Context, first *int, cursor *feed.Cursor, after *string, last *int, before *string,
-	kinds []social.Kind, includeOwn, includeReposts *bool,
+	kinds []social.Kind, includeOwn, includeReposts *bool, filter *generated.PostFilter,
 ) (*model.FeedConnection, error) {
-	which, err := viewerFeed(ctx, kinds, includeOwn, includeReposts)
+	which, err := r.viewerFeed(ctx, kinds, includeOwn, includeReposts, filter)
 	if err != nil {
 		return nil, err
 	}

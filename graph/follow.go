@@ -6,6 +6,7 @@ import (
 	"github.com/feedline/feedline/graph/generated"
 	"github.com/feedline/feedline/graph/loader"
 	"github.com/feedline/feedline/graph/model"
+	"github.com/feedline/feedline/internal/feature/follow"
 	"github.com/feedline/feedline/internal/social"
 )
 
@@ -23,6 +24,21 @@ func (s *Services) setFollow(ctx context.Context, target social.Ref, on bool) (*
 		return nil, err
 	}
 	result, err := s.Follows.Set(ctx, viewer, target, on)
+	return s.followPayload(ctx, target, result, err)
+}
+
+// SetFollowOptions is open to a user even where only a backend makes follows, as muting is.
+func (r mutationResolver) SetFollowOptions(ctx context.Context, target social.Ref, edit social.FollowOptionsEdit) (*model.FollowPayload, error) {
+	viewer, err := requireViewer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	result, err := r.Follows.SetOptions(ctx, viewer, target, edit)
+	return r.followPayload(ctx, target, result, err)
+}
+
+// followPayload takes the result of a write about one of the viewer's follows.
+func (s *Services) followPayload(ctx context.Context, target social.Ref, result follow.Result, err error) (*model.FollowPayload, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -33,7 +49,7 @@ func (s *Services) setFollow(ctx context.Context, target social.Ref, on bool) (*
 	if node, ok := payload.Of.Node.(model.Followable); ok && result.Since != nil {
 		payload.Edge = new(followeeEdge(social.Position{Time: *result.Since, ID: target.ID}, node))
 	}
-	payload.Viewer, err = need[*model.User](loaders, social.UserRef(viewer))
+	payload.Viewer, err = need[*model.User](loaders, social.UserRef(social.CallerFrom(ctx).UserID))
 	return payload, err
 }
 

@@ -33,8 +33,10 @@ func (groupResolver) BannedUsers(_ context.Context, g *model.Group, first *int, 
 	return userConnection(page, err)
 }
 
-func (groupResolver) Posts(_ context.Context, g *model.Group, kinds []social.Kind, first *int, after *string) (*generated.PostConnection, error) {
-	return postConnection(pageOf(g, social.ListQuery{Name: social.Outbox, Owner: social.KindGroup, Kinds: kindsOrAll(kinds), WithoutMuted: true}, first, after))
+func (groupResolver) Posts(
+	_ context.Context, g *model.Group, kinds []social.Kind, first *int, after *string, filter *generated.PostFilter,
+) (*generated.PostConnection, error) {
+	return postsOf(g, social.ListQuery{Kinds: kindsOrAll(kinds), WithoutMuted: true}, filter, first, after)
 }
 
 func groupEdit(in generated.GroupInput) group.Edit {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/feedline/feedline/graph/generated"
+	"github.com/feedline/feedline/graph/loader"
 	"github.com/feedline/feedline/graph/model"
 	"github.com/feedline/feedline/internal/social"
 )
@@ -16,16 +17,35 @@ func (r queryResolver) Question(ctx context.Context, id social.Ref) (*model.Ques
 	return find[*model.Question](r.loaders(ctx), id)
 }
 
-func (r queryResolver) Posts(ctx context.Context, kinds []social.Kind, first *int, after *string, withoutMuted *bool) (*generated.PostConnection, error) {
+func (r queryResolver) Posts(
+	ctx context.Context, kinds []social.Kind, first *int, after *string, withoutMuted *bool, filter *generated.PostFilter,
+) (_ *generated.PostConnection, err error) {
 	query := social.ListQuery{Name: social.AllPosts, Kinds: kindsOrAll(kinds), WithoutMuted: orZero(withoutMuted)}
+	if query.Filter, err = filterOf(r.loaders(ctx), filter); err != nil {
+		return nil, err
+	}
 	return postConnection(r.rootPage(ctx, 0, query, first, after))
 }
 
-func (userResolver) Posts(
-	_ context.Context, u *model.User, kinds []social.Kind, first *int, after *string, includeReposts *bool,
+func (r queryResolver) SearchPosts(
+	ctx context.Context, text string, kinds []social.Kind, filter *generated.PostFilter, first *int, after *string,
 ) (*generated.PostConnection, error) {
-	query := social.ListQuery{Name: social.Outbox, Owner: social.KindUser, Kinds: kindsOrAll(kinds), IncludeReposts: orZero(includeReposts)}
-	return postConnection(pageOf(u, query, first, after))
+	req, err := social.ParsePageRequest(first, after)
+	if err != nil {
+		return nil, err
+	}
+	loaders, query := r.loaders(ctx), social.ListQuery{Kinds: kindsOrAll(kinds)}
+	if query.Filter, err = filterOf(loaders, filter); err != nil {
+		return nil, err
+	}
+	page, err := r.Discovery.SearchPosts(ctx, loaders.Gate, text, query, req)
+	return postConnection(loader.Page{Page: page, Siblings: loaders.Together(page.Values()...)}, err)
+}
+
+func (userResolver) Posts(
+	_ context.Context, u *model.User, kinds []social.Kind, first *int, after *string, includeReposts *bool, filter *generated.PostFilter,
+) (*generated.PostConnection, error) {
+	return postsOf(u, social.ListQuery{Kinds: kindsOrAll(kinds), IncludeReposts: orZero(includeReposts)}, filter, first, after)
 }
 
 func (blogResolver) Comments(

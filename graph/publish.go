@@ -36,7 +36,7 @@ func (r mutationResolver) PublishBlog(ctx context.Context, in generated.PublishB
 	}
 	blog, err := publish[*model.Blog](ctx, r.Services, social.Draft{
 		Kind:           social.KindBlog,
-		Body:           social.Body{Title: orZero(in.Title), Content: in.Content, ImageURLs: in.ImageUrls, Metadata: orZero(in.Metadata)},
+		Body:           social.Body{Title: orZero(in.Title), Content: in.Content, ImageURLs: in.ImageUrls, Metadata: orZero(in.Metadata), Labels: social.LabelsOf(in.Labels)},
 		Group:          in.GroupID,
 		Access:         accessOf(in.Audience, in.WhoCanComment, in.ExpiresAt),
 		IdempotencyKey: orZero(in.IdempotencyKey),
@@ -47,7 +47,7 @@ func (r mutationResolver) PublishBlog(ctx context.Context, in generated.PublishB
 func (r mutationResolver) AskQuestion(ctx context.Context, in generated.AskQuestionInput) (*generated.QuestionPayload, error) {
 	question, err := publish[*model.Question](ctx, r.Services, social.Draft{
 		Kind:           social.KindQuestion,
-		Body:           social.Body{Title: in.Title, Content: in.Content, Metadata: orZero(in.Metadata)},
+		Body:           social.Body{Title: in.Title, Content: in.Content, Metadata: orZero(in.Metadata), Labels: social.LabelsOf(in.Labels)},
 		Group:          in.GroupID,
 		Access:         accessOf(in.Audience, in.WhoCanComment, in.ExpiresAt),
 		IdempotencyKey: orZero(in.IdempotencyKey),
@@ -60,7 +60,7 @@ func (r mutationResolver) AddComment(ctx context.Context, in generated.AddCommen
 		Kind:           social.KindComment,
 		Subject:        in.SubjectID,
 		ReplyTo:        in.ReplyToID,
-		Body:           social.Body{Content: in.Content, ImageURLs: in.ImageUrls, Metadata: orZero(in.Metadata)},
+		Body:           social.Body{Content: in.Content, ImageURLs: in.ImageUrls, Metadata: orZero(in.Metadata), Labels: social.LabelsOf(in.Labels)},
 		IdempotencyKey: orZero(in.IdempotencyKey),
 	}, nil, in.MentionIds)
 	if err != nil {
@@ -79,7 +79,7 @@ func (r mutationResolver) EditPost(ctx context.Context, in generated.EditPostInp
 	}
 	row, changed, err := r.Posting.Edit(ctx, viewer, in.ID, post.Edit{
 		Title: valueChange(in.Title), Content: valueChange(in.Content), Metadata: valueChange(in.Metadata), ImageURLs: change(in.ImageUrls),
-		Topics: refsChange(in.TopicIds), Mentions: refsChange(in.MentionIds),
+		Topics: refsChange(in.TopicIds), Mentions: refsChange(in.MentionIds), Labels: change(in.Labels),
 		Audience: givenChange(in.Audience), WhoCanComment: givenChange(in.WhoCanComment), ExpiresAt: change(in.ExpiresAt),
 	})
 	if err != nil {

@@ -13,9 +13,9 @@ import (
 )
 
 func (r subscriptionResolver) FeedEntryAdded(
-	ctx context.Context, kinds []social.Kind, includeOwn *bool, after *string, includeReposts *bool,
+	ctx context.Context, kinds []social.Kind, includeOwn *bool, after *string, includeReposts *bool, postFilter *generated.PostFilter,
 ) (<-chan *generated.FeedEvent, error) {
-	which, err := viewerFeed(ctx, kinds, includeOwn, includeReposts)
+	which, err := r.viewerFeed(ctx, kinds, includeOwn, includeReposts, postFilter)
 	if err != nil {
 		return nil, err
 	}
@@ -34,8 +34,14 @@ func (r subscriptionResolver) FeedEntryAdded(
 	}
 	events := newStream[generated.FeedEvent](ctx, r.Services)
 	send := func(entry social.Entry, at social.FeedCursor, filter *social.FeedFilter) bool {
-		return events.send(func() (*generated.FeedEvent, error) {
+		return events.send(func() (_ *generated.FeedEvent, err error) {
 			loaders := r.loaders(ctx)
+			// A source that was unknown or out of sight, such as a topic that its first post makes, may be there now.
+			if postFilter != nil && len(which.Filter.From) < len(postFilter.From) {
+				if which.Filter, err = filterOf(loaders, postFilter); err != nil {
+					return nil, err
+				}
+			}
 			post, err := r.Feeds.Announced(ctx, loaders.Gate, which, filter, entry)
 			if post == nil {
 				return nil, err

@@ -16,6 +16,8 @@ func (topicResolver) Followers(_ context.Context, t *model.Topic, first *int, af
 	return followers(t, t.FollowerCount, first, after)
 }
 
-func (topicResolver) Posts(_ context.Context, t *model.Topic, kinds []social.Kind, first *int, after *string) (*generated.PostConnection, error) {
-	return postConnection(pageOf(t, social.ListQuery{Name: social.Outbox, Owner: social.KindTopic, Kinds: kindsOrAll(kinds), WithoutMuted: true}, first, after))
+func (topicResolver) Posts(
+	_ context.Context, t *model.Topic, kinds []social.Kind, first *int, after *string, filter *generated.PostFilter,
+) (*generated.PostConnection, error) {
+	return postsOf(t, social.ListQuery{Kinds: kindsOrAll(kinds), WithoutMuted: true}, filter, first, after)
 }

@@ -28,6 +28,8 @@ type AddCommentInput struct {
 	MentionIds []*social.Ref `json:"mentionIds,omitempty"`
 	// Up to 20 http or https URLs.
 	ImageUrls []string `json:"imageUrls,omitempty"`
+	// Up to 10 of the application's own words for what it is, of up to 50 characters each. They are compared exactly.
+	Labels []string `json:"labels,omitempty"`
 }
 
 // A new question.
@@ -54,6 +56,8 @@ type AskQuestionInput struct {
 	ExpiresAt *social.Millis `json:"expiresAt,omitempty"`
 	// A group that the viewer may post in, whose members it reaches too. It never changes.
 	GroupID *social.Ref `json:"groupId,omitempty"`
+	// Up to 10 of the application's own words for what it is, of up to 50 characters each. They are compared exactly.
+	Labels []string `json:"labels,omitempty"`
 }
 
 // A signed-in user and their token.
@@ -189,6 +193,8 @@ type EditPostInput struct {
 	WhoCanComment *social.Commenters `json:"whoCanComment,omitempty"`
 	// For a blog or a question, a time in the future. Null makes it stay.
 	ExpiresAt graphql.Omittable[*social.Millis] `json:"expiresAt,omitempty"`
+	// Up to 10 labels of up to 50 characters each, which replace those it has. Null clears them.
+	Labels graphql.Omittable[[]string] `json:"labels,omitempty"`
 }
 
 // A page of events, oldest first.
@@ -372,6 +378,25 @@ type PostEdge struct {
 	Repost *model.Repost `json:"repost,omitempty"`
 }
 
+// Narrows a list of posts. All that is given must hold. A repost has the labels and images of its post, but its
+// own time, and its one source is the user who reposted.
+type PostFilter struct {
+	// It has one of these labels, up to 20. An empty list matches nothing.
+	Labels []string `json:"labels,omitempty"`
+	// It has none of these labels, up to 20.
+	WithoutLabels []string `json:"withoutLabels,omitempty"`
+	// One of its sources is among these users, topics, questions and groups, up to 500. On `Query.posts` that makes a
+	// timeline of any sources, followed or not. An unknown one matches nothing, and so does an empty list. Naming a
+	// user by external id follows the rule of `lookup`.
+	From []*Reference `json:"from,omitempty"`
+	// True for the posts that have an image, and false for those that have none.
+	HasImages *bool `json:"hasImages,omitempty"`
+	// The entry's time is this or later.
+	Since *social.Millis `json:"since,omitempty"`
+	// The entry's time is before this.
+	Until *social.Millis `json:"until,omitempty"`
+}
+
 // A new blog.
 type PublishBlogInput struct {
 	// Up to 300 characters, and not blank. A blog that omits it needs content, an image or metadata.
@@ -398,6 +423,8 @@ type PublishBlogInput struct {
 	ExpiresAt *social.Millis `json:"expiresAt,omitempty"`
 	// A group that the viewer may post in, whose members it reaches too. It never changes.
 	GroupID *social.Ref `json:"groupId,omitempty"`
+	// Up to 10 of the application's own words for what it is, of up to 50 characters each. They are compared exactly.
+	Labels []string `json:"labels,omitempty"`
 }
 
 // The result of `askQuestion`.
@@ -450,6 +477,9 @@ type RelationChange struct {
 	Quiet *bool `json:"quiet,omitempty"`
 	// For LIKE, one of `Query.reactions`; the first when omitted. With neither this nor `asOf`, a stored like keeps its own.
 	Reaction *string `json:"reaction,omitempty"`
+	// For FOLLOW, all of the follow's options: one that is left out is as at first. When this is omitted, a stored
+	// follow keeps its own.
+	Options *social.FollowOptionsEdit `json:"options,omitempty"`
 }
 
 // A page of the open reports, oldest first.
@@ -601,6 +631,8 @@ type UpsertPostInput struct {
 	// For a blog or a question, its group, of which the author need not be a member. An unknown one is
 	// NOT_FOUND. It never changes: another is CONFLICT, and when omitted it stays.
 	GroupExternalID *string `json:"groupExternalId,omitempty"`
+	// Up to 10 of the application's own words for what it is, of up to 50 characters each. They are compared exactly.
+	Labels []string `json:"labels,omitempty"`
 }
 
 // A user as the application has them. For one who has been deleted it changes nothing.

@@ -260,6 +260,10 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 		if v, ok := result.([]model.Post); ok {
 			return ec.writeNPost2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostᚄ(w, v)
 		}
+	case "Group.viewerFollowOptions":
+		if v, ok := result.(*social.FollowOptions); ok && v != nil {
+			return ec.writeOFollowOptions2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐFollowOptions(w, v)
+		}
 	case "GroupPayload.group":
 		if v, ok := result.(*model.Group); ok && v != nil {
 			return ec.writeNGroup2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroup(w, v)
@@ -305,6 +309,10 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 			return ec.writeNFollowPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFollowPayload(w, v)
 		}
 	case "Mutation.unfollow":
+		if v, ok := result.(*model.FollowPayload); ok && v != nil {
+			return ec.writeNFollowPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFollowPayload(w, v)
+		}
+	case "Mutation.setFollowOptions":
 		if v, ok := result.(*model.FollowPayload); ok && v != nil {
 			return ec.writeNFollowPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFollowPayload(w, v)
 		}
@@ -484,6 +492,10 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 		if v, ok := result.(*model.Comment); ok && v != nil {
 			return ec.writeOComment2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐComment(w, v)
 		}
+	case "Notification.post":
+		if v, ok := result.(model.Post); ok && v != nil {
+			return ec.writeOPost2githubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPost(w, v)
+		}
 	case "Notification.actors":
 		if v, ok := result.([]*model.User); ok {
 			return ec.writeNUser2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUserᚄ(w, v)
@@ -620,6 +632,10 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 		if v, ok := result.([]*model.Group); ok {
 			return ec.writeNGroup2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐGroupᚄ(w, v)
 		}
+	case "Query.searchPosts":
+		if v, ok := result.(*PostConnection); ok && v != nil {
+			return ec.writeNPostConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostConnection(w, v)
+		}
 	case "Query.hiddenPosts":
 		if v, ok := result.(*PostConnection); ok && v != nil {
 			return ec.writeOPostConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostConnection(w, v)
@@ -651,6 +667,10 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 	case "Question.followers":
 		if v, ok := result.(*FollowerConnection); ok && v != nil {
 			return ec.writeNFollowerConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐFollowerConnection(w, v)
+		}
+	case "Question.viewerFollowOptions":
+		if v, ok := result.(*social.FollowOptions); ok && v != nil {
+			return ec.writeOFollowOptions2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐFollowOptions(w, v)
 		}
 	case "Question.topics":
 		if v, ok := result.([]*model.Topic); ok {
@@ -724,6 +744,10 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 		if v, ok := result.(*FollowerConnection); ok && v != nil {
 			return ec.writeNFollowerConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐFollowerConnection(w, v)
 		}
+	case "Topic.viewerFollowOptions":
+		if v, ok := result.(*social.FollowOptions); ok && v != nil {
+			return ec.writeOFollowOptions2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐFollowOptions(w, v)
+		}
 	case "Topic.posts":
 		if v, ok := result.(*PostConnection); ok && v != nil {
 			return ec.writeNPostConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostConnection(w, v)
@@ -743,6 +767,10 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 	case "User.commonFollowees":
 		if v, ok := result.(*UserConnection); ok && v != nil {
 			return ec.writeNUserConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐUserConnection(w, v)
+		}
+	case "User.viewerFollowOptions":
+		if v, ok := result.(*social.FollowOptions); ok && v != nil {
+			return ec.writeOFollowOptions2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐFollowOptions(w, v)
 		}
 	case "User.posts":
 		if v, ok := result.(*PostConnection); ok && v != nil {
@@ -871,6 +899,8 @@ func (ec *executionContext) write_Blog(w *writer.Writer, obj *model.Blog) writer
 			if v, err := obj.Mentions(); err == nil {
 				return ec.writeNUser2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUserᚄ(w, v)
 			}
+		case "labels":
+			return ec.writeNString2ᚕstringᚄ(w, obj.Labels())
 		case "repostCount":
 			return ec.writeNInt2int(w, obj.RepostCount)
 		case "viewerHasReposted":
@@ -951,6 +981,8 @@ func (ec *executionContext) write_Blog(w *writer.Writer, obj *model.Blog) writer
 			return ec._Blog_isHidden(ctx, field, obj), true
 		case "mentions":
 			return ec._Blog_mentions(ctx, field, obj), true
+		case "labels":
+			return ec._Blog_labels(ctx, field, obj), true
 		case "likers":
 			return ec._Blog_likers(ctx, field, obj), true
 		case "repostCount":
@@ -1099,6 +1131,8 @@ func (ec *executionContext) write_Comment(w *writer.Writer, obj *model.Comment) 
 			if v, err := obj.Mentions(); err == nil {
 				return ec.writeNUser2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUserᚄ(w, v)
 			}
+		case "labels":
+			return ec.writeNString2ᚕstringᚄ(w, obj.Labels())
 		case "repostCount":
 			return ec.writeNInt2int(w, obj.RepostCount)
 		case "viewerHasReposted":
@@ -1157,6 +1191,8 @@ func (ec *executionContext) write_Comment(w *writer.Writer, obj *model.Comment) 
 			return ec._Comment_isHidden(ctx, field, obj), true
 		case "mentions":
 			return ec._Comment_mentions(ctx, field, obj), true
+		case "labels":
+			return ec._Comment_labels(ctx, field, obj), true
 		case "likers":
 			return ec._Comment_likers(ctx, field, obj), true
 		case "repostCount":
@@ -1550,6 +1586,36 @@ func (ec *executionContext) write_FeedEvent(w *writer.Writer, obj *FeedEvent) wr
 	})
 }
 
+var type_FollowOptions = writer.Type{Names: followOptionsImplementors}
+
+func (ec *executionContext) write_FollowOptions(w *writer.Writer, obj *social.FollowOptions) writer.Outcome {
+	return w.Object(&type_FollowOptions, func(field string) writer.Outcome {
+		switch field {
+		case "posts":
+			return ec.writeNBoolean2bool(w, obj.Posts)
+		case "comments":
+			return ec.writeNBoolean2bool(w, obj.Comments)
+		case "reposts":
+			return ec.writeNBoolean2bool(w, obj.Reposts)
+		case "notify":
+			return ec.writeNBoolean2bool(w, obj.Notify)
+		}
+		return writer.Declined
+	}, func(ctx context.Context, field graphql.CollectedField) (graphql.Marshaler, bool) {
+		switch field.Name {
+		case "posts":
+			return ec._FollowOptions_posts(ctx, field, obj), true
+		case "comments":
+			return ec._FollowOptions_comments(ctx, field, obj), true
+		case "reposts":
+			return ec._FollowOptions_reposts(ctx, field, obj), true
+		case "notify":
+			return ec._FollowOptions_notify(ctx, field, obj), true
+		}
+		panic("unknown field " + field.Name)
+	})
+}
+
 var type_FollowPayload = writer.Type{Names: followPayloadImplementors}
 
 func (ec *executionContext) write_FollowPayload(w *writer.Writer, obj *model.FollowPayload) writer.Outcome {
@@ -1731,6 +1797,10 @@ func (ec *executionContext) write_Group(w *writer.Writer, obj *model.Group) writ
 			if v, err := obj.ViewerIsFollowing(); err == nil {
 				return ec.writeNBoolean2bool(w, v)
 			}
+		case "viewerFollowOptions":
+			if v, err := obj.ViewerFollowOptions(); err == nil {
+				return ec.writeOFollowOptions2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐFollowOptions(w, v)
+			}
 		case "viewerHasRequestedFollow":
 			if v, err := obj.ViewerHasRequestedFollow(); err == nil {
 				return ec.writeNBoolean2bool(w, v)
@@ -1779,6 +1849,8 @@ func (ec *executionContext) write_Group(w *writer.Writer, obj *model.Group) writ
 			return ec._Group_pinnedPosts(ctx, field, obj), true
 		case "viewerIsFollowing":
 			return ec._Group_viewerIsFollowing(ctx, field, obj), true
+		case "viewerFollowOptions":
+			return ec._Group_viewerFollowOptions(ctx, field, obj), false
 		case "viewerHasRequestedFollow":
 			return ec._Group_viewerHasRequestedFollow(ctx, field, obj), true
 		case "viewerIsAdmin":
@@ -1885,6 +1957,10 @@ func (ec *executionContext) write_Notification(w *writer.Writer, obj *model.Noti
 			if v, err := obj.Comment(); err == nil {
 				return ec.writeOComment2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐComment(w, v)
 			}
+		case "post":
+			if v, err := obj.Post(); err == nil {
+				return ec.writeOPost2githubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPost(w, v)
+			}
 		case "actors":
 			fc := w.Arguments(ec.field_Notification_actors_args)
 			if fc == nil {
@@ -1915,6 +1991,8 @@ func (ec *executionContext) write_Notification(w *writer.Writer, obj *model.Noti
 			return ec._Notification_subject(ctx, field, obj), false
 		case "comment":
 			return ec._Notification_comment(ctx, field, obj), false
+		case "post":
+			return ec._Notification_post(ctx, field, obj), false
 		case "actors":
 			return ec._Notification_actors(ctx, field, obj), true
 		case "actorCount":
@@ -2157,6 +2235,10 @@ func (ec *executionContext) write_Question(w *writer.Writer, obj *model.Question
 			if v, err := obj.ViewerIsFollowing(); err == nil {
 				return ec.writeNBoolean2bool(w, v)
 			}
+		case "viewerFollowOptions":
+			if v, err := obj.ViewerFollowOptions(); err == nil {
+				return ec.writeOFollowOptions2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐFollowOptions(w, v)
+			}
 		case "externalId":
 			return ec.writeOString2ᚖstring(w, obj.ExternalID())
 		case "topics":
@@ -2169,6 +2251,8 @@ func (ec *executionContext) write_Question(w *writer.Writer, obj *model.Question
 			if v, err := obj.Mentions(); err == nil {
 				return ec.writeNUser2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUserᚄ(w, v)
 			}
+		case "labels":
+			return ec.writeNString2ᚕstringᚄ(w, obj.Labels())
 		case "repostCount":
 			return ec.writeNInt2int(w, obj.RepostCount)
 		case "viewerHasReposted":
@@ -2243,6 +2327,8 @@ func (ec *executionContext) write_Question(w *writer.Writer, obj *model.Question
 			return ec._Question_followers(ctx, field, obj), true
 		case "viewerIsFollowing":
 			return ec._Question_viewerIsFollowing(ctx, field, obj), true
+		case "viewerFollowOptions":
+			return ec._Question_viewerFollowOptions(ctx, field, obj), false
 		case "externalId":
 			return ec._Question_externalId(ctx, field, obj), false
 		case "topics":
@@ -2251,6 +2337,8 @@ func (ec *executionContext) write_Question(w *writer.Writer, obj *model.Question
 			return ec._Question_isHidden(ctx, field, obj), true
 		case "mentions":
 			return ec._Question_mentions(ctx, field, obj), true
+		case "labels":
+			return ec._Question_labels(ctx, field, obj), true
 		case "likers":
 			return ec._Question_likers(ctx, field, obj), true
 		case "repostCount":
@@ -2593,6 +2681,10 @@ func (ec *executionContext) write_Topic(w *writer.Writer, obj *model.Topic) writ
 			if v, err := obj.ViewerIsFollowing(); err == nil {
 				return ec.writeNBoolean2bool(w, v)
 			}
+		case "viewerFollowOptions":
+			if v, err := obj.ViewerFollowOptions(); err == nil {
+				return ec.writeOFollowOptions2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐFollowOptions(w, v)
+			}
 		case "postCount":
 			if v, err := obj.PostCount(); err == nil {
 				return ec.writeNInt2int(w, v)
@@ -2621,6 +2713,8 @@ func (ec *executionContext) write_Topic(w *writer.Writer, obj *model.Topic) writ
 			return ec._Topic_followers(ctx, field, obj), true
 		case "viewerIsFollowing":
 			return ec._Topic_viewerIsFollowing(ctx, field, obj), true
+		case "viewerFollowOptions":
+			return ec._Topic_viewerFollowOptions(ctx, field, obj), false
 		case "posts":
 			return ec._Topic_posts(ctx, field, obj), true
 		case "postCount":
@@ -2678,6 +2772,10 @@ func (ec *executionContext) write_User(w *writer.Writer, obj *model.User) writer
 		case "viewerIsFollowing":
 			if v, err := obj.ViewerIsFollowing(); err == nil {
 				return ec.writeNBoolean2bool(w, v)
+			}
+		case "viewerFollowOptions":
+			if v, err := obj.ViewerFollowOptions(); err == nil {
+				return ec.writeOFollowOptions2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐFollowOptions(w, v)
 			}
 		case "isFollowingViewer":
 			if v, err := obj.IsFollowingViewer(); err == nil {
@@ -2747,6 +2845,8 @@ func (ec *executionContext) write_User(w *writer.Writer, obj *model.User) writer
 			return ec._User_commonFollowees(ctx, field, obj), true
 		case "viewerIsFollowing":
 			return ec._User_viewerIsFollowing(ctx, field, obj), true
+		case "viewerFollowOptions":
+			return ec._User_viewerFollowOptions(ctx, field, obj), false
 		case "isFollowingViewer":
 			return ec._User_isFollowingViewer(ctx, field, obj), true
 		case "viewerHasMuted":
@@ -3708,6 +3808,13 @@ func (ec *executionContext) writeOFeedConnection2ᚖgithubᚗcomᚋfeedlineᚋfe
 	return w.OrNull(ec.write_FeedConnection(w, v))
 }
 
+func (ec *executionContext) writeOFollowOptions2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐFollowOptions(w *writer.Writer, v *social.FollowOptions) writer.Outcome {
+	if v == nil {
+		return w.Null()
+	}
+	return w.OrNull(ec.write_FollowOptions(w, v))
+}
+
 func (ec *executionContext) writeOFolloweeEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFolloweeEdge(w *writer.Writer, v *model.FolloweeEdge) writer.Outcome {
 	if v == nil {
 		return w.Null()
@@ -3819,6 +3926,29 @@ func (ec *executionContext) writeONotificationKind2ᚕgithubᚗcomᚋfeedlineᚋ
 	}
 	return w.OrNull(w.List(len(v), func(i int) writer.Outcome {
 		return ec.writeNNotificationKind2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐActivityKind(w, v[i])
+	}))
+}
+
+func (ec *executionContext) writeOPost2githubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPost(w *writer.Writer, v model.Post) writer.Outcome {
+	if v == nil {
+		return w.Null()
+	}
+	switch obj := v.(type) {
+	case *model.Question:
+		if obj != nil {
+			return w.OrNull(ec.write_Question(w, obj))
+		}
+	case *model.Blog:
+		if obj != nil {
+			return w.OrNull(ec.write_Blog(w, obj))
+		}
+	case *model.Comment:
+		if obj != nil {
+			return w.OrNull(ec.write_Comment(w, obj))
+		}
+	}
+	return w.OrNull(w.HandOver(func(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
+		return ec.marshalOPost2githubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPost(ctx, sel, v)
 	}))
 }
 

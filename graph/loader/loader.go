@@ -32,6 +32,7 @@ type Loaders struct {
 	flags      loader[social.Relation, map[social.ID]bool]
 	marks      loader[struct{}, map[social.Pair]social.Marks]
 	postCounts loader[struct{}, map[social.ID]int]
+	options    loader[struct{}, map[social.Pair]social.FollowOptions]
 	links      loader[Link, linked]
 	pages      loader[pageRequest, map[social.ID]Page]
 	once       sync.Map
@@ -45,6 +46,7 @@ func New(ctx context.Context, g *gate.Gate, lists *list.Reader) *Loaders {
 	l.postCounts.spanName, l.postCounts.load = "load post counts", l.loadPostCounts
 	l.links.spanName, l.links.load = "load links", l.loadLinks
 	l.pages.spanName, l.pages.load = "load pages", l.loadPages
+	l.options.spanName, l.options.load = "load follow options", l.loadFollowOptions
 	return l
 }
 
@@ -104,6 +106,24 @@ func (s *Siblings) Marks(post social.ID) (social.Marks, error) {
 func (l *Loaders) loadMarks(ctx context.Context, _ struct{}, groups []*Siblings) ([]map[social.Pair]social.Marks, error) {
 	marks, err := l.Gate.Marks(ctx, ids(groups, social.Kind.IsPost))
 	return slices.Repeat([]map[social.Pair]social.Marks{marks}, len(groups)), err
+}
+
+// FollowOptions returns the options of the viewer's follow of one of the siblings, or nil if there is none.
+func (s *Siblings) FollowOptions(source social.ID) (*social.FollowOptions, error) {
+	viewer := s.Gate.Viewer().UserID
+	if viewer == 0 {
+		return nil, nil
+	}
+	all, err := s.options.get(s, struct{}{})
+	if options, follows := all[social.Pair{User: viewer, Object: source}]; follows {
+		return &options, nil
+	}
+	return nil, err
+}
+
+func (l *Loaders) loadFollowOptions(_ struct{}, groups []*Siblings) ([]map[social.Pair]social.FollowOptions, error) {
+	options, err := l.Gate.FollowOptions(l.ctx, ids(groups, social.Kind.IsSource))
+	return slices.Repeat([]map[social.Pair]social.FollowOptions{options}, len(groups)), err
 }
 
 // PostCount returns the count of posts of one of the siblings, which is a user or a topic.

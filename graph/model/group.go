@@ -32,3 +32,7 @@ func (g *Group) ViewerCanPost() (_ bool, err error) {
 	}
 	return g.siblings.Gate.MayWrite(social.WritePosts) && social.CheckPostIn(g.Row(), standing) == nil, err
 }
+
+func (g *Group) ViewerFollowOptions() (*social.FollowOptions, error) {
+	return g.siblings.FollowOptions(g.Group.ID)
+}

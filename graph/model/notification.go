@@ -12,7 +12,7 @@ type Notification struct {
 	*social.Notification
 	// All the notifications of a page share these.
 	posts loader.RowLinks // the subjects that are posts, and the comments
-	users loader.RowLinks // the subjects that are users or groups, and the first actors
+	users loader.RowLinks // the subjects that are users, topics or groups, and the first actors
 }
 
 // NewNotifications wraps the notifications of one page. A nil row gives a nil notification.
@@ -35,7 +35,11 @@ func postsOf(rows []*social.Notification) (refs []social.Ref) {
 		if n.Subject.Kind.IsPost() {
 			refs = append(refs, n.Subject)
 		}
-		refs = append(refs, social.Ref{Kind: social.KindComment, ID: n.CommentID})
+		if n.Kind == social.ActivityPosted { // The post is of one of these kinds.
+			refs = append(refs, social.Ref{Kind: social.KindBlog, ID: n.CommentID}, social.Ref{Kind: social.KindQuestion, ID: n.CommentID})
+		} else {
+			refs = append(refs, social.Ref{Kind: social.KindComment, ID: n.CommentID})
+		}
 	}
 	return refs
 }
@@ -68,6 +72,13 @@ func (n *Notification) Comment() (*Comment, error) {
 	post, err := first(rowLinked[Node](n.posts, 0, n.CommentID))
 	comment, _ := post.(*Comment) // For a mention in a blog or a question, the id is that post's.
 	return comment, err
+}
+
+func (n *Notification) Post() (Post, error) {
+	if n.Kind != social.ActivityPosted {
+		return nil, nil
+	}
+	return first(rowLinked[Post](n.posts, 0, n.CommentID))
 }
 
 func (n *Notification) Actors(first *int) ([]*User, error) {

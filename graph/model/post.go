@@ -44,6 +44,9 @@ func (p *post) ViewerHasReposted() (bool, error) { return p.siblings.Flag(social
 
 func (p *post) IsPinned() bool { return p.PinnedAt != nil }
 
+// Labels is never nil, which would be null.
+func (p *post) Labels() []string { return append([]string{}, p.Post.Labels...) }
+
 func (p *post) Group() (*Group, error) {
 	if p.GroupID == 0 {
 		return nil, nil
@@ -100,6 +103,10 @@ func (p *post) Excerpt(length *int) (string, error) {
 
 func (q *Question) ViewerIsFollowing() (bool, error) {
 	return q.siblings.Flag(social.Follows, q.Post.ID)
+}
+
+func (q *Question) ViewerFollowOptions() (*social.FollowOptions, error) {
+	return q.siblings.FollowOptions(q.Post.ID)
 }
 
 func (c *Comment) Subject() (Commentable, error) {

@@ -18,3 +18,7 @@ func (t *Topic) Metadata() *string                { return unlessEmpty(t.Topic.M
 func (t *Topic) PostCount() (int, error)          { return t.siblings.PostCount(t.Topic.ID) }
 func (t *Topic) Siblings() *loader.Siblings       { return t.siblings }
 func (t *Topic) ViewerIsFollowing() (bool, error) { return t.siblings.Flag(social.Follows, t.Topic.ID) }
+
+func (t *Topic) ViewerFollowOptions() (*social.FollowOptions, error) {
+	return t.siblings.FollowOptions(t.Topic.ID)
+}

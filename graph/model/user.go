@@ -64,3 +64,7 @@ func (u *User) IsFollowingViewer() (bool, error) {
 }
 func (u *User) ViewerHasMuted() (bool, error)   { return u.siblings.Flag(social.Mutes, u.User.ID) }
 func (u *User) ViewerHasBlocked() (bool, error) { return u.siblings.Flag(social.Blocks, u.User.ID) }
+
+func (u *User) ViewerFollowOptions() (*social.FollowOptions, error) {
+	return u.siblings.FollowOptions(u.User.ID)
+}

@@ -129,7 +129,8 @@ func (a *App) Handlers() jobs.Handlers {
 		eventlog.WebhookJob: jobs.Handle(a.EventLog.Post),
 		postgres.ClearJob:   jobs.Handle(a.Store.Clear),
 
-		postgres.ReviewCommentsJob: jobs.Handle(a.Discovery.ReviewComments),
+		postgres.ReviewCommentsJob:  jobs.Handle(a.Discovery.ReviewComments),
+		postgres.NotifyFollowersJob: jobs.Handle(a.Notices.NotifyFollowers),
 	}
 }
 

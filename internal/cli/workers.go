@@ -16,7 +16,7 @@ import (
 // jobs and events for their workers. A lost message only leaves those to the workers' next poll.
 const writesChannel = "writes"
 
-// work runs the background jobs, numbers events and indexes names. It returns when ctx ends, or when the
+// work runs the background jobs, numbers events, and indexes names and posts. It returns when ctx ends, or when the
 // database turns out to be from a newer Feedline.
 func (a *App) work(ctx context.Context) error {
 	var optional []string
@@ -31,6 +31,7 @@ func (a *App) work(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { a.EventLog.Run(ctx); return nil })
 	group.Go(func() error { a.Discovery.Run(ctx); return nil })
+	group.Go(func() error { a.Discovery.IndexPosts(ctx); return nil })
 	group.Go(func() error { a.Posting.ForgetUndoneReposts(ctx, a.Fallback); return nil })
 	group.Go(func() error { a.Posting.DeleteExpiredPosts(ctx, a.Fallback); return nil })
 	group.Go(func() error { a.Notices.ForgetUndone(ctx, a.Fallback); return nil })

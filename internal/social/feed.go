@@ -8,6 +8,8 @@ type Feed struct {
 	Kinds          KindSet
 	IncludeOwn     bool
 	IncludeReposts bool
+	// Filter only takes entries out. It plays no part in which reposts are repeats.
+	Filter *PostFilter
 }
 
 // DefaultFeed returns a reader's feed as it is without options: every kind of post, and no reposts.
@@ -28,12 +30,32 @@ type FeedFilter struct {
 	Silenced []ID // the users muted, or with a block either way, sorted
 	Blockers []ID // the users who have blocked the reader, sorted
 	AdminOf  []ID // groups, sorted
+	// The followed sources for which the reader has turned an option off, sorted.
+	WithoutPosts, WithoutComments, WithoutReposts []ID
 }
 
 // Follows reports whether the reader follows a source.
 func (f *FeedFilter) Follows(source ID) bool {
 	_, found := slices.BinarySearch(f.Followed, source)
 	return found
+}
+
+// Brings reports whether the reader follows a source, with the option for entries of a kind.
+func (f *FeedFilter) Brings(source ID, kind Kind) bool {
+	without := f.WithoutPosts
+	if kind == KindComment {
+		without = f.WithoutComments
+	}
+	if kind == KindRepost {
+		without = f.WithoutReposts
+	}
+	_, isOff := slices.BinarySearch(without, source)
+	return !isOff && f.Follows(source)
+}
+
+// GetsRepostsOf reports whether a user's reposts reach the reader.
+func (f *FeedFilter) GetsRepostsOf(user ID) bool {
+	return f.Brings(user, KindRepost) && !f.Silences(user)
 }
 
 // Silences reports whether the reader has muted a user, or has a block with them.
@@ -71,19 +93,19 @@ type FeedFacts struct {
 	DeletedTopics               []ID // includes those of the post's that the reader follows
 }
 
-// Admits is the feed rule: it reports whether a post that the reader can see is in their feed. Package
-// rule, in storage/postgres, says the same in SQL.
+// Admits is the feed rule: it reports whether a post that the reader can see is in their feed, before any
+// PostFilter. Package rule, in storage/postgres, says the same in SQL.
 func (f *FeedFilter) Admits(feed Feed, facts FeedFacts) bool {
-	followsTopic := func(topic ID) bool { return f.Follows(topic) && !slices.Contains(facts.DeletedTopics, topic) }
 	post := facts.Post
-	reaches := post.AuthorID == f.Reader || f.Follows(post.AuthorID) || f.followsSubject(facts) ||
-		f.Follows(post.GroupID) || slices.ContainsFunc(post.TopicIDs, followsTopic)
+	byTopic := func(topic ID) bool { return f.Brings(topic, post.Kind) && !slices.Contains(facts.DeletedTopics, topic) }
+	reaches := post.AuthorID == f.Reader || f.Brings(post.AuthorID, post.Kind) || f.Brings(post.GroupID, post.Kind) ||
+		(facts.SubjectExists && f.Brings(post.SubjectID, post.Kind)) || slices.ContainsFunc(post.TopicIDs, byTopic)
 	return reaches && f.keeps(feed, facts)
 }
 
 // AdmitsRepost is Admits for a repost. It does not know whether that repeats another repost, which only SQL can tell.
 func (f *FeedFilter) AdmitsRepost(feed Feed, repost *Repost, facts FeedFacts) bool {
-	reaches := f.Follows(repost.UserID) && !f.Silences(repost.UserID)
+	reaches := f.GetsRepostsOf(repost.UserID)
 	if repost.UserID == f.Reader {
 		reaches = feed.IncludeOwn
 	}

@@ -73,6 +73,8 @@ type ListQuery struct {
 	Name  ListName
 	Owner Kind    // of an outbox; empty if it is not known, which makes for a longer statement
 	Kinds KindSet // of the posts; other entries are not filtered
+	// Filter is only for an outbox and for AllPosts. Queries with the same pointer are read together.
+	Filter *PostFilter
 	// WithoutMuted leaves out the posts of users whom the viewer has muted, or has a block with.
 	WithoutMuted   bool
 	IncludeReposts bool

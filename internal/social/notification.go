@@ -26,12 +26,14 @@ const (
 	ActivityReply          ActivityKind = "reply"           // its subject is the comment that was answered
 	ActivityMention        ActivityKind = "mention"         // its subject is the post that mentions
 	ActivityRepost         ActivityKind = "repost"
+	ActivityPosted         ActivityKind = "posted" // its subject is the source that the recipient follows
 )
 
 // ActivityKinds lists every kind of activity.
 func ActivityKinds() []ActivityKind {
 	return []ActivityKind{
 		ActivityFollow, ActivityComment, ActivityLike, ActivityFollowRequest, ActivityFollowAccepted, ActivityReply, ActivityMention, ActivityRepost,
+		ActivityPosted,
 	}
 }
 
@@ -41,7 +43,7 @@ type Activity struct {
 	Kind      ActivityKind `json:"kind"`
 	Actor     ID           `json:"actor"`
 	Subject   Ref          `json:"subject"`
-	Comment   ID           `json:"comment,omitempty"`   // the post that is the activity: a comment, or any that mentions
+	Comment   ID           `json:"comment,omitempty"`   // the post that is the activity: a comment, or any that mentions or was posted
 	Recipient ID           `json:"recipient,omitempty"` // when zero, the subject's owner, or a group's admins
 	Undo      bool         `json:"undo,omitempty"`      // its job can only take it back, because it may have been done again quietly
 }
@@ -88,9 +90,16 @@ func (n *Notification) Message(actor string) string {
 		deed = "asked to follow you"
 	case ActivityFollowAccepted:
 		deed = "accepted your request to follow"
+	case ActivityPosted:
+		deed = "posted"
+		if n.Subject.Kind == KindTopic {
+			deed = "posted in a topic that you follow"
+		}
 	}
 	if n.Subject.Kind == KindGroup {
-		deed = map[ActivityKind]string{ActivityFollowRequest: "asked to join your group", ActivityFollowAccepted: "accepted your request to join"}[n.Kind]
+		deed = map[ActivityKind]string{
+			ActivityFollowRequest: "asked to join your group", ActivityFollowAccepted: "accepted your request to join", ActivityPosted: "posted in your group",
+		}[n.Kind]
 	}
 	return actor + " " + deed + "."
 }

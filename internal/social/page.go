@@ -77,7 +77,7 @@ type Collector[T comparable] struct {
 
 // NewCollector returns a Collector that is done with span.Limit objects.
 func NewCollector[T comparable](span Span) *Collector[T] {
-	return &Collector[T]{Items: make([]Item[T], 0, span.Limit), rest: span, want: span.Limit}
+	return &Collector[T]{Items: make([]Item[T], 0, span.Limit), rest: span, want: span.Limit, ended: !span.Older.OlderThan(span.Newer)}
 }
 
 // Done reports whether there are enough objects, or the span has ended.
@@ -125,10 +125,10 @@ func ParsePageRequest(first *int, after *string) (PageRequest, error) {
 // Span returns the page's span. It has one entry more than the page, to learn whether more follows.
 func (r PageRequest) Span(query ListQuery) Span {
 	span := Newest(r.First + 1)
-	if span.OldestFirst = query.OldestFirst; r.After == Top() { // no cursor
-		return span
+	if span.OldestFirst = query.OldestFirst; r.After != Top() { // Top stands for no cursor.
+		span = span.Past(r.After)
 	}
-	return span.Past(r.After)
+	return query.Filter.Narrow(span)
 }
 
 // Page is part of a list.

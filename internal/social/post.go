@@ -112,11 +112,12 @@ type Body struct {
 	Metadata   string   `bun:",nullzero"`                  // a JSON object; empty for none
 	TopicIDs   []ID     `bun:"topic_ids,array,nullzero"`   // nil for none
 	MentionIDs []ID     `bun:"mention_ids,array,nullzero"` // nil for none
+	Labels     []string `bun:",array,nullzero"`            // nil for none, and each once
 }
 
 // Equal reports whether two bodies say the same.
 func (b Body) Equal(other Body) bool {
-	return b.Title == other.Title && b.Content == other.Content && b.Metadata == other.Metadata &&
+	return b.Title == other.Title && b.Content == other.Content && b.Metadata == other.Metadata && slices.Equal(b.Labels, other.Labels) &&
 		slices.Equal(b.ImageURLs, other.ImageURLs) && slices.Equal(b.TopicIDs, other.TopicIDs) && slices.Equal(b.MentionIDs, other.MentionIDs)
 }
 
@@ -170,7 +171,7 @@ func (b Body) CheckLimits(kind Kind) error {
 	if err := CheckText("content", b.Content, MaxContent); err != nil {
 		return err
 	}
-	return cmp.Or(checkMetadata(b.Metadata), checkImages(kind, b.ImageURLs))
+	return cmp.Or(checkMetadata(b.Metadata), checkImages(kind, b.ImageURLs), CheckLabels("labels", b.Labels, MaxLabels))
 }
 
 func checkMetadata(metadata string) error {

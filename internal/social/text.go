@@ -25,6 +25,10 @@ const (
 	MaxTopics         = 10
 	MaxSources        = 2 + MaxTopics // of one post
 	MaxMentions       = 20
+	MaxLabels         = 10 // of one post
+	MaxLabel          = 50
+	MaxFilterLabels   = 20
+	MaxFilterSources  = 500
 	MaxURL            = 8_192
 	MaxExternalID     = 255
 	MaxIdempotencyKey = 255

@@ -100,7 +100,7 @@ func readCost(field *ast.Field) int64 {
 	switch field.Name {
 	case "rankedFeed", "suggestedUsers":
 		return social.MaxRanked
-	case "searchUsers", "searchTopics", "searchGroups", "unseenFeedCount":
+	case "searchUsers", "searchTopics", "searchGroups", "searchPosts", "unseenFeedCount":
 		return social.MaxPageSize
 	case "pinnedPosts":
 		return pageCost

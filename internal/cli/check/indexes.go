@@ -16,6 +16,7 @@ func (c Checker) indexes(ctx context.Context) (differences int, err error) {
 		rebuild func(context.Context, []social.ID) error
 	}{
 		{name: "search", wrong: repairs.WrongSearchEntries, rebuild: repairs.RebuildSearchEntries},
+		{name: "post search", wrong: repairs.WrongPostTerms, rebuild: repairs.RebuildPostTerms},
 		{name: "topic", wrong: repairs.WrongTopicEntries, rebuild: repairs.RebuildTopicEntries},
 		{name: "unranked comment", wrong: repairs.WrongUnrankedComments, rebuild: repairs.ReviewComments},
 		{name: "reaction", wrong: repairs.WrongReactionCounts, rebuild: repairs.RecountReactions},

@@ -10,9 +10,10 @@ import (
 // Switch turns a relation, such as a follow or a like, on or off. A user's own has only On and Reaction.
 type Switch struct {
 	On        bool
-	Reaction  string         // of a like; empty if it names none
-	CreatedAt *social.Millis // nil for now
-	AsOf      *social.Millis // when the application's record changed; nil if it does not say
+	Reaction  string                // of a like; empty if it names none
+	Options   *social.FollowOptions // of a follow; nil to keep those it has
+	CreatedAt *social.Millis        // nil for now
+	AsOf      *social.Millis        // when the application's record changed; nil if it does not say
 	Quiet     bool
 }
 

@@ -16,7 +16,7 @@ func (s *Service) admitted(ctx context.Context, g *gate.Gate, feed social.Feed, 
 			refs[i] = entry.Ref()
 		}
 	}
-	posts, err := g.Entries(ctx, refs)
+	posts, err := g.EntriesThatPass(ctx, refs, feed.Filter)
 	if err != nil {
 		return nil, err
 	}

@@ -70,7 +70,7 @@ func (s *Service) filter(ctx context.Context, inbox social.ListVersion) (*social
 }
 
 func (s *Service) keepFilter(f cachedFilter) {
-	bytes := 100 + 8*(len(f.Followed)+len(f.Silenced))
+	bytes := 100 + 8*(len(f.Followed)+len(f.Silenced)+len(f.WithoutPosts)+len(f.WithoutComments)+len(f.WithoutReposts))
 	if f.tail != nil {
 		bytes += tailEntryBytes * len(f.tail.entries)
 	}

@@ -50,8 +50,8 @@ func (s *Service) collect(
 		return nil, nil, err
 	}
 	g = g.WithFeedFilter(filter)
-	page := social.NewCollector[*gate.Post](span)
-	if state.redisUp {
+	page := social.NewCollector[*gate.Post](feed.Filter.Narrow(span))
+	if state.redisUp && !page.Done() {
 		health, err := s.fromRedis(ctx, g, feed, state.FeedState, filter, page)
 		if err != nil {
 			return nil, nil, err
@@ -69,7 +69,7 @@ func (s *Service) collect(
 		if err != nil {
 			return nil, nil, err
 		}
-		posts, err := g.Entries(ctx, social.EntryRefs(stretch.Entries))
+		posts, err := g.EntriesThatPass(ctx, social.EntryRefs(stretch.Entries), feed.Filter)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -96,6 +96,9 @@ func (s *Service) fromRedis(
 		span.Limit += needed / 3
 		if feed.IncludeReposts { // The markers of posts that were reposted before may stand for nothing on this page.
 			span.Limit += needed
+		}
+		if feed.Filter != nil { // It may leave out most of the entries.
+			span.Limit = max(span.Limit, s.windows.Size()+1)
 		}
 		var cached cachedStretch
 		cached, health = s.cachedEntries(ctx, feed, state, filter, span)

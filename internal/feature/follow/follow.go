@@ -83,7 +83,10 @@ func decideAll(tx *postgres.Tx, acts []external.Act, byService bool, decide deci
 			outcomes[i].Value, outcomes[i].Err = decide(c, a, locked[i])
 		}
 	}
-	return outcomes, c.store(tx)
+	if err := c.store(tx); err != nil {
+		return nil, err
+	}
+	return outcomes, syncOptions(tx, acts, outcomes)
 }
 
 func (c *changes) setFollow(a external.Act, ends ends) (Result, error) {

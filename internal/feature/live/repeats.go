@@ -19,10 +19,10 @@ type reposters map[social.ID]bool
 // reach reports whether a reader's feed has a repost by one of them, so that the new one is a repeat.
 func (users reposters) reach(filter *social.FeedFilter) bool {
 	if len(filter.Followed) < len(users) {
-		return slices.ContainsFunc(filter.Followed, func(user social.ID) bool { return users[user] && !filter.Silences(user) })
+		return slices.ContainsFunc(filter.Followed, func(user social.ID) bool { return users[user] && filter.GetsRepostsOf(user) })
 	}
 	for user := range users {
-		if filter.Follows(user) && !filter.Silences(user) {
+		if filter.GetsRepostsOf(user) {
 			return true
 		}
 	}

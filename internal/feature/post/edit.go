@@ -11,7 +11,7 @@ import (
 // Edit is the changes to a post.
 type Edit struct {
 	Title, Content, Metadata social.Change[string]
-	ImageURLs                social.Change[[]string]
+	ImageURLs, Labels        social.Change[[]string]
 	Topics, Mentions         social.Change[[]social.Ref]
 
 	Audience      social.Change[social.Audience]
@@ -35,6 +35,8 @@ func (e Edit) applyTo(post *social.Post) (body social.Body, err error) {
 	e.Content.Apply(&body.Content)
 	e.Metadata.Apply(&body.Metadata)
 	e.ImageURLs.Apply(&body.ImageURLs)
+	e.Labels.Apply(&body.Labels)
+	body.Labels = social.LabelsOf(body.Labels)
 	if body.Title != post.Title && post.Kind != social.KindComment {
 		err = social.CheckRequired("title", body.Title, social.MaxTitle)
 	}

@@ -100,6 +100,7 @@ func archiveTables(passwordHashes bool) []archiveTable {
 			field("in_private_group", flag).orElse("false"),
 			field("pinned_at", optional(at)).storedAs("pinned_ms").orElse(""),
 			asOfField("pinned_as_of"),
+			field("labels", optional(listCell())).orElse(""),
 		}},
 		{name: "ended_pairs", fields: []archiveField{
 			field("user_id", id), field("object_id", id), field("pair_table", text),
@@ -130,6 +131,10 @@ func archiveTables(passwordHashes bool) []archiveTable {
 	for _, table := range tables.AllPairs {
 		files = append(files, pairTable(table))
 	}
+	files = append(files, archiveTable{name: "follow_options", fields: []archiveField{ // Its rows need their follows.
+		field("follower_id", id), field("target_id", id).naming(social.SourceKinds()...),
+		field("posts", flag), field("comments", flag), field("reposts", flag), field("notify", flag),
+	}})
 	if passwordHashes {
 		files = append(files, sessionsTable())
 	}

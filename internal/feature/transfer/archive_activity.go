@@ -35,7 +35,7 @@ func activityTables() []archiveTable {
 			field("recipient_id", id),
 			field("kind", text),
 			field("subject_id", id),
-			field("subject_kind", wordCell(append(social.PostKinds(), social.KindUser, social.KindGroup)...)),
+			field("subject_kind", wordCell(append(social.PostKinds(), social.KindUser, social.KindTopic, social.KindGroup)...)),
 			field("updated_at", at).storedAs("updated_ms"),
 			field("read_at", optional(at)).storedAs("read_ms"),
 		}},
@@ -43,6 +43,7 @@ func activityTables() []archiveTable {
 			field("notification_id", id), field("actor_id", id), field("comment_id", optional(id)), field("acted_at", at).storedAs("acted_ms"),
 			field("accepted", flagCell()),
 		}},
+		{name: "posts_to_notify_of", fields: []archiveField{field("post_id", id), field("done_up_to", number)}},
 		{name: "undone_activities", fields: []archiveField{
 			field("actor_id", id), field("subject_id", id), field("kind", text), field("recipient_id", id), field("undone_at", at).storedAs("undone_ms"),
 		}},

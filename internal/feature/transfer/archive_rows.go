@@ -71,6 +71,7 @@ func completePost(row archiveRow) error {
 	}
 	return social.Body{
 		Title: row.text("title"), Content: row.text("content"), ImageURLs: valueOf[[]string](row, "image_urls"), Metadata: row.text("metadata"),
+		Labels: valueOf[[]string](row, "labels"),
 	}.CheckLimits(kind)
 }
 

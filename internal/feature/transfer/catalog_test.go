@@ -15,7 +15,7 @@ import (
 // ends in _count needs no entry: a restore works it out, which TestEveryRowComesBackUnchanged checks.
 func leftOut() map[string]string {
 	return map[string]string{
-		"triggers rebuild it from what is exported":      `topic_posts post_counts post_tiers unranked_comments search_entries search_keys posts.reaction_counts`,
+		"triggers rebuild it from what is exported":      `topic_posts post_counts post_tiers unranked_comments search_entries search_keys post_terms unindexed_posts posts.reaction_counts`,
 		"deleted accounts are not exported":              `users.deleted`,
 		"triggers work it out from the acts":             `notifications.lane notifications.latest_actor_id notifications.latest_comment_id notification_acts.superseded`,
 		"it only orders the rows, or keeps them to one":  `unnumbered_events.position event_log.one_row identity_key.one_row`,
@@ -48,7 +48,7 @@ func TestEveryColumnIsExportedOrLeftOutForAReason(t *testing.T) {
 	}
 	for table := range exported {
 		isOfDeleted := slices.Contains([]string{"deleted_identities", "deleted_keys", "identity_key", "former_accounts", "former_blocks", "ended_pairs", "closed_roots"}, table)
-		isOfTheService := slices.Contains(strings.Fields(`sessions notifications notification_acts undone_activities arrivals events unnumbered_events event_log river_job`), table)
+		isOfTheService := slices.Contains(strings.Fields(`sessions notifications notification_acts posts_to_notify_of undone_activities arrivals events unnumbered_events event_log river_job`), table)
 		isOfAdmins := slices.Contains([]string{"group_bans", "removed_members", "reports", "evidence"}, table)
 		assert.Equal(t, !isOfDeleted && !isOfTheService && !isOfAdmins, bulk.HoldsUserData(table), "whether export --user holds %s", table)
 	}

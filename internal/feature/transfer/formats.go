@@ -108,7 +108,8 @@ func postFormat(kind social.Kind) tabular.Format {
 	edited := tabular.Column{Name: editedAt, Aliases: "edit_time edited_time edited_on last_edited_at"}
 	mentions := tabular.Column{Name: "mentions", AnyJSON: true, Aliases: "mention_external_ids mention_ids mentioned_user_ids"}
 	hidden := tabular.Column{Name: "hidden", AnyJSON: true, Aliases: "is_hidden"}
-	return tabular.Format{Columns: append(columns, mentions, hidden, metadataColumn(), edited, createdColumn(""))}
+	labels := tabular.Column{Name: "labels", AnyJSON: true}
+	return tabular.Format{Columns: append(columns, mentions, labels, hidden, metadataColumn(), edited, createdColumn(""))}
 }
 
 // pairFormat returns the format of a table of pairs. The two ends come first, and then any column for the kind of the second.
@@ -134,6 +135,10 @@ func followFormat() tabular.Format {
 			target_account_id dst dst_id dest destination to to_id to_user to_user_id to_node_id account_address user_id user uid
 			followable_id topic_id topic question_id question`},
 		{Name: "followee_kind", Aliases: "followee_type target_kind target_type followable_type"},
+		{Name: "show_posts", AnyJSON: true},
+		{Name: "show_comments", AnyJSON: true},
+		{Name: "show_reposts", AnyJSON: true, Aliases: "show_reblogs show_boosts"},
+		{Name: "notify", AnyJSON: true, Aliases: "notify_on_new_posts"},
 		createdColumn(""),
 	}}
 }

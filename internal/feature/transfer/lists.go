@@ -9,17 +9,17 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-// idSeparators stand between the ids of a list that has no brackets.
-const idSeparators = ",;|\r\n"
+// splitAtSeparators divides a list of ids or labels that has no brackets.
+func splitAtSeparators(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(",;|\r\n", r) })
+}
 
 // nextURL finds where one URL of a list ends and the next begins. A URL may itself hold a comma.
 var nextURL = regexp.MustCompile(`(?i)[\s,;|]+(https?://)`)
 
 // readIDs reads a column that lists external ids, and leaves out repeats.
 func (i *Import) readIDs(row datedRow, column string) (ids []string, err error) {
-	items, err := readList(column, i.value(row, column), func(text string) []string {
-		return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(idSeparators, r) })
-	})
+	items, err := readList(column, i.value(row, column), splitAtSeparators)
 	if err != nil {
 		return nil, err
 	}

@@ -59,6 +59,10 @@ func (i *Import) readBody(row datedRow) (body social.Body, err error) {
 	if body.ImageURLs, err = readURLs("image_urls", i.value(row, "image_urls")); err != nil {
 		return body, err
 	}
+	labels, err := readList("labels", i.value(row, "labels"), splitAtSeparators)
+	if body.Labels = social.LabelsOf(labels); err != nil {
+		return body, err
+	}
 	body.Metadata, err = readMetadata(i.value(row, "metadata"))
 	return body, err
 }

@@ -73,7 +73,7 @@ func (i *Import) pairRow(row datedRow) (_ bulk.ImportRow, err error) {
 	if len(i.kind.targets) > 1 {
 		p.TargetKind, err = readKind(columns[2].Name, row.Values[2], i.kind.targets, i.targetKind)
 	}
-	err = cmp.Or(err, i.readReaction(row, &p.Reaction), i.readRole(row, &p.IsAdmin))
+	err = cmp.Or(err, i.readReaction(row, &p.Reaction), i.readRole(row, &p.IsAdmin), i.readFollowOptions(row, &p.Options))
 	switch err := cmp.Or(readID(columns[0].Name, row.Values[0], &p.User), readID(columns[1].Name, row.Values[1], &p.Target), err); {
 	case err != nil:
 		return nil, err
@@ -168,6 +168,20 @@ func readFlag(column, text string, flag **bool) error {
 		return social.BadInput(column, "%s must be true or false, yes or no, or 1 or 0, not %.40q", column, text)
 	}
 	return nil
+}
+
+// readFollowOptions leaves options nil if the row has those of a new follow.
+func (i *Import) readFollowOptions(row datedRow, options **social.FollowOptions) error {
+	if i.options.Kind != Follows {
+		return nil
+	}
+	var edit social.FollowOptionsEdit
+	read := func(column string, flag **bool) error { return readFlag(column, i.value(row, column), flag) }
+	err := cmp.Or(read("show_posts", &edit.Posts), read("show_comments", &edit.Comments), read("show_reposts", &edit.Reposts), read("notify", &edit.Notify))
+	if given := edit.ApplyTo(social.DefaultFollowOptions()); given != social.DefaultFollowOptions() {
+		*options = &given
+	}
+	return err
 }
 
 // readSwitch is readFlag for a column in which no value means false.

@@ -36,7 +36,7 @@ func activityArgs(activities []social.Activity) db.Args {
 
 // readAfterSQL returns a query for the recipient's notifications of an activity's kind and subject that
 // are unread, or were read after a time. Its conditions are written so that only the index
-// notifications_by_subject_and_read fits them. While the table is small, the planner might otherwise
+// notifications_by_subject_and_kind fits them. While the table is small, the planner might otherwise
 // settle on reading every unread notification, or all of the recipient's. A recipient of zero is anyone.
 func readAfterSQL(time string) string {
 	return `SELECT id FROM notifications WHERE subject_id = activity.subject AND coalesce(read_ms, 9223372036854775807) > ` + time + `
@@ -101,7 +101,9 @@ func activityStateSQL(kind social.ActivityKind) (string, error) {
 		done, comment, told = `posts WHERE id = activity.comment`, `activity.comment`, toldOfPostSQL
 	case social.ActivityMention:
 		done, comment, told = `posts WHERE id = activity.comment AND activity.recipient = ANY (mention_ids)`, `activity.comment`, toldOfPostSQL
-	default:
+	case social.ActivityPosted: // NextFollowersToNotify decides those.
+	}
+	if done == "" {
 		return "", fmt.Errorf("unexpected activity %q", kind)
 	}
 	seen := rule.Viewer{ID: "activity.recipient"}.SeesActivity("activity.actor", comment)
@@ -130,10 +132,14 @@ func recentActsSQL(condition string) string {
 }
 
 // toldOfPostSQL is a query for the recipient's notifications of the activity's post, of any kind. An unread
-// mention that an edit has removed does not count, because it is about to be taken out.
+// mention that an edit has removed does not count, because it is about to be taken out. For a blog or a question
+// it looks only at mentions, because millions of followers may have been told that it was posted.
 const toldOfPostSQL = `
-	SELECT FROM notification_acts, LATERAL (SELECT * FROM notifications WHERE id = notification_id OFFSET 0) told
-	WHERE comment_id = activity.comment AND told.recipient_id = activity.recipient AND (
+	SELECT FROM unnest(CASE WHEN (SELECT kind FROM posts WHERE id = activity.comment) = 'comment'
+		THEN ARRAY(SELECT notification_id FROM notification_acts WHERE comment_id = activity.comment)
+		ELSE ARRAY(SELECT id FROM notifications WHERE subject_id = activity.comment AND kind = 'mention' AND actor_count > 0) END) notification,
+		LATERAL (SELECT * FROM notifications WHERE id = notification OFFSET 0) told
+	WHERE told.recipient_id = activity.recipient AND (
 		told.kind <> 'mention' OR told.read_ms IS NOT NULL
 		OR EXISTS (SELECT FROM posts WHERE id = activity.comment AND activity.recipient = ANY (mention_ids)))`
 

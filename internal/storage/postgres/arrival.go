@@ -63,7 +63,7 @@ func (s *Store) FeedNews(ctx context.Context, viewer social.Caller, feed social.
 	return db.Query[social.News](ctx, s.db.Reads(), `
 		WITH everyones (are_few) AS MATERIALIZED (SELECT NOT EXISTS (
 			SELECT FROM arrivals WHERE number > @after::bigint ORDER BY number
-			OFFSET (SELECT 16 + `+followCountSQL+` FROM users WHERE id = `+rule.Reader+`)))
+			OFFSET 16 + `+feedRule.SourceCount()+`))
 		SELECT DISTINCT ON (number) created_ms, entry_id, kind::text, number FROM (
 			SELECT * FROM arrivals a WHERE (SELECT are_few FROM everyones) AND `+wanted+` AND (source_id = `+rule.Reader+`
 				OR number >= 1000 * (SELECT created_ms FROM `+tables.Follows.Row(rule.Reader, "a.source_id")+`))

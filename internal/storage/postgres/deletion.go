@@ -77,12 +77,19 @@ const expiredSQL = `expires_ms <= ` + rule.NowSQL
 
 // deletePostRows deletes posts. It waits for any job that is adding a notification about one of them.
 func (t *Tx) deletePostRows(posts []social.ID) error {
-	if err := t.exec(`
-		WITH gone AS (DELETE FROM posts WHERE id = ANY (@ids::bigint[]) 
+	comments, err := db.Query[social.ID](t.ctx, t.tx, `
+		WITH gone AS (DELETE FROM posts WHERE id = ANY (@ids::bigint[])
 			RETURNING id, kind, author_id, is_hidden, audience, in_private_group, comment_count, import_key),
-		closed AS (INSERT INTO closed_roots SELECT id FROM gone WHERE comment_count > 0 AND `+rule.ClosesItsComments("gone")+`)
-		INSERT INTO deleted_keys (kind, key_hash) SELECT kind, sha256(convert_to(import_key, 'UTF8')) FROM gone WHERE import_key IS NOT NULL
-		ON CONFLICT DO NOTHING`, db.Args{"ids": posts}); err != nil {
+		closed AS (INSERT INTO closed_roots SELECT id FROM gone WHERE comment_count > 0 AND `+rule.ClosesItsComments("gone")+`),
+		remembered AS (
+			INSERT INTO deleted_keys (kind, key_hash) SELECT kind, sha256(convert_to(import_key, 'UTF8')) FROM gone WHERE import_key IS NOT NULL
+			ON CONFLICT DO NOTHING)
+		SELECT id FROM gone WHERE kind = 'comment'`, db.Args{"ids": posts})
+	if err != nil {
+		return err
+	}
+	// A comment is in few notifications, and their counts of actors must lose it at once.
+	if err := t.exec(`DELETE FROM notification_acts WHERE comment_id = ANY (@ids::bigint[])`, db.Args{"ids": comments}); err != nil {
 		return err
 	}
 	return t.forgetSources(posts...)

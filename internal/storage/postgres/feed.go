@@ -3,14 +3,12 @@ package postgres
 import (
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 	"github.com/feedline/feedline/internal/storage/postgres/rule"
-	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
 // Feed reads a span of a feed from SQL alone, as far as a viewer can see it. It has two plans, and
@@ -44,14 +42,7 @@ func (s *Store) InboxPart(ctx context.Context, feed social.Feed, span social.Spa
 func (s *Store) readFeed(
 	ctx context.Context, feedRule rule.Feed, args db.Args, span social.Span, readReposts func(social.Span) ([]social.Entry, error),
 ) (social.Stretch, error) {
-	plans := feedPlans{rule: feedRule, order: ` ORDER BY created_ms DESC, id DESC`}
-	if span.OldestFirst {
-		plans.order = ` ORDER BY created_ms, id`
-	}
-	posts, err := s.stretch(ctx, plans.scan(), args, span)
-	if err == nil && posts.End {
-		posts, err = s.stretch(ctx, plans.merge(), args, span)
-	}
+	posts, err := s.readPosts(ctx, feedRule, args, span)
 	if err != nil || !feedRule.IncludeReposts {
 		return posts, err
 	}
@@ -65,6 +56,27 @@ func (s *Store) readFeed(
 	return social.Stretch{Entries: entries[:min(len(entries), span.Limit)], End: len(entries) < span.Limit}, err
 }
 
+// sourcedRule says which posts of some sources are wanted. It is a rule.Feed or a rule.Timeline.
+type sourcedRule interface {
+	SourceCount() string
+	Candidate() string
+	Keeps() string
+	Merges() []rule.Merge
+}
+
+// readPosts reads a span of the posts that a rule wants, by the first of two plans that finds enough.
+func (s *Store) readPosts(ctx context.Context, wanted sourcedRule, args db.Args, span social.Span) (social.Stretch, error) {
+	plans := feedPlans{rule: wanted, order: ` ORDER BY created_ms DESC, id DESC`}
+	if span.OldestFirst {
+		plans.order = ` ORDER BY created_ms, id`
+	}
+	posts, err := s.stretch(ctx, plans.scan(), args, span)
+	if err == nil && posts.End {
+		return s.stretch(ctx, plans.merge(), args, span)
+	}
+	return posts, err
+}
+
 func (s *Store) stretch(ctx context.Context, query string, args db.Args, span social.Span) (social.Stretch, error) {
 	args["newer_time"], args["newer_id"], args["older_time"], args["older_id"] = span.Newer.Time, span.Newer.ID, span.Older.Time, span.Older.ID
 	args["size"] = span.Limit
@@ -73,7 +85,7 @@ func (s *Store) stretch(ctx context.Context, query string, args db.Args, span so
 }
 
 type feedPlans struct {
-	rule  rule.Feed
+	rule  sourcedRule
 	order string
 }
 
@@ -81,9 +93,6 @@ const (
 	inSpanSQL    = `(created_ms, id) < (@newer_time::bigint, @newer_id::bigint) AND (created_ms, id) > (@older_time::bigint, @older_id::bigint)`
 	spanLimitSQL = ` LIMIT (SELECT @size::int)`
 )
-
-// followCountSQL is how many sources a row of users follows.
-var followCountSQL = strings.Join(collect.Map(tables.Follows.UserCounts, func(c tables.Count) string { return c.Column }), " + ")
 
 // scan tries the rule on everyone's posts in order. That is the fastest way for a reader who follows
 // a good part of what is posted. It gives up at about the cost of merge. Only the posts that reach
@@ -93,33 +102,32 @@ func (f feedPlans) scan() string {
 		SELECT created_ms, id, kind FROM (
 			SELECT created_ms, id, kind FROM (
 				SELECT created_ms, id, kind, author_id, subject_id, topic_ids, group_id FROM posts WHERE ` + inSpanSQL + f.order + `
-				LIMIT coalesce((SELECT 25 * (` + followCountSQL + `) FROM users WHERE id = ` + rule.Reader + `), 0)
-			) p WHERE ` + rule.OfKinds(f.rule.Kinds) + ` AND ` + f.rule.Reaches() + f.order + ` OFFSET 0
+				LIMIT 25 * ` + f.rule.SourceCount() + `
+			) p WHERE ` + f.rule.Candidate() + f.order + ` OFFSET 0
 		) reached WHERE EXISTS (SELECT FROM posts p WHERE p.id = reached.id AND ` + f.rule.Keeps() + ` OFFSET 0)` + f.order + spanLimitSQL
 }
 
 // merge reads the reader's sources one by one, however rare their posts are.
 func (f feedPlans) merge() string {
 	parts := collect.Map(f.rule.Merges(), func(m rule.Merge) string {
-		return f.fromOwners(m.Owners, m.MostPerPost, `SELECT created_ms, id, kind FROM `+m.Posts+` AND `+f.rule.Keeps())
+		return f.fromOwners(m.Owners, `SELECT created_ms, id, kind FROM `+m.Posts+` AND `+m.Keeps)
 	})
 	return `SELECT DISTINCT ON (created_ms, id) * FROM (` + strings.Join(parts, ` UNION ALL `) + `) e` + f.order + spanLimitSQL
 }
 
-// fromOwners merges the entries of each owner, where up to mostPerEntry owners can have the same entry. That
-// costs one index probe for each: only the owners with the n newest first entries can reach a page of n.
-func (f feedPlans) fromOwners(owners string, mostPerEntry int, entries string) string {
+// fromOwners merges the entries of each owner, of which several can have the same. That costs one index probe
+// for each: only the owners that have one of the n nearest first entries can reach a page of n.
+func (f feedPlans) fromOwners(owners, entries string) string {
 	entries += ` AND ` + inSpanSQL + f.order
 	return `(
 		SELECT DISTINCT ON (created_ms, id) e.* FROM (
-			SELECT sources.* FROM (` + owners + `) sources (owner), LATERAL (` + entries + ` LIMIT 1) newest` + f.order + `
-			LIMIT (SELECT @size::int * ` + strconv.Itoa(mostPerEntry) + `)
-		) nearest, LATERAL (` + entries + spanLimitSQL + `) e` + f.order + spanLimitSQL + `)`
+			SELECT sources.*, dense_rank() OVER (` + f.order + `) AS place FROM (` + owners + `) sources (owner), LATERAL (` + entries + ` LIMIT 1) newest
+		) nearest, LATERAL (` + entries + spanLimitSQL + `) e WHERE place <= @size::int` + f.order + spanLimitSQL + `)`
 }
 
 // ties returns a table of the ids of a feed's entries of the time @time.
 func ties(r rule.Feed) string {
-	ids := `SELECT id FROM posts p WHERE created_ms = @time::bigint AND ` + r.Reaches() + ` AND ` + r.Keeps()
+	ids := `SELECT id FROM posts p WHERE created_ms = @time::bigint AND ` + r.Candidate() + ` AND ` + r.Keeps()
 	if r.IncludeReposts {
 		ids += ` UNION ALL SELECT e.id FROM (` + r.Reposters() + `) sources (owner), LATERAL (
 			SELECT id FROM reposts r WHERE r.user_id = owner AND created_ms = @time::bigint AND ` + r.KeepsRepost() + ` OFFSET 0) e`

@@ -1,6 +1,8 @@
 package postgres
 
 import (
+	"context"
+
 	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
@@ -83,4 +85,45 @@ func (t *Tx) ChangeFollows(changes []FollowChange) error {
 		return err
 	}
 	return t.changeLists(lists)
+}
+
+func readFollowOptions(ctx context.Context, on db.Runner, pairs []social.Pair) (map[social.Pair]social.FollowOptions, error) {
+	options := map[social.Pair]social.FollowOptions{}
+	if len(pairs) == 0 {
+		return options, nil
+	}
+	type row struct {
+		social.Pair
+		social.FollowOptionsEdit
+	}
+	err := db.ForEach(ctx, on, `
+		SELECT a, b, o.* FROM unnest((SELECT @a::bigint[]), (SELECT @b::bigint[])) pair (a, b) LEFT JOIN LATERAL (
+			SELECT posts, comments, reposts, notify FROM follow_options WHERE follower_id = a AND target_id = b OFFSET 0) o ON true
+		WHERE `+tables.Follows.Has("a", "b"), pairArgs(pairs), func(r row) { options[r.Pair] = r.ApplyTo(social.DefaultFollowOptions()) })
+	return options, err
+}
+
+// FollowOptions returns the options of those of some pairs that are follows.
+func (s *Store) FollowOptions(ctx context.Context, pairs []social.Pair) (map[social.Pair]social.FollowOptions, error) {
+	return readFollowOptions(ctx, s.db.Reads(), pairs)
+}
+
+// FollowOptions is Store.FollowOptions within a write.
+func (t *Tx) FollowOptions(pairs []social.Pair) (map[social.Pair]social.FollowOptions, error) {
+	return readFollowOptions(t.ctx, t.tx, pairs)
+}
+
+// SetFollowOptions replaces the options of some follows, whose followers must be locked.
+func (t *Tx) SetFollowOptions(options map[social.Pair]social.FollowOptions) error {
+	var pairs []social.Pair
+	var rows []followOptionsRow
+	for pair, o := range options {
+		if pairs = append(pairs, pair); o != social.DefaultFollowOptions() {
+			rows = append(rows, followOptionsRow{FollowerID: pair.User, TargetID: pair.Object, FollowOptions: o})
+		}
+	}
+	if _, err := t.deletePairs(tables.Pairs{Table: "follow_options", User: "follower_id", Object: "target_id"}, pairs); err != nil || len(rows) == 0 {
+		return err
+	}
+	return t.run(t.tx.NewInsert().Model(&rows))
 }

@@ -42,7 +42,10 @@ func (s *Store) FeedFilters(ctx context.Context, readers []social.ID) ([]*social
 			ARRAY(SELECT target_id FROM follows WHERE follower_id = reader ORDER BY 1),
 			ARRAY(`+rule.Silenced("reader")+` ORDER BY 1),
 			ARRAY(SELECT user_id FROM blocks WHERE target_id = reader ORDER BY 1),
-			ARRAY(SELECT group_id FROM group_admins WHERE user_id = reader ORDER BY 1)
+			ARRAY(SELECT group_id FROM group_admins WHERE user_id = reader ORDER BY 1),
+			ARRAY(`+rule.TurnedOff("reader", social.KindBlog)+` ORDER BY 1),
+			ARRAY(`+rule.TurnedOff("reader", social.KindComment)+` ORDER BY 1),
+			ARRAY(`+rule.TurnedOff("reader", social.KindRepost)+` ORDER BY 1)
 		FROM unnest((SELECT @readers::bigint[])) AS reader`, db.Args{"readers": readers})
 	return collect.Map(filters, func(filter social.FeedFilter) *social.FeedFilter { return &filter }), err
 }

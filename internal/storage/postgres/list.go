@@ -22,7 +22,12 @@ type OwnerSpan struct {
 // returns a stretch for each span, in the query's order. An inbox is not such a list: Feed reads that.
 func (s *Store) Lists(ctx context.Context, viewer social.Caller, query social.ListQuery, spans ...OwnerSpan) ([]social.Stretch, error) {
 	v, args := rule.ViewerOf(viewer)
-	parts, err := listParts(v, query)
+	filter := rule.FilterOf(query.Filter, args)
+	if query.Name == social.AllPosts && query.Filter != nil && query.Filter.From != nil && query.Kinds != 0 { // It has no owner, and so one span.
+		stretch, err := s.readPosts(ctx, rule.Timeline{Viewer: v, Kinds: query.Kinds, Filter: filter, WithoutMuted: query.WithoutMuted}, args, spans[0].Span)
+		return []social.Stretch{stretch}, err
+	}
+	parts, err := listParts(v, query, filter)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +92,7 @@ func listOrder(oldestFirst bool) string {
 }
 
 // listParts returns queries for the time, id and kind of the entries of one list. They name its owner as owner.
-func listParts(v rule.Viewer, query social.ListQuery) (parts []string, err error) {
+func listParts(v rule.Viewer, query social.ListQuery, filter rule.Filter) (parts []string, err error) {
 	if query.Reaction != "" { // The index likes_by_reaction explains the sum.
 		return []string{otherEnds(v, query, tables.Likes, `reaction = @reaction::text AND post_id + 0`, tables.Likes.User, social.KindUser)}, nil
 	}
@@ -112,7 +117,7 @@ func listParts(v rule.Viewer, query social.ListQuery) (parts []string, err error
 		if query.WithoutMuted {
 			from += ` AND p.author_id NOT IN (` + muted + `)`
 		}
-		return `SELECT created_ms, id, kind FROM ` + from + ` AND ` + v.CanSeePost("p")
+		return `SELECT created_ms, id, kind FROM ` + from + ` AND ` + filter.Passes() + ` AND ` + v.CanSeePost("p")
 	}
 	postsOf := func(part rule.Part) string {
 		if part.Lanes == (rule.Lanes{}) {
@@ -124,6 +129,10 @@ func listParts(v rule.Viewer, query social.ListQuery) (parts []string, err error
 		}
 		return `SELECT e.* FROM ` + part.Lanes.Where(shown) + `, LATERAL ` + firstInSpan(posts(part.Posts), query.OldestFirst) + ` e`
 	}
+	ofLabels := func(kind social.Kind) string { // The owner of AllPosts is 0, which is also the source of every post.
+		first := firstInSpan(postsOf(rule.TopicPart("list", kind)), query.OldestFirst)
+		return `SELECT DISTINCT e.* FROM (` + filter.LabelLists(`SELECT owner`) + `) lists (list), LATERAL ` + first + ` e`
+	}
 	switch query.Name { //nolint:exhaustive // The lists of pairs are above.
 	case social.Reports:
 		return []string{`SELECT created_ms, id, 'report' FROM reports`}, nil
@@ -134,17 +143,22 @@ func listParts(v rule.Viewer, query social.ListQuery) (parts []string, err error
 	case social.CommonFollowees:
 		return commonFollowees(v), nil
 	case social.Outbox:
-		parts = collect.Map(rule.OutboxParts(query.Owner, query.Kinds), postsOf)
+		if filter.HasLabelLists() {
+			parts = collect.Map(query.Kinds.Kinds(), ofLabels)
+		} else {
+			parts = collect.Map(rule.OutboxParts(query.Owner, query.Kinds), postsOf)
+		}
 		if query.IncludeReposts {
-			wanted := `(p.author_id = ` + v.ID + ` OR ` + rule.NotSilenced(v.ID) + `)`
-			parts = append(parts, `SELECT created_ms, id, 'repost'::kind FROM reposts WHERE user_id = owner AND `+showsPost(v, query, "post_id", wanted))
+			wanted := filter.PassesAsReposted() + ` AND (p.author_id = ` + v.ID + ` OR ` + rule.NotSilenced(v.ID) + `)`
+			parts = append(parts, `SELECT created_ms, id, 'repost'::kind FROM reposts
+				WHERE user_id = owner AND `+filter.PassesReposter("owner")+` AND `+showsPost(v, query, "post_id", wanted))
 		}
 		return parts, nil
 	case social.AllPosts:
-		for _, kind := range query.Kinds.Kinds() {
-			parts = append(parts, postsOf(rule.TopicPart("0", kind)))
+		if filter.HasLabelLists() {
+			return collect.Map(query.Kinds.Kinds(), ofLabels), nil
 		}
-		return parts, nil
+		return collect.Map(query.Kinds.Kinds(), func(kind social.Kind) string { return postsOf(rule.TopicPart("0", kind)) }), nil
 	case social.PinnedPosts:
 		return []string{`SELECT pinned_ms, id, kind FROM ` + pinsSQL("owner") + ` AND ` + v.CanSeePost("p")}, nil
 	case social.Comments:

@@ -59,6 +59,13 @@ type formerMentionRow struct {
 	UserID        social.ID `bun:",pk"`
 }
 
+type followOptionsRow struct {
+	bun.BaseModel `bun:"table:follow_options"`
+	FollowerID    social.ID `bun:",pk"`
+	TargetID      social.ID `bun:",pk"`
+	social.FollowOptions
+}
+
 type listVersionRow struct {
 	bun.BaseModel `bun:"table:list_versions,alias:v"`
 	OwnerID       social.ID       `bun:",pk"`

@@ -140,7 +140,7 @@ func (t *Tx) RecordNotified(byService bool, notified []Notified) error {
 			(SELECT external_id FROM groups WHERE id = activity.subject), unread.count, EXISTS (`+rule.Silenced("recipient")+` AND hidden_id = actor OFFSET 0)
 		FROM `+activitiesSQL+` JOIN unread USING (recipient)
 			LEFT JOIN `+postSQL("activity.comment")+` said ON said.subject_id IS NOT NULL
-			LEFT JOIN `+postSQL("coalesce(said.subject_id, activity.subject)")+` post ON true ORDER BY n`, args)
+			LEFT JOIN `+postSQL("coalesce(said.subject_id, nullif(activity.comment, 0), activity.subject)")+` post ON true ORDER BY n`, args)
 	if err != nil {
 		return err
 	}

@@ -30,8 +30,12 @@ func (p *cachedPost) isPartial() bool { return p.LeftOutBytes > 0 }
 
 func (p *cachedPost) bytes() int {
 	n := 300 + 100*len(p.ReactionCounts) + len(p.ImportKey) + 8*(len(p.TopicIDs)+len(p.MentionIDs)) + len(p.Title) + len(p.Content) + len(p.Metadata)
-	for _, url := range p.ImageURLs {
-		n += 16 + len(url)
+	return n + listBytes(p.ImageURLs) + listBytes(p.Labels)
+}
+
+func listBytes(texts []string) (n int) {
+	for _, text := range texts {
+		n += 16 + len(text)
 	}
 	return n
 }

@@ -150,12 +150,13 @@ func (t *Tx) UpdatePosts(posts []*social.Post) error {
 // The columns that an edit can change, the arrays of bodyArgs that hold them, and their values in a row
 // named body. PostgreSQL has no arrays of lists that differ in length, so each list travels as text.
 const (
-	bodyColumnsSQL = `title, content, image_urls, metadata, topic_ids, mention_ids, edited_ms, audience, who_can_comment, expires_ms`
+	bodyColumnsSQL = `title, content, image_urls, metadata, topic_ids, mention_ids, edited_ms, audience, who_can_comment, expires_ms, labels`
 	bodyArraysSQL  = `@titles::text[], @contents::text[], @images::text[], @metadata::text[], @topics::text[], @mentions::text[], @edited::bigint[],
-		@audiences::text[], @commenters::text[], @expires::bigint[]`
+		@audiences::text[], @commenters::text[], @expires::bigint[], @labels::text[]`
 	bodyValuesSQL = `body.title, body.content, ARRAY(SELECT json_array_elements_text(nullif(body.image_urls, 'null')::json)),
 		nullif(body.metadata, '')::json, nullif(body.topic_ids::bigint[], '{}'), nullif(body.mention_ids::bigint[], '{}'), body.edited_ms,
-		nullif(body.audience, ''), nullif(body.who_can_comment, ''), body.expires_ms`
+		nullif(body.audience, ''), nullif(body.who_can_comment, ''), body.expires_ms,
+		nullif(ARRAY(SELECT json_array_elements_text(nullif(body.labels, 'null')::json)), '{}')`
 )
 
 func bodyArgs(posts []*social.Post) db.Args {
@@ -169,11 +170,14 @@ func bodyArgs(posts []*social.Post) db.Args {
 		"audiences":  collect.Map(posts, func(p *social.Post) string { return string(p.Audience) }),
 		"commenters": collect.Map(posts, func(p *social.Post) string { return string(p.WhoCanComment) }),
 		"expires":    collect.Map(posts, func(p *social.Post) *int64 { return (*int64)(p.ExpiresAt) }),
-		"images": collect.Map(posts, func(p *social.Post) string {
-			list, _ := json.Marshal(p.ImageURLs) // Strings always can be.
-			return string(list)
-		}),
+		"images":     collect.Map(posts, func(p *social.Post) string { return jsonList(p.ImageURLs) }),
+		"labels":     collect.Map(posts, func(p *social.Post) string { return jsonList(p.Labels) }),
 	}
+}
+
+func jsonList(texts []string) string {
+	list, _ := json.Marshal(texts) // Strings always can be.
+	return string(list)
 }
 
 // idListText returns ids as PostgreSQL writes an array.

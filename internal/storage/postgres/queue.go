@@ -15,7 +15,8 @@ const (
 	NotifyJob  = "notify_many"
 	ClearJob   = "clear"
 
-	ReviewCommentsJob = "review_comments"
+	ReviewCommentsJob  = "review_comments"
+	NotifyFollowersJob = "notify_followers"
 )
 
 // The arguments of the jobs.
@@ -26,6 +27,10 @@ type (
 	NotifyArgs struct {
 		Activities []social.Activity `json:"acts"`
 		ByService  bool              `json:"byService,omitempty"` // whether a service token caused them
+	}
+	NotifyFollowersArgs struct {
+		Post      social.ID `json:"post"`
+		ByService bool      `json:"byService,omitempty"`
 	}
 	ClearArgs struct {
 		social.Ref        // the deleted object

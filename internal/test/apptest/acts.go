@@ -137,3 +137,12 @@ func (c *Client) Sees(id string) bool {
 	c.t.Helper()
 	return c.Must(`query($id: ID!) { node(id: $id) { id } }`, Vars{"id": id}).Get("node.id").Exists()
 }
+
+// FollowOptionsQuery sets the options $input of the follow of $id, and returns "it.changed".
+const FollowOptionsQuery = `mutation($id: ID!, $input: FollowOptionsInput!) { it: setFollowOptions(targetId: $id, input: $input) { changed } }`
+
+// SetFollowOptions changes some options of one of the client's follows, and reports whether that changed anything.
+func (c *Client) SetFollowOptions(target string, options Vars) bool {
+	c.t.Helper()
+	return c.Must(FollowOptionsQuery, Vars{"id": target, "input": options}).Get("it.changed").Bool()
+}

@@ -14,9 +14,9 @@ import (
 
 // FeedQuery takes every argument of feed as a variable.
 const FeedQuery = `query($first: Int, $cursor: FeedCursor, $after: String, $last: Int, $before: String, $kinds: [PostKind!], $includeOwn: Boolean,
-	$includeReposts: Boolean) {
+	$includeReposts: Boolean, $filter: PostFilter) {
 	feed(first: $first, cursor: $cursor, after: $after, last: $last, before: $before, kinds: $kinds, includeOwn: $includeOwn,
-		includeReposts: $includeReposts) {
+		includeReposts: $includeReposts, filter: $filter) {
 		minTime offset edges { cursor node { id } repost { by { id } } } pageInfo { hasNextPage hasPreviousPage startCursor endCursor }
 	}
 }`
@@ -101,6 +101,9 @@ func (c *Client) CatchUp(cursor string, size int, more ...Vars) (ids []string, n
 // only if everyone could see it.
 const OracleSQL = `
 	WITH followed AS (SELECT target_id AS id FROM follows WHERE follower_id = $1),
+	bringing AS (
+		SELECT id, posts IS NOT FALSE AS posts, comments IS NOT FALSE AS comments
+		FROM followed LEFT JOIN follow_options ON (follower_id, target_id) = ($1, id)),
 	blockers AS (SELECT user_id AS id FROM blocks WHERE target_id = $1),
 	silenced AS (
 		SELECT id FROM users WHERE NOT deleted AND id IN (
@@ -117,9 +120,10 @@ const OracleSQL = `
 		root_author.is_private IS TRUE AS by_private_author) its
 	WHERE p.author_id <> $1 AND (p.kind = 'comment' OR NOT its.ended)
 
-	AND (p.author_id IN (SELECT id FROM followed) OR p.group_id IN (SELECT id FROM followed)
-		OR p.topic_ids && ARRAY(SELECT id FROM followed JOIN topics USING (id))
-		OR (p.subject_id IN (SELECT id FROM followed) AND NOT its.ended))
+	AND CASE p.kind
+		WHEN 'comment' THEN p.author_id IN (SELECT id FROM bringing WHERE comments) OR (p.subject_id IN (SELECT id FROM bringing WHERE comments) AND NOT its.ended)
+		ELSE p.author_id IN (SELECT id FROM bringing WHERE posts) OR p.group_id IN (SELECT id FROM bringing WHERE posts)
+			OR p.topic_ids && ARRAY(SELECT id FROM bringing JOIN topics USING (id) WHERE posts) END
 
 	AND p.author_id NOT IN (SELECT id FROM silenced) AND (parent.author_id IN (SELECT id FROM silenced)) IS NOT TRUE
 	AND ((root_author.id IN (SELECT id FROM silenced)) IS NOT TRUE OR (p.subject_id IN (SELECT id FROM followed) AND NOT its.ended))

@@ -46,3 +46,12 @@ func (s *Server) Work() {
 		s.RunJobs(jobs...)
 	}
 }
+
+// IndexPosts returns once the search index has every post as it is now. It does that work itself if no worker does.
+func (s *Server) IndexPosts() {
+	s.t.Helper()
+	Eventually(s.t, "all posts are indexed", func() bool {
+		require.NoError(s.t, s.App.Store.Discovery.IndexPosts(context.Background()))
+		return s.Count(s.t, `unindexed_posts`) == 0
+	})
+}

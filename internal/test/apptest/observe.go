@@ -113,12 +113,18 @@ func (s *Server) AllStatements(fn func()) []string {
 
 func runsOnATimer(sql string) bool {
 	return strings.Contains(sql, "FROM changes") || strings.Contains(sql, "fingerprint") || strings.Contains(sql, "river_") ||
-		strings.Contains(sql, "event_log") || strings.Contains(sql, "number_events") || strings.Contains(sql, "first.number") || indexesNames(sql)
+		strings.Contains(sql, "event_log") || strings.Contains(sql, "number_events") || strings.Contains(sql, "first.number") || indexesNames(sql) ||
+		indexesPosts(sql)
 }
 
 // indexesNames reports whether a statement is about the search index, and is not a search.
 func indexesNames(sql string) bool {
 	return strings.Contains(sql, "search_entries") && !strings.Contains(sql, "ORDER BY followers")
+}
+
+// indexesPosts is indexesNames for the search index of posts.
+func indexesPosts(sql string) bool {
+	return strings.Contains(sql, "unindexed_posts") || strings.Contains(sql, "AS bytes_so_far") || (strings.Contains(sql, "post_terms") && !strings.Contains(sql, "LIKE ALL"))
 }
 
 type statementLog struct {

@@ -41,6 +41,9 @@ var leakViewers = []string{"nobody", "stranger", "blocked", "requester", "remove
 // to join again, the removed user is an ex-member, the blocked user is banned, and the stranger was never in it.
 const leakMembers = "owner follower talker blocker"
 
+// leakNotified are notified of each post in the secrets' topic. The secrets mention others.
+var leakNotified = []string{"requester", "blocked", "open"}
+
 // leakUsers are the viewers who have an account.
 var leakUsers = leakViewers[1 : len(leakViewers)-1]
 
@@ -54,6 +57,10 @@ func newLeakScene(t *testing.T, flags ...string) *leakScene {
 	banned.Must(`mutation { updateProfile(input: {handle: "SECRET-banned"}) { user { id } } }`)
 	syncAll(s.Server, userChange("SECRET-banned", vars{"metadata": vars{"text": "SECRET-banned"}}))
 	s.secrets = append(s.secrets, leakSecret{id: banned.ID, marker: "SECRET-banned"})
+
+	for _, name := range leakNotified {
+		syncAll(s.Server, relationChange("FOLLOW", name, vars{"id": s.topic}, true, vars{"options": vars{"notify": true}}))
+	}
 
 	const followers = "owner follower talker"
 	var hidden []string
@@ -91,7 +98,7 @@ func newLeakScene(t *testing.T, flags ...string) *leakScene {
 			}
 		}
 		for _, target := range []string{open.ID, talker.ID, banned.ID, s.topic, s.viewers["stranger"].ID} {
-			if target != cmp.Or(s.viewers[name], banned).ID {
+			if target != cmp.Or(s.viewers[name], banned).ID && (target != s.topic || !slices.Contains(leakNotified, name)) {
 				relate("FOLLOW", target)
 			}
 		}
@@ -115,6 +122,7 @@ func newLeakScene(t *testing.T, flags ...string) *leakScene {
 		}
 	}
 	s.Work()
+	require.Equal(t, len(leakNotified), s.Count(t, `notifications WHERE kind = 'posted'`))
 	talker.Must(`mutation { setNotificationKindMuted(kind: REPOST, on: true) { user { id } } }`)
 	t.Cleanup(func() { assert.NotContains(t, s.Log(), "level=ERROR") })
 
@@ -122,6 +130,7 @@ func newLeakScene(t *testing.T, flags ...string) *leakScene {
 	deletions()
 	narrow()
 	closeGroups()
+	s.IndexPosts()
 	return s
 }
 
@@ -211,7 +220,7 @@ func (s *leakScene) plantUnderDeletions(banned *apptest.Client) func() {
 func (s *leakScene) plant(author, kind, subject, seenBy string, more ...vars) string {
 	marker := fmt.Sprintf("SECRET-%02d", len(s.secrets))
 	post := vars{"kind": kind, "externalId": marker, "authorExternalId": author, "content": marker, "metadata": vars{"text": marker},
-		"mentionExternalIds": []string{"stranger", "removed", "follower"}}
+		"labels": []string{"secret", marker}, "mentionExternalIds": []string{"stranger", "removed", "follower"}}
 	if kind != "QUESTION" {
 		post["imageUrls"] = []string{"https://example.com/" + marker}
 	}

@@ -35,6 +35,8 @@ var leakCases = []leakCase{
 	{"lookup", `references: [{id: "ID"}, {blog: "MARKER"}, {question: "MARKER"}, {comment: "MARKER"}]`},
 	{"posts", "first: 100"},
 	{"feed", "first: 100, includeOwn: true, includeReposts: true"}, {"feed", "last: 100"}, {"feed", "kinds: [COMMENT]"},
+	{"posts", `filter: {from: [{id: "CLUB"}, {id: "TOPIC"}]}, first: 100`}, {"posts", `filter: {labels: ["secret"]}, first: 100`},
+	{"searchPosts", `text: "secret", first: 100`},
 	{"notifications", "first: 100"},
 	{"mutedUsers", ""},
 	{"blockedUsers", ""},
@@ -74,6 +76,7 @@ var leakCases = []leakCase{
 	{"setPinned", `postId: "ID", on: false`}, {"setPinned", `postId: "ID", on: true`},
 	{"setNotificationKindMuted", `kind: LIKE, on: true`},
 	{"unfollow", `targetId: "ID"`}, {"follow", `targetId: "ID"`},
+	{"setFollowOptions", `targetId: "ID", input: {notify: true}`},
 	{"createGroup", `isPrivate: true, input: {name: "text"}`},
 	{"editGroup", `id: "CLUB", input: {description: "text"}`},
 	{"publishBlog", `input: {content: "text", groupId: "CLUB"}`},
@@ -172,6 +175,17 @@ func (s *leakScene) ask(t *testing.T, client *apptest.Client, viewer, document s
 	return shown
 }
 
+// checkSourcesAreAsUnknown names in a filter each user and question that the viewer cannot see, which must match nothing.
+func (s *leakScene) checkSourcesAreAsUnknown(t *testing.T, client *apptest.Client, viewer string) {
+	unseen := []vars{}
+	for _, secret := range s.secrets {
+		if kind, _, _ := strings.Cut(secret.id, "_"); (kind == "user" || kind == "question") && !secret.isFor(viewer) {
+			unseen = append(unseen, vars{"id": secret.id})
+		}
+	}
+	assert.Empty(t, client.Must(`query($from: [Reference!]) { posts(filter: {from: $from}) { nodes { id } } }`, vars{"from": unseen}).Get("posts.nodes").Array(), viewer)
+}
+
 // checkReadingAs has a service run a document as a user, which must show the secrets that it has shown to that user.
 func (s *leakScene) checkReadingAs(t *testing.T, viewer, field, document string, shown []string) {
 	// Of the fields that take each secret in turn, node stands for all.
@@ -240,6 +254,8 @@ func TestLeakNoQueryShowsMoreOrLessThanTheRule(t *testing.T) {
 			}
 			all := s.shown(client.Must(`{ posts(first: 100) { nodes { id } } }`).Raw)
 			assert.ElementsMatch(t, slices.DeleteFunc(s.allowed(viewer), func(marker string) bool { return marker == "SECRET-banned" }), all, viewer)
+			assert.Equal(t, all, s.shown(client.Must(`{ posts(first: 100, filter: {labels: ["secret"]}) { nodes { id } } }`).Raw), viewer)
+			s.checkSourcesAreAsUnknown(t, client, viewer)
 		}
 	}
 }

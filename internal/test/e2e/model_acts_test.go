@@ -81,6 +81,8 @@ func (m *feedMachine) publishRoot(t *rapid.T, user *apptest.Client, post *modelP
 		post.group = m.group(t)
 		input["groupId"] = post.group
 	}
+	post.labels = someLabels(t)
+	input["labels"] = post.labels
 	reply := user.Do(query, vars{"input": input})
 	post.id = reply.Get("data.it.post.id").String()
 	return m.allowed(t, reply, user.ID, post.group != "" && !m.model.following(user.ID, post.group))

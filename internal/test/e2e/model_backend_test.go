@@ -117,7 +117,7 @@ func (m *feedMachine) send(t *rapid.T, call modelCall) {
 		topics = append(topics, b.externalIDs[topic])
 	}
 	reply := m.server.Service().Must(apptest.UpsertPostQuery, vars{"post": vars{
-		"kind": "BLOG", "externalId": record.externalID, "authorExternalId": b.externalIDs[record.author], "content": fmt.Sprint(call.version),
+		"kind": "BLOG", "externalId": record.externalID, "authorExternalId": b.externalIDs[record.author], "content": fmt.Sprint("text ", call.version),
 		"topicExternalIds": topics, "createdAt": apptest.DateTime(record.createdAt), "asOf": apptest.DateTime(call.version),
 	}}).Get("it")
 
@@ -139,6 +139,7 @@ func (m *feedMachine) send(t *rapid.T, call modelCall) {
 	if call.version >= record.applied {
 		post := m.model.find(record.id) // A call has the whole post, but an audience that it leaves out stays.
 		record.applied, post.topics, post.whoCanComment = call.version, call.topics, ""
+		post.labels, post.hasImages = nil, false
 	}
 }
 

@@ -24,7 +24,14 @@ func (m *feedMachine) check(t *rapid.T) {
 	user := m.user(t)
 	kinds := rapid.SampledFrom([][]string{all, all, {"BLOG"}, {"COMMENT"}, {"QUESTION", "COMMENT"}}).Draw(t, "kinds")
 	options := vars{"kinds": kinds, "includeOwn": rapid.Bool().Draw(t, "includeOwn"), "includeReposts": !rapid.Bool().Draw(t, "no reposts")}
-	m.checkScroll(t, user, options, rapid.IntRange(2, 6).Draw(t, "size"))
+	feed := m.model.feed(user.ID, kinds, options["includeOwn"].(bool), options["includeReposts"].(bool))
+	if rapid.IntRange(0, 2).Draw(t, "a filter") == 2 {
+		filter := m.filter(t, user.ID)
+		feed, options["filter"] = filter.apply(feed), filter.input
+		m.tried["a filtered feed"] += len(feed)
+		m.checkFilteredLists(t, user)
+	}
+	m.checkScroll(t, user, feed, options, rapid.IntRange(2, 6).Draw(t, "size"))
 	whole := modelIDs(m.model.feed(user.ID, all, false, false))
 	require.Equal(t, whole, m.server.Oracle(m.t, user.ID), "the oracle")
 	require.ElementsMatch(t, whole, ranked(m.t, user, nil), "the ranked feed")
@@ -46,8 +53,7 @@ func (m *feedMachine) check(t *rapid.T) {
 }
 
 // checkScroll goes to the end of a feed with either cursor at each step, and then one page back.
-func (m *feedMachine) checkScroll(t *rapid.T, user *apptest.Client, options vars, size int) {
-	feed := m.model.feed(user.ID, options["kinds"].([]string), options["includeOwn"].(bool), options["includeReposts"].(bool))
+func (m *feedMachine) checkScroll(t *rapid.T, user *apptest.Client, feed []modelEntry, options vars, size int) {
 	*m.repostsSeen += len(slices.DeleteFunc(slices.Clone(feed), func(e modelEntry) bool { return e.id == e.post }))
 	read := func(args vars, from, to int) apptest.Page {
 		maps.Copy(args, options)
@@ -192,8 +198,12 @@ func (m *feedMachine) checkPostLists(t *rapid.T, viewer *apptest.Client, post mo
 func (m *feedMachine) catchUp(t *rapid.T) {
 	user, own := m.user(t), rapid.Bool().Draw(t, "includeOwn")
 	from := m.caughtUp[user.ID]
-	ids, next := user.CatchUp(from.cursor, rapid.IntRange(1, 4).Draw(t, "size"), vars{"includeOwn": own, "includeReposts": true})
-	feed := m.model.feed(user.ID, []string{"BLOG", "QUESTION", "COMMENT"}, own, true)
+	feed, options := m.model.feed(user.ID, []string{"BLOG", "QUESTION", "COMMENT"}, own, true), vars{"includeOwn": own, "includeReposts": true}
+	if rapid.IntRange(0, 2).Draw(t, "a filter") == 2 {
+		filter := m.filter(t, user.ID)
+		feed, options["filter"] = filter.apply(feed), filter.input
+	}
+	ids, next := user.CatchUp(from.cursor, rapid.IntRange(1, 4).Draw(t, "size"), options)
 	require.ElementsMatch(t, m.model.news(user.ID, feed, from.born), ids)
 	m.caughtUp[user.ID] = modelCursor{next, len(m.model.born)}
 }

@@ -75,6 +75,7 @@ func TestFeedEqualsTheModel(t *testing.T) {
 			"repost": m.repost, "repost 2": m.repost, "repost 3": m.repost, "repost 4": m.repost, "toggle a repost": m.toggleRepost, "toggle a repost 2": m.toggleRepost, "tick 2": m.tick,
 			"like 2": m.like, "bookmark": m.bookmark, "set access": m.setAccess, "set access 2": m.setAccess, "end": m.end,
 			"join or leave": m.joinOrLeave, "join or leave 2": m.joinOrLeave, "manage": m.manage, "manage 2": m.manage,
+			"set labels": m.setLabels, "set an option": m.setOption, "set an option 2": m.setOption,
 			"set topics": m.setTopics, "remove a topic": m.removeTopic,
 			"sync a post": m.syncPost, "sync a post 2": m.syncPost, "sync late": m.syncLate, "sync a follow": m.syncFollow,
 			"catch up": m.catchUp, "catch up 2": m.catchUp,
@@ -96,6 +97,7 @@ func TestFeedEqualsTheModel(t *testing.T) {
 	for _, what := range []string{
 		"ban", "expire", "audience EVERYONE", "audience AUTHOR",
 		"a private group's post in a feed", "a post for followers in a feed",
+		"a filtered feed", "a filtered posts", "a filtered searchPosts", "a filtered user.posts", "a filtered topic.posts", "a filtered group.posts",
 	} {
 		require.Positive(t, tried[what], "and %s", what)
 	}

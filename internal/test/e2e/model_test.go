@@ -16,6 +16,7 @@ type feedModel struct {
 	reactions                  map[modelPair]string // of likes
 	reposts                    map[modelPair]modelEntry
 	undone                     map[modelPair]modelUndoneRepost
+	turnedOff                  map[modelPair]map[string]bool // the options of each follow that are
 	mutes, blocks              map[modelPair]bool
 	private, suspended, hidden map[string]bool // Users and groups can be private.
 	closed                     map[string]bool // posts and users that not everyone could see when they were deleted
@@ -26,9 +27,14 @@ type modelPost struct {
 	id, kind, author                string
 	subject, subjectAuthor, replyTo string
 	group, audience, whoCanComment  string // empty for none, and for everyone
-	topics, mentions                []string
+	topics, mentions, labels        []string
+	hasImages                       bool
 	firstTopics                     []string // those with which it was stored
 	time                            int64
+}
+
+func (p modelPost) sources() []string {
+	return append([]string{p.author, p.subject, p.group}, p.topics...)
 }
 
 // modelEntry is a post or a repost in a list.
@@ -54,7 +60,7 @@ func newFeedModel() *feedModel {
 	return &feedModel{
 		follows: map[modelPair]int64{}, requests: map[modelPair]int64{}, likes: map[modelPair]int64{}, reposts: map[modelPair]modelEntry{},
 		removed: map[modelPair]int64{}, mutes: map[modelPair]bool{}, blocks: map[modelPair]bool{}, born: map[string]int{},
-		undone: map[modelPair]modelUndoneRepost{}, reactions: map[modelPair]string{},
+		undone: map[modelPair]modelUndoneRepost{}, reactions: map[modelPair]string{}, turnedOff: map[modelPair]map[string]bool{},
 		bookmarks: map[modelPair]int64{}, admins: map[modelPair]int64{}, bans: map[modelPair]int64{},
 		private: map[string]bool{}, suspended: map[string]bool{}, hidden: map[string]bool{}, closed: map[string]bool{},
 	}
@@ -91,6 +97,7 @@ func setOnce(times map[modelPair]int64, pair modelPair, at int64) {
 
 func (m *feedModel) leave(user, object string) {
 	delete(m.follows, modelPair{user, object})
+	delete(m.turnedOff, modelPair{user, object})
 	delete(m.requests, modelPair{user, object})
 	delete(m.admins, modelPair{user, object})
 }
@@ -244,13 +251,16 @@ func (m *feedModel) feed(reader string, kinds []string, includeOwn, includeRepos
 		}
 		return slices.Contains(kinds, p.kind) && !m.silencesPost(reader, p)
 	}
-	from := func(source string) bool { return m.following(reader, source) || (source == reader && includeOwn) }
+	brings := func(source, option string) bool {
+		return (m.following(reader, source) && !m.turnedOff[modelPair{reader, source}][option]) || (source == reader && includeOwn)
+	}
 	all := m.entries(reader,
 		func(p modelPost) bool {
-			return wanted(p) && slices.ContainsFunc(append([]string{p.author, p.subject, p.group}, p.topics...), from)
+			option := map[bool]string{true: "comments", false: "posts"}[p.kind == "COMMENT"]
+			return wanted(p) && slices.ContainsFunc(p.sources(), func(source string) bool { return brings(source, option) })
 		},
 		func(by string, p modelPost) bool {
-			return includeReposts && wanted(p) && from(by) && !m.silences(reader, by)
+			return includeReposts && wanted(p) && brings(by, "reposts") && !m.silences(reader, by)
 		})
 
 	var feed []modelEntry

@@ -73,7 +73,7 @@ func (h *syncHistory) blog(n int) {
 		access["audience"] = []string{"EVERYONE", "FOLLOWERS", "AUTHOR"}[h.IntN(3)]
 	}
 	h.add(blogChange(h.id(n), h.id(n), access, vars{
-		"content": h.now(), "createdAt": apptest.DateTime(int64(n)), "editedAt": h.now(), "asOf": h.now(),
+		"content": h.now(), "labels": []string{h.now()}, "createdAt": apptest.DateTime(int64(n)), "editedAt": h.now(), "asOf": h.now(),
 		"topicExternalIds": []string{h.id(h.IntN(shuffleUsers))}, "mentionExternalIds": []string{h.id(h.IntN(n + 1))},
 	}))
 }
@@ -108,6 +108,9 @@ func (h *syncHistory) relation(user, other int) {
 	if kind == "LIKE" && on {
 		fields["reaction"] = []string{"like", "love", "wow"}[h.IntN(3)]
 	}
+	if kind == "FOLLOW" && on {
+		fields["options"] = []vars{{}, {"reposts": false}, {"notify": true, "posts": false}}[len(h.changes)%3]
+	}
 	h.add(relationChange(kind, h.id(user), vars{target: h.id(other)}, on, fields))
 }
 
@@ -128,9 +131,10 @@ func syncedState(t *testing.T, s *apptest.Server, prefix string) []string {
 			SELECT id, (name, bio, is_private, is_suspended, follower_count, received_request_count, comment_count)::text FROM users
 			UNION ALL SELECT id, (name, follower_count)::text FROM topics
 			UNION ALL SELECT id, (content, created_ms, edited_ms, is_hidden, like_count, repost_count, comment_count, reply_count,
-				audience, who_can_comment, reaction_counts,
+				audience, who_can_comment, reaction_counts, labels,
 				ARRAY(SELECT name FROM names WHERE id = ANY (topic_ids || mention_ids || reply_to_id) ORDER BY 1))::text FROM posts
 			UNION ALL SELECT user_id, format('reacts to %s with %s', (SELECT name FROM names WHERE id = post_id), reaction) FROM likes
+			UNION ALL SELECT follower_id, ((SELECT name FROM names WHERE id = target_id), posts, comments, reposts, notify)::text FROM follow_options
 			`+pairs+`) facts (id, fact) USING (id)
 		WHERE strpos(name, '`+prefix+`') > 0 ORDER BY 1`)
 }

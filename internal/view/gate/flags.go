@@ -42,6 +42,11 @@ func (g *Gate) Marks(ctx context.Context, posts []social.ID) (map[social.Pair]so
 	return g.store.Marks(ctx, collect.Map(posts, func(id social.ID) social.Pair { return social.Pair{User: g.viewer.UserID, Object: id} }))
 }
 
+// FollowOptions returns the options of the viewer's follows of those of some sources that they follow.
+func (g *Gate) FollowOptions(ctx context.Context, sources []social.ID) (map[social.Pair]social.FollowOptions, error) {
+	return g.store.FollowOptions(ctx, collect.Map(sources, func(id social.ID) social.Pair { return social.Pair{User: g.viewer.UserID, Object: id} }))
+}
+
 // PostCounts returns how many blogs and questions each of some users and topics has, whoever can see those.
 func (g *Gate) PostCounts(ctx context.Context, owners []social.ID) (map[social.ID]int, error) {
 	return g.store.PostCounts(ctx, owners)

@@ -66,7 +66,7 @@ func (g *Gate) objects(ctx context.Context, refs []social.Ref, from rowReaders) 
 	if err != nil {
 		return nil, err
 	}
-	posts, err := g.entries(ctx, refs, from.posts)
+	posts, err := g.entries(ctx, refs, nil, from.posts)
 	if err != nil {
 		return nil, err
 	}

@@ -33,10 +33,17 @@ func (p *Post) News() social.News {
 
 // Entries loads the posts of a list's entries, which are posts and reposts. The zero Ref names nothing.
 func (g *Gate) Entries(ctx context.Context, refs []social.Ref) ([]*Post, error) {
-	return g.entries(ctx, refs, g.store.Posts)
+	return g.EntriesThatPass(ctx, refs, nil)
 }
 
-func (g *Gate) entries(ctx context.Context, refs []social.Ref, load func(context.Context, []social.ID) ([]*social.Post, error)) ([]*Post, error) {
+// EntriesThatPass is Entries, with nil also for each entry that does not pass a filter.
+func (g *Gate) EntriesThatPass(ctx context.Context, refs []social.Ref, filter *social.PostFilter) ([]*Post, error) {
+	return g.entries(ctx, refs, filter, g.store.Posts)
+}
+
+func (g *Gate) entries(
+	ctx context.Context, refs []social.Ref, filter *social.PostFilter, load func(context.Context, []social.ID) ([]*social.Post, error),
+) ([]*Post, error) {
 	reposts, err := g.reposts(ctx, refs)
 	if err != nil {
 		return nil, err
@@ -52,6 +59,15 @@ func (g *Gate) entries(ctx context.Context, refs []social.Ref, load func(context
 	rows, err := load(ctx, ids)
 	if err != nil {
 		return nil, err
+	}
+	for i, row := range rows {
+		var repost *social.Repost
+		if found := reposts[refs[i].ID]; found != nil {
+			repost = found.Row()
+		}
+		if row != nil && !filter.Passes(row, repost) {
+			rows[i] = nil
+		}
 	}
 	posts, err := g.AdmitPosts(ctx, rows...)
 	for i, post := range posts {

@@ -23,7 +23,7 @@ const viewerID = 1
 
 // everyCombinationSQL generates users with every combination of the facts that the rules ask about a user,
 // as bits of their id. Each has a root in every state, and each root a comment by every kind of author,
-// hidden and not. Topics, answered comments and reposts are drawn from a fixed seed.
+// hidden and not. Topics, answered comments, reposts, labels and the options of follows are drawn from a fixed seed.
 const everyCombinationSQL = `
 	SELECT setseed(0.5);
 	INSERT INTO users (id, handle) VALUES (1, 'viewer');
@@ -65,6 +65,9 @@ const everyCombinationSQL = `
 	INSERT INTO reposts (user_id, post_id, created_ms)
 	SELECT CASE WHEN random() < 0.1 THEN 1 ELSE 64 + 8 * floor(8 * random()) + floor(3 * random() ^ 4) END, id, created_ms + floor(2 * random()) * 1e9
 	FROM posts WHERE random() < 0.3 ORDER BY id;
+	UPDATE posts SET labels = (ARRAY['{a}', '{b}', '{a,b}', NULL])[1 + floor(4 * random())]::text[],
+		image_urls = CASE WHEN random() < 0.3 THEN '{https://example.com/a.png}' ELSE image_urls END WHERE random() < 0.3;
+	INSERT INTO follow_options SELECT follower_id, target_id, random() < 0.5, random() < 0.5, random() < 0.5, false FROM follows WHERE random() < 0.4;
 	UPDATE users SET followed_user_count = 32 WHERE id = 1;
 	ANALYZE`
 
@@ -123,9 +126,12 @@ func TestTheRulesAgreeInGoAndInSQL(t *testing.T) {
 		social.DefaultFeed(viewerID), social.WholeFeed(viewerID),
 		{Reader: viewerID, Kinds: social.AllPostKinds(), IncludeOwn: true, IncludeReposts: true},
 		{Reader: viewerID, Kinds: social.SetOf(social.KindQuestion), IncludeOwn: true},
+		{Reader: viewerID, Kinds: social.AllPostKinds(), IncludeReposts: true, Filter: &social.PostFilter{Labels: []string{"a", "b"}, HasImages: new(false)}},
+		{Reader: viewerID, Kinds: social.AllPostKinds(), Filter: &social.PostFilter{WithoutLabels: []string{"a"}, HasImages: new(true)}},
+		{Reader: viewerID, Kinds: social.AllPostKinds(), Filter: &social.PostFilter{From: []social.Ref{social.TopicRef(3), social.GroupRef(21), social.UserRef(64)}}},
 	} {
 		g := gate.New(store, social.Policy{}, user).WithFeedFilter(filters[0])
-		kept, err := g.Entries(ctx, social.EntryRefs(entries))
+		kept, err := g.EntriesThatPass(ctx, social.EntryRefs(entries), feed.Filter)
 		require.NoError(t, err)
 		_, err = g.KeepInFeed(ctx, feed, filters[0], kept)
 		require.NoError(t, err)

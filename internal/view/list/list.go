@@ -42,9 +42,9 @@ func (r *Reader) Pages(
 	}
 	// A window is used only for a single list. With many, one missing window would need the SQL statement anyway,
 	// and a page of strangers would have all their windows built. A read that must leave out muted users needs SQL
-	// too, so it gains nothing from a window.
+	// too, so it gains nothing from a window, and nor does one with a filter.
 	asksMuted := g.Viewer().UserID != 0 && (query.WithoutMuted || (query.Name == social.Outbox && query.IncludeReposts))
-	if len(owners) == 1 && query.Name.HasWindow() && !asksMuted {
+	if len(owners) == 1 && query.Name.HasWindow() && !asksMuted && query.Filter == nil {
 		if err := r.fromWindow(ctx, g, query, owners[0], collectors[0]); err != nil {
 			return nil, err
 		}

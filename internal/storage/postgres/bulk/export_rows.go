@@ -58,7 +58,7 @@ func exportedTables() map[string]exportedRows {
 	isUser := func(user string) string { return `EXISTS (SELECT FROM users WHERE id = ` + user + ` AND NOT deleted)` }
 	// A report outlives its target, but not the account that wrote the target.
 	liveReport := `(author_id IS NULL OR ` + isUser("author_id") + `)`
-	liveNotification := live("recipient_id") + ` AND ` + livePost("t.subject_id")
+	liveNotification := live("recipient_id") + ` AND ` + live("subject_id") + ` AND ` + livePost("t.subject_id")
 	exported := map[string]exportedRows{
 		"users":              {where: `NOT deleted`, order: `id`, own: `id = %[1]d`},
 		"deleted_identities": {order: `external_id_hash`},
@@ -91,11 +91,12 @@ func exportedTables() map[string]exportedRows {
 		"notifications": {where: liveNotification, order: `id`},
 		"notification_acts": {order: `notification_id, acted_ms, actor_id`, where: isUser("actor_id") + `
 			AND ` + hasRowSQL("notifications", liveNotification, "t.notification_id") + ` AND ` + livePost("comment_id")},
-		"undone_activities": {where: isUser("actor_id") + ` AND ` + isUser("recipient_id"), order: `actor_id, subject_id, kind, recipient_id`},
-		"arrivals":          {where: live("source_id") + ` AND ` + livePost("entry_id"), order: `number, source_id`},
-		"event_log":         {order: `one_row`},
-		"events":            {order: `number`},
-		"unnumbered_events": {order: `position`},
+		"posts_to_notify_of": {order: `post_id`},
+		"undone_activities":  {where: isUser("actor_id") + ` AND ` + isUser("recipient_id"), order: `actor_id, subject_id, kind, recipient_id`},
+		"arrivals":           {where: live("source_id") + ` AND ` + livePost("entry_id"), order: `number, source_id`},
+		"event_log":          {order: `one_row`},
+		"events":             {order: `number`},
+		"unnumbered_events":  {order: `position`},
 		// Deliveries are left out, because a restored database builds every inbox anew. So is an erasure
 		// that has recorded its end, which a restore would begin again.
 		"river_job": {order: `id`, where: `finalized_at IS NULL AND kind <> '` + postgres.DeliverJob + `'
@@ -124,6 +125,7 @@ func exportedTables() map[string]exportedRows {
 		}
 		exported[pairs.Table] = rows
 	}
+	exported["follow_options"] = exported[tables.Follows.Table]
 	return exported
 }
 

@@ -62,6 +62,11 @@ func finishFollows(ctx context.Context, b *importBatch) error {
 	if err := b.takeBack(ctx, "follow_requests", social.ActivityFollowRequest, `SELECT user_id, target_id FROM `+inBatchSQL); err != nil {
 		return err
 	}
+	if _, err := b.run(ctx, `
+		INSERT INTO follow_options SELECT user_id, target_id, options[1], options[2], options[3], options[4]
+		FROM `+inBatchSQL+` AND options IS NOT NULL`); err != nil {
+		return err
+	}
 	over, err := b.run(ctx, `SELECT FROM users u WHERE id IN (SELECT user_id FROM `+inBatchSQL+`) AND `+followCountSQL()+` > $3`, social.MaxFollows)
 	if over > 0 {
 		return social.Errorf(social.CodeConflict, "a user reached the limit of %d follows while the import ran", social.MaxFollows)

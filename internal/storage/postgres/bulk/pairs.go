@@ -16,10 +16,16 @@ type ImportedPair struct {
 	CreatedAt    *social.Millis
 	Reaction     string // of a like, as social.Reactions.Stored returns it
 	IsAdmin      bool   // of a member
+	// Options are those of a follow, or nil for those of a new one. A follow that is stored already keeps its own.
+	Options *social.FollowOptions
 }
 
 func (p ImportedPair) staged() []any {
-	return []any{p.Line, p.User, p.Target, string(p.TargetKind), (*int64)(p.CreatedAt), p.Reaction, p.IsAdmin}
+	var options []bool
+	if o := p.Options; o != nil {
+		options = []bool{o.Posts, o.Comments, o.Reposts, o.Notify}
+	}
+	return []any{p.Line, p.User, p.Target, string(p.TargetKind), (*int64)(p.CreatedAt), p.Reaction, p.IsAdmin, options}
 }
 
 // pairImport writes ImportedPair rows to a table of pairs.
@@ -62,7 +68,7 @@ func (k pairImport) endedSinceSQL() string {
 }
 
 func (pairImport) staging() string {
-	return `line bigint, actor text, target text, asked text, created_ms bigint, reaction text, is_admin boolean`
+	return `line bigint, actor text, target text, asked text, created_ms bigint, reaction text, is_admin boolean, options boolean[]`
 }
 
 const (
@@ -77,7 +83,8 @@ const (
 
 func (k pairImport) check(ctx context.Context, run *importRun) error {
 	if run.Undirected {
-		if _, err := run.conn.Exec(ctx, `INSERT INTO staged SELECT line, target, actor, asked, created_ms FROM staged; ANALYZE staged`); err != nil {
+		if _, err := run.conn.Exec(ctx, `
+			INSERT INTO staged SELECT line, target, actor, asked, created_ms, reaction, is_admin, options FROM staged; ANALYZE staged`); err != nil {
 			return err
 		}
 	}
@@ -111,7 +118,7 @@ func (k pairImport) write(ctx context.Context, run *importRun) error {
 	// In the order of the primary key, the indexes that start with the user fill from left to right.
 	total, err := run.plan(ctx, "planned", `
 		SELECT row_number() OVER () AS n, * FROM (
-			SELECT DISTINCT ON (a.id, b.id) a.id AS user_id, b.id AS target_id, b.author_id, b.kind AS target_kind, reaction,
+			SELECT DISTINCT ON (a.id, b.id) a.id AS user_id, b.id AS target_id, b.author_id, b.kind AS target_kind, reaction, options,
 				coalesce(created_ms, (SELECT now_ms() - max(line) FROM staged) + line) AS created_ms, created_ms AS as_of_ms
 			FROM `+pairEndsSQL+`
 			WHERE NOT EXISTS (SELECT FROM `+k.Row("a.id", "b.id")+`)

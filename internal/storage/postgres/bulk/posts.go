@@ -37,7 +37,7 @@ func (p ImportedPost) staged() []any {
 	return []any{
 		p.Line, key, p.Author, zeronull.Text(p.Subject), zeronull.Text(p.SubjectKind), zeronull.Text(p.ReplyTo), p.Title, p.Content,
 		p.ImageURLs, zeronull.Text(p.Metadata), p.Topics, p.Mentions, (*int64)(p.CreatedAt), (*int64)(p.EditedAt),
-		zeronull.Text(p.Group), zeronull.Text(p.Audience), zeronull.Text(p.WhoCanComment), (*int64)(p.ExpiresAt), p.IsHidden,
+		zeronull.Text(p.Group), zeronull.Text(p.Audience), zeronull.Text(p.WhoCanComment), (*int64)(p.ExpiresAt), p.IsHidden, p.Labels,
 	}
 }
 
@@ -49,7 +49,7 @@ type postImport struct{ kind social.Kind }
 func (postImport) staging() string {
 	return `line bigint, import_key text, author text, subject text, subject_kind text, reply_to text, title text, content text,
 		image_urls text[], metadata text, topics text[], mentions text[], created_ms bigint, edited_ms bigint,
-		in_group text, audience text, who_can_comment text, expires_ms bigint, is_hidden boolean`
+		in_group text, audience text, who_can_comment text, expires_ms bigint, is_hidden boolean, labels text[]`
 }
 
 // kindSQL is the kind as a literal.

@@ -12,7 +12,7 @@ func (k postImport) apply(ctx context.Context, run *importRun) error {
 	}
 	total, err := run.plan(ctx, "planned", `
 		SELECT row_number() OVER (ORDER BY after_line, depth, line) AS n, (SELECT now_ms() - count(*) FROM fresh) AS base_ms,
-			key AS import_key, a.id AS author_id, subject_id, parent_key, title, content, image_urls, metadata, created_ms, edited_ms,
+			key AS import_key, a.id AS author_id, subject_id, parent_key, title, content, image_urls, metadata, labels, created_ms, edited_ms,
 			audience, who_can_comment, expires_ms, is_hidden, group_id, group_id IS NOT NULL AND (SELECT is_private FROM groups WHERE id = group_id) AS in_private_group,
 			`+knownIDsSQL("topic", "s.topics")+` AS topic_ids, `+knownIDsSQL("user", "s.mentions")+` AS mention_ids
 		FROM `+freshRows+` JOIN known a ON (a.asked, a.external_id) = ('user', s.author)`)
@@ -78,10 +78,10 @@ func (k postImport) insert(ctx context.Context, run *importRun, b *importBatch) 
 		return b.QueryRow(ctx, `
 			WITH added AS (
 				INSERT INTO posts (kind, import_key, author_id, subject_id, title, content, image_urls, metadata, topic_ids, mention_ids,
-					created_ms, edited_ms, as_of_ms, audience, audience_as_of_ms, who_can_comment, expires_ms, is_hidden, group_id, in_private_group)
+					created_ms, edited_ms, as_of_ms, audience, audience_as_of_ms, who_can_comment, expires_ms, is_hidden, group_id, in_private_group, labels)
 				SELECT `+k.kindSQL()+`, import_key, author_id, subject_id, title, content, coalesce(image_urls, '{}'), metadata::json,
 					`+withoutGoneSQL("topic_ids")+`, `+withoutGoneSQL("mention_ids")+`, coalesce(created_ms, base_ms + n), edited_ms, edited_ms,
-					audience, CASE WHEN audience IS NOT NULL THEN edited_ms END, who_can_comment, expires_ms, is_hidden, group_id, in_private_group
+					audience, CASE WHEN audience IS NOT NULL THEN edited_ms END, who_can_comment, expires_ms, is_hidden, group_id, in_private_group, labels
 				FROM `+inBatchSQL+` ORDER BY n
 				ON CONFLICT (import_key, kind) WHERE import_key IS NOT NULL DO NOTHING
 				RETURNING id)

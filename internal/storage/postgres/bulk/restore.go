@@ -103,6 +103,7 @@ func references() []reference {
 		{"sessions", "user_id", "true", users},
 		{"notifications", "recipient_id", "true", users},
 		{"notification_acts", "actor_id", "true", users},
+		{"notification_acts", "comment_id", "comment_id IS NOT NULL", posts},
 		{"undone_activities", "actor_id", "true", users},
 		{"undone_activities", "recipient_id", "true", users},
 	}

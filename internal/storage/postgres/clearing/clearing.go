@@ -37,11 +37,16 @@ func Parts(kinds ...social.Kind) (parts []Part) {
 			rows("undone_activities", "actor_id"), rows("undone_activities", "recipient_id"), rows("post_counts", "owner_id"))
 	}
 	if slices.ContainsFunc(kinds, social.Kind.IsPost) {
-		parts = append(parts,
-			notifications("subject_id"), reposts("reposts"), reposts("undone_reposts"), rows("former_mentions", "post_id"))
+		parts = append(parts, reposts("reposts"), reposts("undone_reposts"), rows("former_mentions", "post_id"))
+	}
+	if slices.ContainsFunc(kinds, social.Kind.TakesComments) {
+		parts = append(parts, rows("notification_acts", "comment_id"))
+	}
+	if !slices.Contains(kinds, social.KindReport) {
+		parts = append(parts, notifications("subject_id"))
 	}
 	if slices.Contains(kinds, social.KindGroup) {
-		parts = append(parts, notifications("subject_id"), rows("ended_pairs", "object_id"))
+		parts = append(parts, rows("ended_pairs", "object_id"))
 	}
 	// The parts that lock other users' rows come last, so that a transaction that runs them all holds those briefly.
 	if slices.Contains(kinds, social.KindComment) {

@@ -1,4 +1,4 @@
-// Package discovery holds the queries behind the ranked feed, suggestions and the search for names.
+// Package discovery holds the queries behind the ranked feed, suggestions and the search for names and posts.
 // They only propose ids: what a viewer gets is decided by the gate, on the rows as they are now.
 package discovery
 

@@ -53,3 +53,33 @@ func (s *Store) RebuildSearchEntries(ctx context.Context, ids []social.ID) error
 	}
 	return s.discovery.IndexSearch(ctx)
 }
+
+// WrongPostTerms returns the ids that the search index of posts lacks, has wrong, or should not have. It passes over those that wait for a worker.
+func (s *Store) WrongPostTerms(ctx context.Context) (wrong []social.ID, err error) {
+	const isIndexed = `NOT EXISTS (SELECT FROM unindexed_posts WHERE id BETWEEN first_id AND last_id)`
+	type post struct {
+		StoredTerms string
+		discovery.IndexedPost
+	}
+	wrong, err = db.Query[social.ID](ctx, s.db.Untimed(), `
+		SELECT id FROM (SELECT post_id FROM post_terms EXCEPT SELECT id FROM posts) left_over (id) WHERE `+isIndexed+` ORDER BY id`, nil)
+	if err != nil {
+		return nil, err
+	}
+	err = db.ForEach(ctx, s.db.Untimed(), `
+		SELECT coalesce(terms, ''), `+discovery.IndexedPostSQL+` FROM posts p LEFT JOIN post_terms t ON (post_id, t.created_ms) = (id, p.created_ms)
+		WHERE `+isIndexed, nil, func(p post) {
+		if p.StoredTerms != p.Terms() {
+			wrong = append(wrong, p.ID)
+		}
+	})
+	return wrong, err
+}
+
+// RebuildPostTerms indexes some posts afresh.
+func (s *Store) RebuildPostTerms(ctx context.Context, ids []social.ID) error {
+	if err := s.rebuild(ctx, ids, `INSERT INTO unindexed_posts (first_id, last_id) SELECT id, id FROM unnest(@ids::bigint[]) id`); err != nil {
+		return err
+	}
+	return s.discovery.IndexPosts(ctx)
+}

@@ -54,7 +54,7 @@ func (f *Finder) readSamples(ctx context.Context, viewer social.Caller, feed soc
 					SELECT theirs.* FROM (
 						`+followees+` AND NOT `+readsReposts+` UNION ALL SELECT `+rule.Reader+` WHERE @own::boolean
 					) reposter (id), LATERAL (SELECT user_id, created_ms, id FROM `+tables.Reposts.Row("reposter.id", "p.id")+` OFFSET 0) theirs
-				) r WHERE r.user_id NOT IN (`+rule.Silenced(rule.Reader)+`)
+				) r WHERE r.user_id NOT IN (`+rule.Silenced(rule.Reader)+`) AND `+rule.Brings(rule.Reader, "r.user_id", social.KindRepost)+`
 			) r GROUP BY floor(created_ms::float8 / @period::bigint), unseen_user) period`, args,
 		func(row period) {
 			if found[row.Post] == nil {

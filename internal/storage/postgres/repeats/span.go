@@ -24,7 +24,8 @@ type repostedPost struct {
 }
 
 // Reposts returns the first span.Limit reposts in a span of a feed, from SQL alone. It goes through the
-// reposted posts, not the reposts, so a post's repeats are dealt with once.
+// reposted posts, not the reposts, so a post's repeats are dealt with once. It may also return
+// reposts by users whom the feed's filter does not name.
 func (f *Finder) Reposts(ctx context.Context, viewer social.Caller, feed social.Feed, span social.Span) ([]social.Entry, error) {
 	var entries []social.Entry
 	var done []social.ID
@@ -85,8 +86,8 @@ func (f *Finder) repostedPosts(ctx context.Context, viewer social.Caller, feed s
 	ofOwner := `
 		SELECT post_id, created_ms, id FROM reposts WHERE user_id = owner AND post_id NOT IN (SELECT unnest(@done::bigint[]))
 		AND (created_ms, id) < (@newer_time::bigint, @newer_id::bigint) AND (created_ms, id) > (@older_time::bigint, @older_id::bigint)`
-	if feed.Kinds != social.AllPostKinds() {
-		ofOwner += ` AND EXISTS (SELECT FROM posts p WHERE p.id = post_id AND ` + rule.OfKinds(feed.Kinds) + ` OFFSET 0)`
+	if feed.Kinds != social.AllPostKinds() || feed.Filter != nil {
+		ofOwner += ` AND EXISTS (SELECT FROM posts p WHERE p.id = post_id AND ` + feedRule.MayKeepReposted() + ` OFFSET 0)`
 	}
 	return db.Query[repostedPost](ctx, f.db.Reads(), fmt.Sprintf(`
 		WITH firsts AS MATERIALIZED (

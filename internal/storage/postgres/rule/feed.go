@@ -7,12 +7,14 @@ import (
 	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
+	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
 // Feed is the condition that the post p is in the feed of the reader @reader, in its two halves.
 type Feed struct {
 	social.Feed
 	viewer Viewer
+	filter Filter
 	// ForInbox leaves out the conditions that can end without a new inbox version.
 	ForInbox bool
 }
@@ -20,23 +22,25 @@ type Feed struct {
 // Reader is SQL for the id of the feed's reader.
 const Reader = `@reader::bigint`
 
-// followed returns a query for the ids of the reader's sources of one kind.
-func (Feed) followed(source Source) string {
-	return `SELECT target_id FROM ` + source.Follows(Unrestricted, Reader)
+// SourceCount returns SQL for how many sources the reader follows.
+func (Feed) SourceCount() string {
+	counts := collect.Map(tables.Follows.UserCounts, func(c tables.Count) string { return c.Column })
+	return `coalesce((SELECT ` + strings.Join(counts, " + ") + ` FROM users WHERE id = ` + Reader + `), 0)`
 }
 
-// Owners returns a query for those of the reader's sources of one kind that can have an entry. The rule
-// would drop every post of one that is silenced or invisible, but only by reading them all.
-func (r Feed) Owners(source Source) string {
-	return `SELECT target_id FROM (` + r.ownersSince(source) + `) owners`
+// owners returns a query for those of the reader's sources of one kind that can bring an entry of a kind.
+func (r Feed) owners(source Source, kind social.Kind) string {
+	return `SELECT target_id FROM (` + r.followedSince(source) + `) owners WHERE ` + Brings(Reader, "target_id", kind)
 }
 
-// OwnersSince is Owners for all kinds of source, each with the time since which the reader has followed it.
+// OwnersSince returns a query for the reader's sources of all kinds, each with the time since which they have followed it.
 func (r Feed) OwnersSince() string {
-	return strings.Join(collect.Map(Sources(), r.ownersSince), ` UNION ALL `)
+	return strings.Join(collect.Map(Sources(), r.followedSince), ` UNION ALL `)
 }
 
-func (r Feed) ownersSince(source Source) string {
+// followedSince is OwnersSince for one kind of source. It leaves out those that are silenced or invisible: the
+// rule would drop all their posts, but only by reading them.
+func (r Feed) followedSince(source Source) string {
 	owners := `SELECT target_id, created_ms FROM ` + source.Follows(r.viewer, Reader)
 	if source.kind == social.KindUser {
 		owners += ` AND target_id NOT IN (` + Silenced(Reader) + `)`
@@ -47,11 +51,17 @@ func (r Feed) ownersSince(source Source) string {
 	return owners
 }
 
-// Reaches is the first half: the reader follows one of the post's sources, or it is theirs and they want their own.
+// Reaches is the first half: the reader follows one of the post's sources with the option for its kind, or it is
+// theirs and they want their own.
 func (r Feed) Reaches() string {
 	var ways []string
 	for _, source := range Sources() {
-		ways = append(ways, fmt.Sprintf(source.isSourceOf, r.followed(source)))
+		followed := `SELECT target_id FROM ` + source.Follows(Unrestricted, Reader)
+		if source.kind == social.KindUser { // Only a user is the source of posts under more than one option.
+			ways = append(ways, fmt.Sprintf(source.isSourceOf, followed)+` AND `+bringsKindIn(Reader, "p.author_id", "p.kind"))
+		} else {
+			ways = append(ways, fmt.Sprintf(source.isSourceOf, followed+` AND `+Brings(Reader, "target_id", source.posts.Kinds()[0])))
+		}
 	}
 	if r.IncludeOwn {
 		ways = append(ways, `p.author_id = `+Reader)
@@ -59,14 +69,19 @@ func (r Feed) Reaches() string {
 	return `(` + strings.Join(ways, ` OR `) + `)`
 }
 
-// Keeps is the second half: nothing takes the post out.
+// Candidate returns all of the rule and of the feed's filter that reads only the kind and the sources of the post.
+func (r Feed) Candidate() string {
+	return OfKinds(r.Kinds) + ` AND ` + r.Reaches() + ` AND ` + r.filter.isFromASource()
+}
+
+// Keeps is the second half: nothing takes the post out, nor a repost of it.
 func (r Feed) Keeps() string {
 	others := NotSilenced(Reader)
 	if r.ForInbox {
 		others = `p.author_id NOT IN (` + Silenced(Reader) + `)`
 	}
-	return fmt.Sprintf(`%s AND %s AND CASE WHEN p.author_id = %s THEN %t ELSE %s END`,
-		OfKinds(r.Kinds), r.viewer.CanSeePost("p"), Reader, r.IncludeOwn, others)
+	return fmt.Sprintf(`%s AND %s AND %s AND CASE WHEN p.author_id = %s THEN %t ELSE %s END`,
+		OfKinds(r.Kinds), r.filter.PassesAsReposted(), r.viewer.CanSeePost("p"), Reader, r.IncludeOwn, others)
 }
 
 // NotSilenced returns the condition that the post p brings no words of a user whom a reader silences. It is
@@ -83,5 +98,13 @@ func NotSilenced(reader string) string {
 func FeedOf(viewer social.Caller, feed social.Feed) (Feed, db.Args) {
 	v, args := ViewerOf(viewer)
 	args["reader"] = feed.Reader
-	return Feed{Feed: feed, viewer: v}, args
+	return Feed{Feed: feed, viewer: v, filter: FilterOf(feed.Filter, args)}, args
+}
+
+// IsInFeedOf returns the whole rule for a blog or a question p that is not a user's own. It probes their follows,
+// and so suits a statement that asks about one post for many users. sources is an array of the post's that exist.
+func IsInFeedOf(user, sources string) string {
+	return `EXISTS (SELECT FROM unnest(` + sources + `) followed
+		WHERE ` + tables.Follows.Has(user, "followed") + ` AND NOT EXISTS (` + TurnedOff(user, social.KindBlog) + ` AND target_id = followed OFFSET 0))
+		AND ` + Viewer{ID: user}.CanSeePost("p") + ` AND ` + NotSilenced(user)
 }

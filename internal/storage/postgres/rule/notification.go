@@ -15,20 +15,20 @@ func (v Viewer) UncountedActors() string {
 }
 
 // SeesActivity returns the condition that the viewer sees an activity, given its actor's id and its
-// comment's, which may be null. Its subject needs no check, because that is the viewer's own, a group, or the comment itself.
+// comment's, which may be null. Its subject needs no check, because that is the viewer's own, a source of the post, or the comment itself.
 func (v Viewer) SeesActivity(actor, comment string) string {
 	return `(` + v.seesActor(actor) + ` AND (` + comment + ` IS NULL OR EXISTS (
 		SELECT FROM posts said WHERE said.id = ` + comment + ` AND ` + v.CanSeePost("said") + ` OFFSET 0)))`
 }
 
-// seesThreadOf returns the condition that the viewer can see other users' comments on the same post as a
-// comment. It applies the visibility rule to a copy of the comment that is not hidden, and whose author is nobody.
-func (v Viewer) seesThreadOf(comment string) string {
+// hidesThreadOf returns the condition that a post is a comment, and that the viewer cannot see other users' comments
+// on its subject. It applies the visibility rule to a copy of the comment that is not hidden, and whose author is nobody.
+func (v Viewer) hidesThreadOf(post string) string {
 	return `EXISTS (
 		SELECT FROM (
 			SELECT -1::bigint AS author_id, false AS is_hidden, subject_id, subject_author_id, audience, group_id, in_private_group, expires_ms
-			FROM posts WHERE id = ` + comment + ` OFFSET 0
-		) anyones WHERE ` + v.CanSeePost("anyones") + ` OFFSET 0)`
+			FROM posts WHERE id = ` + post + ` AND subject_id IS NOT NULL OFFSET 0
+		) anyones WHERE (` + v.CanSeePost("anyones") + `) IS NOT TRUE OFFSET 0)`
 }
 
 // SeesNotification returns the condition that the row n of notifications is the viewer's, and has an
@@ -44,7 +44,7 @@ func (v Viewer) SeesNotificationIf(seesAnother string) string {
 		WHEN n.actor_count = 0 OR n.subject_id IN (SELECT id FROM uncleared) OR ` + hasEnded("n.subject_id") + ` THEN false
 		WHEN ` + v.SeesActivity("n.latest_actor_id", "n.latest_comment_id") + ` THEN true
 		WHEN n.actor_count = 1 AND NOT ` + v.seesActor("n.latest_actor_id") + ` THEN false
-		WHEN n.latest_comment_id IS NOT NULL AND NOT ` + v.seesThreadOf("n.latest_comment_id") + ` THEN false
+		WHEN n.latest_comment_id IS NOT NULL AND ` + v.hidesThreadOf("n.latest_comment_id") + ` THEN false
 		ELSE ` + seesAnother + ` END`
 }
 

@@ -13,7 +13,7 @@ type Part struct {
 	// Posts is a table p with the columns of posts that the rules read, and a WHERE clause that picks those of
 	// the source named owner. If the part has lanes, it picks those in Lane.
 	Posts string
-	// Kind is empty if the part has posts of several kinds.
+	// Kind is set only in a TopicPart.
 	Kind social.Kind
 	// Lanes is the zero value for a part that has none.
 	Lanes Lanes
@@ -21,13 +21,16 @@ type Part struct {
 
 // authorParts returns the parts that hold a user's posts of some kinds.
 func authorParts(kinds social.KindSet) []Part {
-	part := func(kind social.Kind, list string) Part {
-		return Part{Kind: kind, Lanes: Lanes{Table: "posts", Column: CircleSQL, List: list}, Posts: `posts p WHERE ` + list + ` AND ` + CircleSQL + ` = ` + Lane}
-	}
 	if kinds == social.AllPostKinds() {
-		return []Part{part("", `author_id = owner`)}
+		return []Part{authorPart(`true`)}
 	}
-	return collect.Map(kinds.Kinds(), func(kind social.Kind) Part { return part(kind, `author_id = owner AND kind = '`+string(kind)+`'`) })
+	return collect.Map(kinds.Kinds(), func(kind social.Kind) Part { return authorPart(`kind = '` + string(kind) + `'`) })
+}
+
+// authorPart returns those of a user's posts whose kind meets a condition.
+func authorPart(ofKind string) Part {
+	list := `author_id = owner AND ` + ofKind
+	return Part{Lanes: Lanes{Table: "posts", Column: CircleSQL, List: list}, Posts: `posts p WHERE ` + list + ` AND ` + CircleSQL + ` = ` + Lane}
 }
 
 // questionParts returns the part that holds the comments on a question, if those are among some kinds.
@@ -43,7 +46,7 @@ func topicParts(kinds social.KindSet) []Part {
 	return collect.Map((kinds & social.SetOf(social.SubjectKinds()...)).Kinds(), func(kind social.Kind) Part { return TopicPart("owner", kind) })
 }
 
-// TopicPart returns the posts of one kind of a topic or a group, given SQL for its id. Topic 0 has every post.
+// TopicPart returns the posts of one kind of a topic, a group or a list of a label, given SQL for its id. Topic 0 has every post.
 func TopicPart(topic string, kind social.Kind) Part {
 	part := Part{Kind: kind, Lanes: Lanes{Table: "topic_posts", Column: "lane", List: `topic_id = ` + topic + ` AND kind = '` + string(kind) + `'`}}
 	part.Posts = `(
@@ -78,35 +81,4 @@ func (v Viewer) MaySeeLaneOf(part Part) string {
 		return v.isInCircle()
 	}
 	return v.MaySeeLane(part.Kind)
-}
-
-// Merge is a part, and the sources of a feed for which it is read.
-type Merge struct {
-	Part
-	// Owners is a query for those sources. If the part has lanes, it has a row for each source and Lane.
-	Owners string
-	// MostPerPost is how many of those sources one post can have.
-	MostPerPost int
-}
-
-// Merges returns what a feed merges. Between them the parts hold all its posts.
-func (r Feed) Merges() (merges []Merge) {
-	for _, part := range authorParts(r.Kinds) {
-		// A followee's drafts are in no feed, and their posts in a private group come by way of that group.
-		circles := `ARRAY[owner, owner | (` + followersCircle + `::bigint << 53)]`
-		if r.IncludeOwn {
-			circles = `CASE WHEN owner = ` + Reader + ` THEN ` + part.Lanes.array("true") + ` ELSE ` + circles + ` END`
-		}
-		owners := `SELECT owner, unnest(` + circles + `) AS ` + Lane + ` FROM (` + r.Owners(userSource()) + `) users (owner)`
-		merges = append(merges, Merge{Part: part, Owners: owners, MostPerPost: 1})
-	}
-	for _, part := range questionParts(r.Kinds) {
-		merges = append(merges, Merge{Part: part, Owners: r.Owners(questionSource()), MostPerPost: 1})
-	}
-	for _, part := range topicParts(r.Kinds) {
-		owners := `SELECT * FROM (` + r.Owners(topicSource()) + ` UNION ALL ` + r.Owners(groupSource()) + `) topics (owner),
-			LATERAL ` + part.Lanes.Where(r.MayKeepLane(part.Kind))
-		merges = append(merges, Merge{Part: part, Owners: owners, MostPerPost: social.MaxTopics + 1})
-	}
-	return merges
 }

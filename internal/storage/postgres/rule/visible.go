@@ -6,8 +6,8 @@ import (
 	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
-// ruleColumnsSQL is what CanSeePost and Keeps read of a post, beside its id and kind.
-const ruleColumnsSQL = `author_id, subject_id, subject_author_id, reply_to_id, ` + rootColumnsSQL + `, expires_ms`
+// ruleColumnsSQL is what the two rules and a Filter read of a post, beside its id and kind.
+const ruleColumnsSQL = `author_id, subject_id, subject_author_id, reply_to_id, ` + rootColumnsSQL + `, expires_ms, topic_ids, labels, image_urls`
 
 // rootColumnsSQL is what CanSeePost reads of a post's root.
 const rootColumnsSQL = `is_hidden, audience, group_id, in_private_group`
