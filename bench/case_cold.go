@@ -23,52 +23,66 @@ func prepareCold(ctx context.Context, s *site) error {
 	if _, err := warming.Once(ctx); err != nil {
 		return err
 	}
+	want := map[int64][]entry{}
+	feedline, err := s.enterColdPage("Feedline", func(reader int64, body []byte) error {
+		if s.build.isOther {
+			return nil
+		}
+		return expectPage(body, want[reader])
+	})
+	if err != nil || s.build.isOther {
+		return err
+	}
+
+	// An untimed pass finds the right pages, and leaves PostgreSQL as warm for the oracle as for Feedline.
+	for _, reader := range feedline.unseen {
+		if want[reader], err = s.oracle(ctx, reader); err != nil {
+			return err
+		}
+	}
+	oracle := s.enter("Plain SQL", nil, func(ctx context.Context) (load.Result, error) {
+		return s.oneByOne(ctx, len(feedline.read), coldGap, func(n int) (time.Duration, error) {
+			start := time.Now()
+			_, err := s.oracle(ctx, feedline.read[n])
+			return time.Since(start), err
+		})
+	})
+	s.showLatencyRatio("Cold page, median time against plain SQL", feedline.entrant, oracle)
+	return nil
+}
+
+// coldPage is the entrant that reads the first page of one new reader after another.
+type coldPage struct {
+	*entrant
+	unseen []int64 // the readers that are left
+	read   []int64 // those of the last turn
+}
+
+func (s *site) enterColdPage(name string, check func(reader int64, body []byte) error) (*coldPage, error) {
 	unseen := firstUsers(s.users - 1)[len(s.readers):]
 	perRound := min(len(unseen)/s.Rounds, int(s.turn()/coldGap))
 	if perRound == 0 {
-		return errors.New("there are more rounds than unseen users")
+		return nil, errors.New("there are more rounds than unseen users")
 	}
-
-	want := map[int64][]entry{}
-	var read []int64 // by Feedline in this round, and then by the oracle
-	feedline := s.enter("Feedline", s.feedline, func(ctx context.Context) (load.Result, error) {
+	cold := &coldPage{unseen: unseen[:perRound*s.Rounds]}
+	cold.entrant = s.enter(name, s.feedline, func(ctx context.Context) (load.Result, error) {
 		client, err := load.Dial(s.feedline.addr)
 		if err != nil {
 			return load.Result{}, err
 		}
 		defer client.Close()
 		result, err := s.oneByOne(ctx, perRound, coldGap, func(n int) (time.Duration, error) {
-			body, took, err := client.Do(s.request(unseen[n], pageQuery, nil))
-			if err == nil && !s.build.isOther {
-				err = expectPage(body, want[unseen[n]])
+			body, took, err := client.Do(s.request(cold.unseen[n], pageQuery, nil))
+			if err == nil {
+				err = check(cold.unseen[n], body)
 			}
 			if err != nil {
-				return 0, fmt.Errorf("reader %d: %w", unseen[n], err)
+				return 0, fmt.Errorf("reader %d: %w", cold.unseen[n], err)
 			}
 			return took, nil
 		})
-		read, unseen = unseen[:result.Count], unseen[result.Count:]
+		cold.read, cold.unseen = cold.unseen[:result.Count], cold.unseen[result.Count:]
 		return result, err
 	})
-	if s.build.isOther {
-		return nil
-	}
-
-	// An untimed pass finds the right pages, and leaves PostgreSQL as warm for the oracle as for Feedline.
-	for _, reader := range unseen[:perRound*s.Rounds] {
-		page, err := s.oracle(ctx, reader)
-		if err != nil {
-			return err
-		}
-		want[reader] = page
-	}
-	oracle := s.enter("Plain SQL", nil, func(ctx context.Context) (load.Result, error) {
-		return s.oneByOne(ctx, len(read), coldGap, func(n int) (time.Duration, error) {
-			start := time.Now()
-			_, err := s.oracle(ctx, read[n])
-			return time.Since(start), err
-		})
-	})
-	s.showLatencyRatio("Cold page, median time against plain SQL", feedline, oracle)
-	return nil
+	return cold, nil
 }

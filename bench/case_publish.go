@@ -1,16 +1,21 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/tidwall/gjson"
 
 	"github.com/feedline/feedline/bench/load"
+	"github.com/feedline/feedline/bench/stats"
+	"github.com/feedline/feedline/internal/base/pace"
 )
 
 const (
@@ -64,6 +69,64 @@ func preparePublish(ctx context.Context, s *site) error {
 	s.showLatencyRatio("Publish to "+many.Name+", median time against "+few.Name, many, few)
 	s.showCount("Posts in a follower's feed straight after the reply", &seen, &published)
 	return nil
+}
+
+// preparePosted times what a million followers who have all asked to be notified cost their source, and others.
+func preparePosted(ctx context.Context, s *site) error {
+	s.readers = s.sample(smallFollowing)
+	small, famous, err := s.addSmallAndFamous(ctx, s.hugeCrowdSize())
+	if err != nil {
+		return err
+	}
+	if err := execAll(ctx, s.db,
+		fmt.Sprintf(`INSERT INTO follow_options SELECT follower_id, target_id, true, true, true, true FROM follows WHERE target_id = %d`, famous),
+		`VACUUM ANALYZE follow_options`, `CHECKPOINT`); err != nil {
+		return err
+	}
+	if err := s.startFeedline(ctx); err != nil {
+		return err
+	}
+	client, err := load.Dial(s.feedline.addr)
+	if err != nil {
+		return err
+	}
+	s.onClose(func() { _ = client.Close() })
+	stopNotifying := func(ctx context.Context) error {
+		return cmp.Or(execAll(ctx, s.db, `DELETE FROM posts_to_notify_of`), s.awaitJobs(ctx))
+	}
+	publishes := func(name string, author int64) *entrant {
+		return s.enter(name, s.feedline, func(ctx context.Context) (load.Result, error) {
+			return s.oneByOne(ctx, math.MaxInt, publishGap, func(int) (time.Duration, error) {
+				_, took, err := s.publishAs(client, author)
+				return took, cmp.Or(err, stopNotifying(ctx))
+			})
+		})
+	}
+	// mentions times a post that mentions a reader, until its notification is there, after another author has published.
+	mentions := func(name string, other int64) *entrant {
+		return s.enter(name, s.feedline, func(ctx context.Context) (load.Result, error) {
+			if _, _, err := s.publishAs(client, other); err != nil {
+				return load.Result{}, err
+			}
+			result, err := s.oneByOne(ctx, math.MaxInt, coldGap, func(int) (time.Duration, error) { return s.timeMention(ctx, client, small) })
+			return result, cmp.Or(err, stopNotifying(ctx))
+		})
+	}
+	s.showLatencyRatio("Publish, median time against 100 followers who are not notified", publishes("Publish to the million", famous), publishes("Publish to 100", small))
+	during := mentions("A mention meanwhile", famous)
+	s.showLatencyRatio("Another user's mention meanwhile, median time to its notification against the usual", during, mentions("A mention", small))
+	s.show("The same, in time", " ms", func() stats.Rounds { return during.P50 })
+	return nil
+}
+
+func (s *site) timeMention(ctx context.Context, client *load.Client, author int64) (time.Duration, error) {
+	start := time.Now()
+	body, _, err := client.Do(s.request(author, `mutation { publishBlog(input: {content: "A generated post", mentionIds: ["user_1"]}) { blog { id } } }`, nil))
+	post := strings.TrimPrefix(gjson.GetBytes(body, "data.publishBlog.blog.id").String(), "blog_")
+	for notified := false; !notified && err == nil; pace.Sleep(ctx, time.Millisecond) {
+		err = s.db.QueryRow(ctx, `SELECT EXISTS (SELECT FROM notifications WHERE subject_id = $1::text::bigint)`, post).Scan(&notified)
+	}
+	return time.Since(start), err
 }
 
 // addSmallAndFamous adds two authors whom the readers follow. New users, who follow nobody else,

@@ -40,6 +40,8 @@ var cases = []benchCase{
 	{"live", "What do live updates cost?", prepareLive},
 	{"discover", "What do ranking, suggestions and search cost?", prepareDiscover},
 	{"search", "What does a search of common words cost?", prepareSearch},
+	{"filters", "What do filters and the search of posts cost?", prepareFilters},
+	{"posted", "What does notifying a million followers of a post cost?", preparePosted},
 	{"flood", "What do posts that are out of sight cost?", prepareFlood},
 	{"viral", "Does a viral repost slow the feed?", prepareViral},
 	{"notifications", "Do comments that are out of sight slow notifications?", prepareNotifications},

@@ -10,10 +10,12 @@ import (
 	"os/exec"
 	"runtime/debug"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/feedline/feedline/bench/dataset"
+	"github.com/feedline/feedline/internal/base/pace"
 	"github.com/feedline/feedline/migrations"
 )
 
@@ -82,7 +84,26 @@ func (t *trial) load(ctx context.Context, url string, data *dataset.Data) error 
 	if err := migrate(); err != nil { // It indexes the names for search.
 		return err
 	}
+	if err := t.indexPosts(ctx, url, db); err != nil {
+		return err
+	}
 	return execAll(ctx, db, `TRUNCATE changes`, `VACUUM ANALYZE`)
+}
+
+// indexPosts runs Feedline until its workers have indexed every post for search, if the build has that.
+func (t *trial) indexPosts(ctx context.Context, url string, db *pgxpool.Pool) error {
+	s := &site{trial: &trial{bench: t.bench, build: t.build}, url: url, db: db}
+	defer s.close()
+	if has, err := s.hasTable(ctx, "unindexed_posts"); !has {
+		return err
+	}
+	log.Print("indexing the posts")
+	err := s.startFeedline(ctx)
+	for waiting := true; waiting && err == nil; {
+		pace.Sleep(ctx, time.Second)
+		err = db.QueryRow(ctx, `SELECT EXISTS (SELECT FROM unindexed_posts)`).Scan(&waiting)
+	}
+	return err
 }
 
 func (b *bench) databaseURL(name string) string {

@@ -8,7 +8,7 @@ import (
 )
 
 // Version names what Generate gives. Raise it with any change, so that kept data sets are loaded anew.
-const Version = 2
+const Version = 3
 
 // The sizes at scale 1.
 const (

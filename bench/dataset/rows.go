@@ -50,8 +50,16 @@ func (d *Data) writePosts(w io.Writer) {
 			topics = "{" + strings.ReplaceAll(strings.Trim(fmt.Sprint(p.topics), "[]"), " ", ",") + "}"
 		}
 		fmt.Fprintf(w, "%d\t%s\t%d\t%s\t%d\t%d\t%d\t%d\t%d\t%s\t%s\t%s\n",
-			d.postID(i), p.kind, p.author, subject, p.millis, p.likes, p.comments, p.followers, p.reposts, topics, title, content)
+			d.postID(i), p.kind, p.author, subject, p.millis, p.likes, p.comments, p.followers, p.reposts, topics, title, content+searchedWords(i))
 	}
+}
+
+// searchedWords gives a fifth of the posts "north", another fifth "south", and one in 10,000 "aurora".
+func searchedWords(post int) string {
+	if post%10_000 == 2 {
+		return " aurora"
+	}
+	return [5]string{" north", " south"}[post%5]
 }
 
 func (d *Data) writeFollows(w io.Writer) {

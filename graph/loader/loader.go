@@ -121,8 +121,8 @@ func (s *Siblings) FollowOptions(source social.ID) (*social.FollowOptions, error
 	return nil, err
 }
 
-func (l *Loaders) loadFollowOptions(_ struct{}, groups []*Siblings) ([]map[social.Pair]social.FollowOptions, error) {
-	options, err := l.Gate.FollowOptions(l.ctx, ids(groups, social.Kind.IsSource))
+func (l *Loaders) loadFollowOptions(ctx context.Context, _ struct{}, groups []*Siblings) ([]map[social.Pair]social.FollowOptions, error) {
+	options, err := l.Gate.FollowOptions(ctx, ids(groups, social.Kind.IsSource))
 	return slices.Repeat([]map[social.Pair]social.FollowOptions{options}, len(groups)), err
 }
 

@@ -45,6 +45,8 @@ func (s *Service) queueWebhooks(ctx context.Context, log eventlog.State) (behind
 			return false, err
 		}
 		webhooks[i] = eventlog.WebhookArgs{ID: event.ID(), Body: string(body), Origin: tracing.Origin(event.Origin)}
+		// One post can make a million of these, which must not hold up the rest.
+		webhooks[i].Yields = event.Notice != nil && event.Notice.Kind == social.ActivityPosted
 	}
 	return upTo < log.Last, s.store.QueueWebhooks(ctx, after, upTo, webhooks)
 }

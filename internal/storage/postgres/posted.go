@@ -44,7 +44,7 @@ func (t *Tx) NotifyFollowers(posts []*social.Post) error {
 	if err != nil || len(found) == 0 {
 		return err
 	}
-	return t.store.jobs.Add(t.ctx, t.tx.Tx.Tx, collect.Map(found, func(w wanted) jobs.Job {
+	return t.enqueueAll(collect.Map(found, func(w wanted) jobs.Job {
 		job := jobs.Job{Kind: NotifyFollowersJob, Queue: jobs.Quick, Args: NotifyFollowersArgs{Post: w.Post, ByService: t.byService()}}
 		if w.AreMany {
 			job.Queue = jobs.Bulk

@@ -43,7 +43,14 @@ type (
 )
 
 func (t *Tx) enqueue(kind, queue string, args any) error {
-	return t.store.jobs.Add(t.ctx, t.tx.Tx.Tx, jobs.Job{Kind: kind, Queue: queue, Args: args, Origin: tracing.From(t.ctx).Origin()})
+	return t.enqueueAll(jobs.Job{Kind: kind, Queue: queue, Args: args})
+}
+
+func (t *Tx) enqueueAll(queued ...jobs.Job) error {
+	for i := range queued {
+		queued[i].Origin = tracing.From(t.ctx).Origin()
+	}
+	return t.store.jobs.Add(t.ctx, t.tx.Tx.Tx, queued...)
 }
 
 // Work runs jobs, also those of any optional queues, until ctx ends, and then lets those under way finish.

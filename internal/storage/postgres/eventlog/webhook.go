@@ -20,7 +20,9 @@ type WebhookArgs struct {
 	ID   string `json:"id"`
 	Body string `json:"body"`
 
-	Origin tracing.Origin `json:"-"` // The job keeps it apart from its arguments.
+	// The job keeps these apart from its arguments.
+	Origin tracing.Origin `json:"-"`
+	Yields bool           `json:"-"`
 }
 
 // BeginWebhooks has webhooks begin with the events that are younger than age, unless they have begun before.
@@ -34,7 +36,7 @@ func (l *Log) BeginWebhooks(ctx context.Context, age time.Duration) error {
 // nothing if another process has been quicker.
 func (l *Log) QueueWebhooks(ctx context.Context, after, upTo int64, webhooks []WebhookArgs) error {
 	queued := collect.Map(webhooks, func(args WebhookArgs) jobs.Job {
-		return jobs.Job{Kind: WebhookJob, Queue: jobs.Webhook, Args: args, Origin: args.Origin}
+		return jobs.Job{Kind: WebhookJob, Queue: jobs.Webhook, Args: args, Origin: args.Origin, Yields: args.Yields}
 	})
 	return l.db.InTransaction(ctx, func(ctx context.Context, tx db.Tx) error {
 		// Without the time-out, a process that is cut off here would hold up the others' webhooks.

@@ -32,6 +32,7 @@ type Job struct {
 	Kind, Queue string
 	Args        any
 	Origin      tracing.Origin // the writes that have caused it, if they are traced
+	Yields      bool           // it waits while its queue has jobs that do not
 }
 
 // metadata is what Feedline keeps in the column of that name, beside River's own keys.
@@ -117,6 +118,7 @@ func (a riverArgs) Kind() string { return a.kind }
 func (q *queue) Add(ctx context.Context, tx *sql.Tx, jobs ...Job) error {
 	var kinds, queues, args, origins []string
 	var maxAttempts []int
+	var yields []bool
 	for _, job := range jobs {
 		encoded, err := json.Marshal(job.Args)
 		if err != nil {
@@ -124,12 +126,13 @@ func (q *queue) Add(ctx context.Context, tx *sql.Tx, jobs ...Job) error {
 		}
 		kinds, queues, args = append(kinds, job.Kind), append(queues, job.Queue), append(args, string(encoded))
 		maxAttempts, origins = append(maxAttempts, policyOf(job.Queue).maxAttempts), append(origins, string(job.Origin))
+		yields = append(yields, job.Yields)
 	}
 	_, err := tx.ExecContext(ctx, `
-		INSERT INTO river_job (kind, queue, args, max_attempts, metadata)
-		SELECT kind, queue, args, max_attempts, CASE origin WHEN '' THEN '{}' ELSE jsonb_build_object('origin', origin) END
-		FROM unnest($1::text[], $2::text[], $3::text[]::jsonb[], $4::smallint[], $5::text[]) job (kind, queue, args, max_attempts, origin)`,
-		kinds, queues, args, maxAttempts, origins)
+		INSERT INTO river_job (kind, queue, args, max_attempts, priority, metadata)
+		SELECT kind, queue, args, max_attempts, 1 + yields::int, CASE origin WHEN '' THEN '{}' ELSE jsonb_build_object('origin', origin) END
+		FROM unnest($1::text[], $2::text[], $3::text[]::jsonb[], $4::smallint[], $5::text[], $6::boolean[]) job (kind, queue, args, max_attempts, origin, yields)`,
+		kinds, queues, args, maxAttempts, origins, yields)
 	return err
 }
 
