@@ -128,7 +128,7 @@ func TestTheRulesAgreeInGoAndInSQL(t *testing.T) {
 		{Reader: viewerID, Kinds: social.SetOf(social.KindQuestion), IncludeOwn: true},
 		{Reader: viewerID, Kinds: social.AllPostKinds(), IncludeReposts: true, Filter: &social.PostFilter{Labels: []string{"a", "b"}, HasImages: new(false)}},
 		{Reader: viewerID, Kinds: social.AllPostKinds(), Filter: &social.PostFilter{WithoutLabels: []string{"a"}, HasImages: new(true)}},
-		{Reader: viewerID, Kinds: social.AllPostKinds(), Filter: &social.PostFilter{From: []social.Ref{social.TopicRef(3), social.GroupRef(21), social.UserRef(64)}}},
+		{Reader: viewerID, Kinds: social.AllPostKinds(), Filter: &social.PostFilter{From: []social.Ref{social.TopicRef(3), social.GroupRef(20), social.GroupRef(21), social.UserRef(64), social.UserRef(76)}}},
 	} {
 		g := gate.New(store, social.Policy{}, user).WithFeedFilter(filters[0])
 		kept, err := g.EntriesThatPass(ctx, social.EntryRefs(entries), feed.Filter)
