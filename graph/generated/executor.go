@@ -78,7 +78,7 @@ type GroupResolver interface {
 	Followers(ctx context.Context, obj *model.Group, first *int, after *string) (*FollowerConnection, error)
 	Admins(ctx context.Context, obj *model.Group, first *int, after *string) (*UserConnection, error)
 	BannedUsers(ctx context.Context, obj *model.Group, first *int, after *string) (*UserConnection, error)
-	Posts(ctx context.Context, obj *model.Group, kinds []social.Kind, first *int, after *string) (*PostConnection, error)
+	Posts(ctx context.Context, obj *model.Group, kinds []social.Kind, first *int, after *string, filter *PostFilter) (*PostConnection, error)
 }
 type MutationResolver interface {
 	SignUp(ctx context.Context, input SignUpInput) (*AuthPayload, error)
@@ -90,6 +90,7 @@ type MutationResolver interface {
 	DeleteAccount(ctx context.Context, userID *social.Ref) (*DeletePayload, error)
 	Follow(ctx context.Context, targetID social.Ref) (*model.FollowPayload, error)
 	Unfollow(ctx context.Context, targetID social.Ref) (*model.FollowPayload, error)
+	SetFollowOptions(ctx context.Context, targetID social.Ref, input social.FollowOptionsEdit) (*model.FollowPayload, error)
 	Mute(ctx context.Context, userID social.Ref) (*model.RelationPayload, error)
 	Unmute(ctx context.Context, userID social.Ref) (*model.RelationPayload, error)
 	Block(ctx context.Context, userID social.Ref) (*model.RelationPayload, error)
@@ -136,8 +137,8 @@ type QueryResolver interface {
 	User(ctx context.Context, id *social.Ref, handle *string, externalID *string) (*model.User, error)
 	Blog(ctx context.Context, id social.Ref) (*model.Blog, error)
 	Question(ctx context.Context, id social.Ref) (*model.Question, error)
-	Posts(ctx context.Context, kinds []social.Kind, first *int, after *string, withoutMuted *bool) (*PostConnection, error)
-	Feed(ctx context.Context, first *int, cursor *feed.Cursor, after *string, last *int, before *string, kinds []social.Kind, includeOwn *bool, includeReposts *bool) (*model.FeedConnection, error)
+	Posts(ctx context.Context, kinds []social.Kind, first *int, after *string, withoutMuted *bool, filter *PostFilter) (*PostConnection, error)
+	Feed(ctx context.Context, first *int, cursor *feed.Cursor, after *string, last *int, before *string, kinds []social.Kind, includeOwn *bool, includeReposts *bool, filter *PostFilter) (*model.FeedConnection, error)
 	Notifications(ctx context.Context, unreadOnly *bool, first *int, after *string) (*NotificationConnection, error)
 	MutedUsers(ctx context.Context, first *int, after *string) (*UserConnection, error)
 	BlockedUsers(ctx context.Context, first *int, after *string) (*UserConnection, error)
@@ -153,6 +154,7 @@ type QueryResolver interface {
 	Reactions(ctx context.Context) ([]string, error)
 	Group(ctx context.Context, id *social.Ref, externalID *string) (*model.Group, error)
 	SearchGroups(ctx context.Context, text string, first *int) ([]*model.Group, error)
+	SearchPosts(ctx context.Context, text string, kinds []social.Kind, filter *PostFilter, first *int, after *string) (*PostConnection, error)
 	HiddenPosts(ctx context.Context, first *int, after *string) (*PostConnection, error)
 	SuspendedUsers(ctx context.Context, first *int, after *string) (*UserConnection, error)
 }
@@ -164,13 +166,13 @@ type QuestionResolver interface {
 	Likers(ctx context.Context, obj *model.Question, first *int, after *string, reaction *string) (*UserConnection, error)
 }
 type SubscriptionResolver interface {
-	FeedEntryAdded(ctx context.Context, kinds []social.Kind, includeOwn *bool, after *string, includeReposts *bool) (<-chan *FeedEvent, error)
+	FeedEntryAdded(ctx context.Context, kinds []social.Kind, includeOwn *bool, after *string, includeReposts *bool, filter *PostFilter) (<-chan *FeedEvent, error)
 	NotificationReceived(ctx context.Context) (<-chan *NotificationEvent, error)
 }
 type TopicResolver interface {
 	Followers(ctx context.Context, obj *model.Topic, first *int, after *string) (*FollowerConnection, error)
 
-	Posts(ctx context.Context, obj *model.Topic, kinds []social.Kind, first *int, after *string) (*PostConnection, error)
+	Posts(ctx context.Context, obj *model.Topic, kinds []social.Kind, first *int, after *string, filter *PostFilter) (*PostConnection, error)
 }
 type UserResolver interface {
 	Followers(ctx context.Context, obj *model.User, first *int, after *string) (*FollowerConnection, error)
@@ -178,7 +180,7 @@ type UserResolver interface {
 	Followees(ctx context.Context, obj *model.User, kind *social.Kind, first *int, after *string) (*FolloweeConnection, error)
 	CommonFollowees(ctx context.Context, obj *model.User, first *int, after *string) (*UserConnection, error)
 
-	Posts(ctx context.Context, obj *model.User, kinds []social.Kind, first *int, after *string, includeReposts *bool) (*PostConnection, error)
+	Posts(ctx context.Context, obj *model.User, kinds []social.Kind, first *int, after *string, includeReposts *bool, filter *PostFilter) (*PostConnection, error)
 
 	UnreadNotificationCount(ctx context.Context, obj *model.User) (*int, error)
 
@@ -219,11 +221,13 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("CommentRepresentation", ec.unmarshalInputCommentRepresentation),
 			graphql.NewInputUnmarshaler("EditPostInput", ec.unmarshalInputEditPostInput),
 			graphql.NewInputUnmarshaler("FeedCursor", ec.unmarshalInputFeedCursor),
+			graphql.NewInputUnmarshaler("FollowOptionsInput", ec.unmarshalInputFollowOptionsInput),
 			graphql.NewInputUnmarshaler("GroupChange", ec.unmarshalInputGroupChange),
 			graphql.NewInputUnmarshaler("GroupInput", ec.unmarshalInputGroupInput),
 			graphql.NewInputUnmarshaler("GroupRepresentation", ec.unmarshalInputGroupRepresentation),
 			graphql.NewInputUnmarshaler("HideChange", ec.unmarshalInputHideChange),
 			graphql.NewInputUnmarshaler("PinChange", ec.unmarshalInputPinChange),
+			graphql.NewInputUnmarshaler("PostFilter", ec.unmarshalInputPostFilter),
 			graphql.NewInputUnmarshaler("PublishBlogInput", ec.unmarshalInputPublishBlogInput),
 			graphql.NewInputUnmarshaler("QuestionRepresentation", ec.unmarshalInputQuestionRepresentation),
 			graphql.NewInputUnmarshaler("Reference", ec.unmarshalInputReference),
@@ -389,6 +393,8 @@ type Query {
     after: String
     "Leave out users whom the viewer has muted, or has a block with."
     withoutMuted: Boolean = false
+    "Only the entries that pass this."
+    filter: PostFilter
   ): PostConnection!
 
   """
@@ -425,6 +431,8 @@ type Query {
     it. ` + "`" + `kinds` + "`" + ` applies to the reposted post.
     """
     includeReposts: Boolean = false
+    "Only the entries that pass this."
+    filter: PostFilter
   ): FeedConnection
 
   """
@@ -572,6 +580,26 @@ type Query {
     first: Int = 10
   ): [Group!]!
 
+  """
+  The posts whose title or content has every word of a text, newest first. It leaves out users whom the viewer
+  has muted, or has a block with. A post is found within five seconds of its publish or edit, while workers run.
+  """
+  searchPosts(
+    """
+    Up to 100 characters. Whole words match, whatever their case and accents, and so does any part of a text in a
+    script without spaces. Words in double quotes must stand together. A text without words finds nothing.
+    """
+    text: String!
+    "Only these kinds. When omitted: BLOG, QUESTION and COMMENT, also once there are more."
+    kinds: [PostKind!]
+    "Only the posts that pass this."
+    filter: PostFilter
+    "Page size, 0 to 100."
+    first: Int = 20
+    "An edge's cursor or ` + "`" + `pageInfo.endCursor` + "`" + `: start just past it. An empty string means none."
+    after: String
+  ): PostConnection!
+
   "The posts that are hidden, the one stored last first. Needs a service token."
   hiddenPosts(
     "Page size, 0 to 100."
@@ -673,6 +701,17 @@ type Mutation {
   unfollow(
     "The id of a user, a question, a topic or a group."
     targetId: ID!
+  ): FollowPayload!
+
+  """
+  Changes what one of the viewer's follows brings them. Their feed shows that from the reply on, for older posts
+  too. The options end with the follow. CONFLICT unless the viewer follows the target.
+  """
+  setFollowOptions(
+    "The id of a user, a question, a topic or a group."
+    targetId: ID!
+    "An option that is left out stays as it is."
+    input: FollowOptionsInput!
   ): FollowPayload!
 
   "Hides a user from the viewer's feed and notifications. Follows stay."
@@ -1056,6 +1095,8 @@ type Subscription {
     it. ` + "`" + `kinds` + "`" + ` applies to the reposted post.
     """
     includeReposts: Boolean = false
+    "Only the entries that pass this."
+    filter: PostFilter
   ): FeedEvent!
 
   "Each notification as it appears, gains an actor, or is marked as read."
@@ -1083,6 +1124,55 @@ interface Followable implements Node {
   ): FollowerConnection!
   "Whether the viewer follows this. False without a token."
   viewerIsFollowing: Boolean!
+  "What the viewer's follow of this brings them. Null unless they follow it."
+  viewerFollowOptions: FollowOptions
+}
+
+"What one follow brings its follower. An entry that another follow brings is in the feed all the same."
+type FollowOptions {
+  "The source's blogs and questions. True at first."
+  posts: Boolean!
+  "A user's comments, or the comments on a question. True at first."
+  comments: Boolean!
+  "A user's reposts, in a feed with ` + "`" + `includeReposts` + "`" + `. True at first."
+  reposts: Boolean!
+  "A POSTED notification of each new blog and question of the source that is in the feed. False at first."
+  notify: Boolean!
+}
+
+"The options of a follow."
+input FollowOptionsInput {
+  "Whether it brings the source's blogs and questions."
+  posts: Boolean
+  "Whether it brings a user's comments, or the comments on a question."
+  comments: Boolean
+  "Whether it brings a user's reposts."
+  reposts: Boolean
+  "Whether each new blog and question gives a POSTED notification."
+  notify: Boolean
+}
+
+"""
+Narrows a list of posts. All that is given must hold. A repost has the labels and images of its post, but its
+own time, and its one source is the user who reposted.
+"""
+input PostFilter {
+  "It has one of these labels, up to 20. An empty list matches nothing."
+  labels: [String!]
+  "It has none of these labels, up to 20."
+  withoutLabels: [String!]
+  """
+  One of its sources is among these users, topics, questions and groups, up to 500. On ` + "`" + `Query.posts` + "`" + ` that makes a
+  timeline of any sources, followed or not. An unknown one matches nothing, and so does an empty list. Naming a
+  user by external id follows the rule of ` + "`" + `lookup` + "`" + `.
+  """
+  from: [Reference!]
+  "True for the posts that have an image, and false for those that have none."
+  hasImages: Boolean
+  "The entry's time is this or later."
+  since: DateTime
+  "The entry's time is before this."
+  until: DateTime
 }
 
 "What a feed holds: a blog, a question or a comment."
@@ -1122,6 +1212,8 @@ interface Post implements Node {
   isHidden: Boolean!
   "The users whom it mentions, up to 20, in the author's order."
   mentions: [User!]!
+  "The application's own words for what it is, such as ` + "`" + `run` + "`" + ` or ` + "`" + `lang:de` + "`" + `, up to 10. A ` + "`" + `PostFilter` + "`" + ` picks posts by them."
+  labels: [String!]!
   "Who likes it, most recent first."
   likers(
     "Page size, 0 to 100."
@@ -1269,6 +1361,8 @@ type User implements Node & Followable {
   ): UserConnection!
   "Whether the viewer follows this. False without a token."
   viewerIsFollowing: Boolean!
+  "What the viewer's follow of this brings them. Null unless they follow it."
+  viewerFollowOptions: FollowOptions
   "Whether this user follows the viewer. False without a token."
   isFollowingViewer: Boolean!
   "Whether the viewer has muted this user. False without a token."
@@ -1285,6 +1379,8 @@ type User implements Node & Followable {
     after: String
     "Also their reposts. ` + "`" + `kinds` + "`" + ` applies to the reposted post."
     includeReposts: Boolean = false
+    "Only the entries that pass this."
+    filter: PostFilter
   ): PostConnection!
   "How many comments this user has written."
   commentCount: Int!
@@ -1416,6 +1512,8 @@ type Blog implements Node & Post & Commentable {
   isHidden: Boolean!
   "The users whom it mentions, up to 20, in the author's order."
   mentions: [User!]!
+  "The application's own words for what it is, such as ` + "`" + `run` + "`" + ` or ` + "`" + `lang:de` + "`" + `, up to 10. A ` + "`" + `PostFilter` + "`" + ` picks posts by them."
+  labels: [String!]!
   "Who likes it, most recent first."
   likers(
     "Page size, 0 to 100."
@@ -1508,6 +1606,8 @@ type Question implements Node & Post & Commentable & Followable {
   ): FollowerConnection!
   "Whether the viewer follows this. False without a token."
   viewerIsFollowing: Boolean!
+  "What the viewer's follow of this brings them. Null unless they follow it."
+  viewerFollowOptions: FollowOptions
   "The application's own id, from ` + "`" + `upsertPost` + "`" + ` or an import's id column. Null when there is none."
   externalId: String
   "What it is about, up to 10, in the author's order."
@@ -1516,6 +1616,8 @@ type Question implements Node & Post & Commentable & Followable {
   isHidden: Boolean!
   "The users whom it mentions, up to 20, in the author's order."
   mentions: [User!]!
+  "The application's own words for what it is, such as ` + "`" + `run` + "`" + ` or ` + "`" + `lang:de` + "`" + `, up to 10. A ` + "`" + `PostFilter` + "`" + ` picks posts by them."
+  labels: [String!]!
   "Who likes it, most recent first."
   likers(
     "Page size, 0 to 100."
@@ -1588,6 +1690,8 @@ type Comment implements Node & Post {
   isHidden: Boolean!
   "The users whom it mentions, up to 20, in the author's order."
   mentions: [User!]!
+  "The application's own words for what it is, such as ` + "`" + `run` + "`" + ` or ` + "`" + `lang:de` + "`" + `, up to 10. A ` + "`" + `PostFilter` + "`" + ` picks posts by them."
+  labels: [String!]!
   "Who likes it, most recent first."
   likers(
     "Page size, 0 to 100."
@@ -1649,6 +1753,8 @@ type Topic implements Node & Followable {
   ): FollowerConnection!
   "Whether the viewer follows this. False without a token."
   viewerIsFollowing: Boolean!
+  "What the viewer's follow of this brings them. Null unless they follow it."
+  viewerFollowOptions: FollowOptions
   "The blogs and questions about it, newest first, without those of muted and blocked users."
   posts(
     "Only these kinds. When omitted: BLOG, QUESTION and COMMENT, also once there are more."
@@ -1657,6 +1763,8 @@ type Topic implements Node & Followable {
     first: Int = 20
     "An edge's cursor or ` + "`" + `pageInfo.endCursor` + "`" + `: start just past it. An empty string means none."
     after: String
+    "Only the entries that pass this."
+    filter: PostFilter
   ): PostConnection!
   "How many blogs and questions are about it."
   postCount: Int!
@@ -1716,11 +1824,15 @@ type Group implements Node & Followable {
     first: Int = 20
     "An edge's cursor or ` + "`" + `pageInfo.endCursor` + "`" + `: start just past it. An empty string means none."
     after: String
+    "Only the entries that pass this."
+    filter: PostFilter
   ): PostConnection!
   "Up to 5 of its posts that its admins have pinned, the latest pin first."
   pinnedPosts: [Post!]!
   "Whether the viewer is a member. False without a token."
   viewerIsFollowing: Boolean!
+  "What the viewer's follow of this brings them. Null unless they follow it."
+  viewerFollowOptions: FollowOptions
   "Whether the viewer's request to join is waiting. False without a token."
   viewerHasRequestedFollow: Boolean!
   "Whether the viewer is one of its admins. False without a token."
@@ -1747,6 +1859,8 @@ enum NotificationKind {
   MENTION
   "They reposted the viewer's post."
   REPOST
+  "They published a blog or a question from a source whose follow has the option ` + "`" + `notify` + "`" + `. That source is the subject."
+  POSTED
 }
 
 """
@@ -1759,12 +1873,14 @@ type Notification implements Node {
   "What the actors did."
   kind: NotificationKind!
   """
-  The viewer or the group, for a follow, a request or its acceptance; otherwise the post that the
-  activity is about. Null when that has just been deleted.
+  The viewer or the group, for a follow, a request or its acceptance; the followed user, topic or group,
+  for POSTED; otherwise the post that the activity is about. Null when that has just been deleted.
   """
   subject: Node
   "For COMMENT and REPLY the latest one, and for MENTION the subject if it is a comment. Otherwise null."
   comment: Comment
+  "For POSTED the latest post. Otherwise null."
+  post: Post
   "Who did it, most recent first."
   actors(
     "How many to give, 0 to 100."
@@ -2119,6 +2235,8 @@ input PublishBlogInput {
   expiresAt: DateTime
   "A group that the viewer may post in, whose members it reaches too. It never changes."
   groupId: ID
+  "Up to 10 of the application's own words for what it is, of up to 50 characters each. They are compared exactly."
+  labels: [String!]
 }
 
 "A new question."
@@ -2149,6 +2267,8 @@ input AskQuestionInput {
   expiresAt: DateTime
   "A group that the viewer may post in, whose members it reaches too. It never changes."
   groupId: ID
+  "Up to 10 of the application's own words for what it is, of up to 50 characters each. They are compared exactly."
+  labels: [String!]
 }
 
 "A new comment."
@@ -2176,6 +2296,8 @@ input AddCommentInput {
   mentionIds: [ID!]
   "Up to 20 http or https URLs."
   imageUrls: [String!]
+  "Up to 10 of the application's own words for what it is, of up to 50 characters each. They are compared exactly."
+  labels: [String!]
 }
 
 "Changes to a post. An omitted field stays as it is."
@@ -2209,6 +2331,8 @@ input EditPostInput {
   whoCanComment: Commenters
   "For a blog or a question, a time in the future. Null makes it stay."
   expiresAt: DateTime
+  "Up to 10 labels of up to 50 characters each, which replace those it has. Null clears them."
+  labels: [String!]
 }
 
 "Names one object: by Feedline's id, or by the application's own id for that type. Give exactly one."
@@ -2301,6 +2425,8 @@ input UpsertPostInput {
   NOT_FOUND. It never changes: another is CONFLICT, and when omitted it stays.
   """
   groupExternalId: String
+  "Up to 10 of the application's own words for what it is, of up to 50 characters each. They are compared exactly."
+  labels: [String!]
 }
 
 "One change of ` + "`" + `sync` + "`" + `. Give exactly one field."
@@ -2392,6 +2518,11 @@ input RelationChange {
   quiet: Boolean = false
   "For LIKE, one of ` + "`" + `Query.reactions` + "`" + `; the first when omitted. With neither this nor ` + "`" + `asOf` + "`" + `, a stored like keeps its own."
   reaction: String
+  """
+  For FOLLOW, all of the follow's options: one that is left out is as at first. When this is omitted, a stored
+  follow keeps its own.
+  """
+  options: FollowOptionsInput
 }
 
 "The relations that ` + "`" + `sync` + "`" + ` can turn on and off."
@@ -2654,13 +2785,13 @@ type Notice {
   "What the actor did."
   kind: NotificationKind!
   """
-  The post that was liked, reposted or followed, or that mentions the recipient. With a ` + "`" + `comment` + "`" + `, the blog or
-  question that it is on.
+  The post that was published, liked, reposted or followed, or that mentions the recipient. With a ` + "`" + `comment` + "`" + `,
+  the blog or question that it is on.
   """
   post: EventObject
   "The new comment, for COMMENT and REPLY, and for a MENTION in a comment."
   comment: EventObject
-  "The group, for a request to join it and for that request's acceptance."
+  "The group, for a request to join it, for that request's acceptance, and for POSTED if it is the followed source."
   group: EventObject
   "How many of the recipient's notifications were unread, with this one. It is counted up to 1,000."
   unreadCount: Int!
@@ -2873,6 +3004,8 @@ func (ec *executionContext) childFields_Blog(ctx context.Context, field graphql.
 		return ec.fieldContext_Blog_isHidden(ctx, field)
 	case "mentions":
 		return ec.fieldContext_Blog_mentions(ctx, field)
+	case "labels":
+		return ec.fieldContext_Blog_labels(ctx, field)
 	case "likers":
 		return ec.fieldContext_Blog_likers(ctx, field)
 	case "repostCount":
@@ -2965,6 +3098,8 @@ func (ec *executionContext) childFields_Comment(ctx context.Context, field graph
 		return ec.fieldContext_Comment_isHidden(ctx, field)
 	case "mentions":
 		return ec.fieldContext_Comment_mentions(ctx, field)
+	case "labels":
+		return ec.fieldContext_Comment_labels(ctx, field)
 	case "likers":
 		return ec.fieldContext_Comment_likers(ctx, field)
 	case "repostCount":
@@ -3145,6 +3280,20 @@ func (ec *executionContext) childFields_FeedEvent(ctx context.Context, field gra
 	return nil, fmt.Errorf("no field named %q was found under type FeedEvent", field.Name)
 }
 
+func (ec *executionContext) childFields_FollowOptions(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "posts":
+		return ec.fieldContext_FollowOptions_posts(ctx, field)
+	case "comments":
+		return ec.fieldContext_FollowOptions_comments(ctx, field)
+	case "reposts":
+		return ec.fieldContext_FollowOptions_reposts(ctx, field)
+	case "notify":
+		return ec.fieldContext_FollowOptions_notify(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FollowOptions", field.Name)
+}
+
 func (ec *executionContext) childFields_FollowPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "changed":
@@ -3247,6 +3396,8 @@ func (ec *executionContext) childFields_Group(ctx context.Context, field graphql
 		return ec.fieldContext_Group_pinnedPosts(ctx, field)
 	case "viewerIsFollowing":
 		return ec.fieldContext_Group_viewerIsFollowing(ctx, field)
+	case "viewerFollowOptions":
+		return ec.fieldContext_Group_viewerFollowOptions(ctx, field)
 	case "viewerHasRequestedFollow":
 		return ec.fieldContext_Group_viewerHasRequestedFollow(ctx, field)
 	case "viewerIsAdmin":
@@ -3303,6 +3454,8 @@ func (ec *executionContext) childFields_Notification(ctx context.Context, field 
 		return ec.fieldContext_Notification_subject(ctx, field)
 	case "comment":
 		return ec.fieldContext_Notification_comment(ctx, field)
+	case "post":
+		return ec.fieldContext_Notification_post(ctx, field)
 	case "actors":
 		return ec.fieldContext_Notification_actors(ctx, field)
 	case "actorCount":
@@ -3435,6 +3588,8 @@ func (ec *executionContext) childFields_Question(ctx context.Context, field grap
 		return ec.fieldContext_Question_followers(ctx, field)
 	case "viewerIsFollowing":
 		return ec.fieldContext_Question_viewerIsFollowing(ctx, field)
+	case "viewerFollowOptions":
+		return ec.fieldContext_Question_viewerFollowOptions(ctx, field)
 	case "externalId":
 		return ec.fieldContext_Question_externalId(ctx, field)
 	case "topics":
@@ -3443,6 +3598,8 @@ func (ec *executionContext) childFields_Question(ctx context.Context, field grap
 		return ec.fieldContext_Question_isHidden(ctx, field)
 	case "mentions":
 		return ec.fieldContext_Question_mentions(ctx, field)
+	case "labels":
+		return ec.fieldContext_Question_labels(ctx, field)
 	case "likers":
 		return ec.fieldContext_Question_likers(ctx, field)
 	case "repostCount":
@@ -3615,6 +3772,8 @@ func (ec *executionContext) childFields_Topic(ctx context.Context, field graphql
 		return ec.fieldContext_Topic_followers(ctx, field)
 	case "viewerIsFollowing":
 		return ec.fieldContext_Topic_viewerIsFollowing(ctx, field)
+	case "viewerFollowOptions":
+		return ec.fieldContext_Topic_viewerFollowOptions(ctx, field)
 	case "posts":
 		return ec.fieldContext_Topic_posts(ctx, field)
 	case "postCount":
@@ -3659,6 +3818,8 @@ func (ec *executionContext) childFields_User(ctx context.Context, field graphql.
 		return ec.fieldContext_User_commonFollowees(ctx, field)
 	case "viewerIsFollowing":
 		return ec.fieldContext_User_viewerIsFollowing(ctx, field)
+	case "viewerFollowOptions":
+		return ec.fieldContext_User_viewerFollowOptions(ctx, field)
 	case "isFollowingViewer":
 		return ec.fieldContext_User_isFollowingViewer(ctx, field)
 	case "viewerHasMuted":
@@ -4194,6 +4355,14 @@ func (ec *executionContext) field_Group_posts_args(ctx context.Context, rawArgs 
 		return nil, err
 	}
 	args["after"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*PostFilter, error) {
+			return ec.unmarshalOPostFilter2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostFilter(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg3
 	return args, nil
 }
 
@@ -4638,6 +4807,28 @@ func (ec *executionContext) field_Mutation_setBookmark_args(ctx context.Context,
 		return nil, err
 	}
 	args["on"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_setFollowOptions_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "targetId",
+		func(ctx context.Context, v any) (social.Ref, error) {
+			return ec.unmarshalNID2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["targetId"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (social.FollowOptionsEdit, error) {
+			return ec.unmarshalNFollowOptionsInput2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐFollowOptionsEdit(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg1
 	return args, nil
 }
 
@@ -5326,6 +5517,14 @@ func (ec *executionContext) field_Query_feed_args(ctx context.Context, rawArgs m
 		return nil, err
 	}
 	args["includeReposts"] = arg7
+	arg8, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*PostFilter, error) {
+			return ec.unmarshalOPostFilter2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostFilter(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg8
 	return args, nil
 }
 
@@ -5518,6 +5717,14 @@ func (ec *executionContext) field_Query_posts_args(ctx context.Context, rawArgs 
 		return nil, err
 	}
 	args["withoutMuted"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*PostFilter, error) {
+			return ec.unmarshalOPostFilter2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostFilter(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg4
 	return args, nil
 }
 
@@ -5614,6 +5821,52 @@ func (ec *executionContext) field_Query_searchGroups_args(ctx context.Context, r
 		return nil, err
 	}
 	args["first"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_searchPosts_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "text",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["text"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "kinds",
+		func(ctx context.Context, v any) ([]social.Kind, error) {
+			return ec.unmarshalOPostKind2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐKindᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["kinds"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*PostFilter, error) {
+			return ec.unmarshalOPostFilter2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostFilter(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg4
 	return args, nil
 }
 
@@ -5910,6 +6163,14 @@ func (ec *executionContext) field_Subscription_feedEntryAdded_args(ctx context.C
 		return nil, err
 	}
 	args["includeReposts"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*PostFilter, error) {
+			return ec.unmarshalOPostFilter2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostFilter(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg4
 	return args, nil
 }
 
@@ -5976,6 +6237,14 @@ func (ec *executionContext) field_Topic_posts_args(ctx context.Context, rawArgs 
 		return nil, err
 	}
 	args["after"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*PostFilter, error) {
+			return ec.unmarshalOPostFilter2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostFilter(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg3
 	return args, nil
 }
 
@@ -6146,6 +6415,14 @@ func (ec *executionContext) field_User_posts_args(ctx context.Context, rawArgs m
 		return nil, err
 	}
 	args["includeReposts"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*PostFilter, error) {
+			return ec.unmarshalOPostFilter2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostFilter(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg4
 	return args, nil
 }
 
@@ -6860,6 +7137,29 @@ func (ec *executionContext) fieldContext_Blog_mentions(_ context.Context, field 
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Blog_labels(ctx context.Context, field graphql.CollectedField, obj *model.Blog) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Blog_labels(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Labels(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Blog_labels(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Blog", field, true, false, "String")
 }
 
 func (ec *executionContext) _Blog_likers(ctx context.Context, field graphql.CollectedField, obj *model.Blog) (ret graphql.Marshaler) {
@@ -7747,6 +8047,29 @@ func (ec *executionContext) fieldContext_Comment_mentions(_ context.Context, fie
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Comment_labels(ctx context.Context, field graphql.CollectedField, obj *model.Comment) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comment_labels(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Labels(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Comment_labels(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Comment", field, true, false, "String")
 }
 
 func (ec *executionContext) _Comment_likers(ctx context.Context, field graphql.CollectedField, obj *model.Comment) (ret graphql.Marshaler) {
@@ -9522,6 +9845,98 @@ func (ec *executionContext) fieldContext_FeedEvent_edge(_ context.Context, field
 	return fc, nil
 }
 
+func (ec *executionContext) _FollowOptions_posts(ctx context.Context, field graphql.CollectedField, obj *social.FollowOptions) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FollowOptions_posts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Posts, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FollowOptions_posts(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FollowOptions", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _FollowOptions_comments(ctx context.Context, field graphql.CollectedField, obj *social.FollowOptions) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FollowOptions_comments(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Comments, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FollowOptions_comments(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FollowOptions", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _FollowOptions_reposts(ctx context.Context, field graphql.CollectedField, obj *social.FollowOptions) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FollowOptions_reposts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reposts, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FollowOptions_reposts(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FollowOptions", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _FollowOptions_notify(ctx context.Context, field graphql.CollectedField, obj *social.FollowOptions) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FollowOptions_notify(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Notify, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FollowOptions_notify(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FollowOptions", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _FollowPayload_changed(ctx context.Context, field graphql.CollectedField, obj *model.FollowPayload) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -10430,7 +10845,7 @@ func (ec *executionContext) _Group_posts(ctx context.Context, field graphql.Coll
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Group().Posts(ctx, obj, fc.Args["kinds"].([]social.Kind), fc.Args["first"].(*int), fc.Args["after"].(*string))
+			return ec.Resolvers.Group().Posts(ctx, obj, fc.Args["kinds"].([]social.Kind), fc.Args["first"].(*int), fc.Args["after"].(*string), fc.Args["filter"].(*PostFilter))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *PostConnection) graphql.Marshaler {
@@ -10517,6 +10932,38 @@ func (ec *executionContext) _Group_viewerIsFollowing(ctx context.Context, field 
 }
 func (ec *executionContext) fieldContext_Group_viewerIsFollowing(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Group", field, true, false, "Boolean")
+}
+
+func (ec *executionContext) _Group_viewerFollowOptions(ctx context.Context, field graphql.CollectedField, obj *model.Group) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Group_viewerFollowOptions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerFollowOptions()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *social.FollowOptions) graphql.Marshaler {
+			return ec.marshalOFollowOptions2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐFollowOptions(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Group_viewerFollowOptions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Group",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FollowOptions(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Group_viewerHasRequestedFollow(ctx context.Context, field graphql.CollectedField, obj *model.Group) (ret graphql.Marshaler) {
@@ -11085,6 +11532,50 @@ func (ec *executionContext) fieldContext_Mutation_unfollow(ctx context.Context, 
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_unfollow_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_setFollowOptions(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_setFollowOptions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().SetFollowOptions(ctx, fc.Args["targetId"].(social.Ref), fc.Args["input"].(social.FollowOptionsEdit))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.FollowPayload) graphql.Marshaler {
+			return ec.marshalNFollowPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFollowPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_setFollowOptions(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FollowPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_setFollowOptions_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -13059,6 +13550,38 @@ func (ec *executionContext) fieldContext_Notification_comment(_ context.Context,
 	return fc, nil
 }
 
+func (ec *executionContext) _Notification_post(ctx context.Context, field graphql.CollectedField, obj *model.Notification) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Notification_post(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Post()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v model.Post) graphql.Marshaler {
+			return ec.marshalOPost2githubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPost(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Notification_post(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Notification",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("FieldContext.Child cannot be called on type INTERFACE")
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Notification_actors(ctx context.Context, field graphql.CollectedField, obj *model.Notification) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -13958,7 +14481,7 @@ func (ec *executionContext) _Query_posts(ctx context.Context, field graphql.Coll
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Posts(ctx, fc.Args["kinds"].([]social.Kind), fc.Args["first"].(*int), fc.Args["after"].(*string), fc.Args["withoutMuted"].(*bool))
+			return ec.Resolvers.Query().Posts(ctx, fc.Args["kinds"].([]social.Kind), fc.Args["first"].(*int), fc.Args["after"].(*string), fc.Args["withoutMuted"].(*bool), fc.Args["filter"].(*PostFilter))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *PostConnection) graphql.Marshaler {
@@ -14002,7 +14525,7 @@ func (ec *executionContext) _Query_feed(ctx context.Context, field graphql.Colle
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Feed(ctx, fc.Args["first"].(*int), fc.Args["cursor"].(*feed.Cursor), fc.Args["after"].(*string), fc.Args["last"].(*int), fc.Args["before"].(*string), fc.Args["kinds"].([]social.Kind), fc.Args["includeOwn"].(*bool), fc.Args["includeReposts"].(*bool))
+			return ec.Resolvers.Query().Feed(ctx, fc.Args["first"].(*int), fc.Args["cursor"].(*feed.Cursor), fc.Args["after"].(*string), fc.Args["last"].(*int), fc.Args["before"].(*string), fc.Args["kinds"].([]social.Kind), fc.Args["includeOwn"].(*bool), fc.Args["includeReposts"].(*bool), fc.Args["filter"].(*PostFilter))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.FeedConnection) graphql.Marshaler {
@@ -14669,6 +15192,50 @@ func (ec *executionContext) fieldContext_Query_searchGroups(ctx context.Context,
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Query_searchGroups_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_searchPosts(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_searchPosts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().SearchPosts(ctx, fc.Args["text"].(string), fc.Args["kinds"].([]social.Kind), fc.Args["filter"].(*PostFilter), fc.Args["first"].(*int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *PostConnection) graphql.Marshaler {
+			return ec.marshalNPostConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostConnection(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_searchPosts(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PostConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_searchPosts_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -15410,6 +15977,38 @@ func (ec *executionContext) fieldContext_Question_viewerIsFollowing(_ context.Co
 	return graphql.NewScalarFieldContext("Question", field, true, false, "Boolean")
 }
 
+func (ec *executionContext) _Question_viewerFollowOptions(ctx context.Context, field graphql.CollectedField, obj *model.Question) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Question_viewerFollowOptions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerFollowOptions()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *social.FollowOptions) graphql.Marshaler {
+			return ec.marshalOFollowOptions2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐFollowOptions(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Question_viewerFollowOptions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Question",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FollowOptions(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Question_externalId(ctx context.Context, field graphql.CollectedField, obj *model.Question) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15518,6 +16117,29 @@ func (ec *executionContext) fieldContext_Question_mentions(_ context.Context, fi
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Question_labels(ctx context.Context, field graphql.CollectedField, obj *model.Question) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Question_labels(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Labels(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Question_labels(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Question", field, true, false, "String")
 }
 
 func (ec *executionContext) _Question_likers(ctx context.Context, field graphql.CollectedField, obj *model.Question) (ret graphql.Marshaler) {
@@ -16467,7 +17089,7 @@ func (ec *executionContext) _Subscription_feedEntryAdded(ctx context.Context, fi
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Subscription().FeedEntryAdded(ctx, fc.Args["kinds"].([]social.Kind), fc.Args["includeOwn"].(*bool), fc.Args["after"].(*string), fc.Args["includeReposts"].(*bool))
+			return ec.Resolvers.Subscription().FeedEntryAdded(ctx, fc.Args["kinds"].([]social.Kind), fc.Args["includeOwn"].(*bool), fc.Args["after"].(*string), fc.Args["includeReposts"].(*bool), fc.Args["filter"].(*PostFilter))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *FeedEvent) graphql.Marshaler {
@@ -16938,6 +17560,38 @@ func (ec *executionContext) fieldContext_Topic_viewerIsFollowing(_ context.Conte
 	return graphql.NewScalarFieldContext("Topic", field, true, false, "Boolean")
 }
 
+func (ec *executionContext) _Topic_viewerFollowOptions(ctx context.Context, field graphql.CollectedField, obj *model.Topic) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Topic_viewerFollowOptions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerFollowOptions()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *social.FollowOptions) graphql.Marshaler {
+			return ec.marshalOFollowOptions2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐFollowOptions(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Topic_viewerFollowOptions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Topic",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FollowOptions(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Topic_posts(ctx context.Context, field graphql.CollectedField, obj *model.Topic) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -16948,7 +17602,7 @@ func (ec *executionContext) _Topic_posts(ctx context.Context, field graphql.Coll
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Topic().Posts(ctx, obj, fc.Args["kinds"].([]social.Kind), fc.Args["first"].(*int), fc.Args["after"].(*string))
+			return ec.Resolvers.Topic().Posts(ctx, obj, fc.Args["kinds"].([]social.Kind), fc.Args["first"].(*int), fc.Args["after"].(*string), fc.Args["filter"].(*PostFilter))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *PostConnection) graphql.Marshaler {
@@ -17420,6 +18074,38 @@ func (ec *executionContext) fieldContext_User_viewerIsFollowing(_ context.Contex
 	return graphql.NewScalarFieldContext("User", field, true, false, "Boolean")
 }
 
+func (ec *executionContext) _User_viewerFollowOptions(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_User_viewerFollowOptions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerFollowOptions()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *social.FollowOptions) graphql.Marshaler {
+			return ec.marshalOFollowOptions2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐFollowOptions(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_User_viewerFollowOptions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "User",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FollowOptions(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _User_isFollowingViewer(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -17499,7 +18185,7 @@ func (ec *executionContext) _User_posts(ctx context.Context, field graphql.Colle
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.User().Posts(ctx, obj, fc.Args["kinds"].([]social.Kind), fc.Args["first"].(*int), fc.Args["after"].(*string), fc.Args["includeReposts"].(*bool))
+			return ec.Resolvers.User().Posts(ctx, obj, fc.Args["kinds"].([]social.Kind), fc.Args["first"].(*int), fc.Args["after"].(*string), fc.Args["includeReposts"].(*bool), fc.Args["filter"].(*PostFilter))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *PostConnection) graphql.Marshaler {
@@ -19200,7 +19886,7 @@ func (ec *executionContext) unmarshalInputAddCommentInput(ctx context.Context, o
 		asMap["content"] = ""
 	}
 
-	fieldsInOrder := [...]string{"subjectId", "content", "metadata", "idempotencyKey", "replyToId", "mentionIds", "imageUrls"}
+	fieldsInOrder := [...]string{"subjectId", "content", "metadata", "idempotencyKey", "replyToId", "mentionIds", "imageUrls", "labels"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -19256,6 +19942,13 @@ func (ec *executionContext) unmarshalInputAddCommentInput(ctx context.Context, o
 				return it, err
 			}
 			it.ImageUrls = data
+		case "labels":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("labels"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Labels = data
 		}
 	}
 	return it, nil
@@ -19288,7 +19981,7 @@ func (ec *executionContext) unmarshalInputAskQuestionInput(ctx context.Context, 
 		asMap["content"] = ""
 	}
 
-	fieldsInOrder := [...]string{"title", "content", "metadata", "idempotencyKey", "topicIds", "mentionIds", "audience", "whoCanComment", "expiresAt", "groupId"}
+	fieldsInOrder := [...]string{"title", "content", "metadata", "idempotencyKey", "topicIds", "mentionIds", "audience", "whoCanComment", "expiresAt", "groupId", "labels"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -19365,6 +20058,13 @@ func (ec *executionContext) unmarshalInputAskQuestionInput(ctx context.Context, 
 				return it, err
 			}
 			it.GroupID = data
+		case "labels":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("labels"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Labels = data
 		}
 	}
 	return it, nil
@@ -19582,7 +20282,7 @@ func (ec *executionContext) unmarshalInputEditPostInput(ctx context.Context, obj
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"id", "title", "content", "imageUrls", "metadata", "topicIds", "mentionIds", "audience", "whoCanComment", "expiresAt"}
+	fieldsInOrder := [...]string{"id", "title", "content", "imageUrls", "metadata", "topicIds", "mentionIds", "audience", "whoCanComment", "expiresAt", "labels"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -19659,6 +20359,13 @@ func (ec *executionContext) unmarshalInputEditPostInput(ctx context.Context, obj
 				return it, err
 			}
 			it.ExpiresAt = graphql.OmittableOf(data)
+		case "labels":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("labels"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Labels = graphql.OmittableOf(data)
 		}
 	}
 	return it, nil
@@ -19726,6 +20433,69 @@ func (ec *executionContext) unmarshalInputFeedCursor(ctx context.Context, obj an
 func UnmarshalFeedCursor(ctx context.Context, raw any) (feed.Cursor, error) {
 	var out feed.Cursor
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "FeedCursor", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputFollowOptionsInput(ctx context.Context, obj any) (social.FollowOptionsEdit, error) {
+	var it social.FollowOptionsEdit
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"posts", "comments", "reposts", "notify"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "posts":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("posts"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Posts = data
+		case "comments":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("comments"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Comments = data
+		case "reposts":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("reposts"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Reposts = data
+		case "notify":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("notify"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Notify = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalFollowOptionsInput unmarshals raw into the FollowOptionsInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalFollowOptionsInput(ctx context.Context, raw any) (social.FollowOptionsEdit, error) {
+	var out social.FollowOptionsEdit
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "FollowOptionsInput", raw, &out)
 	return out, err
 }
 
@@ -20034,6 +20804,83 @@ func UnmarshalPinChange(ctx context.Context, raw any) (PinChange, error) {
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputPostFilter(ctx context.Context, obj any) (PostFilter, error) {
+	var it PostFilter
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"labels", "withoutLabels", "from", "hasImages", "since", "until"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "labels":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("labels"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Labels = data
+		case "withoutLabels":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("withoutLabels"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.WithoutLabels = data
+		case "from":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("from"))
+			data, err := ec.unmarshalOReference2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐReferenceᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.From = data
+		case "hasImages":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("hasImages"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.HasImages = data
+		case "since":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("since"))
+			data, err := ec.unmarshalODateTime2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐMillis(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Since = data
+		case "until":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("until"))
+			data, err := ec.unmarshalODateTime2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐMillis(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Until = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalPostFilter unmarshals raw into the PostFilter input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalPostFilter(ctx context.Context, raw any) (PostFilter, error) {
+	var out PostFilter
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "PostFilter", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputPublishBlogInput(ctx context.Context, obj any) (PublishBlogInput, error) {
 	var it PublishBlogInput
 	if obj == nil {
@@ -20049,7 +20896,7 @@ func (ec *executionContext) unmarshalInputPublishBlogInput(ctx context.Context, 
 		asMap["content"] = ""
 	}
 
-	fieldsInOrder := [...]string{"title", "content", "imageUrls", "metadata", "idempotencyKey", "topicIds", "mentionIds", "audience", "whoCanComment", "expiresAt", "groupId"}
+	fieldsInOrder := [...]string{"title", "content", "imageUrls", "metadata", "idempotencyKey", "topicIds", "mentionIds", "audience", "whoCanComment", "expiresAt", "groupId", "labels"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -20133,6 +20980,13 @@ func (ec *executionContext) unmarshalInputPublishBlogInput(ctx context.Context, 
 				return it, err
 			}
 			it.GroupID = data
+		case "labels":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("labels"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Labels = data
 		}
 	}
 	return it, nil
@@ -20298,7 +21152,7 @@ func (ec *executionContext) unmarshalInputRelationChange(ctx context.Context, ob
 		asMap["quiet"] = false
 	}
 
-	fieldsInOrder := [...]string{"kind", "userExternalId", "target", "on", "createdAt", "asOf", "quiet", "reaction"}
+	fieldsInOrder := [...]string{"kind", "userExternalId", "target", "on", "createdAt", "asOf", "quiet", "reaction", "options"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -20361,6 +21215,13 @@ func (ec *executionContext) unmarshalInputRelationChange(ctx context.Context, ob
 				return it, err
 			}
 			it.Reaction = data
+		case "options":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("options"))
+			data, err := ec.unmarshalOFollowOptionsInput2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐFollowOptionsEdit(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Options = data
 		}
 	}
 	return it, nil
@@ -20715,7 +21576,7 @@ func (ec *executionContext) unmarshalInputUpsertPostInput(ctx context.Context, o
 		asMap["quiet"] = false
 	}
 
-	fieldsInOrder := [...]string{"kind", "externalId", "authorExternalId", "subject", "title", "content", "imageUrls", "metadata", "topicExternalIds", "createdAt", "editedAt", "asOf", "quiet", "replyTo", "mentionExternalIds", "audience", "whoCanComment", "expiresAt", "groupExternalId"}
+	fieldsInOrder := [...]string{"kind", "externalId", "authorExternalId", "subject", "title", "content", "imageUrls", "metadata", "topicExternalIds", "createdAt", "editedAt", "asOf", "quiet", "replyTo", "mentionExternalIds", "audience", "whoCanComment", "expiresAt", "groupExternalId", "labels"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -20855,6 +21716,13 @@ func (ec *executionContext) unmarshalInputUpsertPostInput(ctx context.Context, o
 				return it, err
 			}
 			it.GroupExternalID = data
+		case "labels":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("labels"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Labels = data
 		}
 	}
 	return it, nil
@@ -21351,6 +22219,11 @@ func (ec *executionContext) _Blog(ctx context.Context, sel ast.SelectionSet, obj
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "labels":
+			out.Values[i] = ec._Blog_labels(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "likers":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -21631,6 +22504,11 @@ func (ec *executionContext) _Comment(ctx context.Context, sel ast.SelectionSet, 
 			}
 		case "mentions":
 			out.Values[i] = ec._Comment_mentions(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "labels":
+			out.Values[i] = ec._Comment_labels(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
@@ -22359,6 +23237,54 @@ func (ec *executionContext) _FeedEvent(ctx context.Context, sel ast.SelectionSet
 	return out
 }
 
+var followOptionsImplementors = []string{"FollowOptions"}
+
+func (ec *executionContext) _FollowOptions(ctx context.Context, sel ast.SelectionSet, obj *social.FollowOptions) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, followOptionsImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString(ec.typeName("FollowOptions"))
+		case "posts":
+			out.Values[i] = ec._FollowOptions_posts(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "comments":
+			out.Values[i] = ec._FollowOptions_comments(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "reposts":
+			out.Values[i] = ec._FollowOptions_reposts(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "notify":
+			out.Values[i] = ec._FollowOptions_notify(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var followPayloadImplementors = []string{"FollowPayload"}
 
 func (ec *executionContext) _FollowPayload(ctx context.Context, sel ast.SelectionSet, obj *model.FollowPayload) graphql.Marshaler {
@@ -22689,6 +23615,11 @@ func (ec *executionContext) _Group(ctx context.Context, sel ast.SelectionSet, ob
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "viewerFollowOptions":
+			out.Values[i] = ec._Group_viewerFollowOptions(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "viewerHasRequestedFollow":
 			out.Values[i] = ec._Group_viewerHasRequestedFollow(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -22875,6 +23806,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "unfollow":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_unfollow(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "setFollowOptions":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_setFollowOptions(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
@@ -23250,6 +24188,11 @@ func (ec *executionContext) _Notification(ctx context.Context, sel ast.Selection
 			}
 		case "comment":
 			out.Values[i] = ec._Notification_comment(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "post":
+			out.Values[i] = ec._Notification_post(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
@@ -23737,6 +24680,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_searchGroups(ctx, field)
 				})
+		case "searchPosts":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_searchPosts(ctx, field)
+				})
 		case "hiddenPosts":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
 				true, false,
@@ -23895,6 +24844,11 @@ func (ec *executionContext) _Question(ctx context.Context, sel ast.SelectionSet,
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "viewerFollowOptions":
+			out.Values[i] = ec._Question_viewerFollowOptions(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "externalId":
 			out.Values[i] = ec._Question_externalId(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -23912,6 +24866,11 @@ func (ec *executionContext) _Question(ctx context.Context, sel ast.SelectionSet,
 			}
 		case "mentions":
 			out.Values[i] = ec._Question_mentions(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "labels":
+			out.Values[i] = ec._Question_labels(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
@@ -24525,6 +25484,11 @@ func (ec *executionContext) _Topic(ctx context.Context, sel ast.SelectionSet, ob
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "viewerFollowOptions":
+			out.Values[i] = ec._Topic_viewerFollowOptions(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "posts":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -24663,6 +25627,11 @@ func (ec *executionContext) _User(ctx context.Context, sel ast.SelectionSet, obj
 		case "viewerIsFollowing":
 			out.Values[i] = ec._User_viewerIsFollowing(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "viewerFollowOptions":
+			out.Values[i] = ec._User_viewerFollowOptions(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "isFollowingViewer":
@@ -25704,6 +26673,11 @@ func (ec *executionContext) marshalNFieldSet2string(ctx context.Context, sel ast
 	return res
 }
 
+func (ec *executionContext) unmarshalNFollowOptionsInput2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐFollowOptionsEdit(ctx context.Context, v any) (social.FollowOptionsEdit, error) {
+	res, err := ec.unmarshalInputFollowOptionsInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) marshalNFollowPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFollowPayload(ctx context.Context, sel ast.SelectionSet, v *model.FollowPayload) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "FollowPayload!")
@@ -26028,6 +27002,7 @@ var (
 		"REPLY":           social.ActivityReply,
 		"MENTION":         social.ActivityMention,
 		"REPOST":          social.ActivityRepost,
+		"POSTED":          social.ActivityPosted,
 	}
 	marshalNNotificationKind2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐActivityKind = map[social.ActivityKind]string{
 		social.ActivityFollow:         "FOLLOW",
@@ -26038,6 +27013,7 @@ var (
 		social.ActivityReply:          "REPLY",
 		social.ActivityMention:        "MENTION",
 		social.ActivityRepost:         "REPOST",
+		social.ActivityPosted:         "POSTED",
 	}
 )
 
@@ -27143,6 +28119,21 @@ func (ec *executionContext) unmarshalOFeedCursor2ᚖgithubᚗcomᚋfeedlineᚋfe
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) marshalOFollowOptions2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐFollowOptions(ctx context.Context, sel ast.SelectionSet, v *social.FollowOptions) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._FollowOptions(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOFollowOptionsInput2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐFollowOptionsEdit(ctx context.Context, v any) (*social.FollowOptionsEdit, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputFollowOptionsInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) unmarshalOFollowableKind2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐKind(ctx context.Context, v any) (*social.Kind, error) {
 	if v == nil {
 		return nil, nil
@@ -27380,11 +28371,26 @@ func (ec *executionContext) unmarshalOPinChange2ᚖgithubᚗcomᚋfeedlineᚋfee
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) marshalOPost2githubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPost(ctx context.Context, sel ast.SelectionSet, v model.Post) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Post(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalOPostConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostConnection(ctx context.Context, sel ast.SelectionSet, v *PostConnection) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._PostConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOPostFilter2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostFilter(ctx context.Context, v any) (*PostFilter, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputPostFilter(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) unmarshalOPostKind2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐKindᚄ(ctx context.Context, v any) ([]social.Kind, error) {
@@ -27460,6 +28466,23 @@ func (ec *executionContext) marshalORankScope2ᚖgithubᚗcomᚋfeedlineᚋfeedl
 	_ = ctx
 	res := scalar.MarshalString(string(*v))
 	return res
+}
+
+func (ec *executionContext) unmarshalOReference2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐReferenceᚄ(ctx context.Context, v any) ([]*Reference, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*Reference, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNReference2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐReference(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
 }
 
 func (ec *executionContext) unmarshalOReference2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐReference(ctx context.Context, v any) (*Reference, error) {

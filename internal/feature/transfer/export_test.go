@@ -64,6 +64,8 @@ func awkwardCommunity(t *testing.T) *database {
 		INSERT INTO evidence VALUES (1017, sha256('shop'), '', '{}'), (1018, sha256('gone'), E'=a\r\nb', '{https://example.com/a}'), (1009, sha256('x'), 'x', '{}');
 		UPDATE complaints SET evidence_hash = sha256('x') WHERE report_id = 1009; INSERT INTO undone_activities VALUES (2, 1001, 'like', 1000, 5);
 		UPDATE users SET metadata = '{"z": 1, "verified": true}' WHERE id = 1000;
+		UPDATE posts SET labels = '{=run,"a, b"}' WHERE id = 1001; INSERT INTO posts_to_notify_of VALUES (1001, 2);
+		INSERT INTO follow_options VALUES (1000, 1005, false, true, false, true);
 		UPDATE event_log SET expired_number = 7, queued_number = 8;
 		INSERT INTO river_job (kind, queue, args, max_attempts) VALUES ('webhook', 'webhook', '{"id": "1", "body": "{}"}', 9)`)
 	return d

@@ -111,7 +111,7 @@ a,,"['a']","[""https://example.com/c.png""]",,,
 	assert.Equal(t, []string{
 		`https://example.com/w_1,h_2/a.png https://example.com/b.png|{"stars":5}|1577923200000`, "|1578873600000", "https://example.com/c.png", `|{"a":{}}`,
 	}, d.texts(`SELECT concat_ws('|', array_to_string(image_urls, ' '), metadata, edited_ms) FROM posts ORDER BY id`))
-	assert.Len(t, d.texts(`SELECT post_id FROM topic_posts WHERE topic_id <> 0`), 7)
+	assert.Len(t, d.texts(`SELECT post_id FROM topic_posts WHERE topic_id > 0`), 7)
 
 	notes := d.refuse(blogs, "author,content,topics,images,edited_at\na,x,1|2|3|4|5|6|7|8|9|10|11,,\na,x,[1,,\na,x,,a.png,\na,x,,,2999-01-01\n")
 	for _, want := range []string{"line 2, column topics: topics has 11", "line 3, column topics", "line 4, column images (image_urls)", "line 5, column edited_at"} {
