@@ -37,6 +37,7 @@ type bench struct {
 	builds []*build
 
 	sitesOpened int
+	standbyPIDs []int
 }
 
 // build is a Feedline binary that is measured.

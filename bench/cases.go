@@ -50,6 +50,7 @@ var cases = []benchCase{
 	{"groups", "Does a group slow down with many members?", prepareGroups},
 	{"digest", "What does a digest cost other readers?", prepareDigest},
 	{"traces", "What do traces cost?", prepareTraces},
+	{"standbys", "How much do standbys take off the primary?", prepareStandbys},
 	{"large", "What changes with ten times the data?", prepareLarge},
 }
 

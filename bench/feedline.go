@@ -36,8 +36,8 @@ func (s *site) startFeedline(ctx context.Context, env ...string) error {
 }
 
 // startWarmFeedline starts Feedline, and returns once every reader has an inbox.
-func (s *site) startWarmFeedline(ctx context.Context) error {
-	if err := s.startFeedline(ctx); err != nil {
+func (s *site) startWarmFeedline(ctx context.Context, env ...string) error {
+	if err := s.startFeedline(ctx, env...); err != nil {
 		return err
 	}
 	log.Printf("building %d inboxes", len(s.readers))

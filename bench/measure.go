@@ -70,6 +70,7 @@ func (b *bench) measure(ctx context.Context, e *entrant) error {
 	microsEach := func(used time.Duration) float64 { return 1000 * millis(used) / count }
 	if hasCPU {
 		e.Postgres = append(e.Postgres, microsEach(after.postgres-before.postgres))
+		e.standbys = append(e.standbys, microsEach(after.standbys-before.standbys))
 		e.Redis = append(e.Redis, microsEach(after.redis-before.redis))
 		e.Generator = append(e.Generator, microsEach(after.generator-before.generator))
 	}
@@ -96,7 +97,7 @@ func (b *bench) saveProfile(ctx context.Context, srv *server, title string) erro
 }
 
 // cpuTimes is the CPU time that each party has used so far.
-type cpuTimes struct{ server, postgres, redis, generator time.Duration }
+type cpuTimes struct{ server, postgres, standbys, redis, generator time.Duration }
 
 // cpuTimes reads /proc, and reports false where there is none. srv may be nil.
 func (b *bench) cpuTimes(srv *server) (times cpuTimes, ok bool) {
@@ -105,17 +106,19 @@ func (b *bench) cpuTimes(srv *server) (times cpuTimes, ok bool) {
 		return times, false
 	}
 	const tick = 10 * time.Millisecond
-	postmaster, redis := b.daemonPID("postgres"), b.daemonPID("redis")
+	postmaster, redis := daemonPID(b.stack.Dir, "postgres"), daemonPID(b.stack.Dir, "redis")
 	for _, process := range processes {
 		stat, err := process.Stat()
 		if err != nil {
 			continue // It has just ended.
 		}
 		used := time.Duration(stat.UTime+stat.STime) * tick
+		ended := time.Duration(stat.CUTime+stat.CSTime) * tick // The time of a backend that has ended is counted in its parent's.
 		switch {
 		case stat.PID == postmaster || stat.PPID == postmaster:
-			// The time of a backend that has ended is counted in its parent's CUTime and CSTime.
-			times.postgres += used + time.Duration(stat.CUTime+stat.CSTime)*tick
+			times.postgres += used + ended
+		case slices.Contains(b.standbyPIDs, stat.PID) || slices.Contains(b.standbyPIDs, stat.PPID):
+			times.standbys += used + ended
 		case stat.PID == redis:
 			times.redis = used
 		case stat.PID == os.Getpid():
@@ -127,8 +130,8 @@ func (b *bench) cpuTimes(srv *server) (times cpuTimes, ok bool) {
 	return times, postmaster > 0 && redis > 0
 }
 
-func (b *bench) daemonPID(name string) int {
-	text, _ := os.ReadFile(filepath.Join(b.stack.Dir, name+".pid"))
+func daemonPID(dir, name string) int {
+	text, _ := os.ReadFile(filepath.Join(dir, name+".pid"))
 	pid, _ := strconv.Atoi(strings.TrimSpace(string(text)))
 	return pid
 }

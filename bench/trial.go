@@ -25,6 +25,8 @@ type entrant struct {
 	report.Series
 	server *server // nil for work that the benchmark does itself
 	turn   turnFunc
+
+	standbys stats.Rounds // their CPU time for each operation, in microseconds
 }
 
 // turnFunc does an entrant's work for about the length of a turn.

@@ -61,7 +61,7 @@ func OpenApp(ctx context.Context, settings Settings, opts postgres.Options) (_ *
 	if err := app.startTraces(ctx); err != nil {
 		app.log.ErrorContext(ctx, "going on without traces", "error", err)
 	}
-	opts.Spans = app.tracer
+	opts.Spans, opts.Metrics, opts.StandbyURLs = app.tracer, app.Metrics, settings.StandbyURLs
 	if app.webhooks, err = settings.Webhook.Endpoint(graph.EventKinds()); err != nil {
 		return nil, err
 	}

@@ -20,6 +20,7 @@ import (
 type Settings struct {
 	DatabaseURL string        `name:"database-url" env:"DATABASE_URL" placeholder:"URL" group:"Storage" help:"PostgreSQL to use. With neither this nor REDIS_URL, Feedline runs private servers."`
 	RedisURL    string        `name:"redis-url" env:"REDIS_URL" placeholder:"URL" group:"Storage" help:"Redis to use: redis://, rediss://, unix://, redis+cluster:// or redis+sentinel://."`
+	StandbyURLs []string      `name:"standby-urls" env:"FEEDLINE_STANDBY_URLS" placeholder:"URL" group:"Storage" help:"Streaming standbys of DATABASE_URL to read from. Reads stay exact."`
 	DataDir     string        `name:"data-dir" env:"FEEDLINE_DATA_DIR" placeholder:"DIR" group:"Storage" help:"Where the private servers keep their data and a generated JWT secret. Default: ./.feedline."`
 	SQLTimeout  time.Duration `name:"sql-timeout" env:"FEEDLINE_SQL_TIMEOUT" default:"8s" group:"Storage" help:"How long one query or transaction may take. Imports, exports and migrations have no limit."`
 	CacheMB     uint64        `name:"cache-mb" env:"FEEDLINE_CACHE_MB" default:"128" group:"Storage" help:"Megabytes of users, posts and follows that each process keeps; 0 keeps none."`
@@ -49,6 +50,8 @@ func (s Settings) Validate() error {
 		return errors.New("DATABASE_URL is set but REDIS_URL is not; set both, or neither for private servers")
 	case s.DatabaseURL == "" && s.RedisURL != "":
 		return errors.New("REDIS_URL is set but DATABASE_URL is not; set both, or neither for private servers")
+	case s.DatabaseURL == "" && len(s.StandbyURLs) > 0:
+		return errors.New("FEEDLINE_STANDBY_URLS needs DATABASE_URL, which names their primary")
 	case s.JWTSecret != "" && len(s.JWTSecret) < account.MinSecretBytes:
 		return fmt.Errorf("FEEDLINE_JWT_SECRET has %d bytes and needs at least %d", len(s.JWTSecret), account.MinSecretBytes)
 	case s.PullThreshold < 0:

@@ -57,6 +57,8 @@ func TestBadSettingsGiveOneLineWithoutSecrets(t *testing.T) {
 	redis := func(url string) string { return "--database-url=postgres:///?host=/nowhere --redis-url=" + url }
 	webhook := "--webhook-url=http://127.0.0.1/ --webhook-secret=whsec_" + strings.Repeat("hunter22", 4) + " "
 	for flags, want := range map[string]string{
+		"--standby-urls=postgres://u:hunter2@127.0.0.1/": "needs DATABASE_URL",
+
 		"--window=0":           "FEEDLINE_WINDOW",
 		"--pull-threshold=-1":  "FEEDLINE_PULL_THRESHOLD",
 		"--active-for=3d":      "--active-for",

@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -51,7 +52,8 @@ func (s *Service) buildInbox(ctx context.Context, inbox social.ListVersion, life
 		return err
 	}
 	return s.windows.Build(ctx, inbox, lifetime, func(span social.Span) (social.Stretch, error) {
-		return s.store.Inbox(ctx, inbox.Owner, span)
+		stretch, err := s.store.Inbox(ctx, inbox.Owner, span)
+		return stretch, cmp.Or(err, s.store.AwaitPrimary(ctx))
 	})
 }
 

@@ -39,7 +39,7 @@ type SourcedNews struct {
 
 // AllNews returns everyone's first news after an arrival, in order.
 func (s *Store) AllNews(ctx context.Context, after social.Arrival, limit int) ([]SourcedNews, error) {
-	return db.Query[SourcedNews](ctx, s.db.Reads(), `
+	return db.Query[SourcedNews](ctx, s.db.Primary(), `
 		SELECT created_ms, entry_id, kind::text, number, ARRAY(SELECT source_id FROM arrivals WHERE number = first.number) FROM (
 			SELECT DISTINCT ON (number) * FROM arrivals WHERE number > (SELECT @after::bigint) ORDER BY number LIMIT (SELECT @size::int)
 		) first ORDER BY number`, db.Args{"after": after, "size": limit})

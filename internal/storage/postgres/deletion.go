@@ -70,7 +70,7 @@ func (t *Tx) LockExpiredPosts(limit int) ([]*social.Post, error) {
 
 // HasExpiredPosts reports whether any expired post waits to be deleted.
 func (s *Store) HasExpiredPosts(ctx context.Context) (bool, error) {
-	return db.QueryRow[bool](ctx, s.db.Reads(), `SELECT true AS has_expired FROM posts WHERE `+expiredSQL+` ORDER BY expires_ms LIMIT 1`, nil)
+	return db.QueryRow[bool](ctx, s.db.Primary(), `SELECT true AS has_expired FROM posts WHERE `+expiredSQL+` ORDER BY expires_ms LIMIT 1`, nil)
 }
 
 const expiredSQL = `expires_ms <= ` + rule.NowSQL

@@ -105,7 +105,7 @@ func (s *Store) ActiveFollowers(
 		Last       []int64
 	}
 	chunks = map[social.ID]ActiveFollowers{}
-	err = db.ForEach(ctx, s.db.Reads(), activeFollowersSQL,
+	err = db.ForEach(ctx, s.db.Primary(), activeFollowersSQL,
 		db.Args{"sources": sources, "time": from.Time, "id": from.ID, "size": size}, func(row chunkRow) {
 			chunk := ActiveFollowers{Readers: collect.Map(row.Readers, func(id int64) social.ID { return social.ID(id) })}
 			if row.Last != nil {

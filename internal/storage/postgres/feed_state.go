@@ -81,7 +81,7 @@ type feedStateRow struct {
 
 // readFeedStates runs feedStateSQL from a cursor, and keeps the next one.
 func (s *Store) readFeedStates(ctx context.Context, readers []social.ID, from undeliveredCursor) (row feedStateRow, err error) {
-	if row, err = db.QueryRow[feedStateRow](ctx, s.db.Reads(), feedStateSQL, db.Args{
+	if row, err = db.QueryRow[feedStateRow](ctx, s.db.Primary(), feedStateSQL, db.Args{
 		"readers": readers, "max_undelivered": MaxUndelivered + 1, "max_pulled": MaxPulled + 1, "earlier": from.earlier, "first_later": from.firstLater,
 	}); err != nil {
 		return row, err

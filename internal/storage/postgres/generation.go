@@ -6,7 +6,7 @@ import (
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 )
 
-// The generation is a random text in the key of every window. Starting a new one discards all windows at once.
+// The generation is a random text in the key of every window. Only the primary can give it. Starting a new one discards all windows at once.
 const generationSQL = `SELECT database_instance() || ':' || generation FROM generation`
 
 // NewGenerationSQL discards every window.
@@ -17,7 +17,7 @@ const postgresFingerprintSQL = `concat_ws(' ', database_instance(), (SELECT oid 
 
 // Generation returns the part of every window's key that says whether it is current.
 func (s *Store) Generation(ctx context.Context) (string, error) {
-	return db.QueryRow[string](ctx, s.db.Reads(), generationSQL, nil)
+	return db.QueryRow[string](ctx, s.db.Primary(), generationSQL, nil)
 }
 
 // RecordRedis starts a new generation unless the current one began with the Redis servers that

@@ -13,7 +13,7 @@ import (
 // Activate makes a reader active for d, under a new inbox version that it returns. If their version
 // is no longer seen, someone else has got there first, and it returns zero.
 func (s *Store) Activate(ctx context.Context, reader social.ID, seen int64, d time.Duration) (int64, error) {
-	return db.QueryRow[int64](ctx, s.db.Reads(), `
+	return db.QueryRow[int64](ctx, s.db.Primary(), `
 		INSERT INTO readers AS r (user_id, active_until)
 		SELECT id, now() + @millis::bigint * interval '1 millisecond' FROM users WHERE id = @reader AND NOT deleted
 		ON CONFLICT (user_id) DO UPDATE SET inbox_version = DEFAULT, active_until = excluded.active_until

@@ -15,7 +15,7 @@ func (s *Store) ListVersion(ctx context.Context, list social.List) (social.ListV
 }
 
 func (s *Store) fetchListVersions(ctx context.Context, lists []social.List) (map[social.List]social.ListVersion, error) {
-	versions, err := db.Query[social.ListVersion](ctx, s.db.Reads(), `
+	versions, err := db.Query[social.ListVersion](ctx, s.db.Primary(), `
 		SELECT name, owner, (`+generationSQL+`), coalesce((SELECT version FROM list_versions WHERE owner_id = owner AND list = name), 0)
 		FROM unnest((SELECT @owners::bigint[]), (SELECT @names::text[])) AS wanted (owner, name)`, listArgs(lists))
 	return collect.ByKey(versions, func(v social.ListVersion) social.List { return v.List }), err

@@ -20,7 +20,7 @@ func (t *Tx) Reactions() social.Reactions { return t.store.reactions }
 // yet, that becomes the first of this process's reactions.
 func (s *Store) loadUnnamedReaction(ctx context.Context) (err error) {
 	read := func() (string, error) {
-		return db.QueryRow[string](ctx, s.db.Reads(), `SELECT name FROM unnamed_reaction`, nil)
+		return db.QueryRow[string](ctx, s.db.Primary(), `SELECT name FROM unnamed_reaction`, nil)
 	}
 	if s.reactions.Unnamed, err = read(); s.reactions.Unnamed != "" || err != nil {
 		return err

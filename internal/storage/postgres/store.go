@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/prometheus/client_golang/prometheus"
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/feedline/feedline/internal/base/coalesce"
@@ -38,6 +39,9 @@ type Options struct {
 	Tracer     pgx.QueryTracer // sees every statement; may be nil
 	Spans      trace.Tracer    // starts the spans of jobs; nil turns those and the spans of statements off
 	Pace       *pace.Pace      // by default one of its own
+
+	StandbyURLs []string
+	Metrics     prometheus.Registerer // may be nil
 
 	RecordEvents bool     // without it, Tx.Record does nothing
 	Reactions    []string // the names that a like can have; by default social.DefaultReactions
@@ -94,13 +98,17 @@ func Open(ctx context.Context, url string, opts Options) (_ *Store, err error) {
 	s.usable, s.stopUsing = context.WithCancelCause(context.Background())
 	if s.db, err = db.Open(ctx, url, db.Options{
 		Timeout: opts.Timeout, Log: opts.Log, Fallback: opts.Fallback, Tracer: opts.Tracer, Spans: opts.Spans != nil, AfterCommit: s.noteCommit,
+		Standbys: db.StandbyOptions{
+			URLs: opts.StandbyURLs, RunSQL: postgresFingerprintSQL, StoredRunSQL: `SELECT postgres_fingerprint FROM generation`,
+			ForgetRows: func() { s.changes.Forget() }, Metrics: opts.Metrics,
+		},
 	}); err != nil {
 		return nil, err
 	}
 	s.jobs = jobs.Open(s.db.SQL(), opts.Pace, opts.Log, opts.Spans)
 	s.Discovery = discovery.New(s.db, opts.Log, opts.Fallback)
 	s.Events = eventlog.New(s.db, s.jobs, opts.Timeout)
-	s.Repeats = repeats.New(s.db, generationSQL, opts.CacheBytes/32)
+	s.Repeats = repeats.New(s.db, opts.CacheBytes/32)
 	s.changes = cache.NewChangeLog(s.db, opts.Log, opts.Fallback)
 	s.users = cache.NewRows(s.changes, "users", opts.CacheBytes/4, userBytes, fetchRows(s, cachedUsersSQL, (*cachedUserRow).entry, "NOT deleted"))
 	s.openPostCache(opts.CacheBytes * 17 / 32)
@@ -113,6 +121,7 @@ func Open(ctx context.Context, url string, opts Options) (_ *Store, err error) {
 	// Each block gives both its users a new inbox version, so the changes of readers tell of it.
 	s.blocked = cache.NewRows(s.changes, "readers", opts.CacheBytes/128, noBytes, s.fetchPresent(`SELECT FROM blocks WHERE target_id = wanted.id`))
 	s.changes.ListenToDatabase(s.checkMigrations)
+	s.changes.ListenToDatabase(func(cache.Database) { s.Repeats.Forget() })
 	s.changes.Listen("late_posts", s.latePosts.Mark)
 	s.feedStates = coalesce.New(s.fetchFeedStates)
 	s.listVersions = coalesce.New(s.fetchListVersions)
@@ -138,6 +147,9 @@ func (s *Store) Migrate(ctx context.Context) ([]string, error) {
 	}
 	return applied, s.loadUnnamedReaction(ctx)
 }
+
+// AwaitPrimary returns once the primary shows all that reads have returned, which a standby may have had first.
+func (s *Store) AwaitPrimary(ctx context.Context) error { return s.db.AwaitPrimary(ctx) }
 
 // SyncChanges returns once the caches and listeners have heard of every write committed before the call.
 func (s *Store) SyncChanges(ctx context.Context) error { return s.changes.Sync(ctx) }

@@ -43,7 +43,7 @@ type soakFault struct {
 	begin, end func()
 }
 
-func (w *soakWorld) faults(postgres, standby *testenv.Postgres, address *testenv.Proxy) []soakFault {
+func (w *soakWorld) faults(postgres, standby, lagging *testenv.Postgres, address *testenv.Proxy) []soakFault {
 	redis := w.storage.Redis
 	command := func(args ...any) func() { return func() { faultRedisDo(w.t, redis, args...) } }
 	memory := func(policy string) func() {
@@ -73,6 +73,8 @@ func (w *soakWorld) faults(postgres, standby *testenv.Postgres, address *testenv
 		{"Redis back from an old snapshot", command("SAVE"), func() { redis.Stop(); restart() }},
 		{"PostgreSQL down", postgres.Stop, func() { postgres.Start(); w.storage.DB.Reset() }},
 		{"PostgreSQL's address points at a standby", func() { address.PointAt(standby); address.Cut() }, func() { address.PointAt(postgres) }},
+		{"replay paused", func() { lagging.Exec(`SELECT pg_wal_replay_pause()`) }, func() { lagging.Exec(`SELECT pg_wal_replay_resume()`) }},
+		{"standby killed", lagging.Kill, lagging.Start},
 		{"users held", hold, func() { release() }},
 		{"first server killed", w.servers[0].Kill, w.servers[0].Restart},
 		{"second server killed", w.servers[1].Kill, w.servers[1].Restart},
@@ -84,10 +86,14 @@ func TestSoakUnderFaults(t *testing.T) {
 	storage := apptest.StorageOn(t, postgres.URL, testenv.NewRedis(t))
 	runTransfer(t, storage, "migrate")
 	standby, address := postgres.Standby(), postgres.Proxy()
+	// This one applies each commit 5 ms late.
+	lagging := postgres.StreamingStandby(postgres.Proxy())
+	lagging.Exec(`ALTER SYSTEM SET recovery_min_apply_delay = 5`)
+	lagging.Exec(`SELECT pg_reload_conf()`)
 	storage.DatabaseURL = address.URL
 	w := &soakWorld{t: t, storage: storage, servers: []*apptest.Process{
-		storage.Spawn(t, "serve", "--fanout=push", "--window=15", "--log-level=warn"),
-		storage.Spawn(t, "serve", "--fanout=hybrid", "--pull-threshold=2", "--window=12", "--log-level=warn"),
+		storage.Spawn(t, "serve", "--fanout=push", "--window=15", "--log-level=warn", "--standby-urls", lagging.URL),
+		storage.Spawn(t, "serve", "--fanout=hybrid", "--pull-threshold=2", "--window=12", "--log-level=warn", "--standby-urls", lagging.URL),
 	}}
 	var clients []*soakClient
 	for i := range soakClients {
@@ -101,7 +107,7 @@ func TestSoakUnderFaults(t *testing.T) {
 	for _, client := range clients {
 		running.Go(func() { client.run(ctx) })
 	}
-	faults := w.faults(postgres, standby, address)
+	faults := w.faults(postgres, standby, lagging, address)
 	for range soakRounds {
 		for _, i := range rand.Perm(len(faults)) {
 			t.Log(time.Now().Format(time.TimeOnly), faults[i].name)
@@ -124,6 +130,7 @@ func TestSoakUnderFaults(t *testing.T) {
 	assert.Zero(t, status, checked)
 	for _, server := range w.servers {
 		assert.Positive(t, server.Metric("feedline_window_reads_total", "inbox", "hit"))
+		assert.Positive(t, server.Metric(readsMetric, "standby 1"))
 		server.Terminate()
 		assert.Zero(t, server.Wait())
 	}

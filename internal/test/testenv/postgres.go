@@ -6,7 +6,9 @@ import (
 	"os"
 	"os/exec"
 	"sync/atomic"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/stretchr/testify/assert"
@@ -72,12 +74,45 @@ func (p *Postgres) Start() {
 // Standby starts a read-only copy of the server, which receives nothing further. It restarts the original.
 func (p *Postgres) Standby() *Postgres {
 	p.t.Helper()
+	return p.standby("")
+}
+
+// StreamingStandby is Standby for a copy that streams from the server that a proxy leads to.
+func (p *Postgres) StreamingStandby(from *Proxy) *Postgres {
+	p.t.Helper()
+	return p.standby("primary_conninfo='" + from.URL + "'\nwal_retrieve_retry_interval=50\n")
+}
+
+// Exec runs a statement on a connection of its own.
+func (p *Postgres) Exec(statement string) {
+	p.t.Helper()
+	require.NoError(p.t, (&cluster{dir: p.dir}).exec(statement))
+}
+
+// Promote makes a standby a primary of its own.
+func (p *Postgres) Promote() {
+	p.t.Helper()
+	p.Exec(`SELECT pg_promote(wait => false)`)
+	takesWrites := func() bool { return (&cluster{dir: p.dir}).exec(`SELECT pg_current_xact_id()`) == nil }
+	require.Eventually(p.t, takesWrites, time.Minute, 10*time.Millisecond)
+}
+
+// Kill ends the server at once, without a checkpoint or a word to its clients.
+func (p *Postgres) Kill() {
+	p.t.Helper()
+	require.NoError(p.t, p.server.Signal(syscall.SIGQUIT))
+	p.Stop()
+}
+
+func (p *Postgres) standby(settings string) *Postgres {
+	p.t.Helper()
 	dir := Dir(p.t)
 	p.Stop()
 	output, err := exec.Command("cp", "-a", p.dir+"/postgres", dir).CombinedOutput()
 	require.NoError(p.t, err, "%s", output)
 	p.Start()
 	require.NoError(p.t, os.WriteFile(dir+"/postgres/standby.signal", nil, 0o644))
+	require.NoError(p.t, os.WriteFile(dir+"/postgres/postgresql.auto.conf", []byte(settings), 0o644))
 	standby, err := startCluster(dir)
 	require.NoError(p.t, err)
 	return own(p.t, standby)

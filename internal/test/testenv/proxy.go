@@ -28,13 +28,14 @@ type Proxy struct {
 	network, addr string
 	open          context.Context // ends the connections made so far
 	cut           context.CancelFunc
+	frozen        sync.RWMutex
 }
 
 // Proxy returns an address for the server that can be pointed at another, as a host name can.
 func (p *Postgres) Proxy() *Proxy {
 	proxy := &Proxy{}
 	proxy.PointAt(p)
-	proxy.URL = fmt.Sprintf("postgres://%[1]s@%[2]s/%[1]s?sslmode=disable", daemon.Database, proxy.listen(p.t, relayAll, relayAll))
+	proxy.URL = fmt.Sprintf("postgres://%[1]s@%[2]s/%[1]s?sslmode=disable", daemon.Database, proxy.listen(p.t, relayAll, proxy.relayUnlessFrozen))
 	return proxy
 }
 
@@ -43,6 +44,25 @@ func (p *Proxy) PointAt(server *Postgres) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.network, p.addr = "unix", filepath.Join(server.dir, daemon.PostgresSocket)
+}
+
+// Freeze holds back all that the server sends until thaw is called, as if the network had gone.
+func (p *Proxy) Freeze() (thaw func()) {
+	p.frozen.Lock()
+	return sync.OnceFunc(p.frozen.Unlock)
+}
+
+func (p *Proxy) relayUnlessFrozen(to io.Writer, from io.Reader) {
+	buffer := make([]byte, 32<<10)
+	for {
+		n, err := from.Read(buffer)
+		p.frozen.RLock()
+		_, writeErr := to.Write(buffer[:n])
+		p.frozen.RUnlock()
+		if err != nil || writeErr != nil {
+			return
+		}
+	}
 }
 
 // Cut ends the connections that are open.

@@ -4,6 +4,7 @@
 package list
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -157,7 +158,8 @@ func (r *Reader) ScheduleRebuild(list social.List) {
 			return err
 		}
 		return r.windows.Build(ctx, version, windowLifetime, func(span social.Span) (social.Stretch, error) {
-			return r.store.List(ctx, social.Unrestricted(), social.WholeList(list.Name), list.Owner, span)
+			stretch, err := r.store.List(ctx, social.Unrestricted(), social.WholeList(list.Name), list.Owner, span)
+			return stretch, cmp.Or(err, r.store.AwaitPrimary(ctx))
 		})
 	})
 }

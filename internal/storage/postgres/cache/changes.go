@@ -82,6 +82,18 @@ func (l *ChangeLog) Sync(ctx context.Context) error {
 	return err
 }
 
+// Forget has the next read of the log take every row as changed, and the caches bypassed until then.
+func (l *ChangeLog) Forget() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.forget()
+}
+
+func (l *ChangeLog) forget() {
+	l.freshUntil.Store(0)
+	l.snapshot = ""
+}
+
 // Fresh reports whether listeners have heard of every change older than freshFor.
 func (l *ChangeLog) Fresh() bool { return int64(time.Since(l.epoch)) < l.freshUntil.Load() }
 
@@ -111,8 +123,7 @@ func (l *ChangeLog) poll(ctx context.Context) error {
 		IDs      []int64
 	}](ctx, l.db.Reserved(), pollSQL, db.Args{"since": since})
 	if err != nil {
-		l.freshUntil.Store(0)
-		l.snapshot = ""
+		l.forget()
 		return err
 	}
 	if since == nil || read.Run != l.database.Run || time.Since(l.polledAt) > pruneEvery/2 {

@@ -41,11 +41,12 @@ const (
 )
 
 // parseConfig returns the settings in url, with Feedline's defaults for those that it leaves out.
-func parseConfig(url string) (*pgxpool.Config, error) {
+// setting names it in an error.
+func parseConfig(setting, url string) (*pgxpool.Config, error) {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil {
 		// The parser's message repeats the URL, and cannot always hide its password.
-		return nil, errors.New("DATABASE_URL is not a PostgreSQL URL such as postgres://user:password@host:5432/database")
+		return nil, errors.New(setting + " is not a PostgreSQL URL such as postgres://user:password@host:5432/database")
 	}
 	if !hasOption(url, "pool_max_conns") {
 		config.MaxConns = defaultPoolSize

@@ -19,8 +19,12 @@ import (
 	"github.com/feedline/feedline/internal/base/fallback"
 )
 
-// reservedPoolSize leaves a connection for health checks while the change log is read.
-const reservedPoolSize = 2
+const (
+	// reservedPoolSize leaves a connection for health checks while the change log is read.
+	reservedPoolSize = 2
+	// reservedForStandbys is one more for each statement that reads from standbys share on the primary.
+	reservedForStandbys = 3
+)
 
 // Options tune a DB.
 type Options struct {
@@ -31,6 +35,7 @@ type Options struct {
 	Spans    bool            // whether statements get spans
 	// AfterCommit runs after each write transaction that commits. It must not block, and may be nil.
 	AfterCommit func()
+	Standbys    StandbyOptions
 }
 
 // DB holds three pools of connections. Reads have their own, so that writes cannot starve them. The reserved
@@ -38,6 +43,7 @@ type Options struct {
 type DB struct {
 	opts                    Options
 	writes, reads, reserved pool
+	standbys                *standbys // nil without any
 	lanes                   *lanes
 	behindPooler            bool
 	readsPerRequest         int
@@ -53,7 +59,7 @@ type pool struct {
 
 // Open connects to the database at url.
 func Open(ctx context.Context, url string, opts Options) (*DB, error) {
-	config, err := parseConfig(url)
+	config, err := parseConfig("DATABASE_URL", url)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +76,7 @@ func Open(ctx context.Context, url string, opts Options) (*DB, error) {
 	}
 	d := &DB{opts: opts, behindPooler: behindPooler, lanes: newLanes(int(config.MaxConns)), prepared: pgx.QueryExecModeCacheStatement, validate: config.ConnConfig.ValidateConnect}
 	d.readsPerRequest = max(int(config.MaxConns)/3, 1)
-	d.pings = coalesce.New(func(ctx context.Context, _ []struct{}) (map[struct{}]struct{}, error) { return nil, d.ping(ctx) })
+	d.pings = sharedStep(d.ping)
 	// Any other mode means that prepared statements would be lost. Only their descriptions are then kept.
 	if config.ConnConfig.DefaultQueryExecMode != d.prepared {
 		d.prepared = pgx.QueryExecModeCacheDescribe
@@ -90,6 +96,9 @@ func Open(ctx context.Context, url string, opts Options) (*DB, error) {
 		own := config.Copy()
 		if p == &d.reserved {
 			own.MaxConns, own.MinConns, own.MinIdleConns = reservedPoolSize, 0, 0
+			if len(opts.Standbys.URLs) > 0 {
+				own.MaxConns += reservedForStandbys
+			}
 		}
 		if p == &d.reads && !behindPooler {
 			own.AfterConnect = setUpSession(sessionSettingsSQL + "; " + planOnceSQL)
@@ -104,6 +113,12 @@ func Open(ctx context.Context, url string, opts Options) (*DB, error) {
 		d.Close()
 		return nil, errUnreachable(err)
 	}
+	if len(opts.Standbys.URLs) > 0 {
+		if err = d.openStandbys(ctx); err != nil {
+			d.Close()
+			return nil, err
+		}
+	}
 	return d, nil
 }
 
@@ -116,7 +131,14 @@ func (d *DB) pools() []*pool { return []*pool{&d.writes, &d.reads, &d.reserved} 
 
 // Close ends every connection.
 func (d *DB) Close() {
-	for _, p := range d.pools() {
+	pools := d.pools()
+	if d.standbys != nil {
+		d.standbys.close()
+		for _, one := range d.standbys.all {
+			pools = append(pools, &one.pool)
+		}
+	}
+	for _, p := range pools {
 		if p.pgx != nil {
 			_ = p.bun.Close() // It owns no connection.
 			p.pgx.Close()
@@ -124,7 +146,7 @@ func (d *DB) Close() {
 	}
 }
 
-// Reset replaces every connection. One that is in use is closed when it is given back.
+// Reset replaces every connection to the primary. One that is in use is closed when it is given back.
 func (d *DB) Reset() {
 	for _, p := range d.pools() {
 		p.pgx.Reset()

@@ -13,24 +13,58 @@ import (
 
 // Runner is where SQL text runs: on one of the pools, or in a Tx.
 type Runner interface {
-	run(context.Context, func(context.Context, pgxConn, pgx.QueryExecMode) error) error
+	run(context.Context, pgxFunc) error
 }
 
 // ModelRunner is a Runner that can also go through database/sql, whose rows are the only ones that bun can scan.
 type ModelRunner interface {
 	Runner
-	runSQL(context.Context, func(context.Context, *bun.DB, sqlQuery) error) error
+	runSQL(context.Context, sqlFunc) error
 }
+
+// These run one statement. A Runner may call one again after a failure, on another server.
+type (
+	pgxFunc func(context.Context, pgxConn, pgx.QueryExecMode) error
+	sqlFunc func(context.Context, sqlConn) error
+)
 
 type pgxConn interface {
 	Query(ctx context.Context, query string, args ...any) (pgx.Rows, error)
 	Exec(ctx context.Context, statement string, args ...any) (pgconn.CommandTag, error)
 }
 
-type sqlQuery func(ctx context.Context, query string, args Args) (*sql.Rows, error)
+// sqlConn is a pool, a connection or a transaction of database/sql.
+type sqlConn struct {
+	bun  *bun.DB // scans the rows
+	on   bun.IConn
+	mode pgx.QueryExecMode // zero in a write, whose driver has the statements prepared
+}
 
-// Reads runs prepared reads.
-func (d *DB) Reads() ModelRunner { return &poolRunner{db: d, pool: &d.reads, mode: d.prepared} }
+func (c sqlConn) query(ctx context.Context, query string, args Args) (*sql.Rows, error) {
+	if c.mode == 0 {
+		return c.on.QueryContext(ctx, query, args)
+	}
+	return c.on.QueryContext(ctx, query, c.mode, args)
+}
+
+// Reads runs prepared reads, on the primary or on a standby that has all that the primary had when the read began.
+func (d *DB) Reads() ModelRunner {
+	if d.standbys != nil {
+		return d.standbys
+	}
+	return d.primaryReads()
+}
+
+// Primary is Reads for a statement that no standby can answer: one that writes, or that asks about the server's own
+// clock, transactions or name. It also suits a worker's check for work, which costs less than asking a standby.
+func (d *DB) Primary() ModelRunner {
+	if d.standbys != nil {
+		d.standbys.reads.WithLabelValues("primary", "needs_primary").Inc()
+	}
+	return d.primaryReads()
+}
+
+func (d *DB) primaryReads() *poolRunner { return &poolRunner{db: d, pool: &d.reads, mode: d.prepared} }
 
 // Writes runs prepared writes that need no transaction and change no cached row.
 func (d *DB) Writes() Runner { return &poolRunner{db: d, pool: &d.writes, mode: d.prepared} }
@@ -61,7 +95,7 @@ type poolRunner struct {
 	untimed bool
 }
 
-func (r *poolRunner) run(ctx context.Context, fn func(context.Context, pgxConn, pgx.QueryExecMode) error) error {
+func (r *poolRunner) run(ctx context.Context, fn pgxFunc) error {
 	ctx, done, err := r.start(ctx)
 	if err != nil {
 		return err
@@ -77,15 +111,13 @@ func (r *poolRunner) run(ctx context.Context, fn func(context.Context, pgxConn, 
 	return Translate(pgx.BeginTxFunc(ctx, r.pool.pgx, pgx.TxOptions{BeginQuery: begin}, func(tx pgx.Tx) error { return fn(ctx, tx, r.mode) }))
 }
 
-func (r *poolRunner) runSQL(ctx context.Context, fn func(context.Context, *bun.DB, sqlQuery) error) error {
+func (r *poolRunner) runSQL(ctx context.Context, fn sqlFunc) error {
 	ctx, done, err := r.start(ctx)
 	if err != nil {
 		return err
 	}
 	defer done()
-	return Translate(fn(ctx, r.pool.bun, func(ctx context.Context, query string, args Args) (*sql.Rows, error) {
-		return r.pool.bun.DB.QueryContext(ctx, query, r.mode, args)
-	}))
+	return Translate(fn(ctx, sqlConn{bun: r.pool.bun, on: r.pool.bun.DB, mode: r.mode}))
 }
 
 // start returns the context for one statement, and done, which must be called after it.
@@ -119,7 +151,7 @@ type Tx struct {
 	conn *sql.Conn
 }
 
-func (t Tx) run(ctx context.Context, fn func(context.Context, pgxConn, pgx.QueryExecMode) error) error {
+func (t Tx) run(ctx context.Context, fn pgxFunc) error {
 	// Raw holds the lock that database/sql takes to roll back a transaction whose context has ended.
 	return t.conn.Raw(func(driverConn any) error {
 		if err := ctx.Err(); err != nil { // It may have been rolled back, and fn must not run outside it.
@@ -129,10 +161,8 @@ func (t Tx) run(ctx context.Context, fn func(context.Context, pgxConn, pgx.Query
 	})
 }
 
-func (t Tx) runSQL(ctx context.Context, fn func(context.Context, *bun.DB, sqlQuery) error) error {
-	return fn(ctx, t.db.writes.bun, func(ctx context.Context, query string, args Args) (*sql.Rows, error) {
-		return t.Tx.Tx.QueryContext(ctx, query, args) // The driver has it prepared.
-	})
+func (t Tx) runSQL(ctx context.Context, fn sqlFunc) error {
+	return fn(ctx, sqlConn{bun: t.db.writes.bun, on: t.Tx.Tx})
 }
 
 // InUntimedTransaction runs fn once, in a transaction without the time-out and the planner settings of a write.
@@ -144,6 +174,6 @@ func (d *DB) InUntimedTransaction(ctx context.Context, fn func(Runner) error) er
 
 type untimedTx struct{ pgx.Tx }
 
-func (t untimedTx) run(ctx context.Context, fn func(context.Context, pgxConn, pgx.QueryExecMode) error) error {
+func (t untimedTx) run(ctx context.Context, fn pgxFunc) error {
 	return fn(ctx, t.Tx, pgx.QueryExecModeExec)
 }

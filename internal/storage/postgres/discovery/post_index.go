@@ -49,7 +49,7 @@ func labelTerm(label string) string      { return "#" + hex.EncodeToString([]byt
 // IndexPosts indexes the posts that wait, and returns when none does or another process is at it.
 func (s *Store) IndexPosts(ctx context.Context) error {
 	const anyWaits = `SELECT true AS posts_wait FROM unindexed_posts ORDER BY last_id - first_id LIMIT 1`
-	more, err := db.QueryRow[bool](ctx, s.db.Reads(), anyWaits, nil)
+	more, err := db.QueryRow[bool](ctx, s.db.Primary(), anyWaits, nil)
 	for more && err == nil {
 		err = s.db.InTransaction(ctx, func(ctx context.Context, tx db.Tx) (err error) {
 			more, err = indexPostBatch(ctx, tx)

@@ -20,7 +20,7 @@ const (
 // as long as it takes: no time-out applies.
 func (s *Store) IndexSearch(ctx context.Context) error {
 	const anyWaits = `SELECT true AS names_wait FROM search_entries WHERE unindexed IS NOT NULL ORDER BY id LIMIT 1`
-	if waiting, err := db.QueryRow[bool](ctx, s.db.Reads(), anyWaits, nil); !waiting {
+	if waiting, err := db.QueryRow[bool](ctx, s.db.Primary(), anyWaits, nil); !waiting {
 		return err
 	}
 	var last social.ID

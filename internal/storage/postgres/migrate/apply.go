@@ -117,7 +117,7 @@ func (m *migrator) statementByStatement(ctx context.Context, name, script string
 func (m *migrator) reportProgress(ctx context.Context, name string, pid uint32) {
 	start := time.Now()
 	for pace.Sleep(ctx, reportEvery) {
-		progress, err := db.QueryRow[string](ctx, m.database.Reads(), `
+		progress, err := db.QueryRow[string](ctx, m.database.Primary(), `
 			SELECT concat(relid::regclass, ': ', phase, ', ' || 100 * blocks_done / nullif(blocks_total, 0) || ' %')
 			FROM pg_stat_progress_create_index WHERE pid = @pid`, db.Args{"pid": pid})
 		if progress == "" { // No index is being built.

@@ -18,15 +18,17 @@ import (
 
 // Finder is safe for concurrent use.
 type Finder struct {
-	db            *db.DB
-	generationSQL string
-	kept          memory.Cache[key, *samples]
+	db   *db.DB
+	kept memory.Cache[key, *samples]
 }
 
-// New returns a Finder that keeps up to cacheBytes of samples. generationSQL is the query for the generation of windows.
-func New(database *db.DB, generationSQL string, cacheBytes uint64) *Finder {
-	return &Finder{db: database, generationSQL: generationSQL, kept: memory.NewCache[key, *samples](cacheBytes)}
+// New returns a Finder that keeps up to cacheBytes of samples.
+func New(database *db.DB, cacheBytes uint64) *Finder {
+	return &Finder{db: database, kept: memory.NewCache[key, *samples](cacheBytes)}
 }
+
+// Forget drops all samples. Call it when the database may have lost commits, and so given out versions again.
+func (f *Finder) Forget() { f.kept.Clear() }
 
 type key struct {
 	viewer       social.Caller

@@ -16,10 +16,9 @@ import (
 const wantedPostsSQL = `unnest((SELECT @posts::bigint[])) wanted (id), LATERAL (
 	SELECT id, repost_count, repost_order_version FROM posts WHERE id = wanted.id OFFSET 0) p`
 
-// versionSQL returns the version of the samples of the post p.
-func (f *Finder) versionSQL() string {
-	return `concat_ws(' ', (` + f.generationSQL + `), (SELECT inbox_version FROM readers WHERE user_id = ` + rule.Reader + `), p.repost_order_version)`
-}
+// versionSQL is the version of the samples of the post p. A large import changes follows under a new generation.
+const versionSQL = `concat_ws(' ', (SELECT generation FROM generation),
+	(SELECT inbox_version FROM readers WHERE user_id = ` + rule.Reader + `), p.repost_order_version)`
 
 // rowsPerLookUp is about how many index entries can be read in order in the time that one look-up takes.
 const rowsPerLookUp = `20::bigint`
@@ -46,7 +45,7 @@ func (f *Finder) readSamples(ctx context.Context, viewer social.Caller, feed soc
 	}
 	found := map[social.ID]*samples{}
 	err := db.ForEach(ctx, f.db.Reads(), `
-		SELECT p.id, `+f.versionSQL()+`, period.* FROM `+wantedPostsSQL+`, LATERAL (
+		SELECT p.id, `+versionSQL+`, period.* FROM `+wantedPostsSQL+`, LATERAL (
 			SELECT unseen_user IS NOT NULL, min(ARRAY[created_ms, id]), max(ARRAY[created_ms, id]) FROM (
 				SELECT *, CASE WHEN NOT (`+v.CanSeeUser("r.user_id")+`) THEN r.user_id END AS unseen_user FROM (
 					SELECT user_id, created_ms, id FROM reposts WHERE `+readsReposts+` AND post_id = p.id AND `+byFollowee+`
@@ -99,7 +98,7 @@ func (f *Finder) dropOutdated(ctx context.Context, viewer social.Caller, feed so
 		Visible  []social.ID
 	}](ctx, f.db.Reads(), `
 		SELECT ARRAY(
-			SELECT coalesce((SELECT `+f.versionSQL()+` FROM posts p WHERE p.id = wanted.id), '')
+			SELECT coalesce((SELECT `+versionSQL+` FROM posts p WHERE p.id = wanted.id), '')
 			FROM unnest((SELECT @posts::bigint[])) WITH ORDINALITY wanted (id, n) ORDER BY n
 		), ARRAY(
 			SELECT wanted.id FROM unnest((SELECT @reposts::bigint[])) wanted (id), LATERAL (SELECT user_id FROM reposts WHERE id = wanted.id OFFSET 0) r
