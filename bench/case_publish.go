@@ -90,7 +90,7 @@ func preparePosted(ctx context.Context, s *site) error {
 	if err != nil {
 		return err
 	}
-	s.onClose(func() { _ = client.Close() })
+	s.onClose(client.Close)
 	stopNotifying := func(ctx context.Context) error {
 		return cmp.Or(execAll(ctx, s.db, `DELETE FROM posts_to_notify_of`), s.awaitJobs(ctx))
 	}

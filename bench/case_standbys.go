@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	profileQuery = `query ($id: ID) { user(id: $id) { ` + userFields + ` followerCount viewerIsFollowing posts { nodes { ` + postFields + ` viewerHasLiked } } } }`
+	userPageQuery = `query ($id: ID) { user(id: $id) { ` + userFields + ` followerCount viewerIsFollowing posts { nodes { ` + postFields + ` viewerHasLiked } } } }`
 	threadQuery  = `query ($id: ID!) { node(id: $id) { ... on Post { ` + postFields + ` }
 		... on Commentable { comments(topLevelOnly: true, oldestFirst: true) { nodes { id content author { id name } viewerHasLiked replyCount } } } } }`
 
@@ -54,7 +54,7 @@ func prepareStandbys(ctx context.Context, s *site) error {
 			case place < 14:
 				requests = append(requests, s.request(reader, pageQuery, nil))
 			case place < 17:
-				requests = append(requests, s.request(reader, profileQuery, map[string]any{"id": userID(s.readers[(7*n+1)%len(s.readers)])}))
+				requests = append(requests, s.request(reader, userPageQuery, map[string]any{"id": userID(s.readers[(7*n+1)%len(s.readers)])}))
 			case place < 19:
 				requests = append(requests, s.request(reader, threadQuery, map[string]any{"id": blogID(threads[n%len(threads)])}))
 			default:
