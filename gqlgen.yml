@@ -76,6 +76,8 @@ models:
     model: github.com/feedline/feedline/internal/social.FollowOptions
   FollowOptionsInput:
     model: github.com/feedline/feedline/internal/social.FollowOptionsEdit
+  Ranking:
+    model: github.com/feedline/feedline/internal/social.Ranking
   RankScope:
     model: github.com/feedline/feedline/internal/feature/discover.Scope
   RelationKind:

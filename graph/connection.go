@@ -68,8 +68,8 @@ func userConnection(page loader.Page, err error) (*generated.UserConnection, err
 }
 
 func postConnection(page loader.Page, err error) (*generated.PostConnection, error) {
-	c, err := connect(page, err, func(at social.Position, node model.Post) generated.PostEdge {
-		return generated.PostEdge{Cursor: at.Cursor(), Node: node, Repost: node.Repost()}
+	c, err := connect(page, err, func(at social.Position, node model.Post) model.PostEdge {
+		return model.PostEdge{Cursor: at.Cursor(), Node: node, Repost: node.Repost()}
 	})
 	return (*generated.PostConnection)(c), err
 }

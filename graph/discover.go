@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/feedline/feedline/graph/generated"
 	"github.com/feedline/feedline/graph/loader"
 	"github.com/feedline/feedline/graph/model"
 	"github.com/feedline/feedline/internal/feature/discover"
@@ -16,23 +15,6 @@ const defaultListSize = 10
 
 // sizeOr reads an argument first for which null means the default.
 func sizeOr(first *int, otherwise int) int { return *cmp.Or(first, &otherwise) }
-
-func (r queryResolver) RankedFeed(ctx context.Context, scope *discover.Scope, topic *social.Ref, first *int, after *string) (*generated.PostConnection, error) {
-	page, err := r.Discovery.Ranked(ctx, r.gate(ctx), discover.RankRequest{
-		Scope: cmp.Or(orZero(scope), discover.Following), Topic: topic, First: sizeOr(first, social.DefaultPageSize), After: orZero(after),
-	})
-	if err != nil {
-		return nil, err
-	}
-	nodes, err := model.Nodes[model.Post](page.Posts, loader.New(ctx, page.Gate, r.Lists).Together(page.Posts...))
-	info := &model.PageInfo{HasNextPage: page.HasNext, HasPreviousPage: orZero(after) != ""}
-	edges := make([]*generated.PostEdge, len(nodes))
-	for i, node := range nodes {
-		edges[i] = &generated.PostEdge{Cursor: page.Cursors[i], Node: node}
-		info.StartCursor, info.EndCursor = &page.Cursors[0], &page.Cursors[i]
-	}
-	return &generated.PostConnection{Edges: edges, Nodes: nodes, PageInfo: info}, err
-}
 
 func (r queryResolver) SuggestedUsers(ctx context.Context, first *int) ([]*model.Suggestion, error) {
 	loaders := r.loaders(ctx)

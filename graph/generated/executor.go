@@ -96,6 +96,8 @@ type MutationResolver interface {
 	Block(ctx context.Context, userID social.Ref) (*model.RelationPayload, error)
 	Unblock(ctx context.Context, userID social.Ref) (*model.RelationPayload, error)
 	DismissSuggestion(ctx context.Context, userID social.Ref) (*model.RelationPayload, error)
+	DismissPost(ctx context.Context, postID social.Ref) (*model.PostPayload, error)
+	SetRanking(ctx context.Context, name string, formula *string) (*social.Ranking, error)
 	MarkFeedSeen(ctx context.Context, cursor string) (*UserPayload, error)
 	PublishBlog(ctx context.Context, input PublishBlogInput) (*BlogPayload, error)
 	AskQuestion(ctx context.Context, input AskQuestionInput) (*QuestionPayload, error)
@@ -145,7 +147,9 @@ type QueryResolver interface {
 	Events(ctx context.Context, kinds []social.EventKind, first *int, after *string) (*EventConnection, error)
 	Topic(ctx context.Context, id *social.Ref, externalID *string) (*model.Topic, error)
 	Lookup(ctx context.Context, references []*Reference) ([]model.Node, error)
-	RankedFeed(ctx context.Context, scope *discover.Scope, topicID *social.Ref, first *int, after *string) (*PostConnection, error)
+	RankedFeed(ctx context.Context, scope *discover.Scope, topicID *social.Ref, filter *PostFilter, ranking *string, params *string, first *int, after *string) (*PostConnection, error)
+	Rankings(ctx context.Context) ([]*social.Ranking, error)
+	ExplainRanking(ctx context.Context, user Reference, scope discover.Scope, formula string, params *string, topicID *social.Ref, filter *PostFilter, first *int) ([]*Scored, error)
 	SuggestedUsers(ctx context.Context, first *int) ([]*model.Suggestion, error)
 	SearchUsers(ctx context.Context, text string, first *int) ([]*model.User, error)
 	SearchTopics(ctx context.Context, text string, first *int) ([]*model.Topic, error)
@@ -495,7 +499,7 @@ type Query {
   ): [Node]!
 
   """
-  Up to 500 posts, best first, by likes, comments, reposts and age, without muted and blocked users. The first
+  Up to 500 posts, best first, without muted and blocked users and without dismissed posts. The first
   page fixes the order for 30 minutes; later its cursors give CURSOR_EXPIRED. A cursor carries the rest
   of the scroll and is up to a few kilobytes long, so prefer ` + "`" + `pageInfo.endCursor` + "`" + ` to those of all edges.
   """
@@ -504,16 +508,49 @@ type Query {
     scope: RankScope = FOLLOWING
     "Only the posts about this topic. NOT_FOUND when there is none."
     topicId: ID
+    "Only the posts that pass this. It applies before the scope is cut to 500 posts. Only the first page uses it."
+    filter: PostFilter
+    """
+    The name of a ranking from ` + "`" + `setRanking` + "`" + `; NOT_FOUND when there is none. Without one, the order is by likes,
+    comments, reposts and age, and in FOR_YOU also by affinity and endorsements.
+    """
+    ranking: String
+    "An object of up to 4,096 bytes, which the ranking's formula reads as ` + "`" + `params` + "`" + `. Only the first page uses it."
+    params: JSON
     "Page size, 0 to 100."
     first: Int = 20
-    "An edge's cursor or ` + "`" + `pageInfo.endCursor` + "`" + `, from the same scope and topic: start just past it. An empty string means none."
+    "An edge's cursor or ` + "`" + `pageInfo.endCursor` + "`" + `, from the same scope, topic and ranking: start just past it. An empty string means none."
     after: String
   ): PostConnection
+
+  "Every stored ranking, by name. Needs a service token."
+  rankings: [Ranking!]!
+
+  """
+  Tries a formula without storing it. Gives the first posts that a user would get from ` + "`" + `rankedFeed` + "`" + `, in that
+  order, each with its variables and score. Needs a service token.
+  """
+  explainRanking(
+    "For whom to rank. NOT_FOUND when there is no such user."
+    user: Reference!
+    "Which posts to rank."
+    scope: RankScope!
+    "As for ` + "`" + `setRanking` + "`" + `."
+    formula: String!
+    "An object of up to 4,096 bytes, which the formula reads as ` + "`" + `params` + "`" + `."
+    params: JSON
+    "Only the posts about this topic. NOT_FOUND when there is none."
+    topicId: ID
+    "Only the posts that pass this."
+    filter: PostFilter
+    "How many, 0 to 100."
+    first: Int = 20
+  ): [Scored!]!
 
   """
   Users to follow: those most followed by the viewer's followees and followers, and then the most
   followed of all. Needs no token. Never the viewer, nor anyone whom they follow, have asked to follow,
-  have dismissed or muted, or have a block with.
+  have dismissed or muted, or have a block with. Users without a blog or a question come after all others.
   """
   suggestedUsers(
     "How many, 0 to 100."
@@ -748,6 +785,29 @@ type Mutation {
     "The user not to suggest."
     userId: ID!
   ): RelationPayload!
+
+  "Keeps a post out of the viewer's ` + "`" + `rankedFeed` + "`" + ` for good, in every scope. Nobody is told. Dismissing again changes nothing."
+  dismissPost(
+    "The id of a blog, question or comment."
+    postId: ID!
+  ): PostPayload!
+
+  """
+  Stores a formula under a name, for ` + "`" + `rankedFeed(ranking:)` + "`" + `. It holds on every process within a second, and
+  changes no scroll that has begun. There can be 100 rankings. Needs a service token.
+  """
+  setRanking(
+    "Up to 50 characters, compared exactly. A ranking that has this name is replaced."
+    name: String!
+    """
+    Up to 2,000 characters of [expr](https://expr-lang.org) that give a number, such as
+    ` + "`" + `(likes + 2 * comments) / (ageHours + 2) ** 1.5` + "`" + `. The highest comes first, and a post on which it fails comes last.
+    The variables are ` + "`" + `likes` + "`" + `, ` + "`" + `comments` + "`" + `, ` + "`" + `reposts` + "`" + `, ` + "`" + `ageHours` + "`" + `, ` + "`" + `kind` + "`" + `, ` + "`" + `labels` + "`" + `, ` + "`" + `hasImages` + "`" + `, ` + "`" + `metadata` + "`" + `, ` + "`" + `topics` + "`" + `,
+    ` + "`" + `authorMetadata` + "`" + `, ` + "`" + `authorFollowers` + "`" + `, ` + "`" + `following` + "`" + `, ` + "`" + `affinity` + "`" + `, ` + "`" + `endorsements` + "`" + ` and ` + "`" + `params` + "`" + `. A formula that does
+    not compile, or could run long, is BAD_USER_INPUT. Null deletes the ranking, and then the result is null.
+    """
+    formula: String
+  ): Ranking
 
   "Records how far the viewer has seen their feed, for ` + "`" + `unseenFeedCount` + "`" + `. The mark never moves back."
   markFeedSeen(
@@ -1445,8 +1505,34 @@ type Suggestion {
 enum RankScope {
   "The newest 500 entries of the viewer's own feed, without reposts. Needs a user's token."
   FOLLOWING
-  "Every blog and question that the viewer can see. Needs no token."
+  "The best 500 blogs and questions that the viewer can see, by likes, comments, reposts and age. Needs no token."
   EVERYONE
+  """
+  The posts of FOLLOWING and of EVERYONE, and those that the viewer's followees liked or reposted in the last three days.
+  It has no comments, and nothing that the viewer wrote or has liked. No author has more than 2 of any 10 posts
+  in a row while other authors remain. Needs a user's token.
+  """
+  FOR_YOU
+}
+
+"A formula by which ` + "`" + `rankedFeed` + "`" + ` can order posts."
+type Ranking {
+  "What clients pass as ` + "`" + `ranking` + "`" + `."
+  name: String!
+  "The formula, as it was set."
+  formula: String!
+}
+
+"What a formula made of one post."
+type Scored {
+  "The post."
+  post: Post!
+  "What the formula gave. If it failed, this is the lowest possible number, about -1.8e308."
+  score: Float!
+  "Why the formula gave no finite number for this post. Null if it did."
+  error: String
+  "The value of every variable for this post and user, also of those that the formula does not name."
+  variables: JSON!
 }
 
 "A post with text and pictures, and perhaps a title."
@@ -2059,6 +2145,8 @@ type PostEdge {
   node: Post!
   "Set when the entry is a repost of ` + "`" + `node` + "`" + `."
   repost: Repost
+  "In ` + "`" + `rankedFeed` + "`" + `, up to three of the viewer's followees who liked or reposted the post, the latest first. Empty in other lists."
+  endorsedBy: [User!]!
 }
 
 "A page of comments."
@@ -3536,6 +3624,8 @@ func (ec *executionContext) childFields_PostEdge(ctx context.Context, field grap
 		return ec.fieldContext_PostEdge_node(ctx, field)
 	case "repost":
 		return ec.fieldContext_PostEdge_repost(ctx, field)
+	case "endorsedBy":
+		return ec.fieldContext_PostEdge_endorsedBy(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PostEdge", field.Name)
 }
@@ -3636,6 +3726,16 @@ func (ec *executionContext) childFields_QuestionPayload(ctx context.Context, fie
 	return nil, fmt.Errorf("no field named %q was found under type QuestionPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_Ranking(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_Ranking_name(ctx, field)
+	case "formula":
+		return ec.fieldContext_Ranking_formula(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Ranking", field.Name)
+}
+
 func (ec *executionContext) childFields_ReactionCount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "reaction":
@@ -3718,6 +3818,20 @@ func (ec *executionContext) childFields_Repost(ctx context.Context, field graphq
 		return ec.fieldContext_Repost_createdAt(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Repost", field.Name)
+}
+
+func (ec *executionContext) childFields_Scored(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "post":
+		return ec.fieldContext_Scored_post(ctx, field)
+	case "score":
+		return ec.fieldContext_Scored_score(ctx, field)
+	case "error":
+		return ec.fieldContext_Scored_error(ctx, field)
+	case "variables":
+		return ec.fieldContext_Scored_variables(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Scored", field.Name)
 }
 
 func (ec *executionContext) childFields_SignOutPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -4530,6 +4644,20 @@ func (ec *executionContext) field_Mutation_deletePost_args(ctx context.Context, 
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_dismissPost_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "postId",
+		func(ctx context.Context, v any) (social.Ref, error) {
+			return ec.unmarshalNID2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["postId"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_dismissSuggestion_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -5074,6 +5202,28 @@ func (ec *executionContext) field_Mutation_setPostHidden_args(ctx context.Contex
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_setRanking_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "formula",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["formula"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_setThreadMuted_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -5450,6 +5600,68 @@ func (ec *executionContext) field_Query_events_args(ctx context.Context, rawArgs
 	return args, nil
 }
 
+func (ec *executionContext) field_Query_explainRanking_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "user",
+		func(ctx context.Context, v any) (Reference, error) {
+			return ec.unmarshalNReference2githubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐReference(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["user"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
+		func(ctx context.Context, v any) (discover.Scope, error) {
+			return ec.unmarshalNRankScope2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋfeatureᚋdiscoverᚐScope(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["scope"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "formula",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["formula"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "params",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOJSON2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["params"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "topicId",
+		func(ctx context.Context, v any) (*social.Ref, error) {
+			return ec.unmarshalOID2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRef(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["topicId"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*PostFilter, error) {
+			return ec.unmarshalOPostFilter2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostFilter(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg6
+	return args, nil
+}
+
 func (ec *executionContext) field_Query_feed_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -5761,22 +5973,46 @@ func (ec *executionContext) field_Query_rankedFeed_args(ctx context.Context, raw
 		return nil, err
 	}
 	args["topicId"] = arg1
-	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "first",
-		func(ctx context.Context, v any) (*int, error) {
-			return ec.unmarshalOInt2ᚖint(ctx, v)
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*PostFilter, error) {
+			return ec.unmarshalOPostFilter2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostFilter(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["first"] = arg2
-	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+	args["filter"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "ranking",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["after"] = arg3
+	args["ranking"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "params",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOJSON2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["params"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg6
 	return args, nil
 }
 
@@ -11802,6 +12038,94 @@ func (ec *executionContext) fieldContext_Mutation_dismissSuggestion(ctx context.
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_dismissPost(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_dismissPost(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().DismissPost(ctx, fc.Args["postId"].(social.Ref))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.PostPayload) graphql.Marshaler {
+			return ec.marshalNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_dismissPost(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PostPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_dismissPost_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_setRanking(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_setRanking(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().SetRanking(ctx, fc.Args["name"].(string), fc.Args["formula"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *social.Ranking) graphql.Marshaler {
+			return ec.marshalORanking2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRanking(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_setRanking(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Ranking(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_setRanking_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_markFeedSeen(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -14037,8 +14361,8 @@ func (ec *executionContext) _PostConnection_edges(ctx context.Context, field gra
 			return obj.Edges, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*PostEdge) graphql.Marshaler {
-			return ec.marshalNPostEdge2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostEdgeᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.PostEdge) graphql.Marshaler {
+			return ec.marshalNPostEdge2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostEdgeᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -14121,7 +14445,7 @@ func (ec *executionContext) fieldContext_PostConnection_pageInfo(_ context.Conte
 	return fc, nil
 }
 
-func (ec *executionContext) _PostEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *PostEdge) (ret graphql.Marshaler) {
+func (ec *executionContext) _PostEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *model.PostEdge) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -14144,7 +14468,7 @@ func (ec *executionContext) fieldContext_PostEdge_cursor(_ context.Context, fiel
 	return graphql.NewScalarFieldContext("PostEdge", field, false, false, "String")
 }
 
-func (ec *executionContext) _PostEdge_node(ctx context.Context, field graphql.CollectedField, obj *PostEdge) (ret graphql.Marshaler) {
+func (ec *executionContext) _PostEdge_node(ctx context.Context, field graphql.CollectedField, obj *model.PostEdge) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -14176,7 +14500,7 @@ func (ec *executionContext) fieldContext_PostEdge_node(_ context.Context, field 
 	return fc, nil
 }
 
-func (ec *executionContext) _PostEdge_repost(ctx context.Context, field graphql.CollectedField, obj *PostEdge) (ret graphql.Marshaler) {
+func (ec *executionContext) _PostEdge_repost(ctx context.Context, field graphql.CollectedField, obj *model.PostEdge) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -14203,6 +14527,38 @@ func (ec *executionContext) fieldContext_PostEdge_repost(_ context.Context, fiel
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Repost(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _PostEdge_endorsedBy(ctx context.Context, field graphql.CollectedField, obj *model.PostEdge) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PostEdge_endorsedBy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.EndorsedBy()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.User) graphql.Marshaler {
+			return ec.marshalNUser2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUserᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PostEdge_endorsedBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "PostEdge",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_User(ctx, field)
 		},
 	}
 	return fc, nil
@@ -14833,7 +15189,7 @@ func (ec *executionContext) _Query_rankedFeed(ctx context.Context, field graphql
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().RankedFeed(ctx, fc.Args["scope"].(*discover.Scope), fc.Args["topicId"].(*social.Ref), fc.Args["first"].(*int), fc.Args["after"].(*string))
+			return ec.Resolvers.Query().RankedFeed(ctx, fc.Args["scope"].(*discover.Scope), fc.Args["topicId"].(*social.Ref), fc.Args["filter"].(*PostFilter), fc.Args["ranking"].(*string), fc.Args["params"].(*string), fc.Args["first"].(*int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *PostConnection) graphql.Marshaler {
@@ -14861,6 +15217,82 @@ func (ec *executionContext) fieldContext_Query_rankedFeed(ctx context.Context, f
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Query_rankedFeed_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_rankings(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_rankings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().Rankings(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*social.Ranking) graphql.Marshaler {
+			return ec.marshalNRanking2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRankingᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_rankings(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Ranking(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_explainRanking(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_explainRanking(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().ExplainRanking(ctx, fc.Args["user"].(Reference), fc.Args["scope"].(discover.Scope), fc.Args["formula"].(string), fc.Args["params"].(*string), fc.Args["topicId"].(*social.Ref), fc.Args["filter"].(*PostFilter), fc.Args["first"].(*int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*Scored) graphql.Marshaler {
+			return ec.marshalNScored2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐScoredᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_explainRanking(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Scored(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_explainRanking_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -16480,6 +16912,52 @@ func (ec *executionContext) fieldContext_QuestionPayload_question(_ context.Cont
 	return fc, nil
 }
 
+func (ec *executionContext) _Ranking_name(ctx context.Context, field graphql.CollectedField, obj *social.Ranking) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Ranking_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Ranking_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Ranking", field, false, false, "String")
+}
+
+func (ec *executionContext) _Ranking_formula(ctx context.Context, field graphql.CollectedField, obj *social.Ranking) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Ranking_formula(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Formula, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Ranking_formula(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Ranking", field, false, false, "String")
+}
+
 func (ec *executionContext) _ReactionCount_reaction(ctx context.Context, field graphql.CollectedField, obj *social.ReactionCount) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -17054,6 +17532,107 @@ func (ec *executionContext) _Repost_createdAt(ctx context.Context, field graphql
 }
 func (ec *executionContext) fieldContext_Repost_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Repost", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _Scored_post(ctx context.Context, field graphql.CollectedField, obj *Scored) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Scored_post(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Post, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v model.Post) graphql.Marshaler {
+			return ec.marshalNPost2githubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPost(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Scored_post(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Scored",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("FieldContext.Child cannot be called on type INTERFACE")
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Scored_score(ctx context.Context, field graphql.CollectedField, obj *Scored) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Scored_score(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Score, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Scored_score(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Scored", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Scored_error(ctx context.Context, field graphql.CollectedField, obj *Scored) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Scored_error(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Error, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Scored_error(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Scored", field, false, false, "String")
+}
+
+func (ec *executionContext) _Scored_variables(ctx context.Context, field graphql.CollectedField, obj *Scored) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Scored_variables(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Variables, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNJSON2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Scored_variables(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Scored", field, false, false, "JSON")
 }
 
 func (ec *executionContext) _SignOutPayload_revoked(ctx context.Context, field graphql.CollectedField, obj *SignOutPayload) (ret graphql.Marshaler) {
@@ -23852,6 +24431,20 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "dismissPost":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_dismissPost(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "setRanking":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_setRanking(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "markFeedSeen":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_markFeedSeen(ctx, field)
@@ -24450,7 +25043,7 @@ func (ec *executionContext) _PostConnection(ctx context.Context, sel ast.Selecti
 
 var postEdgeImplementors = []string{"PostEdge"}
 
-func (ec *executionContext) _PostEdge(ctx context.Context, sel ast.SelectionSet, obj *PostEdge) graphql.Marshaler {
+func (ec *executionContext) _PostEdge(ctx context.Context, sel ast.SelectionSet, obj *model.PostEdge) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, postEdgeImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -24472,6 +25065,11 @@ func (ec *executionContext) _PostEdge(ctx context.Context, sel ast.SelectionSet,
 		case "repost":
 			out.Values[i] = ec._PostEdge_repost(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "endorsedBy":
+			out.Values[i] = ec._PostEdge_endorsedBy(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -24631,6 +25229,18 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_rankedFeed(ctx, field)
+				})
+		case "rankings":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_rankings(ctx, field)
+				})
+		case "explainRanking":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_explainRanking(ctx, field)
 				})
 		case "suggestedUsers":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
@@ -24985,6 +25595,44 @@ func (ec *executionContext) _QuestionPayload(ctx context.Context, sel ast.Select
 	return out
 }
 
+var rankingImplementors = []string{"Ranking"}
+
+func (ec *executionContext) _Ranking(ctx context.Context, sel ast.SelectionSet, obj *social.Ranking) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, rankingImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString(ec.typeName("Ranking"))
+		case "name":
+			out.Values[i] = ec._Ranking_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "formula":
+			out.Values[i] = ec._Ranking_formula(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var reactionCountImplementors = []string{"ReactionCount"}
 
 func (ec *executionContext) _ReactionCount(ctx context.Context, sel ast.SelectionSet, obj *social.ReactionCount) graphql.Marshaler {
@@ -25266,6 +25914,54 @@ func (ec *executionContext) _Repost(ctx context.Context, sel ast.SelectionSet, o
 			}
 		case "createdAt":
 			out.Values[i] = ec._Repost_createdAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var scoredImplementors = []string{"Scored"}
+
+func (ec *executionContext) _Scored(ctx context.Context, sel ast.SelectionSet, obj *Scored) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, scoredImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString(ec.typeName("Scored"))
+		case "post":
+			out.Values[i] = ec._Scored_post(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "score":
+			out.Values[i] = ec._Scored_score(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "error":
+			out.Values[i] = ec._Scored_error(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "variables":
+			out.Values[i] = ec._Scored_variables(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -26673,6 +27369,20 @@ func (ec *executionContext) marshalNFieldSet2string(ctx context.Context, sel ast
 	return res
 }
 
+func (ec *executionContext) unmarshalNFloat2float64(ctx context.Context, v any) (float64, error) {
+	res, err := graphql.UnmarshalFloatContext(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNFloat2float64(ctx context.Context, sel ast.SelectionSet, v float64) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalFloatContext(v)
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "Float!")
+	}
+	return graphql.WrapContextMarshaler(ctx, res)
+}
+
 func (ec *executionContext) unmarshalNFollowOptionsInput2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐFollowOptionsEdit(ctx context.Context, v any) (social.FollowOptionsEdit, error) {
 	res, err := ec.unmarshalInputFollowOptionsInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -26895,6 +27605,20 @@ func (ec *executionContext) marshalNInt2int(ctx context.Context, sel ast.Selecti
 	return res
 }
 
+func (ec *executionContext) unmarshalNJSON2string(ctx context.Context, v any) (string, error) {
+	res, err := scalar.UnmarshalJSON(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNJSON2string(ctx context.Context, sel ast.SelectionSet, v string) graphql.Marshaler {
+	_ = sel
+	res := scalar.MarshalJSON(v)
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "JSON!")
+	}
+	return graphql.WrapContextMarshaler(ctx, res)
+}
+
 func (ec *executionContext) marshalNMarkNotificationsReadPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐMarkNotificationsReadPayload(ctx context.Context, sel ast.SelectionSet, v *MarkNotificationsReadPayload) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "MarkNotificationsReadPayload!")
@@ -27057,11 +27781,11 @@ func (ec *executionContext) marshalNPostConnection2ᚖgithubᚗcomᚋfeedlineᚋ
 	return ec._PostConnection(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNPostEdge2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*PostEdge) graphql.Marshaler {
+func (ec *executionContext) marshalNPostEdge2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.PostEdge) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNPostEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostEdge(ctx, sel, v[i])
+		return ec.marshalNPostEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostEdge(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -27073,7 +27797,7 @@ func (ec *executionContext) marshalNPostEdge2ᚕᚖgithubᚗcomᚋfeedlineᚋfee
 	return ret
 }
 
-func (ec *executionContext) marshalNPostEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostEdge(ctx context.Context, sel ast.SelectionSet, v *PostEdge) graphql.Marshaler {
+func (ec *executionContext) marshalNPostEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostEdge(ctx context.Context, sel ast.SelectionSet, v *model.PostEdge) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "PostEdge!")
 		return graphql.Null
@@ -27155,6 +27879,45 @@ func (ec *executionContext) unmarshalNQuestionRepresentation2ᚕᚖgithubᚗcom�
 func (ec *executionContext) unmarshalNQuestionRepresentation2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐQuestionRepresentation(ctx context.Context, v any) (*QuestionRepresentation, error) {
 	res, err := ec.unmarshalInputQuestionRepresentation(ctx, v)
 	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNRankScope2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋfeatureᚋdiscoverᚐScope(ctx context.Context, v any) (discover.Scope, error) {
+	tmp, err := scalar.UnmarshalString(v)
+	res := discover.Scope(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNRankScope2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋfeatureᚋdiscoverᚐScope(ctx context.Context, sel ast.SelectionSet, v discover.Scope) graphql.Marshaler {
+	_ = sel
+	res := scalar.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "RankScope!")
+	}
+	return res
+}
+
+func (ec *executionContext) marshalNRanking2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRankingᚄ(ctx context.Context, sel ast.SelectionSet, v []*social.Ranking) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNRanking2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRanking(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNRanking2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRanking(ctx context.Context, sel ast.SelectionSet, v *social.Ranking) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Ranking!")
+		return graphql.Null
+	}
+	return ec._Ranking(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNReactionCount2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐReactionCount(ctx context.Context, sel ast.SelectionSet, v social.ReactionCount) graphql.Marshaler {
@@ -27278,6 +28041,30 @@ func (ec *executionContext) marshalNReportPayload2ᚖgithubᚗcomᚋfeedlineᚋf
 		return graphql.Null
 	}
 	return ec._ReportPayload(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNScored2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐScoredᚄ(ctx context.Context, sel ast.SelectionSet, v []*Scored) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNScored2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐScored(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNScored2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐScored(ctx context.Context, sel ast.SelectionSet, v *Scored) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Scored!")
+		return graphql.Null
+	}
+	return ec._Scored(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNSignOutPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐSignOutPayload(ctx context.Context, sel ast.SelectionSet, v *SignOutPayload) graphql.Marshaler {
@@ -28466,6 +29253,13 @@ func (ec *executionContext) marshalORankScope2ᚖgithubᚗcomᚋfeedlineᚋfeedl
 	_ = ctx
 	res := scalar.MarshalString(string(*v))
 	return res
+}
+
+func (ec *executionContext) marshalORanking2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRanking(ctx context.Context, sel ast.SelectionSet, v *social.Ranking) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Ranking(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalOReference2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐReferenceᚄ(ctx context.Context, v any) ([]*Reference, error) {

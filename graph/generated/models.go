@@ -360,22 +360,11 @@ type PinChange struct {
 // A page of posts, newest first.
 type PostConnection struct {
 	// The entries of this page, each with its cursor.
-	Edges []*PostEdge `json:"edges"`
+	Edges []*model.PostEdge `json:"edges"`
 	// The same entries without their cursors.
 	Nodes []model.Post `json:"nodes"`
 	// Whether more follows, and where to go on.
 	PageInfo *model.PageInfo `json:"pageInfo"`
-}
-
-// A post at its place in a list.
-type PostEdge struct {
-	// This entry's place in the list, to pass as `after`. Opaque, and still valid once the entry is
-	// gone.
-	Cursor string `json:"cursor"`
-	// The post.
-	Node model.Post `json:"node"`
-	// Set when the entry is a repost of `node`.
-	Repost *model.Repost `json:"repost,omitempty"`
 }
 
 // Narrows a list of posts. All that is given must hold. A repost has the labels and images of its post, but its
@@ -505,6 +494,18 @@ type ReportEdge struct {
 type ReportPayload struct {
 	// False when it was already so.
 	Changed bool `json:"changed"`
+}
+
+// What a formula made of one post.
+type Scored struct {
+	// The post.
+	Post model.Post `json:"post"`
+	// What the formula gave. If it failed, this is the lowest possible number, about -1.8e308.
+	Score float64 `json:"score"`
+	// Why the formula gave no finite number for this post. Null if it did.
+	Error *string `json:"error,omitempty"`
+	// The value of every variable for this post and user, also of those that the formula does not name.
+	Variables string `json:"variables"`
 }
 
 // The result of `signOut`.

@@ -336,6 +336,14 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 		if v, ok := result.(*model.RelationPayload); ok && v != nil {
 			return ec.writeNRelationPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐRelationPayload(w, v)
 		}
+	case "Mutation.dismissPost":
+		if v, ok := result.(*model.PostPayload); ok && v != nil {
+			return ec.writeNPostPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostPayload(w, v)
+		}
+	case "Mutation.setRanking":
+		if v, ok := result.(*social.Ranking); ok && v != nil {
+			return ec.writeORanking2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRanking(w, v)
+		}
 	case "Mutation.markFeedSeen":
 		if v, ok := result.(*UserPayload); ok && v != nil {
 			return ec.writeNUserPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐUserPayload(w, v)
@@ -525,8 +533,8 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 			return ec.writeNUser2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUser(w, v)
 		}
 	case "PostConnection.edges":
-		if v, ok := result.([]*PostEdge); ok {
-			return ec.writeNPostEdge2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostEdgeᚄ(w, v)
+		if v, ok := result.([]*model.PostEdge); ok {
+			return ec.writeNPostEdge2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostEdgeᚄ(w, v)
 		}
 	case "PostConnection.nodes":
 		if v, ok := result.([]model.Post); ok {
@@ -543,6 +551,10 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 	case "PostEdge.repost":
 		if v, ok := result.(*model.Repost); ok && v != nil {
 			return ec.writeORepost2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐRepost(w, v)
+		}
+	case "PostEdge.endorsedBy":
+		if v, ok := result.([]*model.User); ok {
+			return ec.writeNUser2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUserᚄ(w, v)
 		}
 	case "PostPayload.post":
 		if v, ok := result.(model.Post); ok && v != nil {
@@ -603,6 +615,14 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 	case "Query.rankedFeed":
 		if v, ok := result.(*PostConnection); ok && v != nil {
 			return ec.writeOPostConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostConnection(w, v)
+		}
+	case "Query.rankings":
+		if v, ok := result.([]*social.Ranking); ok {
+			return ec.writeNRanking2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRankingᚄ(w, v)
+		}
+	case "Query.explainRanking":
+		if v, ok := result.([]*Scored); ok {
+			return ec.writeNScored2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐScoredᚄ(w, v)
 		}
 	case "Query.suggestedUsers":
 		if v, ok := result.([]*model.Suggestion); ok {
@@ -727,6 +747,10 @@ func (e *executableSchema) WriteResult(w *writer.Writer, field *graphql.FieldCon
 	case "Repost.by":
 		if v, ok := result.(*model.User); ok && v != nil {
 			return ec.writeNUser2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUser(w, v)
+		}
+	case "Scored.post":
+		if v, ok := result.(model.Post); ok && v != nil {
+			return ec.writeNPost2githubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPost(w, v)
 		}
 	case "Suggestion.user":
 		if v, ok := result.(*model.User); ok && v != nil {
@@ -2114,7 +2138,7 @@ func (ec *executionContext) write_PostConnection(w *writer.Writer, obj *PostConn
 	return w.Object(&type_PostConnection, func(field string) writer.Outcome {
 		switch field {
 		case "edges":
-			return ec.writeNPostEdge2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostEdgeᚄ(w, obj.Edges)
+			return ec.writeNPostEdge2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostEdgeᚄ(w, obj.Edges)
 		case "nodes":
 			return ec.writeNPost2ᚕgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostᚄ(w, obj.Nodes)
 		case "pageInfo":
@@ -2136,7 +2160,7 @@ func (ec *executionContext) write_PostConnection(w *writer.Writer, obj *PostConn
 
 var type_PostEdge = writer.Type{Names: postEdgeImplementors}
 
-func (ec *executionContext) write_PostEdge(w *writer.Writer, obj *PostEdge) writer.Outcome {
+func (ec *executionContext) write_PostEdge(w *writer.Writer, obj *model.PostEdge) writer.Outcome {
 	return w.Object(&type_PostEdge, func(field string) writer.Outcome {
 		switch field {
 		case "cursor":
@@ -2145,6 +2169,10 @@ func (ec *executionContext) write_PostEdge(w *writer.Writer, obj *PostEdge) writ
 			return ec.writeNPost2githubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPost(w, obj.Node)
 		case "repost":
 			return ec.writeORepost2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐRepost(w, obj.Repost)
+		case "endorsedBy":
+			if v, err := obj.EndorsedBy(); err == nil {
+				return ec.writeNUser2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐUserᚄ(w, v)
+			}
 		}
 		return writer.Declined
 	}, func(ctx context.Context, field graphql.CollectedField) (graphql.Marshaler, bool) {
@@ -2155,6 +2183,8 @@ func (ec *executionContext) write_PostEdge(w *writer.Writer, obj *PostEdge) writ
 			return ec._PostEdge_node(ctx, field, obj), true
 		case "repost":
 			return ec._PostEdge_repost(ctx, field, obj), false
+		case "endorsedBy":
+			return ec._PostEdge_endorsedBy(ctx, field, obj), true
 		}
 		panic("unknown field " + field.Name)
 	})
@@ -2386,6 +2416,28 @@ func (ec *executionContext) write_QuestionPayload(w *writer.Writer, obj *Questio
 	})
 }
 
+var type_Ranking = writer.Type{Names: rankingImplementors}
+
+func (ec *executionContext) write_Ranking(w *writer.Writer, obj *social.Ranking) writer.Outcome {
+	return w.Object(&type_Ranking, func(field string) writer.Outcome {
+		switch field {
+		case "name":
+			return ec.writeNString2string(w, obj.Name)
+		case "formula":
+			return ec.writeNString2string(w, obj.Formula)
+		}
+		return writer.Declined
+	}, func(ctx context.Context, field graphql.CollectedField) (graphql.Marshaler, bool) {
+		switch field.Name {
+		case "name":
+			return ec._Ranking_name(ctx, field, obj), true
+		case "formula":
+			return ec._Ranking_formula(ctx, field, obj), true
+		}
+		panic("unknown field " + field.Name)
+	})
+}
+
 var type_ReactionCount = writer.Type{Names: reactionCountImplementors}
 
 func (ec *executionContext) write_ReactionCount(w *writer.Writer, obj *social.ReactionCount) writer.Outcome {
@@ -2577,6 +2629,36 @@ func (ec *executionContext) write_Repost(w *writer.Writer, obj *model.Repost) wr
 			return ec._Repost_by(ctx, field, obj), true
 		case "createdAt":
 			return ec._Repost_createdAt(ctx, field, obj), true
+		}
+		panic("unknown field " + field.Name)
+	})
+}
+
+var type_Scored = writer.Type{Names: scoredImplementors}
+
+func (ec *executionContext) write_Scored(w *writer.Writer, obj *Scored) writer.Outcome {
+	return w.Object(&type_Scored, func(field string) writer.Outcome {
+		switch field {
+		case "post":
+			return ec.writeNPost2githubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPost(w, obj.Post)
+		case "score":
+			return ec.writeNFloat2float64(w, obj.Score)
+		case "error":
+			return ec.writeOString2ᚖstring(w, obj.Error)
+		case "variables":
+			return ec.writeNJSON2string(w, obj.Variables)
+		}
+		return writer.Declined
+	}, func(ctx context.Context, field graphql.CollectedField) (graphql.Marshaler, bool) {
+		switch field.Name {
+		case "post":
+			return ec._Scored_post(ctx, field, obj), true
+		case "score":
+			return ec._Scored_score(ctx, field, obj), true
+		case "error":
+			return ec._Scored_error(ctx, field, obj), false
+		case "variables":
+			return ec._Scored_variables(ctx, field, obj), true
 		}
 		panic("unknown field " + field.Name)
 	})
@@ -3190,6 +3272,12 @@ func (ec *executionContext) writeNFeedEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedline
 	return ec.write_FeedEdge(w, v)
 }
 
+func (ec *executionContext) writeNFloat2float64(w *writer.Writer, v float64) writer.Outcome {
+	return w.HandOver(func(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
+		return ec.marshalNFloat2float64(ctx, sel, v)
+	})
+}
+
 func (ec *executionContext) writeNFollowPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐFollowPayload(w *writer.Writer, v *model.FollowPayload) writer.Outcome {
 	if v == nil {
 		return w.HandOver(func(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
@@ -3338,6 +3426,17 @@ func (ec *executionContext) writeNInt2int(w *writer.Writer, v int) writer.Outcom
 	}
 	return w.HandOver(func(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
 		return ec.marshalNInt2int(ctx, sel, v)
+	})
+}
+
+func (ec *executionContext) writeNJSON2string(w *writer.Writer, v string) writer.Outcome {
+	if !w.CountText(v) {
+		return w.Postpone(func(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
+			return ec.marshalNJSON2string(ctx, sel, v)
+		})
+	}
+	return w.HandOver(func(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
+		return ec.marshalNJSON2string(ctx, sel, v)
 	})
 }
 
@@ -3490,16 +3589,16 @@ func (ec *executionContext) writeNPostConnection2ᚖgithubᚗcomᚋfeedlineᚋfe
 	return ec.write_PostConnection(w, v)
 }
 
-func (ec *executionContext) writeNPostEdge2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostEdgeᚄ(w *writer.Writer, v []*PostEdge) writer.Outcome {
+func (ec *executionContext) writeNPostEdge2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostEdgeᚄ(w *writer.Writer, v []*model.PostEdge) writer.Outcome {
 	return w.List(len(v), func(i int) writer.Outcome {
-		return ec.writeNPostEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostEdge(w, v[i])
+		return ec.writeNPostEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostEdge(w, v[i])
 	})
 }
 
-func (ec *executionContext) writeNPostEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostEdge(w *writer.Writer, v *PostEdge) writer.Outcome {
+func (ec *executionContext) writeNPostEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostEdge(w *writer.Writer, v *model.PostEdge) writer.Outcome {
 	if v == nil {
 		return w.HandOver(func(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
-			return ec.marshalNPostEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐPostEdge(ctx, sel, v)
+			return ec.marshalNPostEdge2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋmodelᚐPostEdge(ctx, sel, v)
 		})
 	}
 	return ec.write_PostEdge(w, v)
@@ -3530,6 +3629,21 @@ func (ec *executionContext) writeNQuestionPayload2ᚖgithubᚗcomᚋfeedlineᚋf
 		})
 	}
 	return ec.write_QuestionPayload(w, v)
+}
+
+func (ec *executionContext) writeNRanking2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRankingᚄ(w *writer.Writer, v []*social.Ranking) writer.Outcome {
+	return w.List(len(v), func(i int) writer.Outcome {
+		return ec.writeNRanking2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRanking(w, v[i])
+	})
+}
+
+func (ec *executionContext) writeNRanking2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRanking(w *writer.Writer, v *social.Ranking) writer.Outcome {
+	if v == nil {
+		return w.HandOver(func(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
+			return ec.marshalNRanking2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRanking(ctx, sel, v)
+		})
+	}
+	return ec.write_Ranking(w, v)
 }
 
 func (ec *executionContext) writeNReactionCount2githubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐReactionCount(w *writer.Writer, v social.ReactionCount) writer.Outcome {
@@ -3588,6 +3702,21 @@ func (ec *executionContext) writeNReportPayload2ᚖgithubᚗcomᚋfeedlineᚋfee
 		})
 	}
 	return ec.write_ReportPayload(w, v)
+}
+
+func (ec *executionContext) writeNScored2ᚕᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐScoredᚄ(w *writer.Writer, v []*Scored) writer.Outcome {
+	return w.List(len(v), func(i int) writer.Outcome {
+		return ec.writeNScored2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐScored(w, v[i])
+	})
+}
+
+func (ec *executionContext) writeNScored2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐScored(w *writer.Writer, v *Scored) writer.Outcome {
+	if v == nil {
+		return w.HandOver(func(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
+			return ec.marshalNScored2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐScored(ctx, sel, v)
+		})
+	}
+	return ec.write_Scored(w, v)
 }
 
 func (ec *executionContext) writeNSignOutPayload2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐSignOutPayload(w *writer.Writer, v *SignOutPayload) writer.Outcome {
@@ -3964,6 +4093,13 @@ func (ec *executionContext) writeOQuestion2ᚖgithubᚗcomᚋfeedlineᚋfeedline
 		return w.Null()
 	}
 	return w.OrNull(ec.write_Question(w, v))
+}
+
+func (ec *executionContext) writeORanking2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐRanking(w *writer.Writer, v *social.Ranking) writer.Outcome {
+	if v == nil {
+		return w.Null()
+	}
+	return w.OrNull(ec.write_Ranking(w, v))
 }
 
 func (ec *executionContext) writeOReportConnection2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋgraphᚋgeneratedᚐReportConnection(w *writer.Writer, v *ReportConnection) writer.Outcome {

@@ -23,8 +23,12 @@ func MarshalJSON(text string) graphql.ContextMarshaler {
 // UnmarshalJSON returns an object as it was sent, but without white space. It reads the object from the request's
 // text, because v has lost the order of its keys and the exact digits of numbers in the query.
 func UnmarshalJSON(ctx context.Context, v any) (string, error) {
+	name := "the value"
+	if path := graphql.GetPathContext(ctx); path != nil && path.Field != nil {
+		name = *path.Field
+	}
 	if _, isObject := v.(map[string]any); !isObject {
-		return "", social.BadInput("", "metadata must be a JSON object")
+		return "", social.BadInput("", "%s must be a JSON object", name)
 	}
 	sent := sentValue(ctx)
 	if sent == nil {
@@ -32,7 +36,7 @@ func UnmarshalJSON(ctx context.Context, v any) (string, error) {
 	}
 	var out bytes.Buffer
 	if err := json.Compact(&out, sent); err != nil {
-		return "", social.BadInput("", "metadata is not JSON: %v", err)
+		return "", social.BadInput("", "%s is not JSON: %v", name, err)
 	}
 	return out.String(), nil
 }
@@ -55,12 +59,9 @@ func WithVariables(ctx context.Context, sent json.RawMessage) context.Context {
 // sentValue returns the JSON of the argument, or the part of one, that is being read. It returns nil if that is not known.
 func sentValue(ctx context.Context) json.RawMessage {
 	field, path := graphql.GetFieldContext(ctx), graphql.GetPathContext(ctx)
-	if field == nil || path == nil {
+	sent, isMutation := ctx.Value(sentKey{}).(*sentArguments)
+	if field == nil || path == nil || !isMutation { // A query stores nothing, so it has no use for the exact text.
 		return nil
-	}
-	sent, ok := ctx.Value(sentKey{}).(*sentArguments)
-	if !ok {
-		sent = &sentArguments{}
 	}
 	value := &sentJSON{}
 	for i, step := range path.Path()[len(field.Path()):] {

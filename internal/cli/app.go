@@ -105,11 +105,11 @@ func OpenApp(ctx context.Context, settings Settings, opts postgres.Options) (_ *
 		Fallback:   opts.Fallback,
 		Feeds: feed.New(app.Store, app.Windows, lists, feed.Options{
 			Mode: settings.Fanout, PullThreshold: settings.PullThreshold, ActiveFor: settings.ActiveFor,
-			RankHalfLife: settings.RankHalfLife, CacheBytes: settings.filterBytes(), Announce: hub.Announce, Fallback: opts.Fallback,
+			CacheBytes: settings.filterBytes(), Announce: hub.Announce, Fallback: opts.Fallback,
 		}),
 	}
 	app.Discovery = discover.New(app.Store, discover.Options{
-		HalfLife: settings.RankHalfLife, FeedRanks: app.Feeds.Ranks, Filter: app.Feeds.Filter, Fallback: opts.Fallback,
+		HalfLife: settings.RankHalfLife, FeedCandidates: app.Feeds.Candidates, Filter: app.Feeds.Filter, Fallback: opts.Fallback, Metrics: app.Metrics,
 	})
 	return app, nil
 }

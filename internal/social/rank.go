@@ -5,22 +5,46 @@ import (
 	"time"
 )
 
-// MaxRanked is the most posts in a ranked scroll.
-const MaxRanked = 500
+// The limits of ranking.
+const (
+	MaxRanked      = 500 // posts in a ranked scroll
+	MaxRankings    = 100
+	MaxRankingName = 50
+	MaxFormula     = 2_000 // characters
+	MaxParamsBytes = 4 << 10
+	MaxEndorsedBy  = 3
+)
 
-// PostRank is all that it takes to put a post in its place in a ranked feed.
-type PostRank struct {
-	ID   ID
-	Rank float64
+// Ranking is a formula that a service has stored under a name.
+type Ranking struct{ Name, Formula string }
+
+// CheckRankingName applies the limits on a ranking's name, which the argument field gave.
+func CheckRankingName(field, name string) error { return CheckRequired(field, name, MaxRankingName) }
+
+// Candidate is a post that may get a place in a ranked feed. It has what most formulas ask of a post, and
+// is small, because a process keeps hundreds for each reader.
+type Candidate struct {
+	ID, AuthorID             ID
+	CreatedAt                Millis
+	Likes, Comments, Reposts int32 // Comments leaves out the unranked ones.
+	IsComment                bool
+}
+
+// Candidate returns the post as a candidate.
+func (p *Post) Candidate() Candidate {
+	return Candidate{
+		ID: p.ID, AuthorID: p.AuthorID, CreatedAt: p.CreatedAt, IsComment: p.Kind == KindComment,
+		Likes: int32(p.LikeCount), Comments: int32(max(p.CommentCount-p.UnrankedCommentCount, 0)), Reposts: int32(p.RepostCount),
+	}
 }
 
 // Rank returns log2(1 + likes + 2 × comments + 3 × reposts) + created / halfLife, multiplied by the
-// half-life in milliseconds so that equal ranks come out equal. Unranked comments are left out.
-// Package discovery, in storage/postgres, says the same in SQL.
-func (p *Post) Rank(halfLife time.Duration) PostRank {
-	weight := 1 + p.LikeCount + 2*max(p.CommentCount-p.UnrankedCommentCount, 0) + 3*p.RepostCount
+// half-life in milliseconds so that equal ranks come out equal. Package discovery, in storage/postgres,
+// says the same in SQL.
+func (c Candidate) Rank(halfLife time.Duration) float64 {
+	weight := 1 + int64(c.Likes) + 2*int64(c.Comments) + 3*int64(c.Reposts)
 	// The whole part of the logarithm is added as an integer, so that it is never rounded.
 	fraction, doublings := math.Frexp(float64(weight))
-	whole := int64(p.CreatedAt) + int64(doublings)*halfLife.Milliseconds()
-	return PostRank{ID: p.ID, Rank: float64(whole) + math.Log2(fraction)*float64(halfLife.Milliseconds())}
+	whole := int64(c.CreatedAt) + int64(doublings)*halfLife.Milliseconds()
+	return float64(whole) + math.Log2(fraction)*float64(halfLife.Milliseconds())
 }

@@ -98,7 +98,7 @@ func (p *pricer) field(field *ast.Field) price {
 // readCost returns the extra cost of a field that reads far more than it returns, and 0 for any other.
 func readCost(field *ast.Field) int64 {
 	switch field.Name {
-	case "rankedFeed", "suggestedUsers":
+	case "rankedFeed", "explainRanking", "suggestedUsers":
 		return social.MaxRanked
 	case "searchUsers", "searchTopics", "searchGroups", "searchPosts", "unseenFeedCount":
 		return social.MaxPageSize
@@ -120,6 +120,10 @@ func (p *pricer) boundedLength(field *ast.Field) int64 {
 		return int64(len(social.DefaultReactions())) // Few posts have more, and they are in memory.
 	case "pinnedPosts":
 		return social.MaxPins
+	case "endorsedBy":
+		return social.MaxEndorsedBy
+	case "rankings":
+		return social.MaxRankings
 	case "lookup":
 		return min(p.listLength(field, "references"), social.MaxPageSize)
 	case "_entities":

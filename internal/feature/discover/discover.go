@@ -1,16 +1,18 @@
 // Package discover helps a user find posts and people: the ranked feed, suggestions and search.
-// docs/discovery.md gives the rules.
+// docs/ranking.md and docs/discovery.md give the rules.
 package discover
 
 import (
 	"context"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/singleflight"
 
 	"github.com/feedline/feedline/internal/base/fallback"
 	"github.com/feedline/feedline/internal/base/memory"
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/social/formula"
 	"github.com/feedline/feedline/internal/storage/postgres"
 	"github.com/feedline/feedline/internal/view/gate"
 )
@@ -24,24 +26,37 @@ const (
 // Options set up a Service.
 type Options struct {
 	HalfLife time.Duration // the age that costs a post as much rank as half its weight
-	// FeedRanks returns the ranks of the newest social.MaxRanked posts in the viewer's feed, and the viewer's filter.
-	FeedRanks func(context.Context, *gate.Gate) ([]social.PostRank, *social.FeedFilter, error)
+	// FeedCandidates returns the newest social.MaxRanked posts in the viewer's feed that pass a filter, and
+	// whom the viewer follows and silences.
+	FeedCandidates func(context.Context, *gate.Gate, *social.PostFilter) ([]social.Candidate, *social.FeedFilter, error)
 	// Filter returns whom a user follows and silences now.
 	Filter   func(context.Context, social.ID) (*social.FeedFilter, error)
 	Fallback fallback.Report
+	Metrics  prometheus.Registerer
 }
 
 // Service ranks, suggests and searches.
 type Service struct {
-	store    *postgres.Store
-	opts     Options
-	rankings memory.Cache[rankingKey, ranking]
-	reranks  singleflight.Group
+	store      *postgres.Store
+	opts       Options
+	shortlists memory.Cache[shortlistKey, *shortlist]
+	making     singleflight.Group                     // of shortlists
+	formulas   memory.Cache[string, *formula.Formula] // by their text
+	failures   *prometheus.CounterVec
 }
 
 // New returns a Service.
 func New(store *postgres.Store, opts Options) *Service {
-	return &Service{store: store, opts: opts, rankings: memory.NewCache[rankingKey, ranking](rankingsBytes)}
+	s := &Service{
+		store: store, opts: opts,
+		shortlists: memory.NewCache[shortlistKey, *shortlist](shortlistsBytes),
+		formulas:   memory.NewCache[string, *formula.Formula](formulasBytes),
+		failures: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "feedline_ranking_failures_total", Help: "Posts that were put last because a ranking's formula gave no number for them.",
+		}, []string{"ranking"}),
+	}
+	opts.Metrics.MustRegister(s.failures)
+	return s
 }
 
 // Run indexes new and changed names until ctx ends. Any number of processes may run it.

@@ -4,65 +4,92 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/feedline/feedline/internal/base/allowance"
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/discovery"
 	"github.com/feedline/feedline/internal/view/gate"
 )
 
 const (
-	// A process ranks everyone's posts once in rankingLifetime, for all viewers. That decides only which
-	// posts are looked at: their counts, and who may see them, are read for each request.
-	rankingLifetime = 2 * time.Second
-	rankingLength   = 2 * social.MaxRanked
-	rankingsBytes   = 4 << 20
-	// maxNewPosts is how many posts may be added to a ranking before it is made again.
+	// A process ranks everyone's posts once in shortlistLifetime, for all viewers. That decides only which
+	// posts are looked at: their counts, and who may see them, are current for each request.
+	shortlistLifetime = 2 * time.Second
+	shortlistLength   = 2 * social.MaxRanked
+	shortlistsBytes   = 8 << 20
+	// maxNewPosts is how many posts may be added to a shortlist before it is made again.
 	maxNewPosts = 200
-	// An author with this many posts in a ranking dominates it.
-	dominantFrom = rankingLength / 5
-	// maxLeftOut is how many dominant authors a ranking that viewers share may leave out.
+	// An author with this many posts in a shortlist dominates it.
+	dominantFrom = shortlistLength / 5
+	// maxLeftOut is how many dominant authors a shortlist that viewers share may leave out.
 	maxLeftOut = 8
 )
 
-// rankingKey says whose ranking of which posts it is. The ranking of a service is the one that viewers share.
-type rankingKey struct {
+// shortlistKey says whose shortlist of which posts it is. The shortlist of a service is the one that viewers share.
+type shortlistKey struct {
 	topic   social.ID
+	until   social.Millis // its posts are older
 	user    social.ID
 	service bool
 	without [maxLeftOut]social.ID // authors, and then zeros
 }
 
-// ranking is the best posts up to settledID. Those with higher ids are looked up for each request.
-type ranking struct {
-	ids       []social.ID // best first
+// shortlist is the best posts up to settledID. Those with higher ids are looked up for each request.
+type shortlist struct {
+	// public has the posts, best first, as an anonymous viewer is shown them. That spares every viewer loading those.
+	public    atomic.Pointer[gate.Candidates]
 	settledID social.ID
 	dominant  []social.ID // authors
 	whole     bool        // no post was cut off
 	madeAt    time.Time
 }
 
-// bestOfEveryone returns posts among which are the best that a viewer is shown.
-func (s *Service) bestOfEveryone(ctx context.Context, v view, topic social.ID) ([]*gate.Post, error) {
-	shared, err := s.sharedKey(ctx, v, topic)
+// bestOfEveryone returns the best social.MaxRanked posts that a viewer is shown, by the built-in rank, in no order.
+// With a filter, they are the best among the shortlist and the newest posts that pass.
+func (s *Service) bestOfEveryone(ctx context.Context, v *view) ([]social.Candidate, error) {
+	shared, err := s.sharedKey(ctx, v)
 	if err != nil {
 		return nil, err
 	}
-	posts, enough, err := s.fromRanking(ctx, v, shared)
-	if err == nil && !enough { // Most of the best are not for this viewer, who needs a ranking of their own.
-		viewer := v.gate.Viewer()
-		posts, _, err = s.fromRanking(ctx, v, rankingKey{topic: topic, user: viewer.UserID, service: viewer.Service})
+	found, enough, err := s.fromShortlist(ctx, v, shared)
+	switch viewer := v.gate.Viewer(); {
+	case err != nil || enough:
+	case v.only != nil: // Finding the best of all that pass could take reading every post that has a like.
+		found, err = s.addNewestThatPass(ctx, v, found)
+	default: // Most of the best are not for this viewer, who needs a shortlist of their own.
+		found, _, err = s.fromShortlist(ctx, v, shortlistKey{topic: v.topic, until: shared.until, user: viewer.UserID, service: viewer.Service})
 	}
-	return posts, err
+	if err != nil || len(found) <= social.MaxRanked {
+		return found, err
+	}
+	best := s.byRank(found)
+	sortBestFirst(best)
+	return collect.Map(best[:social.MaxRanked], func(p placed) social.Candidate { return *p.Candidate }), nil
 }
 
-// sharedKey returns the key of a ranking that is dominated by no author whom the viewer is not shown. All
-// the viewers who lack the same authors, such as all who do not follow a private one, share that ranking.
-func (s *Service) sharedKey(ctx context.Context, v view, topic social.ID) (rankingKey, error) {
-	key := rankingKey{topic: topic, service: true}
+// addNewestThatPass adds the newest shortlistLength blogs and questions that the request asks for.
+func (s *Service) addNewestThatPass(ctx context.Context, v *view, found []social.Candidate) ([]social.Candidate, error) {
+	query := social.ListQuery{Name: social.AllPosts, Kinds: social.SetOf(social.SubjectKinds()...), Filter: v.only, WithoutMuted: true}
+	if v.topic != 0 {
+		query.Name, query.Owner = social.Outbox, social.KindTopic
+	}
+	stretch, err := s.store.List(ctx, v.gate.Viewer(), query, v.topic, v.only.Narrow(social.Newest(shortlistLength)))
+	if err != nil {
+		return nil, err
+	}
+	found, err = v.appendOffered(ctx, found, social.EntryIDs(stretch.Entries))
+	return union(found), err
+}
+
+// sharedKey returns the key of a shortlist that is dominated by no author whom the viewer is not shown. All
+// the viewers who lack the same authors, such as all who do not follow a private one, share that shortlist.
+func (s *Service) sharedKey(ctx context.Context, v *view) (shortlistKey, error) {
+	key := shortlistKey{topic: v.topic, until: v.only.Narrow(social.Newest(0)).Newer.Time, service: true}
 	for i := range key.without {
-		r, err := s.recentRanking(ctx, key)
+		r, err := s.recentShortlist(ctx, key)
 		if err != nil {
 			return key, err
 		}
@@ -74,7 +101,7 @@ func (s *Service) sharedKey(ctx context.Context, v view, topic social.ID) (ranki
 }
 
 // firstNotShown returns the first of some authors of whose posts the viewer is shown none, or zero.
-func (v view) firstNotShown(ctx context.Context, authors []social.ID) (social.ID, error) {
+func (v *view) firstNotShown(ctx context.Context, authors []social.ID) (social.ID, error) {
 	objects, err := v.gate.Load(ctx, social.Refs(social.KindUser, authors)...)
 	if err != nil {
 		return 0, err
@@ -91,38 +118,53 @@ func (v view) firstNotShown(ctx context.Context, authors []social.ID) (social.ID
 	return 0, nil
 }
 
-// fromRanking returns what the viewer is shown of a ranking's best posts, and of the posts since it. It
+// fromShortlist returns what the viewer is shown of a shortlist's best posts, and of the posts since it. It
 // reports whether those are a whole scroll, or all there is.
-func (s *Service) fromRanking(ctx context.Context, v view, key rankingKey) (posts []*gate.Post, enough bool, err error) {
-	best, added, err := s.rankingAndNewPosts(ctx, key)
+func (s *Service) fromShortlist(ctx context.Context, v *view, key shortlistKey) (found []social.Candidate, enough bool, err error) {
+	best, added, err := s.shortlistAndNewPosts(ctx, key)
 	if err != nil {
 		return nil, false, err
 	}
-	add := func(ids []social.ID) error {
-		loaded, err := v.gate.Posts(ctx, ids)
-		if err == nil {
-			err = v.gate.KeepOffered(ctx, v.filter, loaded)
-		}
-		posts = append(posts, slices.DeleteFunc(loaded, func(post *gate.Post) bool {
-			return post == nil || (key.topic != 0 && !slices.Contains(post.TopicIDs, key.topic))
-		})...)
-		return err
+	public, err := s.renewPublic(ctx, best, key.topic)
+	if err != nil {
+		return nil, false, err
 	}
-	for rest := best.ids; len(rest) > 0 && len(posts) < social.MaxRanked; {
-		n := min(len(rest), social.MaxRanked-len(posts)+social.DefaultPageSize)
-		if err := add(rest[:n]); err != nil {
-			return nil, false, err
+	const wanted = social.MaxRanked + social.DefaultPageSize // The counts, and so the order, may have changed since.
+	found = make([]social.Candidate, 0, wanted+len(added))
+	var toLoad []social.ID // The viewer may see a post that is not public, and a filter asks more than a candidate tells.
+	for candidate, isPublic := range public.All() {
+		if len(found) == wanted {
+			break
 		}
-		rest = rest[n:]
+		if !isPublic || v.only != nil {
+			toLoad = append(toLoad, candidate.ID)
+		} else if !v.filter.Silences(candidate.AuthorID) {
+			found = append(found, candidate)
+		}
 	}
-	enough = len(posts) >= social.MaxRanked || best.whole
-	err = add(added)
-	return posts, enough, err
+	if found, err = v.appendOffered(ctx, found, toLoad); err != nil {
+		return nil, false, err
+	}
+	enough = len(found) >= social.MaxRanked || best.whole
+	found, err = v.appendOffered(ctx, found, added)
+	return found, enough, err
 }
 
-// rankingAndNewPosts returns a recent ranking, and the ids of the posts since it.
-func (s *Service) rankingAndNewPosts(ctx context.Context, key rankingKey) (r ranking, added []social.ID, err error) {
-	for _, get := range []func(context.Context, rankingKey) (ranking, error){s.recentRanking, s.newRanking} {
+// renewPublic brings a shortlist's public posts up to date. If two requests do so at once, either result may stay.
+func (s *Service) renewPublic(ctx context.Context, list *shortlist, topic social.ID) (*gate.Candidates, error) {
+	public, err := gate.New(s.store, social.Policy{}, social.Caller{}).Renew(ctx, list.public.Load(), func(posts []*gate.Post) ([]social.FeedFacts, error) {
+		keepSelected(posts, topic, nil)
+		return nil, nil
+	})
+	if err == nil {
+		list.public.Store(public)
+	}
+	return public, err
+}
+
+// shortlistAndNewPosts returns a recent shortlist, and the ids of the posts since it.
+func (s *Service) shortlistAndNewPosts(ctx context.Context, key shortlistKey) (r *shortlist, added []social.ID, err error) {
+	for _, get := range []func(context.Context, shortlistKey) (*shortlist, error){s.recentShortlist, s.newShortlist} {
 		if r, err = get(ctx, key); err != nil {
 			return r, nil, err
 		}
@@ -133,37 +175,37 @@ func (s *Service) rankingAndNewPosts(ctx context.Context, key rankingKey) (r ran
 	return r, added, err
 }
 
-func (s *Service) recentRanking(ctx context.Context, key rankingKey) (ranking, error) {
-	if r, ok := s.rankings.Get(key); ok && time.Since(r.madeAt) < rankingLifetime {
+func (s *Service) recentShortlist(ctx context.Context, key shortlistKey) (*shortlist, error) {
+	if r, ok := s.shortlists.Get(key); ok && time.Since(r.madeAt) < shortlistLifetime {
 		return r, nil
 	}
-	return s.newRanking(ctx, key)
+	return s.newShortlist(ctx, key)
 }
 
-// newRanking makes a ranking once for all the requests that ask at the same time, so it outlasts its caller.
-func (s *Service) newRanking(ctx context.Context, key rankingKey) (ranking, error) {
-	made, err, _ := s.reranks.Do(fmt.Sprint(key), func() (any, error) { return s.makeRanking(allowance.Shared(ctx), key) })
-	r, _ := made.(ranking)
+// newShortlist makes a shortlist once for all the requests that ask at the same time, so it outlasts its caller.
+func (s *Service) newShortlist(ctx context.Context, key shortlistKey) (*shortlist, error) {
+	made, err, _ := s.making.Do(fmt.Sprint(key), func() (any, error) { return s.makeShortlist(allowance.Shared(ctx), key) })
+	r, _ := made.(*shortlist)
 	return r, err
 }
 
-func (s *Service) makeRanking(ctx context.Context, key rankingKey) (ranking, error) {
-	r := ranking{madeAt: time.Now()}
-	best, err := s.store.Discovery.BestPosts(ctx, discovery.RankingQuery{
-		Viewer: social.Caller{UserID: key.user, Service: key.service}, Topic: key.topic, Without: key.without[:],
-		HalfLife: s.opts.HalfLife, Limit: rankingLength,
+func (s *Service) makeShortlist(ctx context.Context, key shortlistKey) (*shortlist, error) {
+	r := &shortlist{madeAt: time.Now()}
+	best, err := s.store.Discovery.BestPosts(ctx, discovery.ShortlistQuery{
+		Viewer: social.Caller{UserID: key.user, Service: key.service}, Topic: key.topic, Until: key.until, Without: key.without[:],
+		HalfLife: s.opts.HalfLife, Limit: shortlistLength,
 	})
 	if err != nil {
 		return r, err
 	}
-	r.settledID, r.whole = best.SettledID, len(best.IDs) < rankingLength
-	r.ids = slices.DeleteFunc(best.IDs, func(id social.ID) bool { return id > best.SettledID })
+	r.settledID, r.whole = best.SettledID, len(best.IDs) < shortlistLength
+	r.public.Store(gate.NewCandidates(slices.DeleteFunc(best.IDs, func(id social.ID) bool { return id > best.SettledID })))
 	postsBy := map[social.ID]int{}
 	for _, author := range best.AuthorIDs {
 		if postsBy[author]++; postsBy[author] == dominantFrom && !r.whole {
 			r.dominant = append(r.dominant, author)
 		}
 	}
-	s.rankings.Set(key, r, 8*len(r.ids))
+	s.shortlists.Set(key, r, r.public.Load().Bytes())
 	return r, nil
 }

@@ -21,14 +21,18 @@ type scoredUser struct {
 	score int64
 }
 
-// followedNearby returns the users to suggest who are most followed by the viewer's followees and followers.
-// An equal score goes to the most followed.
-func (s *Service) followedNearby(ctx context.Context, g *gate.Gate, first int) ([]gate.Object, error) {
-	neighbours, err := s.store.Discovery.Neighbours(ctx, g.Viewer())
-	if err != nil {
-		return nil, err
+// votes returns the users whom the viewer's followees and followers follow, best first.
+func (s *Service) votes(ctx context.Context, viewer social.Caller) ([]scoredUser, error) {
+	if viewer.UserID == 0 {
+		return nil, nil
 	}
-	best, err := s.bestSuggestible(ctx, g.Viewer(), countVotes(neighbours), first)
+	neighbours, err := s.store.Discovery.Neighbours(ctx, viewer)
+	return countVotes(neighbours), err
+}
+
+// followedNearby returns the users to suggest who have the most votes. An equal score goes to the most followed.
+func (s *Service) followedNearby(ctx context.Context, g *gate.Gate, votes []scoredUser, first int, onlyAuthors bool) ([]gate.Object, error) {
+	best, err := s.bestSuggestible(ctx, g.Viewer(), votes, first, onlyAuthors)
 	if err != nil {
 		return nil, err
 	}
@@ -83,14 +87,14 @@ func countVotes(neighbours []discovery.Neighbour) []scoredUser {
 }
 
 // bestSuggestible returns the first users that may be suggested, and those that tie with the last of them.
-func (s *Service) bestSuggestible(ctx context.Context, viewer social.Caller, rest []scoredUser, first int) (best []scoredUser, err error) {
+func (s *Service) bestSuggestible(ctx context.Context, viewer social.Caller, rest []scoredUser, first int, onlyAuthors bool) (best []scoredUser, err error) {
 	wanted := func(n scoredUser) bool {
 		return len(best) < first || (len(best) < first+maxTied && n.score == best[first-1].score)
 	}
 	// It asks about more users than it needs, because the viewer already follows many of the best.
 	for size := 4 * first; len(rest) > 0 && wanted(rest[0]); size *= 4 {
 		next := rest[:min(size, len(rest))]
-		suggestible, err := s.store.Discovery.Suggestible(ctx, viewer, idsOf(next))
+		suggestible, err := s.store.Discovery.Suggestible(ctx, viewer, idsOf(next), onlyAuthors)
 		if err != nil {
 			return nil, err
 		}

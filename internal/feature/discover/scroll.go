@@ -31,7 +31,7 @@ type scroll struct {
 type scrollFooter struct {
 	Format, Digits uint8
 	Base, Started  int64
-	Feed           uint32 // a checksum of the scope and the topic
+	Feed           uint32 // a checksum of the scope, the topic and the name of the ranking
 }
 
 const (
@@ -43,7 +43,7 @@ const (
 )
 
 func (r RankRequest) checksum() uint32 {
-	return crc32.ChecksumIEEE(r.topic().Append([]byte(r.Scope)))
+	return crc32.ChecksumIEEE(append(r.topic().Append([]byte(r.Scope)), r.Ranking...))
 }
 
 func newScroll(req RankRequest, ids []social.ID, now time.Time) (scroll, error) {
@@ -78,7 +78,7 @@ func parseScroll(req RankRequest, now time.Time) (scroll, error) {
 		length%s.digits != 0, s.len() > social.MaxRanked, strings.Trim(req.After, alphabet) != "":
 		return s, social.BadInput("after", "after is not a cursor of rankedFeed; pass an edge's cursor or pageInfo.endCursor as you got it")
 	case footer.Feed != req.checksum():
-		return s, social.BadInput("after", "after is from another scope or topic; pass those of the first page")
+		return s, social.BadInput("after", "after is from another scope, topic or ranking; pass those of the first page")
 	case now.Sub(time.UnixMilli(footer.Started)) > scrollLifetime:
 		return s, social.Errorf(social.CodeCursorExpired, "a ranked scroll lasts %.0f minutes; ask for its first page again", scrollLifetime.Minutes())
 	}

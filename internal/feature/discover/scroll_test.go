@@ -13,7 +13,7 @@ import (
 func TestAScrollKeepsItsIDsForHalfAnHour(t *testing.T) {
 	start := time.UnixMilli(1_700_000_000_000)
 	for _, ids := range [][]social.ID{{7}, {65, 1, 64}, {social.MaxID, 1, 1 << 40}} {
-		req := RankRequest{Scope: Everyone}
+		req := RankRequest{Selection: Selection{Scope: Everyone}}
 		made, err := newScroll(req, ids, start)
 		require.NoError(t, err)
 		for read := range len(ids) + 1 {

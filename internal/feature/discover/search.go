@@ -26,7 +26,7 @@ func (s *Service) Search(ctx context.Context, g *gate.Gate, kind social.Kind, te
 	if err != nil {
 		return nil, nil, err
 	}
-	found, more, err := s.propose(ctx, newView(g, filter), kind, search, first)
+	found, more, err := s.propose(ctx, newView(g, filter, Selection{}), kind, search, first)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -54,7 +54,7 @@ func (s *Service) Search(ctx context.Context, g *gate.Gate, kind social.Kind, te
 // propose returns the best matches in the index that the viewer may be shown, and reports whether there
 // may be more. Nearly always those are the best of all, which are cheaper to find.
 func (s *Service) propose(
-	ctx context.Context, v view, kind social.Kind, search social.Search, first int,
+	ctx context.Context, v *view, kind social.Kind, search social.Search, first int,
 ) (found discovery.SearchResult, more bool, err error) {
 	if found, err = s.askIndex(ctx, kind, search, first); err != nil || len(found.Matches) < first {
 		return found, false, err

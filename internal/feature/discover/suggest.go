@@ -13,25 +13,43 @@ import (
 )
 
 // Suggest returns users to follow: those most followed by the viewer's followees and followers, and then
-// the most followed of all.
+// the most followed of all. Users without posts come only after all who have some.
 func (s *Service) Suggest(ctx context.Context, g *gate.Gate, first int) (users []gate.Object, err error) {
 	if err := social.CheckPageSize("first", first); err != nil || first == 0 {
 		return nil, err
 	}
-	if g.Viewer().UserID != 0 {
-		if users, err = s.followedNearby(ctx, g, first); err != nil || len(users) == first {
-			return users, err
-		}
-	}
-	ids, err := s.store.Discovery.MostFollowed(ctx, g.Viewer(), first)
+	votes, err := s.votes(ctx, g.Viewer())
 	if err != nil {
 		return nil, err
 	}
-	ids = slices.DeleteFunc(ids, func(id social.ID) bool {
-		return slices.ContainsFunc(users, func(user gate.Object) bool { return user.Ref().ID == id })
-	})
-	popular, err := g.Load(ctx, social.Refs(social.KindUser, ids[:min(first-len(users), len(ids))])...)
-	return append(users, slices.DeleteFunc(popular, func(user gate.Object) bool { return user == nil })...), err
+	// add reports whether the list is full.
+	add := func(more []gate.Object) bool {
+		for _, user := range more {
+			if user != nil && len(users) < first && !slices.ContainsFunc(users, func(u gate.Object) bool { return u.Ref() == user.Ref() }) {
+				users = append(users, user)
+			}
+		}
+		return len(users) == first
+	}
+	for _, onlyAuthors := range []bool{true, false} {
+		nearby, err := s.followedNearby(ctx, g, votes, first, onlyAuthors)
+		if err != nil || add(nearby) {
+			return users, err
+		}
+		mostFollowed := s.store.Discovery.MostFollowed
+		if onlyAuthors {
+			mostFollowed = s.store.Discovery.MostFollowedAuthors
+		}
+		ids, err := mostFollowed(ctx, g.Viewer(), first)
+		if err != nil {
+			return nil, err
+		}
+		popular, err := g.Load(ctx, social.Refs(social.KindUser, ids)...)
+		if err != nil || add(popular) {
+			return users, err
+		}
+	}
+	return users, nil
 }
 
 // FollowedBy is which of the viewer's followees follow a user.

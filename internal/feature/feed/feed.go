@@ -28,7 +28,6 @@ type Options struct {
 	Mode          Mode
 	PullThreshold int           // in Hybrid, a source with more active followers is pulled
 	ActiveFor     time.Duration // how long a reader stays active after a read, at the least
-	RankHalfLife  time.Duration // see social.Post.Rank
 	CacheBytes    uint64        // for feed filters and tails
 	Announce      func(context.Context, social.LiveEvent)
 	Fallback      fallback.Report
@@ -72,7 +71,7 @@ func (s *Service) filter(ctx context.Context, inbox social.ListVersion) (*social
 func (s *Service) keepFilter(f cachedFilter) {
 	bytes := 100 + 8*(len(f.Followed)+len(f.Silenced)+len(f.WithoutPosts)+len(f.WithoutComments)+len(f.WithoutReposts))
 	if f.tail != nil {
-		bytes += tailEntryBytes * len(f.tail.entries)
+		bytes += f.tail.candidates.Bytes()
 	}
 	s.filters.Set(f.Reader, f, bytes)
 }

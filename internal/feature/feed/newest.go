@@ -8,12 +8,12 @@ import (
 )
 
 // newest returns the posts of a span of the viewer's feed. Unlike a page, it may be of any length.
-func (s *Service) newest(ctx context.Context, g *gate.Gate, span social.Span) ([]*gate.Post, error) {
+func (s *Service) newest(ctx context.Context, g *gate.Gate, feed social.Feed, span social.Span) ([]*gate.Post, error) {
 	state, err := s.snapshot(ctx, g.Viewer().UserID)
 	if err != nil {
 		return nil, err
 	}
-	items, _, err := s.collect(ctx, g, social.DefaultFeed(g.Viewer().UserID), state, span)
+	items, _, err := s.collect(ctx, g, feed, state, span)
 	return social.Page[*gate.Post]{Items: items}.Values(), err
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
-// This file has the private marks that a user puts on posts: bookmarks and muted threads. Nobody is told of them.
+// This file has the private marks that a user puts on posts: bookmarks, muted threads and dismissals. Nobody is told of them.
 
 // SetBookmark adds a post to the viewer's bookmarks, or takes it off.
 func (s *Service) SetBookmark(ctx context.Context, viewer social.ID, ref social.Ref, on bool) (changed bool, err error) {
@@ -20,6 +20,11 @@ func (s *Service) SetBookmark(ctx context.Context, viewer social.ID, ref social.
 // SetThreadMuted stops or resumes the viewer's notifications about a blog or a question, and all that is under it.
 func (s *Service) SetThreadMuted(ctx context.Context, viewer social.ID, ref social.Ref, on bool) (changed bool, err error) {
 	return s.setMark(ctx, tables.MutedThreads, external.UserAct(viewer, "postId", ref, on))
+}
+
+// Dismiss keeps a post out of the viewer's ranked lists for good.
+func (s *Service) Dismiss(ctx context.Context, viewer social.ID, ref social.Ref) (changed bool, err error) {
+	return s.setMark(ctx, tables.DismissedPosts, external.UserAct(viewer, "postId", ref, true))
 }
 
 // SyncBookmarks makes users bookmark posts, or stop.

@@ -121,6 +121,7 @@ func archiveTables(passwordHashes bool) []archiveTable {
 		{name: "evidence", fields: []archiveField{
 			field("report_id", id), field("sha256", hashCell()).storedAs("hash"), field("text", plainText()), field("image_urls", listCell()),
 		}},
+		{name: "rankings", mergedBy: "name", complete: completeRanking, fields: []archiveField{field("name", text), field("formula", text)}},
 		{name: "feed_marks", fields: []archiveField{
 			field("user_id", id),
 			field("entry_at", optional(at)).storedAs("entry_ms"),
@@ -184,6 +185,8 @@ type archiveTable struct {
 	fields   []archiveField
 	// replacesRows says that even a database with no users can have rows in the table, which a restore deletes.
 	replacesRows bool
+	// mergedBy is the key of such a table if a restore keeps its rows, but for those that the export has too.
+	mergedBy string
 	// complete checks a row that has been read, and sets its derived columns.
 	complete func(archiveRow) error
 	derived  []string

@@ -1,11 +1,13 @@
 package transfer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/social/formula"
 )
 
 // archiveRow holds a row's values by the names of the database's columns. NULL is nil.
@@ -82,4 +84,14 @@ func completeReaction(row archiveRow) error {
 
 func completeComplaint(row archiveRow) error {
 	return social.CheckText("reason", row.text("reason"), social.MaxReason)
+}
+
+func completeRanking(row archiveRow) error {
+	if err := cmp.Or(social.CheckRankingName("name", row.text("name")), social.CheckText("formula", row.text("formula"), social.MaxFormula)); err != nil {
+		return err
+	}
+	if _, err := formula.Compile(row.text("formula")); err != nil {
+		return fmt.Errorf("the formula is refused: %w", err)
+	}
+	return nil
 }

@@ -48,7 +48,7 @@ func TestEveryColumnIsExportedOrLeftOutForAReason(t *testing.T) {
 	}
 	for table := range exported {
 		isOfDeleted := slices.Contains([]string{"deleted_identities", "deleted_keys", "identity_key", "former_accounts", "former_blocks", "ended_pairs", "closed_roots"}, table)
-		isOfTheService := slices.Contains(strings.Fields(`sessions notifications notification_acts posts_to_notify_of undone_activities arrivals events unnumbered_events event_log river_job`), table)
+		isOfTheService := slices.Contains(strings.Fields(`rankings sessions notifications notification_acts posts_to_notify_of undone_activities arrivals events unnumbered_events event_log river_job`), table)
 		isOfAdmins := slices.Contains([]string{"group_bans", "removed_members", "reports", "evidence"}, table)
 		assert.Equal(t, !isOfDeleted && !isOfTheService && !isOfAdmins, bulk.HoldsUserData(table), "whether export --user holds %s", table)
 	}

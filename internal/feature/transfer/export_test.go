@@ -45,6 +45,7 @@ func awkwardCommunity(t *testing.T) *database {
 		INSERT INTO reports VALUES (1008, 1002, 'blog', 7, 2), (1009, (SELECT min(id) FROM posts WHERE author_id = 2), 'comment', 8, 1);
 		INSERT INTO complaints VALUES (2, 1008, 7, '=spam'), (3, 1008, 8, ''), (3, 1009, 8, 'Rude');
 		INSERT INTO former_mentions VALUES (1001, 2), (1001, 3); INSERT INTO dismissals VALUES (1000, 3, 9); INSERT INTO feed_marks VALUES (1000, 9, 1001, 77);
+		INSERT INTO dismissed_posts VALUES (2, 1001, 9); INSERT INTO rankings VALUES ('=best', E'-ageHours\n\t+ likes // "why"');
 		INSERT INTO arrivals VALUES (77, 1000, 1001, 9, 'blog');
 		INSERT INTO undone_reposts VALUES (2, 1001, 1012, 9, 10);
 		INSERT INTO sessions VALUES (1010, 1000, sha256('session'), 10);

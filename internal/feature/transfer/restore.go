@@ -88,7 +88,11 @@ func restoreTable(ctx context.Context, restore *bulk.Restore, table archiveTable
 			return err
 		}
 	}
-	got, err := restore.Copy(ctx, table.name, reader.columns, func() ([]any, error) {
+	add := restore.Copy
+	if table.mergedBy != "" {
+		add = restore.MergeBy(table.mergedBy)
+	}
+	got, err := add(ctx, table.name, reader.columns, func() ([]any, error) {
 		row, err, more := next()
 		if !more || err != nil {
 			return nil, err

@@ -10,7 +10,7 @@ import (
 )
 
 // A request must reserve memory for posts before it loads them, but their size is not known until then. So
-// the first read of a long post leaves out its content and images, and returns their size instead. A second
+// the first read of a long post leaves out its content and all images but one, and returns their size. A second
 // read fetches the whole post once the request has room for it. A short post takes only the first read.
 const longPostBytes = 4 << 10
 
@@ -49,7 +49,7 @@ func (s *Store) openPostCache(maxBytes uint64) {
 	isLong := fmt.Sprint(size, " > ", longPostBytes)
 	withoutLongText := s.db.Select((*postRow)(nil)).ExcludeColumn("content", "image_urls").
 		ColumnExpr(`CASE WHEN ` + isLong + ` THEN '' ELSE content END AS content`).
-		ColumnExpr(`CASE WHEN ` + isLong + ` THEN '{}' ELSE image_urls END AS image_urls`).
+		ColumnExpr(`CASE WHEN ` + isLong + ` THEN image_urls[:1] ELSE image_urls END AS image_urls`).
 		ColumnExpr(`CASE WHEN ` + isLong + ` THEN ` + size + ` ELSE 0 END AS left_out_bytes`)
 
 	s.posts = cache.NewRows(s.changes, "posts", maxBytes, (*cachedPost).bytes, fetch(withoutLongText.String()))
@@ -65,6 +65,22 @@ func (s *Store) Posts(ctx context.Context, ids []social.ID) ([]*social.Post, err
 // FindPosts is Posts for ids from a client.
 func (s *Store) FindPosts(ctx context.Context, ids []social.ID) ([]*social.Post, error) {
 	return s.loadPosts(ctx, ids, (*cache.Rows[cachedPost]).Find)
+}
+
+// PostOutlines is Posts for a caller that does not show them. A long post may lack its content, and all its
+// images but the first.
+func (s *Store) PostOutlines(ctx context.Context, ids []social.ID) ([]*social.Post, error) {
+	rows, err := s.posts.Load(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	posts, total := make([]*social.Post, len(rows)), 0
+	for i, row := range rows {
+		if row != nil { // A post that is whole in the cache costs the request no more than its outline would.
+			posts[i], total = &row.Post, total+min(row.bytes(), longPostBytes+len(row.Metadata))
+		}
+	}
+	return posts, allowance.ReserveMemory(ctx, total)
 }
 
 func (s *Store) loadPosts(

@@ -106,12 +106,12 @@ func Open(ctx context.Context, url string, opts Options) (_ *Store, err error) {
 		return nil, err
 	}
 	s.jobs = jobs.Open(s.db.SQL(), opts.Pace, opts.Log, opts.Spans)
-	s.Discovery = discovery.New(s.db, opts.Log, opts.Fallback)
 	s.Events = eventlog.New(s.db, s.jobs, opts.Timeout)
 	s.Repeats = repeats.New(s.db, opts.CacheBytes/32)
 	s.changes = cache.NewChangeLog(s.db, opts.Log, opts.Fallback)
-	s.users = cache.NewRows(s.changes, "users", opts.CacheBytes/4, userBytes, fetchRows(s, cachedUsersSQL, (*cachedUserRow).entry, "NOT deleted"))
-	s.openPostCache(opts.CacheBytes * 17 / 32)
+	s.Discovery = discovery.New(s.db, s.changes, opts.CacheBytes/8, opts.Log, opts.Fallback)
+	s.users = cache.NewRows(s.changes, "users", opts.CacheBytes*3/16, userBytes, fetchRows(s, cachedUsersSQL, (*cachedUserRow).entry, "NOT deleted"))
+	s.openPostCache(opts.CacheBytes * 15 / 32)
 	s.topics = cache.NewRows(s.changes, "topics", opts.CacheBytes/32, topicBytes, fetchRows(s, "topics", (*topicRow).entry))
 	s.groups = cache.NewRows(s.changes, "groups", opts.CacheBytes/32, groupBytes, fetchRows(s, "groups", (*groupRow).entry))
 	s.reposts = cache.NewRows(s.changes, "reposts", opts.CacheBytes/32, func(*social.Repost) int { return 32 }, fetchRows(s, withArrival("reposts"), (*arrivedRepostRow).entry))

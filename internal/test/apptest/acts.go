@@ -15,7 +15,7 @@ func (c *Client) Act(mutation, id string) {
 // ActQuery is the document of Act, with the variable $id.
 func ActQuery(mutation string) string {
 	argument := map[string]string{
-		"follow": "targetId", "unfollow": "targetId", "like": "postId", "unlike": "postId", "deletePost": "id",
+		"follow": "targetId", "unfollow": "targetId", "like": "postId", "dismissPost": "postId", "unlike": "postId", "deletePost": "id",
 		"mute": "userId", "unmute": "userId", "block": "userId", "unblock": "userId", "deleteAccount": "userId",
 		"acceptFollowRequest": "userId", "rejectFollowRequest": "userId", "removeFollower": "userId", "removeComment": "id",
 		"repost": "postId", "unrepost": "postId", "deleteGroup": "id",

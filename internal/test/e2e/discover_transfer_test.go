@@ -14,6 +14,7 @@ const everythingDiscovered = `{
 	viewer { unseenFeedCount feedSeenCursor }
 	following: rankedFeed { nodes { id } }
 	everyone: rankedFeed(scope: EVERYONE) { nodes { id } }
+	forYou: rankedFeed(scope: FOR_YOU, ranking: "oldest") { nodes { id } }
 	suggestedUsers { user { id } followedByCount }
 	searchUsers(text: "zoe") { id }
 	searchTopics(text: "caf") { id }
@@ -29,13 +30,19 @@ func TestDiscoveryIsTheSameAfterARestore(t *testing.T) {
 	me.Must(markSeen, vars{"cursor": me.Must(`{ feed { pageInfo { endCursor } } }`).Get("feed.pageInfo.endCursor").String()})
 	u["a"].Blog("unseen")
 	me.Must(dismiss, vars{"id": u["b"].ID})
+	me.Act("dismissPost", u["c"].Blog("dismissed"))
+	setRanking(s, "oldest", "ageHours")
 	want := me.Must(everythingDiscovered).Raw
 	require.NotContains(t, want, "[]")
 
 	dir := filepath.Join(t.TempDir(), "export")
 	runTransfer(t, s.Storage, "export", dir)
 	restored := apptest.Start(t, "--no-workers")
+	setRanking(restored, "oldest", "1")
+	setRanking(restored, "kept", "1")
 	runTransfer(t, restored.Storage, "import", "all", dir)
+	require.NoError(t, restored.App.Store.SyncChanges(t.Context()))
+	assert.Equal(t, []string{"kept 1", "oldest ageHours"}, restored.Column(t, `SELECT name || ' ' || formula FROM rankings ORDER BY 1`))
 	assert.JSONEq(t, want, me.On(restored.Endpoint).Must(everythingDiscovered).Raw)
 	assert.Equal(t, 2, restored.Count(t, "post_tiers"))
 	assert.Zero(t, restored.Count(t, "search_entries WHERE unindexed IS NOT NULL"))

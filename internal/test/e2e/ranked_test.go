@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	rankedFeed = `query($scope: RankScope, $topic: ID, $first: Int, $after: String) {
-		rankedFeed(scope: $scope, topicId: $topic, first: $first, after: $after) { nodes { id } pageInfo { hasNextPage endCursor } } }`
+	rankedFeed = `query($scope: RankScope, $topic: ID, $filter: PostFilter, $ranking: String, $params: JSON, $first: Int, $after: String) {
+		rankedFeed(scope: $scope, topicId: $topic, filter: $filter, ranking: $ranking, params: $params, first: $first, after: $after) {
+			nodes { id } pageInfo { hasNextPage endCursor } } }`
 	hour = int64(3_600_000)
 )
 
@@ -87,7 +88,7 @@ func TestRankWeighsLikesCommentsAndAge(t *testing.T) {
 
 func TestARankedScrollNeverRepeatsOrSkips(t *testing.T) {
 	t.Parallel()
-	for _, scope := range []string{"FOLLOWING", "EVERYONE"} {
+	for _, scope := range []string{"FOLLOWING", "EVERYONE", "FOR_YOU"} {
 		s := apptest.Start(t)
 		other := s.Start(t)
 		reader, author := readerAndAuthor(s)
@@ -99,12 +100,13 @@ func TestARankedScrollNeverRepeatsOrSkips(t *testing.T) {
 		}
 		want := ranked(t, reader, vars{"scope": scope})
 		require.Len(t, want, 21)
-		deleted := want[10]
+		deleted, dismissed := want[10], want[11]
 
 		got := rankedScroll(t, vars{"scope": scope}, 3, func(page int) *apptest.Client {
 			if page == 1 {
 				author.Act("deletePost", deleted)
 				reader.Act("mute", muted.ID)
+				reader.Act("dismissPost", dismissed)
 			}
 			if page > 0 { // The last go to the top, which would skip them and repeat others.
 				s.User(fmt.Sprint("fan", page)).Act("like", want[20-page])
@@ -114,7 +116,8 @@ func TestARankedScrollNeverRepeatsOrSkips(t *testing.T) {
 			}
 			return reader.On([]apptest.Endpoint{s.Endpoint, other.Endpoint}[page%2])
 		})
-		assert.Equal(t, slices.DeleteFunc(want, func(id string) bool { return id == deleted || id == unwanted }), got, scope)
+		later := slices.DeleteFunc(want[3:], func(id string) bool { return id == deleted || id == dismissed || id == unwanted })
+		assert.Equal(t, slices.Concat(want[:3], later), got, scope)
 	}
 }
 

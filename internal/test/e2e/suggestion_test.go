@@ -136,3 +136,15 @@ func TestSuggestionsAndSearchHeedPrivacyAndSuspension(t *testing.T) {
 		assert.Empty(t, handlesFound(viewer, "star", 1))
 	}
 }
+
+func TestSuggestionsPutUsersWithoutPostsLast(t *testing.T) {
+	t.Parallel()
+	s := apptest.Start(t, "--no-workers")
+	u := community(s, "me a b quiet star writer popular unknown x", "me>a me>b a>quiet b>quiet a>writer x>star quiet>star writer>star x>popular")
+	for _, handle := range []string{"writer", "popular", "unknown"} {
+		u[handle].Blog("text")
+	}
+	assert.Equal(t, []string{"writer 1 a", "popular 0", "unknown 0", "quiet 2 a b", "star 0"}, suggested(u["me"], 5))
+	s.Exec(t, `INSERT INTO users (id, handle, handle_key, follower_count) SELECT n, n, n, 9 FROM generate_series(100001, 101100) n`)
+	assert.Equal(t, []string{"writer 0", "popular 0", "unknown 0", "100001 0"}, suggested(s.Anonymous(), 4), "below more than a thousand without posts")
+}

@@ -80,7 +80,7 @@ func (q *randomQuery) field(parent *ast.Definition, depth int) string {
 	isNode := parent.Fields.ForName("id") != nil
 	wantsLeaf := parent != q.schema.Query && (depth == 0 || q.room <= 0 || (isNode && q.oneIn(2)) || q.oneIn(5))
 	fields := slices.DeleteFunc(slices.Clone(parent.Fields), func(f *ast.FieldDefinition) bool {
-		return strings.HasPrefix(f.Name, "__") || f.Name == "rankedFeed" // whose cursors are new each time
+		return strings.HasPrefix(f.Name, "__") || f.Name == "rankedFeed" || f.Name == "explainRanking" // Their cursors and ages are new each time.
 	})
 	isWanted := func(f *ast.FieldDefinition) bool { return q.schema.Types[f.Type.Name()].IsLeafType() == wantsLeaf }
 	if wantsLeaf || slices.ContainsFunc(fields, isWanted) {
@@ -95,7 +95,7 @@ func (q *randomQuery) field(parent *ast.Definition, depth int) string {
 	}
 	text := f.Name + q.arguments(f)
 	// Only fields with the same arguments and type may share a key, and those are merged.
-	if text != f.Name || f.Name == "externalId" || q.oneIn(5) {
+	if text != f.Name || f.Name == "externalId" || parent.Name == "Deleted" || q.oneIn(5) {
 		key := text + f.Type.String()
 		if q.aliases[key] == "" {
 			q.aliases[key] = fmt.Sprint(f.Name, len(q.aliases))

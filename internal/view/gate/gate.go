@@ -59,8 +59,8 @@ func (p *Post) RootGroup() social.ID {
 	return p.root.GroupID
 }
 
-// RootExpiresAt returns when the post, or a comment's subject, expires. It is nil for never.
-func (p *Post) RootExpiresAt() *social.Millis {
+// rootExpiresAt returns when the post, or a comment's subject, expires. It is nil for never.
+func (p *Post) rootExpiresAt() *social.Millis {
 	if p.root == nil {
 		return nil
 	}

@@ -85,6 +85,7 @@ func exportedTables() map[string]exportedRows {
 			UNION SELECT id FROM posts p WHERE ` + leftOutPostSQL("p") + ` AND ` + rule.ClosesItsComments("p") + `)`},
 		"reports":    {where: liveReport, order: `id`},
 		"evidence":   {where: hasRowSQL("reports", liveReport, "t.report_id"), order: `report_id, hash`},
+		"rankings":   {order: `name`},
 		"feed_marks": {where: live("user_id"), order: `user_id`, own: `user_id = %[1]d`},
 
 		"sessions":      {where: live("user_id"), order: `id`},

@@ -73,6 +73,25 @@ func (r *Restore) Copy(ctx context.Context, table string, columns []string, next
 	})
 }
 
+// MergeBy returns a Copy whose rows replace those that have the same text in a column. It holds them all in memory.
+func (r *Restore) MergeBy(key string) func(ctx context.Context, table string, columns []string, next func() ([]any, error)) (int64, error) {
+	return func(ctx context.Context, table string, columns []string, next func() ([]any, error)) (int64, error) {
+		var rows [][]any
+		var keys []string
+		for row, err := next(); row != nil || err != nil; row, err = next() {
+			if err != nil {
+				return 0, err
+			}
+			rows, keys = append(rows, row), append(keys, row[slices.Index(columns, key)].(string))
+		}
+		if _, err := r.tx.Exec(ctx, `DELETE FROM `+table+` WHERE `+key+` = ANY ($1)`, keys); err != nil {
+			return 0, db.Translate(err)
+		}
+		n, err := r.tx.CopyFrom(ctx, pgx.Identifier{table}, columns, pgx.CopyFromRows(rows))
+		return n, db.Translate(err)
+	}
+}
+
 // DeleteRows empties a table.
 func (r *Restore) DeleteRows(ctx context.Context, table string) error {
 	_, err := r.tx.Exec(ctx, `DELETE FROM `+pgx.Identifier{table}.Sanitize())

@@ -6,6 +6,8 @@ import (
 	"log/slog"
 
 	"github.com/feedline/feedline/internal/base/fallback"
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/cache"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 )
 
@@ -14,9 +16,16 @@ type Store struct {
 	db       *db.DB
 	log      *slog.Logger
 	fallback fallback.Report
+
+	changes  *cache.ChangeLog
+	rankings *cache.Rows[[]social.Ranking]
+	personal personalCaches
 }
 
-// New returns a Store.
-func New(database *db.DB, log *slog.Logger, report fallback.Report) *Store {
-	return &Store{db: database, log: log, fallback: report}
+// New returns a Store whose caches take up to cacheBytes.
+func New(database *db.DB, changes *cache.ChangeLog, cacheBytes uint64, log *slog.Logger, report fallback.Report) *Store {
+	s := &Store{db: database, log: log, fallback: report, changes: changes}
+	s.rankings = cache.NewRows(changes, "rankings", cacheBytes/32, rankingsBytes, s.fetchRankings)
+	s.openPersonalCaches(cacheBytes * 31 / 32)
+	return s
 }

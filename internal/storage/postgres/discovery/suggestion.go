@@ -17,6 +17,8 @@ const (
 	maxVotes = 3_000
 	// FollowedBy looks at this many of the viewer's newest followees.
 	maxFollowees = 1_000
+	// MostFollowedAuthors looks for users with posts among this many of the most followed, and as many others.
+	maxSearched = 1_000
 )
 
 // suggestible returns the condition that the user c may be suggested to the viewer.
@@ -30,7 +32,7 @@ func suggestible(v rule.Viewer) string {
 
 // newestFollowees returns a query for the users whom a user has followed last.
 func newestFollowees(user, limit string) string {
-	return `SELECT target_id FROM follows WHERE follower_id = ` + user + ` AND target_kind = 'user' ORDER BY created_ms DESC LIMIT ` + limit
+	return `SELECT target_id FROM follows WHERE follower_id = ` + user + ` AND target_kind = 'user' ORDER BY created_ms DESC, target_id DESC LIMIT ` + limit
 }
 
 // Neighbour is one of the viewer's followees or followers.
@@ -54,21 +56,44 @@ func (s *Store) Neighbours(ctx context.Context, viewer social.Caller) ([]Neighbo
 		FROM neighbours n`, args)
 }
 
-// Suggestible returns those of some users who may be suggested to the viewer.
-func (s *Store) Suggestible(ctx context.Context, viewer social.Caller, users []social.ID) ([]social.ID, error) {
+const byFollowersSQL = ` ORDER BY followers DESC, id`
+
+// hasPostsSQL is the condition that the user c has a blog or a question.
+const hasPostsSQL = `EXISTS (SELECT FROM post_counts WHERE owner_id = c.id AND posts > 0 OFFSET 0)`
+
+// Suggestible returns those of some users who may be suggested to the viewer. With onlyAuthors it leaves out those without posts.
+func (s *Store) Suggestible(ctx context.Context, viewer social.Caller, users []social.ID, onlyAuthors bool) ([]social.ID, error) {
 	v, args := rule.ViewerOf(viewer)
-	args["users"] = users
+	args["users"], args["only_authors"] = users, onlyAuthors
 	return db.Query[social.ID](ctx, s.db.Reads(), `
-		SELECT id FROM unnest((SELECT @users::bigint[])) c (id) WHERE `+suggestible(v), args)
+		SELECT id FROM unnest((SELECT @users::bigint[])) c (id) WHERE (NOT @only_authors::boolean OR `+hasPostsSQL+`) AND `+suggestible(v), args)
 }
 
 // MostFollowed returns the users to suggest who have the most followers.
 func (s *Store) MostFollowed(ctx context.Context, viewer social.Caller, limit int) ([]social.ID, error) {
 	v, args := rule.ViewerOf(viewer)
 	args["size"] = limit
-	return db.Query[social.ID](ctx, s.db.Reads(), `
-		SELECT id FROM search_entries c WHERE kind = 'user' AND `+suggestible(v)+`
-		ORDER BY followers DESC, id LIMIT (SELECT @size::int)`, args)
+	return db.Query[social.ID](ctx, s.db.Reads(), `SELECT id FROM search_entries c WHERE kind = 'user' AND `+suggestible(v)+byFollowersSQL+limitSQL, args)
+}
+
+// MostFollowedAuthors is MostFollowed for users with posts. It may return a user twice.
+func (s *Store) MostFollowedAuthors(ctx context.Context, viewer social.Caller, limit int) ([]social.ID, error) {
+	v, args := rule.ViewerOf(viewer)
+	args["size"], args["searched"] = limit, maxSearched
+	among := func(users string) ([]social.ID, error) {
+		return db.Query[social.ID](ctx, s.db.Reads(), `
+			SELECT id FROM (`+users+`) c WHERE CASE WHEN `+hasPostsSQL+` THEN `+suggestible(v)+` END`+byFollowersSQL+limitSQL, args)
+	}
+	const searched = ` LIMIT (SELECT @searched::int)`
+	popular, err := among(`SELECT id, followers FROM search_entries WHERE kind = 'user'` + byFollowersSQL + searched)
+	if err != nil || len(popular) == limit {
+		return popular, err
+	}
+	// Where few users post, the list of those who do is the shorter way to them.
+	others, err := among(`
+		SELECT entry.* FROM (SELECT owner_id FROM post_counts WHERE posts > 0 ORDER BY 1 DESC` + searched + `) owners,
+			LATERAL (SELECT id, followers FROM search_entries WHERE id = owner_id AND kind = 'user' OFFSET 0) entry`)
+	return append(popular, others...), err
 }
 
 // FollowedBy is which of the viewer's followees follow a user.

@@ -96,6 +96,10 @@ var (
 		Table: "dismissals", User: "user_id", Object: "target_id", ObjectKinds: users,
 		Relation: social.Dismisses,
 	}
+	DismissedPosts = Pairs{
+		Table: "dismissed_posts", User: "user_id", Object: "post_id", ObjectKinds: social.PostKinds(),
+		Relation: social.DismissesPost,
+	}
 	RemovedFollowers = Pairs{
 		Table: "removed_followers", User: "user_id", Object: "follower_id", ObjectKinds: users,
 		Relation: social.Removed,
@@ -122,7 +126,7 @@ var (
 
 // AllPairs lists every table of pairs.
 var AllPairs = []Pairs{
-	Follows, FollowRequests, Likes, Reposts, Bookmarks, MutedThreads, Mutes, Blocks, Dismissals, RemovedFollowers,
+	Follows, FollowRequests, Likes, Reposts, Bookmarks, MutedThreads, Mutes, Blocks, Dismissals, DismissedPosts, RemovedFollowers,
 	Admins, Bans, RemovedMembers, Complaints,
 }
 

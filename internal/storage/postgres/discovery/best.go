@@ -19,22 +19,24 @@ const maxOvertaken = 20
 
 const (
 	topicSQL       = `@topic::bigint`
+	untilSQL       = `(SELECT @until::bigint)`
 	newestFirstSQL = ` ORDER BY created_ms DESC, id DESC`
 	limitSQL       = ` LIMIT (SELECT @size::int)`
 )
 
-// RankingQuery says which blogs and questions to rank: those that the viewer can see, by users who are
+// ShortlistQuery says which blogs and questions to rank: those that the viewer can see, by users who are
 // neither suspended nor silenced by them.
-type RankingQuery struct {
+type ShortlistQuery struct {
 	Viewer   social.Caller
-	Topic    social.ID   // zero for all posts
-	Without  []social.ID // authors to leave out
+	Topic    social.ID     // zero for all posts
+	Until    social.Millis // only older posts
+	Without  []social.ID   // authors to leave out
 	HalfLife time.Duration
 	Limit    int
 }
 
-// Ranking is the best blogs and questions at one moment.
-type Ranking struct {
+// Shortlist is the best blogs and questions at one moment.
+type Shortlist struct {
 	// SettledID is the id of a recent post. Only posts with higher ids are expected to commit later.
 	SettledID social.ID
 	IDs       []social.ID // best first
@@ -46,10 +48,10 @@ type Ranking struct {
 // A rank is counted here in milliseconds: a post's time, plus the gain that its weight is worth. A tier is a
 // narrow range of weights, and post_tiers lists each tier by time. The newest posts of each tier therefore
 // give a bar that enough posts are sure to clear, and only the posts that may clear it are ranked.
-func (s *Store) BestPosts(ctx context.Context, q RankingQuery) (Ranking, error) {
+func (s *Store) BestPosts(ctx context.Context, q ShortlistQuery) (Shortlist, error) {
 	v, args := rule.ViewerOf(q.Viewer)
 	args["topic"], args["without"], args["half_life"] = q.Topic, q.Without, q.HalfLife.Milliseconds()
-	args["size"], args["overtaken"] = q.Limit, maxOvertaken
+	args["size"], args["overtaken"], args["since"], args["until"] = q.Limit, maxOvertaken, social.Bottom().Time, q.Until
 	wanted := func(author string) string {
 		return v.VisibleAndNotMuted(author) + ` AND ` + author + ` <> ALL ((SELECT @without::bigint[])::bigint[])`
 	}
@@ -63,10 +65,10 @@ func (s *Store) BestPosts(ctx context.Context, q RankingQuery) (Ranking, error) 
 	// mayClear picks the posts of one tier that would clear a bar if they had the tier's greatest weight.
 	mayClear := func(bar string) string {
 		return `post_tiers WHERE topic_id = ` + topicSQL + ` AND lane = tiers.lane AND tier = tiers.tier
-			AND created_ms >= (SELECT ms FROM ` + bar + `) - tiers.most_gain`
+			AND created_ms >= (SELECT ms FROM ` + bar + `) - tiers.most_gain AND created_ms < ` + untilSQL
 	}
 	const lastPlace = ` ORDER BY 1 DESC OFFSET (SELECT @size::int - 1) LIMIT 1`
-	return db.QueryRow[Ranking](ctx, s.db.Reads(), `
+	return db.QueryRow[Shortlist](ctx, s.db.Reads(), `
 		WITH newest AS (`+newest+`),
 		tiers AS MATERIALIZED (
 			SELECT `+rule.Lane+` AS lane, tier, floor(`+gain("tier")+`)::bigint AS least_gain, ceil(`+gain("tier + (1::bigint << shift) - 1")+`)::bigint AS most_gain
@@ -91,12 +93,13 @@ func (s *Store) BestPosts(ctx context.Context, q RankingQuery) (Ranking, error) 
 			) p (author_id, rank) ORDER BY rank DESC, id DESC`+limitSQL+`) best`, args)
 }
 
-// newestSubjects returns a query for the time and id of the newest blogs and questions of the topic @topic.
-// It reads the lanes for which a condition holds, each with the query that inLane returns.
+// newestSubjects returns a query for the time and id of the newest blogs and questions of the topic @topic, from
+// @since and before @until. It reads the lanes for which a condition holds, each with the query that inLane returns.
 func newestSubjects(laneCondition, limit string, inLane func(rule.Part) string) string {
+	const inTime = ` AND created_ms >= (SELECT @since::bigint) AND created_ms < ` + untilSQL
 	reads := collect.Map(social.SubjectKinds(), func(kind social.Kind) string {
 		part := rule.TopicPart(topicSQL, kind)
-		return `SELECT e.created_ms, e.id FROM ` + part.Lanes.Where(laneCondition) + `, LATERAL (` + inLane(part) + newestFirstSQL + limit + `) e`
+		return `SELECT e.created_ms, e.id FROM ` + part.Lanes.Where(laneCondition) + `, LATERAL (` + inLane(part) + inTime + newestFirstSQL + limit + `) e`
 	})
 	return strings.Join(reads, ` UNION ALL `) + newestFirstSQL + limit
 }
@@ -111,17 +114,19 @@ func (s *Store) SubjectsSince(ctx context.Context, post social.ID, limit int) ([
 // maxTopicScan bounds the search of a large topic for the posts of a reader who follows little of it.
 const maxTopicScan = 10_000
 
-// FeedOfTopic returns the newest entries of the viewer's feed that are among a topic's maxTopicScan newest
-// posts. The lanes that the feed leaves out do not count towards those.
-func (s *Store) FeedOfTopic(ctx context.Context, viewer social.Caller, topic social.ID, limit int) ([]social.ID, error) {
-	feedRule, args := rule.FeedOf(viewer, social.DefaultFeed(viewer.UserID))
-	args["topic"], args["size"] = topic, limit
+// FeedOfTopic returns the newest entries of the viewer's feed that pass a filter, and are among a topic's maxTopicScan
+// newest posts within the filter's times. The lanes that the feed leaves out do not count towards those.
+func (s *Store) FeedOfTopic(ctx context.Context, viewer social.Caller, topic social.ID, only *social.PostFilter, limit int) ([]social.ID, error) {
+	feed, span := social.DefaultFeed(viewer.UserID), only.Narrow(social.Newest(limit))
+	feed.Filter = only
+	feedRule, args := rule.FeedOf(viewer, feed)
+	args["topic"], args["size"], args["since"], args["until"] = topic, limit, span.Older.Time, span.Newer.Time
 	newest := newestSubjects(feedRule.MayKeepLane(social.KindBlog), ` LIMIT (SELECT @scan::int)`, rule.Part.Entries)
 	among := func(scan int) ([]social.ID, error) {
 		args["scan"] = scan
 		return db.Query[social.ID](ctx, s.db.Reads(), `
 			SELECT id FROM (`+newest+`) t
-			WHERE EXISTS (SELECT FROM posts p WHERE p.id = t.id AND `+feedRule.Reaches()+` AND `+feedRule.Keeps()+` OFFSET 0)`+newestFirstSQL+limitSQL, args)
+			WHERE EXISTS (SELECT FROM posts p WHERE p.id = t.id AND `+feedRule.Candidate()+` AND `+feedRule.Keeps()+` OFFSET 0)`+newestFirstSQL+limitSQL, args)
 	}
 	// The shorter scan is enough for one who follows the topic.
 	if ids, err := among(2 * limit); err != nil || len(ids) == limit {

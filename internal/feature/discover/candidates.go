@@ -1,0 +1,136 @@
+package discover
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/discovery"
+	"github.com/feedline/feedline/internal/view/gate"
+)
+
+// view is what one viewer is shown in one request. It is not safe for concurrent use.
+type view struct {
+	gate   *gate.Gate
+	filter *social.FeedFilter
+	topic  social.ID          // zero for all posts
+	only   *social.PostFilter // nil for all posts
+	params string
+	now    social.Millis
+
+	endorsers []*discovery.Endorsed // nil until Service.endorsers has read them
+}
+
+func newView(g *gate.Gate, filter *social.FeedFilter, selection Selection) *view {
+	return &view{
+		gate: g.WithFeedFilter(filter), filter: filter,
+		topic: selection.topic().ID, only: selection.Filter, params: selection.Params, now: social.Now(),
+	}
+}
+
+// user returns the viewer's id, which is zero for one who is not a user.
+func (v *view) user() social.ID { return v.gate.Viewer().UserID }
+
+// keepSelected puts nil in the place of each post that lacks a topic or fails a filter. Either may be the zero value.
+func keepSelected(posts []*gate.Post, topic social.ID, only *social.PostFilter) {
+	for i, post := range posts {
+		if post != nil && ((topic != 0 && !slices.Contains(post.TopicIDs, topic)) || !only.Passes(post.Row(), nil)) {
+			posts[i] = nil
+		}
+	}
+}
+
+// appendOffered loads posts, and adds those that the request asks for and that the viewer may be offered.
+func (v *view) appendOffered(ctx context.Context, found []social.Candidate, ids []social.ID) ([]social.Candidate, error) {
+	if len(ids) == 0 {
+		return found, nil
+	}
+	posts, err := v.gate.Outlines(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	keepSelected(posts, v.topic, v.only)
+	err = v.gate.KeepOffered(ctx, v.filter, posts)
+	for _, post := range posts {
+		if post != nil {
+			found = append(found, post.Candidate())
+		}
+	}
+	return found, err
+}
+
+// candidates returns the viewer's view and, in no order, the posts to rank.
+func (s *Service) candidates(ctx context.Context, g *gate.Gate, selection Selection) (*view, []social.Candidate, error) {
+	v, found, err := s.ownCandidates(ctx, g, selection)
+	if err == nil && selection.Scope == Everyone {
+		found, err = s.bestOfEveryone(ctx, v)
+	}
+	if err == nil && selection.Scope == ForYou {
+		found, err = s.forYou(ctx, v, found)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	found, err = without(ctx, v, found, s.store.Discovery.Dismissed)
+	return v, found, err
+}
+
+// ownCandidates returns the viewer's view and, unless the scope has no use for them, the candidates from their feed.
+func (s *Service) ownCandidates(ctx context.Context, g *gate.Gate, selection Selection) (*view, []social.Candidate, error) {
+	if selection.Scope != Everyone && selection.Topic == nil { // The feed's read gives the filter too.
+		found, filter, err := s.opts.FeedCandidates(ctx, g, selection.Filter)
+		return newView(g, filter, selection), found, err
+	}
+	filter, err := s.filter(ctx, g)
+	v := newView(g, filter, selection)
+	if err != nil || selection.Scope == Everyone {
+		return v, nil, err
+	}
+	ids, err := s.store.Discovery.FeedOfTopic(ctx, g.Viewer(), v.topic, v.only, social.MaxRanked)
+	if err != nil {
+		return nil, nil, err
+	}
+	found, err := v.appendOffered(ctx, nil, ids)
+	return v, found, err
+}
+
+// forYou adds everyone's best posts and the endorsed ones to the candidates from the viewer's feed. It leaves
+// out comments, and the posts that the viewer wrote or has liked.
+func (s *Service) forYou(ctx context.Context, v *view, followed []social.Candidate) ([]social.Candidate, error) {
+	best, err := s.bestOfEveryone(ctx, v)
+	if err != nil {
+		return nil, err
+	}
+	endorsed, err := s.endorsedLately(ctx, v)
+	if err != nil {
+		return nil, err
+	}
+	all := slices.DeleteFunc(union(followed, best, endorsed), func(c social.Candidate) bool { return c.IsComment || c.AuthorID == v.user() })
+	return without(ctx, v, all, s.store.Discovery.Liked)
+}
+
+// union returns each post of some lists once.
+func union(lists ...[]social.Candidate) []social.Candidate {
+	all := slices.Concat(lists...)
+	seen := make(map[social.ID]bool, len(all))
+	return slices.DeleteFunc(all, func(c social.Candidate) bool {
+		repeated := seen[c.ID]
+		seen[c.ID] = true
+		return repeated
+	})
+}
+
+// without removes the candidates that which reports for the viewer.
+func without(
+	ctx context.Context, v *view, candidates []social.Candidate, which func(context.Context, social.ID, iter.Seq[social.ID]) (map[social.ID]bool, error),
+) ([]social.Candidate, error) {
+	unwanted, err := which(ctx, v.user(), func(yield func(social.ID) bool) {
+		for i := 0; i < len(candidates) && yield(candidates[i].ID); i++ {
+		}
+	})
+	if len(unwanted) == 0 {
+		return candidates, err
+	}
+	return slices.DeleteFunc(candidates, func(c social.Candidate) bool { return unwanted[c.ID] }), err
+}

@@ -1,0 +1,135 @@
+package discover
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/feedline/feedline/internal/base/collect"
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/discovery"
+	"github.com/feedline/feedline/internal/view/gate"
+)
+
+// A followee endorses a post by liking or reposting it.
+
+const (
+	// endorsedFor is how long an endorsement makes its post a candidate of FOR_YOU.
+	endorsedFor = social.Millis(3 * 24 * time.Hour / time.Millisecond)
+	// maxEndorsedCandidates is the most candidates that endorsements bring.
+	maxEndorsedCandidates = 200
+)
+
+// endorsers returns what each of the viewer's newest followees has endorsed. It leaves out those who are
+// suspended or silenced. A private user's likes count here only because the viewer follows them.
+func (s *Service) endorsers(ctx context.Context, v *view) ([]*discovery.Endorsed, error) {
+	if v.endorsers != nil {
+		return v.endorsers, nil
+	}
+	followees, err := s.store.Discovery.NewestFollowees(ctx, v.user())
+	if err != nil {
+		return nil, err
+	}
+	users, err := s.store.Users(ctx, followees)
+	if err != nil {
+		return nil, err
+	}
+	ids := make([]social.ID, 0, len(users))
+	for _, user := range users {
+		if v.filter.VisibleAndNotMuted(user) && v.filter.Follows(user.ID) { // The cached list may be older than the filter.
+			ids = append(ids, user.ID)
+		}
+	}
+	v.endorsers, err = s.store.Discovery.Endorsed(ctx, ids)
+	return v.endorsers, err
+}
+
+// endorsedLately returns the posts that the viewer may be offered among those that were endorsed within
+// endorsedFor. If they are too many, it takes those with the most such endorsements, and then the newest.
+func (s *Service) endorsedLately(ctx context.Context, v *view) (found []social.Candidate, err error) {
+	endorsers, err := s.endorsers(ctx, v)
+	if err != nil {
+		return nil, err
+	}
+	var recent []social.ID
+	for _, e := range endorsers {
+		n := 0
+		for n < len(e.Times) && e.Times[n] > v.now-endorsedFor {
+			n++
+		}
+		recent = append(recent, e.Posts[:n]...)
+	}
+	for rest := mostFrequentFirst(recent); len(rest) > 0 && len(found) < maxEndorsedCandidates; {
+		n := min(len(rest), maxEndorsedCandidates-len(found)+social.DefaultPageSize)
+		if found, err = v.appendOffered(ctx, found, rest[:n]); err != nil {
+			return nil, err
+		}
+		rest = rest[n:]
+	}
+	return found[:min(len(found), maxEndorsedCandidates)], nil
+}
+
+// mostFrequentFirst returns each of some ids once. Of two that occur equally often, the higher comes first.
+func mostFrequentFirst(ids []social.ID) []social.ID {
+	slices.Sort(ids)
+	var byCount [][]social.ID // The index is one less than the count.
+	for end := len(ids); end > 0; {
+		start := end - 1
+		for start > 0 && ids[start-1] == ids[start] {
+			start--
+		}
+		for len(byCount) < end-start {
+			byCount = append(byCount, nil)
+		}
+		byCount[end-start-1], end = append(byCount[end-start-1], ids[start]), start
+	}
+	slices.Reverse(byCount)
+	return slices.Concat(byCount...)
+}
+
+// endorsements returns how many of the viewer's followees endorse each candidate.
+func (s *Service) endorsements(ctx context.Context, v *view, candidates []social.Candidate) ([]int, error) {
+	endorsers, err := s.endorsers(ctx, v)
+	places := make(map[social.ID]int, len(candidates))
+	for i, c := range candidates {
+		if c.Likes+c.Reposts > 0 {
+			places[c.ID] = i
+		}
+	}
+	counts := make([]int, len(candidates))
+	for _, e := range endorsers {
+		for _, post := range e.Posts {
+			if i, isCandidate := places[post]; isCandidate {
+				counts[i]++
+			}
+		}
+	}
+	return counts, err
+}
+
+// endorsedBy returns, for each post, the social.MaxEndorsedBy followees who endorsed it last.
+func (s *Service) endorsedBy(ctx context.Context, v *view, posts []gate.Object) (map[social.ID][]social.ID, error) {
+	endorsers, err := s.endorsers(ctx, v)
+	onPage := collect.Set(collect.Map(posts, func(post gate.Object) social.ID { return post.Ref().ID }))
+	type endorsement struct {
+		post, user social.ID
+		at         social.Millis
+	}
+	var all []endorsement
+	for _, e := range endorsers {
+		for i, post := range e.Posts {
+			if onPage[post] {
+				all = append(all, endorsement{post, e.User, e.Times[i]})
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b endorsement) int { return cmp.Or(cmp.Compare(b.at, a.at), cmp.Compare(b.user, a.user)) })
+	users := map[social.ID][]social.ID{}
+	for _, e := range all {
+		if len(users[e.post]) < social.MaxEndorsedBy {
+			users[e.post] = append(users[e.post], e.user)
+		}
+	}
+	return users, err
+}

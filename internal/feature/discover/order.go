@@ -1,0 +1,77 @@
+package discover
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/social/formula"
+)
+
+// placed is a candidate with its score.
+type placed struct {
+	*social.Candidate
+	score float64
+	tie   social.Millis // Of two equal scores the higher tie comes first, and then the higher id.
+}
+
+// failedScore is the score of a post on which the formula fails. It is finite so that JSON can hold it.
+const failedScore = -math.MaxFloat64
+
+// maxScoring is how long a formula may take for all the candidates together. Only one that compares large
+// parts of metadata many times over gets near it.
+const maxScoring = time.Second
+
+// byRank scores candidates by the built-in rank of FOLLOWING and EVERYONE.
+func (s *Service) byRank(candidates []social.Candidate) []placed {
+	order := make([]placed, len(candidates))
+	for i := range candidates {
+		order[i] = placed{Candidate: &candidates[i], score: candidates[i].Rank(s.opts.HalfLife)}
+	}
+	return order
+}
+
+// byFormula scores candidates by a formula, and counts those on which it fails.
+func (s *Service) byFormula(ctx context.Context, v *view, candidates []social.Candidate, f *formula.Formula) (order []placed, failures int, err error) {
+	inputs, err := s.gather(ctx, v, candidates, f.Needs)
+	if err != nil {
+		return nil, 0, err
+	}
+	order = make([]placed, len(candidates))
+	scorer, began := f.NewScorer(), time.Now()
+	for i := range candidates {
+		if i%16 == 15 && time.Since(began) > maxScoring {
+			return nil, 0, social.Errorf(social.CodeTooComplex, "the ranking's formula took more than %s for these posts", maxScoring)
+		}
+		score, err := scorer.Score(inputs.variables(i))
+		if err != nil {
+			score, failures = failedScore, failures+1
+		}
+		order[i] = placed{Candidate: &candidates[i], score: score, tie: candidates[i].CreatedAt}
+	}
+	return order, failures, nil
+}
+
+func sortBestFirst(order []placed) {
+	slices.SortFunc(order, func(a, b placed) int {
+		switch {
+		case a.score > b.score:
+			return -1
+		case a.score < b.score:
+			return 1
+		default:
+			return cmp.Or(cmp.Compare(b.tie, a.tie), cmp.Compare(b.ID, a.ID))
+		}
+	})
+}
+
+// arrange returns the scored candidates that make up a scroll, in its order.
+func arrange(order []placed, scope Scope) []placed {
+	if sortBestFirst(order); scope == ForYou {
+		return spread(order, social.MaxRanked)
+	}
+	return order[:min(len(order), social.MaxRanked)]
+}

@@ -1,0 +1,84 @@
+package feed
+
+import (
+	"context"
+	"time"
+
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/view/gate"
+)
+
+const (
+	// firstReadSize is how many entries newer than a tail are asked for at first. It is small because Redis sends
+	// that many from each window, however few of them are newer.
+	firstReadSize = social.DefaultPageSize + 1
+	// minTailAge keeps a busy feed from having its tail read again and again.
+	minTailAge = time.Minute
+)
+
+// Candidates returns the newest social.MaxRanked posts in the viewer's feed that pass a filter, which may be nil.
+// It also returns whom the viewer follows and silences. Without a filter, only the newest posts are read like
+// a page of the feed, and the older ones come from the cached tail.
+func (s *Service) Candidates(ctx context.Context, g *gate.Gate, only *social.PostFilter) ([]social.Candidate, *social.FeedFilter, error) {
+	state, err := s.snapshot(ctx, g.Viewer().UserID)
+	if err != nil {
+		return nil, nil, err
+	}
+	filter, err := s.filter(ctx, state.Inbox)
+	if err != nil {
+		return nil, nil, err
+	}
+	g = g.WithFeedFilter(filter)
+	feed := social.DefaultFeed(g.Viewer().UserID)
+	if feed.Filter = only; only != nil || filter.Version != state.Inbox.Version || !s.store.HearsChanges() {
+		found, err := s.fillCandidates(ctx, g, feed, nil, social.Top())
+		return found, filter, err
+	}
+
+	t, err := s.currentTail(ctx, g, state.Inbox, filter)
+	if err != nil {
+		return nil, nil, err
+	}
+	found, err := s.candidatesAbove(ctx, g, state, t.top)
+	if err != nil {
+		return nil, nil, err
+	}
+	// Once many posts are newer than the tail, it is dropped, so that the next request reads one that has them.
+	if outgrown := len(found) >= min(s.windows.Size(), social.MaxRanked); outgrown && time.Since(t.madeAt) > minTailAge {
+		s.keepFilter(cachedFilter{FeedFilter: filter, generation: state.Inbox.Generation})
+	}
+	found, err = s.fillCandidates(ctx, g, feed, t.appendTo(found), t.last)
+	return found, filter, err
+}
+
+// candidatesAbove returns the newest posts above a position.
+func (s *Service) candidatesAbove(ctx context.Context, g *gate.Gate, state snapshot, end social.Position) ([]social.Candidate, error) {
+	found := make([]social.Candidate, 0, social.MaxRanked)
+	for span := (social.Span{Newer: social.Top(), Older: end, Limit: firstReadSize}); span.Limit > 0; span.Limit = social.MaxRanked - len(found) {
+		items, _, err := s.collect(ctx, g, social.DefaultFeed(g.Viewer().UserID), state, span)
+		if err != nil {
+			return nil, err
+		}
+		for _, item := range items {
+			found, span.Newer = append(found, item.Value.Candidate()), item.Position
+		}
+		if len(items) < span.Limit {
+			break
+		}
+	}
+	return found, nil
+}
+
+// fillCandidates adds the posts below a position, until there are social.MaxRanked.
+func (s *Service) fillCandidates(
+	ctx context.Context, g *gate.Gate, feed social.Feed, found []social.Candidate, below social.Position,
+) ([]social.Candidate, error) {
+	if len(found) == social.MaxRanked || below == social.Bottom() {
+		return found, nil
+	}
+	posts, err := s.newest(ctx, g, feed, social.Span{Newer: below, Older: social.Bottom(), Limit: social.MaxRanked - len(found)})
+	for _, post := range posts {
+		found = append(found, post.Candidate())
+	}
+	return found, err
+}

@@ -1,0 +1,84 @@
+// Package formula compiles and runs the formulas of rankings. They are written in expr (https://expr-lang.org),
+// less the parts with which a formula could run long or take much memory.
+package formula
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/expr-lang/expr"
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/parser"
+	"github.com/expr-lang/expr/vm"
+)
+
+// memoryBudget is what one run may allocate, in expr's units. Only joining strings from metadata, which no
+// check can foresee, gets near it.
+const memoryBudget = 1_000
+
+// Formula is a compiled formula. It is safe for concurrent use.
+type Formula struct {
+	Needs   Needs
+	program *vm.Program
+}
+
+// Compile checks a formula. Its error is for the formula's author, and gives the place.
+func Compile(text string) (*Formula, error) {
+	if strings.TrimSpace(text) == "" {
+		return nil, errors.New("the formula is empty")
+	}
+	tree, err := parser.Parse(text)
+	if err != nil {
+		return nil, withPlace(err)
+	}
+	named, refusal := checkShape(tree.Node)
+	if refusal != nil {
+		return nil, withPlace(refusal.Bind(tree.Source))
+	}
+	var joins stringJoins
+	program, err := expr.Compile(text, append(functions(), expr.Env(&Variables{}), expr.AsFloat64(), expr.Patch(&joins))...)
+	if joins.refusal != nil {
+		return nil, withPlace(joins.refusal.Bind(tree.Source))
+	}
+	if err != nil {
+		return nil, withPlace(err)
+	}
+	return &Formula{Needs: needsOf(func(variable string) bool { return named[variable] }), program: program}, nil
+}
+
+// withPlace rewords an error of expr as one line.
+func withPlace(err error) error {
+	if placed, ok := errors.AsType[*file.Error](err); ok {
+		return fmt.Errorf("line %d, column %d: %.600s", placed.Line, placed.Column+1, placed.Message)
+	}
+	if got, ok := strings.CutPrefix(err.Error(), "expected float64, but got "); ok {
+		return fmt.Errorf("line 1, column 1: the formula must give a number, not %s", got)
+	}
+	return err
+}
+
+// Scorer runs a formula for one post after another. It is not safe for concurrent use.
+type Scorer struct {
+	formula *Formula
+	machine vm.VM
+}
+
+// NewScorer returns a Scorer of the formula.
+func (f *Formula) NewScorer() *Scorer {
+	return &Scorer{formula: f, machine: vm.VM{MemoryBudget: memoryBudget}}
+}
+
+// Score returns a finite number, or an error that says why the formula gives none.
+func (s *Scorer) Score(variables *Variables) (float64, error) {
+	result, err := s.machine.Run(s.formula.program, variables)
+	if err != nil {
+		return 0, withPlace(err)
+	}
+	score, isNumber := result.(float64)
+	if !isNumber || math.IsNaN(score) || math.IsInf(score, 0) {
+		return 0, fmt.Errorf("the formula gives %v, which is not a finite number", result)
+	}
+	return score, nil
+}

@@ -1,0 +1,152 @@
+package discovery
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+
+	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/cache"
+	"github.com/feedline/feedline/internal/storage/postgres/db"
+	"github.com/feedline/feedline/internal/storage/postgres/rule"
+	"github.com/feedline/feedline/internal/storage/postgres/tables"
+)
+
+// This file reads what users have done lately, which makes a ranking personal. Each list is of bounded length,
+// and is cached until the change log tells that its user has acted again. Nothing here asks who can see a post.
+
+const (
+	// maxEndorsers is how many of the viewer's newest followees can endorse a post.
+	maxEndorsers = 200
+	// maxEndorsed is how many posts each of them endorses: those that they liked or reposted last.
+	maxEndorsed = 50
+	// maxEngaged is how many of the viewer's newest likes count towards affinity, and again how many comments.
+	maxEngaged = 200
+	// maxKeptPairs is how many of a user's liked or dismissed posts are cached. They are those with the highest ids.
+	maxKeptPairs = 1_000
+)
+
+// idLists caches one list of ids for each user.
+type idLists = cache.Rows[[]social.ID]
+
+type personalCaches struct {
+	endorsed                                            *cache.Rows[Endorsed]
+	followees, likedLast, commentedOn, liked, dismissed *idLists
+}
+
+func (s *Store) openPersonalCaches(bytes uint64) {
+	highest := func(table tables.Pairs) string {
+		return fmt.Sprintf(`SELECT * FROM (SELECT post_id FROM %s WHERE user_id = owner ORDER BY 1 DESC LIMIT %d) kept ORDER BY 1`, table.Table, maxKeptPairs)
+	}
+	s.personal = personalCaches{
+		endorsed: cache.NewRows(s.changes, "endorsements", bytes*10/16, func(e *Endorsed) int { return 48 + 16*len(e.Posts) }, s.fetchEndorsed),
+		// Each follow gives the follower a new inbox version, and each comment changes its author's count.
+		followees: s.newIDLists("readers", bytes*2/16, newestFollowees("owner", strconv.Itoa(maxEndorsers))),
+		commentedOn: s.newIDLists("users", bytes/16, `
+			SELECT subject_id FROM posts WHERE author_id = owner AND kind = 'comment' AND `+rule.CircleSQL+` = owner`+newestFirstSQL+` LIMIT `+strconv.Itoa(maxEngaged)),
+		likedLast: s.newIDLists("endorsements", bytes/16, `
+			SELECT post_id FROM likes WHERE user_id = owner ORDER BY created_ms DESC, post_id DESC LIMIT `+strconv.Itoa(maxEngaged)),
+		liked:     s.newIDLists("endorsements", bytes/16, highest(tables.Likes)),
+		dismissed: s.newIDLists("dismissed_posts", bytes/16, highest(tables.DismissedPosts)),
+	}
+}
+
+// newIDLists returns a cache of what a query gives for the user named owner. A topic of the change log tells when that changes.
+func (s *Store) newIDLists(topic string, maxBytes uint64, query string) *idLists {
+	type row struct {
+		Owner social.ID
+		IDs   []social.ID
+	}
+	query = `SELECT owner, ARRAY(` + query + `) FROM unnest((SELECT @users::bigint[])) owner`
+	fetch := func(ctx context.Context, users []social.ID) (map[social.ID]*[]social.ID, error) {
+		lists := make(map[social.ID]*[]social.ID, len(users))
+		return lists, db.ForEach(ctx, s.db.Reads(), query, db.Args{"users": users}, func(r row) { lists[r.Owner] = &r.IDs })
+	}
+	return cache.NewRows(s.changes, topic, maxBytes, func(ids *[]social.ID) int { return 24 + 8*len(*ids) }, fetch)
+}
+
+// listOf returns one user's list, which must not be changed. It is empty for the user zero.
+func listOf(ctx context.Context, lists *idLists, user social.ID) ([]social.ID, error) {
+	rows, err := lists.Load(ctx, []social.ID{user})
+	if err != nil || rows[0] == nil {
+		return nil, err
+	}
+	return *rows[0], nil
+}
+
+// NewestFollowees returns the users whom a user has followed last. The result must not be changed.
+func (s *Store) NewestFollowees(ctx context.Context, user social.ID) ([]social.ID, error) {
+	return listOf(ctx, s.personal.followees, user)
+}
+
+// Engaged returns the post of each of a user's newest likes, and the subject of each of their newest comments.
+func (s *Store) Engaged(ctx context.Context, user social.ID) ([]social.ID, error) {
+	liked, err := listOf(ctx, s.personal.likedLast, user)
+	if err != nil {
+		return nil, err
+	}
+	commentedOn, err := listOf(ctx, s.personal.commentedOn, user)
+	return slices.Concat(liked, commentedOn), err
+}
+
+// Endorsed is the posts that one user has liked or reposted last, newest first. It must not be changed.
+type Endorsed struct {
+	User  social.ID
+	Posts []social.ID
+	Times []social.Millis // one for each post
+}
+
+// Endorsed returns what each of some users has endorsed.
+func (s *Store) Endorsed(ctx context.Context, users []social.ID) ([]*Endorsed, error) {
+	return s.personal.endorsed.Load(ctx, users)
+}
+
+func (s *Store) fetchEndorsed(ctx context.Context, users []social.ID) (map[social.ID]*Endorsed, error) {
+	const newest = ` ORDER BY at DESC, post_id DESC`
+	limit := ` LIMIT ` + strconv.Itoa(maxEndorsed)
+	found := make(map[social.ID]*Endorsed, len(users))
+	return found, db.ForEach(ctx, s.db.Reads(), `
+		SELECT owner, posts, times FROM unnest((SELECT @users::bigint[])) owner, LATERAL (
+			SELECT array_agg(post_id`+newest+`), array_agg(at`+newest+`) FROM (
+				SELECT post_id, max(created_ms) AS at FROM (
+					(SELECT post_id, created_ms FROM likes WHERE user_id = owner ORDER BY created_ms DESC, post_id DESC`+limit+`)
+					UNION ALL (SELECT post_id, created_ms FROM reposts WHERE user_id = owner`+newestFirstSQL+limit+`)
+				) acts GROUP BY post_id`+newest+limit+`
+			) last) endorsed (posts, times)`,
+		db.Args{"users": users}, func(e Endorsed) { found[e.User] = &e })
+}
+
+// Liked reports which of some posts a user has liked.
+func (s *Store) Liked(ctx context.Context, user social.ID, posts iter.Seq[social.ID]) (map[social.ID]bool, error) {
+	return s.paired(ctx, tables.Likes, s.personal.liked, user, posts)
+}
+
+// Dismissed reports which of some posts a user has dismissed.
+func (s *Store) Dismissed(ctx context.Context, user social.ID, posts iter.Seq[social.ID]) (map[social.ID]bool, error) {
+	return s.paired(ctx, tables.DismissedPosts, s.personal.dismissed, user, posts)
+}
+
+// paired reports which of some posts a table has for a user. It asks the database only about those that are
+// older than all in a full cached list.
+func (s *Store) paired(ctx context.Context, table tables.Pairs, lists *idLists, user social.ID, posts iter.Seq[social.ID]) (map[social.ID]bool, error) {
+	kept, err := listOf(ctx, lists, user)
+	if len(kept) == 0 {
+		return nil, err
+	}
+	found := map[social.ID]bool{}
+	var older []social.ID
+	for post := range posts {
+		if i, isKept := slices.BinarySearch(kept, post); isKept {
+			found[post] = true
+		} else if i == 0 && len(kept) == maxKeptPairs {
+			older = append(older, post)
+		}
+	}
+	if len(older) == 0 {
+		return found, nil
+	}
+	return found, db.ForEach(ctx, s.db.Reads(), `SELECT post FROM unnest((SELECT @posts::bigint[])) post WHERE `+table.Has("@user::bigint", "post"),
+		db.Args{"user": user, "posts": older}, func(post social.ID) { found[post] = true })
+}

@@ -1,0 +1,145 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/feedline/feedline/internal/base/memory"
+	"github.com/feedline/feedline/internal/social"
+)
+
+// Outlines is Posts for a caller that ranks them, and must not show them. A long post may lack its content.
+func (g *Gate) Outlines(ctx context.Context, ids []social.ID) ([]*Post, error) {
+	rows, err := g.store.PostOutlines(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	return g.AdmitPosts(ctx, rows...)
+}
+
+// Candidates is a list of posts to rank, as one viewer is shown them. The process caches such lists, so that
+// a ranked page need not load hundreds of posts. They hold the inputs of a rank and no rank, so every formula
+// shares them. A list is never changed, and is right only as Gate.Renew returns it.
+type Candidates struct {
+	entries   []candidateEntry
+	expiresAt social.Millis // when the first of its shown posts does
+	rowsSeen  int64         // Store.RowChanges().Now() from before the entries were loaded
+}
+
+// candidateEntry stays valid until the viewer's filter, the post's row or one of the watched rows changes.
+// That of a post which is not shown has only its id.
+type candidateEntry struct {
+	social.Candidate
+	watched memory.Watch
+}
+
+const candidateEntryBytes = 48
+
+// NewCandidates returns a list whose entries are all yet to be loaded.
+func NewCandidates(ids []social.ID) *Candidates {
+	c := &Candidates{entries: make([]candidateEntry, len(ids))}
+	for i, id := range ids {
+		c.entries[i].ID = id
+	}
+	return c
+}
+
+// Bytes returns about how much memory the list takes.
+func (c *Candidates) Bytes() int { return candidateEntryBytes * len(c.entries) }
+
+// All yields each post in order, and whether the viewer is shown it. One that is not shown has only its id.
+func (c *Candidates) All() iter.Seq2[social.Candidate, bool] {
+	return func(yield func(social.Candidate, bool) bool) {
+		for i := range c.entries {
+			if entry := &c.entries[i]; !yield(entry.Candidate, entry.AuthorID != 0) {
+				return
+			}
+		}
+	}
+}
+
+// Keep puts nil in the place of each post that a list leaves out. If the feed rule decides that, it returns the facts.
+type Keep func([]*Post) ([]social.FeedFacts, error)
+
+// Renew returns a list as it is if none of its rows has changed, and otherwise a copy with those entries loaded again.
+// Each call for a list must be for the same viewer and filter, and with a keep that decides the same.
+func (g *Gate) Renew(ctx context.Context, c *Candidates, keep Keep) (*Candidates, error) {
+	changes := g.store.RowChanges()
+	allStale := !g.store.HearsChanges() || c.expiresAt <= social.Now()
+	now := changes.Now()
+	if !allStale && now == c.rowsSeen {
+		return c, nil
+	}
+	var stale []int
+	var ids []social.ID
+	for i := range c.entries {
+		if entry := &c.entries[i]; allStale || changes.Changed(c.rowsSeen, entry.ID, entry.watched) {
+			stale, ids = append(stale, i), append(ids, entry.ID)
+		}
+	}
+	if len(stale) == 0 {
+		return c, nil
+	}
+	loaded, expiresAt, err := g.candidateEntries(ctx, ids, keep)
+	if err != nil {
+		return nil, err
+	}
+	next := &Candidates{entries: slices.Clone(c.entries), expiresAt: expiresAt, rowsSeen: now}
+	if !allStale {
+		next.expiresAt = min(expiresAt, c.expiresAt)
+	}
+	for i, entry := range loaded {
+		next.entries[stale[i]] = entry
+	}
+	return next, nil
+}
+
+// candidateEntries loads posts. It also returns when the first of those that are shown, or of their subjects, expires.
+func (g *Gate) candidateEntries(ctx context.Context, ids []social.ID, keep Keep) (_ []candidateEntry, expiresAt social.Millis, _ error) {
+	rows, err := g.store.PostOutlines(ctx, ids)
+	if err != nil {
+		return nil, 0, err
+	}
+	posts, err := g.AdmitPosts(ctx, rows...)
+	if err != nil {
+		return nil, 0, err
+	}
+	facts, err := keep(posts)
+	if err != nil {
+		return nil, 0, err
+	}
+	entries, expiresAt := make([]candidateEntry, len(ids)), social.MaxMillis
+	for i, row := range rows {
+		if entries[i].ID = ids[i]; posts[i] != nil {
+			entries[i].Candidate = row.Candidate()
+			expiresAt = min(expiresAt, *cmp.Or(posts[i].rootExpiresAt(), &expiresAt))
+		}
+		var parentAuthor social.ID
+		if facts != nil {
+			parentAuthor = facts[i].ParentAuthor
+		}
+		if row != nil {
+			entries[i].watched = g.watchedFor(row, posts[i], parentAuthor)
+		}
+	}
+	return entries, expiresAt, nil
+}
+
+// watchedFor returns the rows, other than its own, that decide whether the viewer is shown a post.
+func (g *Gate) watchedFor(post *social.Post, shown *Post, silencedParentAuthor social.ID) memory.Watch {
+	ids := []social.ID{post.AuthorID, post.SubjectID, post.SubjectAuthorID}
+	if shown != nil { // Deleting a group never brings a post into sight.
+		ids = append(ids, shown.RootGroup())
+	}
+	if silencedParentAuthor != 0 {
+		ids = append(ids, post.ReplyToID, silencedParentAuthor)
+	}
+	for _, topic := range post.TopicIDs {
+		if g.filter != nil && g.filter.Follows(topic) {
+			ids = append(ids, topic)
+		}
+	}
+	return memory.NewWatch(ids...)
+}
