@@ -66,29 +66,46 @@ func (s *site) checkHomePage(ctx context.Context, reader int64, body []byte) err
 	return nil
 }
 
-// homeQuery is a copy of the one in web/app/pages/HomePage.tsx, with its fragments.
+// homeQuery is a copy of the one in web/app/components/feed/Feed.tsx, with its fragments.
 const homeQuery = `
-	query Feed($kinds: [PostKind!], $first: Int = 20, $cursor: FeedCursor) {
-		feed(first: $first, cursor: $cursor, kinds: $kinds, includeOwn: true, includeReposts: true) {
+	query Feed($kinds: [PostKind!], $filter: PostFilter, $first: Int = 20, $cursor: FeedCursor) {
+		feed(first: $first, cursor: $cursor, kinds: $kinds, filter: $filter, includeOwn: true, includeReposts: true) {
 			minTime offset edges { cursor repost { ...RepostedBy } node { ...PostCard } } pageInfo { ...Paging startCursor }
 		}
 	}
-	fragment PostCard on Post {
-		...LikeState ...RepostState createdAt editedAt ...Excerpt author { ...Avatar isPrivate }
-		... on Blog { title imageUrls commentCount topics { id name } }
-		... on Question { title commentCount ...FollowState topics { id name } }
-		... on Comment { replyCount ...CommentContext }
+	fragment LikeState on Post { id likeCount viewerHasLiked viewerReaction reactions { reaction count } }
+	fragment RepostState on Post { id repostCount viewerHasReposted viewerCanRepost }
+	fragment BookmarkState on Post { id viewerHasBookmarked }
+	fragment PostMenu on Post {
+		id viewerCanDelete author { id }
+		... on Commentable { isPinned viewerHasMutedThread group { id viewerIsAdmin } }
+	}
+	fragment Avatar on User { id handle name avatarUrl }
+	fragment PostHeader on Post { id createdAt editedAt author { ...Avatar } ... on Commentable { group { id name } } }
+	fragment PostTags on Post {
+		labels
+		... on Commentable { audience expiresAt viewerHasMutedThread group { id isPrivate } }
+		... on Blog { topics { id name } }
+		... on Question { topics { id name } }
+	}
+	fragment Mentions on Post { mentions { id handle } }
+	fragment Excerpt on Post { id excerpt(length: 281) ...Mentions }
+	fragment BlockState on User { isPrivate viewerHasBlocked viewerCanSeePosts }
+	fragment FollowState on Followable {
+		id followerCount viewerIsFollowing
+		... on User { name isPrivate viewerHasRequestedFollow ...BlockState }
+		... on Group { name isPrivate viewerHasRequestedFollow }
+	}
+	fragment CommentContext on Comment {
+		subject { id ... on Blog { title } ... on Question { title } } replyTo { id author { id name } }
 	}
 	fragment RepostedBy on Repost { createdAt by { id name } }
-	fragment LikeState on Post { id likeCount viewerHasLiked }
-	fragment RepostState on Post { id repostCount viewerHasReposted }
-	fragment Excerpt on Post { id excerpt(length: 281) ...Mentions }
-	fragment Mentions on Post { mentions { id handle } }
-	fragment Avatar on User { id handle name avatarUrl }
-	fragment FollowState on Followable { id followerCount viewerIsFollowing ... on User { isPrivate viewerHasRequestedFollow } }
-	fragment CommentContext on Comment {
-		subject { id ... on Blog { title } ... on Question { title } }
-		replyTo { id author { id name } }
+	fragment PostCard on Post {
+		...LikeState ...RepostState ...BookmarkState ...PostMenu ...PostHeader ...PostTags ...Excerpt
+		author { id viewerHasMuted viewerHasBlocked }
+		... on Blog { title hasTitle imageUrls commentCount }
+		... on Question { title commentCount ...FollowState }
+		... on Comment { imageUrls replyCount ...CommentContext }
 	}
 	fragment Paging on PageInfo { hasNextPage endCursor }`
 

@@ -61,10 +61,11 @@ function returnTo(place: Place, main: HTMLElement, searching: AbortController) {
     const found = find(place);
     if (found) {
       scrollBy(0, found.getBoundingClientRect().top - place.top);
-      found.focus({ preventScroll: true });
+      (found.querySelector("a") ?? found).focus({ preventScroll: true });
     }
     if (found || entries().length > place.depth + slack) searching.abort();
-    else if (!main.querySelector("[role=alert]")) main.querySelector<HTMLElement>(":scope > .more")?.click();
+    else if (!main.querySelector("[role=alert]"))
+      [...main.querySelectorAll<HTMLElement>(".more")].at(-1)?.click();
   }
   const observer = new MutationObserver(look);
   observer.observe(main, { childList: true, subtree: true });
@@ -87,7 +88,7 @@ export function usePlace() {
     const main = ref.current;
     if (!main || shown === address()) return;
     // The browser itself puts the focus at the start of a page that it has just loaded.
-    const hasFocus = !shown || main.matches(":has(:focus)");
+    const hasFocus = !shown || main.contains(document.activeElement);
     if (!hasFocus) main.focus({ preventScroll: true });
     shown = address();
     const place = places()[shown];

@@ -17,6 +17,13 @@ export function refresh({ keepPlace } = { keepPlace: true }) {
   dispatchEvent(new Event(keepPlace ? "popstate" : "replaceState"));
 }
 
+/** Takes the reader to the top of the page, and starts its lists again. */
+export function startAfresh() {
+  scrollTo(0, 0);
+  document.querySelector("main")?.focus({ preventScroll: true });
+  refresh({ keepPlace: false });
+}
+
 addEventListener("popstate", () => begin(true));
 addEventListener("replaceState", () => begin(false));
 addEventListener("pushState", () => {

@@ -27,6 +27,8 @@ const connections = Object.values(schema.getTypeMap())
 const feedPaging = ["Query.feed(cursor)", "Query.feed(last)", "Query.feed(before)"];
 const forServices = ["Query.events", "Query.reports", "Query.hiddenPosts", "Query.suspendedUsers"];
 
+const ranking = "most liked";
+
 /** Makes an object of each type that has connections, with at least two entries in each of them. */
 async function populate() {
   const create = async () => [await User.create("One"), await User.create("Other")] as const;
@@ -44,6 +46,7 @@ async function populate() {
     service,
   );
   const { topic } = upsertTopic;
+  await run(`mutation { setRanking(name: "${ranking}", formula: "likes") { name } }`, {}, service);
   const [blog, question] = [await viewer.publish("A blog"), await viewer.ask("A question")];
   const { addComment } = await run<{ addComment: { comment: { id: string } } }>(
     'mutation ($id: ID!) { addComment(input: { subjectId: $id, content: "First" }) { comment { id } } }',
@@ -114,6 +117,10 @@ function otherValue(arg: GraphQLArgument) {
   if (arg.name === "topicId") return world.owners.Topic?.id;
   if (arg.name === "groupId") return world.owners.Group?.id;
   if (arg.name === "reaction") return "love";
+  if (arg.name === "filter") return { withoutLabels: ["rare"] };
+  if (arg.name === "ranking") return ranking;
+  if (arg.name === "params") return { boost: 2 };
+  if (arg.name === "text") return "topic";
   if (!isEnumType(type)) throw new Error(`The test has no value for the argument ${arg.name}.`);
   const value = type.getValues().find(({ name }) => name !== arg.defaultValue)?.name;
   return isListType(getNullableType(arg.type)) ? [value] : value;
@@ -138,7 +145,9 @@ for (const { owner, field } of connections) {
   const name = `${owner}.${field.name}`;
 
   function queryOf(selection: string): TypedDocumentNode<Data> {
-    const parameters = field.args.map((arg) => `$${arg.name}: ${arg.type.toString()}`).join(" ");
+    const parameters = field.args
+      .map((arg) => `$${arg.name}: ${arg.type.toString()}${arg.name === "text" ? ' = "friend"' : ""}`)
+      .join(" ");
     const args = field.args.map((arg) => `${arg.name}: $${arg.name}`).join(" ");
     const list = `list: ${field.name}(${args}) { ${selection} }`;
     const id = world.owners[owner]?.id;
@@ -155,7 +164,7 @@ for (const { owner, field } of connections) {
     const ask = async (variables: object) => listIn((await client.query({ query, variables })).data);
     const lastReply = () => listIn(replies.at(-1));
 
-    // Notifications and events are made in the background.
+    // Notifications, events and the words for search are made in the background.
     await expect(async () => {
       await client.query({ query, variables: { first: 1 }, fetchPolicy: "network-only" });
       expect(lastReply()?.pageInfo.hasNextPage, `populate makes two entries for ${name}`).toBe(true);

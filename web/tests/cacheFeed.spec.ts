@@ -1,9 +1,8 @@
 import { gql, type TypedDocumentNode } from "@apollo/client";
 import { expect, test } from "@playwright/test";
-import { randomUUID } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { apolloAs } from "./support/apollo";
-import { feedline, run, User } from "./support/feedline";
+import { User } from "./support/feedline";
 import { watchFeed } from "./support/watchFeed";
 
 interface Feed {
@@ -14,8 +13,8 @@ interface Feed {
 }
 
 const FeedQuery: TypedDocumentNode<{ feed: Feed }> = gql(`
-  query ($first: Int, $after: String, $cursor: FeedCursor, $last: Int, $before: String) {
-    feed(first: $first, after: $after, cursor: $cursor, last: $last, before: $before, includeReposts: true) {
+  query ($first: Int, $after: String, $cursor: FeedCursor, $last: Int, $before: String, $filter: PostFilter) {
+    feed(first: $first, after: $after, cursor: $cursor, last: $last, before: $before, filter: $filter, includeReposts: true) {
       minTime
       offset
       edges { cursor repost { createdAt } node { id createdAt excerpt } }
@@ -38,26 +37,6 @@ async function openFeed(posts: number) {
   await expect.poll(() => shown).toBeDefined();
   const lastReply = () => (apollo.replies.at(-1) as { feed: Feed }).feed;
   return { reader, author, ids, held, lastReply, ...apollo, ...watched };
-}
-
-/** Sends a post as a backend does, just after the time of an older post, and returns its id. */
-async function sendLate(author: User, above: string | undefined) {
-  const { node } = await run<{ node: { createdAt: string } }>(
-    "query ($id: ID!) { node(id: $id) { ... on Post { createdAt } } }",
-    { id: above },
-  );
-  const input = {
-    kind: "BLOG",
-    externalId: randomUUID(),
-    authorExternalId: author.externalId,
-    content: "Late",
-  };
-  const { upsertPost } = await run<{ upsertPost: { node: { id: string } } }>(
-    "mutation ($input: UpsertPostInput!) { upsertPost(input: $input) { node { id } } }",
-    { input: { ...input, createdAt: node.createdAt } },
-    await feedline("token", "--service"),
-  );
-  return upsertPost.node.id;
 }
 
 test("the docs show the code that these tests run", async () => {
@@ -130,7 +109,7 @@ test("live entries take their place by time, once, and a lost socket resumes fro
   // The first belongs on the page that is not loaded yet. A repost goes by its own time, not by its post's.
   const stranger = await User.create("Stranger");
   const old = await stranger.publish("Reposted");
-  const [below, among] = [await sendLate(author, ids[22]), await sendLate(author, ids[5])];
+  const [below, among] = [await author.sendLate(ids[22]), await author.sendLate(ids[5])];
   const between = await author.publish("Between");
   await author.act(`repost(postId: "${old.id}")`);
   const all = [
@@ -161,10 +140,34 @@ test("live entries take their place by time, once, and a lost socket resumes fro
   await expect.poll(() => held().ids).toEqual([missed.id, ...all]);
 });
 
+test("a filtered feed is a list of its own, which pages and catches up apart from the whole", async () => {
+  const { author, ids, client, held } = await openFeed(5);
+  const label = (id: string | undefined) => `editPost(input: { id: "${id}", labels: ["run"] })`;
+  await author.act(label(ids[1]), label(ids[3]));
+  const variables = { first: 1, filter: { labels: ["run"], hasImages: false } };
+  await client.query({ query: FeedQuery, variables });
+  const runs = client.watchQuery({ query: FeedQuery, variables });
+  // The order of a filter's fields does not matter.
+  const read = () =>
+    client.readQuery({ query: FeedQuery, variables: { filter: { hasImages: false, labels: ["run"] } } })
+      ?.feed;
+
+  await runs.fetchMore({ variables: { after: read()?.pageInfo.endCursor } });
+  await author.act('publishBlog(input: { content: "A run", labels: ["run"] })');
+  await author.publish("Not a run");
+  await runs.fetchMore({ variables: { first: undefined, before: read()?.pageInfo.startCursor } });
+  expect(read()?.edges.map((edge) => edge.node)).toMatchObject([
+    { excerpt: "A run" },
+    { id: ids[1] },
+    { id: ids[3] },
+  ]);
+  expect(held().ids).toEqual(ids);
+});
+
 test("a late entry in a refresh takes its place by time, also beside a deleted post", async () => {
   const { author, ids, client, held, loadNewer } = await openFeed(25);
-  const among = await sendLate(author, ids[5]);
-  await sendLate(author, ids[22]); // This one belongs on the page that is not loaded yet.
+  const among = await author.sendLate(ids[5]);
+  await author.sendLate(ids[22]); // This one belongs on the page that is not loaded yet.
   client.cache.evict({ id: `Blog:${ids[19]}` });
   await loadNewer();
   await expect.poll(() => held().ids).toEqual([...ids.slice(0, 5), among, ...ids.slice(5, 19)]);

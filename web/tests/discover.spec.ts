@@ -17,7 +17,7 @@ test("search finds a user and a topic, whose page takes a post and a follow", as
   await link(page, "Search").click();
   await page.getByRole("searchbox").fill(`${name}x`);
   await button(page, "Search").click();
-  await expect(page.getByText("Nothing matches")).toBeVisible();
+  await expect(page.getByText("No posts match")).toBeVisible();
   await page.getByRole("searchbox").fill(name.slice(0, -1));
   await page.getByRole("searchbox").press("Enter");
   await expect(page.getByRole("region", { name: "People" })).toContainText(`Bob ${name}`);

@@ -10,7 +10,7 @@ test("a stopped server is announced, and the page recovers by itself when it is 
 }) => {
   const [ada, bob] = await Promise.all([User.create("Ada"), User.create("Bob"), ownServer.start()]);
   await ada.follow(bob);
-  await bob.publish("Before");
+  const before = await bob.publish("Before");
   await ada.open(page, "/", ownServer.origin);
   await expect(titles(page)).toHaveText(["Before"]);
   await bob.publish("Heard live");
@@ -28,6 +28,8 @@ test("a stopped server is announced, and the page recovers by itself when it is 
   await link(page, "Before").click();
   await expect(page.getByRole("alert")).toContainText("could not be reached");
   await bob.follow(ada);
+  await bob.publish("While away");
+  await bob.sendLate(before.id);
 
   await ownServer.start();
   await expect(page.getByText("No comments yet")).toBeVisible();
@@ -35,7 +37,8 @@ test("a stopped server is announced, and the page recovers by itself when it is 
   await expect(notice(page).or(page.getByRole("alert"))).toHaveCount(0);
   await page.goBack();
   await bob.publish("After");
-  await expect(button(page, "Show 2 new posts")).toBeVisible();
+  await page.getByRole("button", { name: /^Show [34] new posts/ }).click(); // The late one may be shown already.
+  await expect(titles(page)).toHaveText(["After", "While away", "Heard live", "Late", "Before"]);
 });
 
 test("back online, an empty feed has its post and the bell its follower", async ({ page, context }) => {

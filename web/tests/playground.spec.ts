@@ -1,7 +1,7 @@
 import { expect, type Page } from "@playwright/test";
 import { resolve } from "node:path";
 import { button, test } from "./support/browser";
-import { User } from "./support/feedline";
+import { feedline, User } from "./support/feedline";
 
 const result = (page: Page) => page.getByRole("region", { name: "Result Window" });
 
@@ -39,6 +39,7 @@ async function runInOrder(page: Page) {
     ["Mute", '"viewerHasMuted": true'],
     ["Block", '"viewerHasBlocked": true'],
     ["Private", '"isPrivate": true'],
+    ["Filter", /"recipes".*"recipe".*"timeline"/],
   ] as const) {
     await runTab(page, name);
     await expect(result(page)).toContainText(reply);
@@ -65,6 +66,11 @@ test("the playground's tabs run in order, twice, with no network", async ({ page
   await open(page, "/playground");
   await runInOrder(page);
   await runInOrder(page);
+  await page.getByLabel("Authorization: Bearer").fill(await feedline("token", "--service"));
+  await runTab(page, "Sync");
+  await expect(result(page)).toContainText(/("changed": true.*){3}/);
+  await runTab(page, "ExplainRanking");
+  await expect(result(page)).toContainText(/"score".*"variables"/);
   await page.getByRole("button", { name: "Show Documentation Explorer" }).click();
   await expect(page.getByRole("region", { name: "Documentation Explorer" })).toContainText("FeedConnection");
 });

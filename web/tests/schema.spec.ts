@@ -88,6 +88,7 @@ test("every query and mutation of the app is within the server's limits", async 
     UpdateProfile: {},
     CreateGroup: {},
     EditGroup: {},
+    SetFollowOptions: {},
     PublishBlog: { title: "", content: "" },
     AskQuestion: { title: "" },
     EditPost: { id: "none" },

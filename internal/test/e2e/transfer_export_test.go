@@ -103,6 +103,17 @@ func TestTheDemoUserHasPlentyToSee(t *testing.T) {
 		assert.NotEmpty(t, more.Get(list).Array(), list)
 	}
 	assert.True(t, visitor.Must(`{ group(externalId: "demo:recipes") { viewerHasRequestedFollow } }`).Get("group.viewerHasRequestedFollow").Bool())
+
+	shaped := visitor.Must(`{
+		user(handle: "owl") { viewerFollowOptions { notify } }
+		tips: feed(filter: {labels: ["tip"]}) { nodes { id } }
+		forYou: rankedFeed(scope: FOR_YOU) { edges { endorsedBy { id } } }
+		discussed: rankedFeed(ranking: "most-discussed") { nodes { id } }
+	}`)
+	assert.True(t, shaped.Get("user.viewerFollowOptions.notify").Bool())
+	for _, list := range []string{"tips.nodes", "forYou.edges.#.endorsedBy.0", "discussed.nodes"} {
+		assert.Greater(t, len(shaped.Get(list).Array()), 5, list)
+	}
 	runTransfer(t, s.Storage, "check")
 }
 

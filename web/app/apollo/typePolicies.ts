@@ -1,8 +1,8 @@
-import type { FieldFunctionOptions, FieldPolicy, Reference, TypePolicies } from "@apollo/client";
+import type { ApolloCache, FieldFunctionOptions, FieldPolicy, Reference, TypePolicies } from "@apollo/client";
 import { canonicalStringify } from "@apollo/client/utilities";
 import { Kind } from "graphql";
 
-/** The arguments that choose a page. Every other argument chooses a different list. */
+/** The arguments that choose a page. Every other one, such as `filter`, `ranking` or `params`, chooses a list. */
 interface PageArgs {
   first?: number | null;
   after?: string | null;
@@ -152,6 +152,7 @@ export const typePolicies: TypePolicies = {
       feed: pages,
       rankedFeed: pages,
       posts: pages,
+      searchPosts: pages,
       notifications: pages,
       mutedUsers: pages,
       blockedUsers: pages,
@@ -179,6 +180,23 @@ export const typePolicies: TypePolicies = {
   Comment: { fields: { subject: nullOnceDeleted, replyTo: nullOnceDeleted, replies: pages, likers: pages } },
   Notification: { fields: { subject: nullOnceDeleted } },
 };
+
+/** Takes a post that the viewer has dismissed out of every ranked list. The other lists keep it. */
+export function dropFromRankedLists(cache: ApolloCache, postId: string) {
+  cache.modify<{ rankedFeed: StoredList | null }>({
+    fields: {
+      rankedFeed(list, { readField, isReference }) {
+        if (!list || isReference(list)) return list;
+        const stays = (post: Reference) => readField("id", post) !== postId;
+        return {
+          ...list,
+          edges: list.edges?.filter((edge) => stays(edge.node)),
+          nodes: list.nodes?.filter(stays),
+        };
+      },
+    },
+  });
+}
 
 /** An edge of the feed as a query or a live event returns it. */
 export interface FeedEntry {

@@ -26,16 +26,18 @@ export interface Connection<Entry = Edge> {
 }
 
 interface Paging<List> {
-  /** The variables of the page that follows `list`. */
-  next: (list: List) => object;
+  /** The variables of the page that follows `list`, where `after` will not do. */
+  next?: (list: List) => object;
   /**
    * For a list whose new entries wait for the reader: the variables of a page that begins where `list` does.
    * A visit that need not keep the reader's place starts such a list afresh.
    */
   fromTopOf?: (list: List) => object | undefined;
+  /** A ranked list has a new order each time, so it is not fetched again while the reader keeps their place. */
+  isRanked?: boolean;
 }
 
-const byEndCursor: Paging<Connection> = { next: (list) => ({ after: list.pageInfo.endCursor }) };
+const byEndCursor = (list: Connection) => ({ after: list.pageInfo.endCursor });
 
 const pageSize = 20;
 const maxPageSize = 100;
@@ -50,7 +52,7 @@ export function useList<Data, Variables extends OperationVariables, List extends
   query: TypedDocumentNode<Data, Variables>,
   variables: NoInfer<Variables>,
   listOf: (data: Data) => List | null | undefined,
-  paging: Paging<NoInfer<List>> = byEndCursor,
+  { next = byEndCursor, fromTopOf, isRanked }: Paging<NoInfer<List>> = {},
 ) {
   const { client, data } = useQuery(query as DocumentNode, { variables, fetchPolicy: "cache-only" });
   const visit = useVisit();
@@ -78,7 +80,7 @@ export function useList<Data, Variables extends OperationVariables, List extends
     let page: object | undefined;
     let size = Math.max(list?.edges.length ?? 0, pageSize);
     for (;;) {
-      const start = page ?? (list && paging.fromTopOf?.(list));
+      const start = page ?? (list && fromTopOf?.(list));
       const data = await fetchPage({ ...start, first: Math.min(size, maxPageSize) });
       pages.push({ page, data });
       const fetched = pick(data);
@@ -92,12 +94,13 @@ export function useList<Data, Variables extends OperationVariables, List extends
       if (!last || seen.has(last) || seen.size >= wanted.length + maxPageSize) return pages;
       const foundAny = ids(fetched).some((id) => wanted.includes(id));
       size = foundAny ? wanted.filter((id) => !seen.has(id)).length : maxPageSize;
-      page = paging.next(fetched);
+      page = next(fetched);
     }
   }
 
   const load = useEffectEvent(async (signal: AbortSignal) => {
-    const afresh = paging.fromTopOf && !visit.keepPlace;
+    if (isRanked && visit.keepPlace && held()) return;
+    const afresh = (isRanked ?? fromTopOf) && !visit.keepPlace;
     const pages = await fetchAgain(afresh ? undefined : held(), signal);
     // Stored together, the pages replace the list without its ever being shorter.
     if (!signal.aborted) client.cache.batch({ update: () => pages.forEach((p) => store(p.page, p.data)) });
@@ -116,7 +119,7 @@ export function useList<Data, Variables extends OperationVariables, List extends
     error,
     refetch: () => refresh(visit),
     async fetchMore() {
-      const page = list ? paging.next(list) : undefined;
+      const page = list ? next(list) : undefined;
       store(page, await fetchPage(page));
     },
   };

@@ -6,6 +6,7 @@ import { GroupCard } from "../components/group/GroupCard";
 import { GroupSettings } from "../components/group/GroupSettings";
 import { Members } from "../components/group/Members";
 import { FollowButton } from "../components/people/FollowButton";
+import { FollowOptionsMenu } from "../components/people/FollowOptionsMenu";
 import { FollowRequests } from "../components/people/FollowRequests";
 import { PostsWithPins } from "../components/post/PostsWithPins";
 import { Choice } from "../components/ui/Choice";
@@ -63,7 +64,8 @@ export function GroupPage({ id }: { id: string }) {
     <>
       <Title>{group.name}</Title>
       <GroupCard group={group} heading="h1">
-        <>{!mustStay && <FollowButton target={group} />}</>
+        {!mustStay && <FollowButton target={group} />}
+        <FollowOptionsMenu target={group} />
       </GroupCard>
       {group.isPrivate && !group.viewerIsFollowing ? (
         <Empty>This group is private. Only its members see its posts and who is in it.</Empty>

@@ -1,81 +1,84 @@
-import { Link } from "wouter";
-import { useList } from "../apollo/useList";
+import { Link, useLocation, useSearchParams } from "wouter";
 import { Composer } from "../components/compose/Composer";
+import { Feed } from "../components/feed/Feed";
+import { ForYou } from "../components/feed/ForYou";
 import { GettingStarted } from "../components/feed/GettingStarted";
-import { NewPostsBar } from "../components/feed/NewPostsBar";
-import { PostCard } from "../components/post/PostCard";
 import { Choice } from "../components/ui/Choice";
-import { PagedList } from "../components/ui/PagedList";
+import { Icon } from "../components/ui/Icon";
+import { NavLink } from "../components/ui/NavLink";
+import { SearchBox } from "../components/ui/SearchBox";
 import { Empty } from "../components/ui/Status";
 import { Title } from "../components/ui/Title";
-import { graphql } from "../generated";
 import type { PostKind } from "../generated/graphql";
+import { labelPath } from "../paths";
 import { useChoice } from "../useChoice";
-import { refresh } from "../visit";
 
-const FeedQuery = graphql(`
-  query Feed($kinds: [PostKind!], $first: Int = 20, $cursor: FeedCursor) {
-    feed(first: $first, cursor: $cursor, kinds: $kinds, includeOwn: true, includeReposts: true) {
-      minTime
-      offset
-      edges {
-        cursor
-        repost {
-          ...RepostedBy
-        }
-        node {
-          ...PostCard
-        }
-      }
-      pageInfo {
-        ...Paging
-        startCursor
-      }
-    }
-  }
-`);
-
-const filters = { All: undefined, Blogs: ["BLOG"], Questions: ["QUESTION"] } satisfies Record<
-  string,
-  PostKind[] | undefined
->;
+/** The label that the third tab starts with. An app with labels of its own would have a tab for each. */
+const defaultLabel = "tip";
 
 export function HomePage() {
-  const filter = useChoice(["All", "Blogs", "Questions"]);
+  const [params] = useSearchParams();
+  const [, navigate] = useLocation();
+  const label = params.get("label");
+  const forYou = params.get("tab") === "for-you";
+  const following = !label && !forYou;
   return (
     <>
-      <Title>Your feed</Title>
-      <Composer onPublished={() => refresh({ keepPlace: false })} />
-      <div className="row">
-        <h1 className="grow">Your feed</h1>
-        <Choice {...filter} />
-      </div>
-      <Feed key={filter.value} kinds={filters[filter.value]} />
+      <Title>{forYou ? "For you" : label ? `Labelled ${label}` : "Your feed"}</Title>
+      <h1 className="unseen">Your feed</h1>
+      {/* Only the whole feed is sure to have the new post. */}
+      <Composer onPublished={() => navigate("/", { replace: params.size === 0 })} />
+      <nav className="tabs" aria-label="Feeds">
+        <NavLink href="/" current={following}>
+          Following
+        </NavLink>
+        <NavLink href="/?tab=for-you" current={forYou}>
+          For you
+        </NavLink>
+        <NavLink href={labelPath(label ?? defaultLabel)} current={!forYou && !following}>
+          <Icon name="label" /> <bdi>{label ?? defaultLabel}</bdi>
+        </NavLink>
+      </nav>
+      {forYou ? <ForYou /> : label ? <Labelled label={label} /> : <Following />}
     </>
   );
 }
 
-function Feed({ kinds }: { kinds: PostKind[] | undefined }) {
-  const query = useList(FeedQuery, { kinds }, (data) => data.feed, {
-    next: ({ minTime, offset }) => ({ cursor: { minTime, offset } }),
-    // Coming back shows the posts already read; the bar tells of anything newer.
-    fromTopOf: ({ edges: [top] }) =>
-      top && { cursor: { minTime: Date.parse((top.repost ?? top.node).createdAt), offset: 0 } },
-  });
-  const feed = query.list;
+const kindsOf = { All: undefined, Blogs: ["BLOG"], Questions: ["QUESTION"] } satisfies Record<
+  string,
+  PostKind[] | undefined
+>;
+
+function Following() {
+  const choice = useChoice(["All", "Blogs", "Questions"]);
+  const kinds = kindsOf[choice.value];
   return (
     <>
-      {feed && <NewPostsBar key={feed.pageInfo.startCursor} kinds={kinds} feed={feed} />}
-      {feed?.edges.length === 0 && (
-        <Empty>
-          Nothing here yet. <Link href="/search">Find people and topics</Link> to follow.
-        </Empty>
-      )}
-      {!kinds && <GettingStarted feedIsEmpty={feed?.edges.length === 0} />}
-      <PagedList query={query}>{(post, { repost }) => <PostCard post={post} repost={repost} />}</PagedList>
-      {feed && feed.edges.length > 0 && !feed.pageInfo.hasNextPage && (
-        <p className="muted center">You have reached the end.</p>
-      )}
+      <Choice {...choice} />
+      <Feed key={choice.value} kinds={kinds}>
+        {(isEmpty) => (
+          <>
+            {isEmpty && (
+              <Empty>
+                Nothing here yet. <Link href="/search">Find people and topics</Link> to follow.
+              </Empty>
+            )}
+            {!kinds && <GettingStarted feedIsEmpty={isEmpty} />}
+          </>
+        )}
+      </Feed>
+    </>
+  );
+}
+
+function Labelled({ label }: { label: string }) {
+  const [, navigate] = useLocation();
+  return (
+    <>
+      <SearchBox name="Label" text={label} onSearch={(other) => other && navigate(labelPath(other))} />
+      <Feed key={label} filter={{ labels: [label] }}>
+        {(isEmpty) => isEmpty && <Empty>No post in your feed has the label “{label}”.</Empty>}
+      </Feed>
     </>
   );
 }

@@ -37,18 +37,27 @@ const NotificationsQuery = graphql(`
     }
     subject {
       id
-      ... on Blog {
-        title
-      }
-      ... on Question {
-        title
-      }
-      ... on Group {
-        title: name
-      }
-      ... on Comment {
-        title: excerpt
-      }
+      ...Headline
+    }
+    post {
+      id
+      ...Headline
+    }
+  }
+
+  fragment Headline on Node {
+    id
+    ... on Blog {
+      title
+    }
+    ... on Question {
+      title
+    }
+    ... on Group {
+      title: name
+    }
+    ... on Comment {
+      title: excerpt
     }
   }
 `);
@@ -109,7 +118,8 @@ export function NotificationsPage() {
 }
 
 /** The page that a notification opens. */
-function destination({ kind, subject, actors: [actor] }: NotificationRowFragment) {
+function destination({ kind, subject, post, actors: [actor] }: NotificationRowFragment) {
+  if (post) return pathOf(post);
   if (subject?.__typename === "Group")
     return pathOf(subject) + (kind === "FOLLOW_REQUEST" ? "?show=requests" : "");
   if (kind === "FOLLOW_REQUEST") return "/settings?show=requests";
@@ -125,7 +135,8 @@ function NotificationRow({
   notification: NotificationRowFragment;
   onOpen: () => void;
 }) {
-  const { subject, actors, message, isRead, updatedAt } = notification;
+  const { actors, message, isRead, updatedAt } = notification;
+  const subject = notification.post ?? notification.subject;
   return (
     <Link
       className="card notification"

@@ -83,6 +83,26 @@ export class User {
     return askQuestion.question;
   }
 
+  /** Sends the blog "Late" as a backend does, just after the time of an older post, and returns its id. */
+  async sendLate(above: string | undefined) {
+    const { node } = await run<{ node: { createdAt: string } }>(
+      "query ($id: ID!) { node(id: $id) { ... on Post { createdAt } } }",
+      { id: above },
+    );
+    const input = {
+      kind: "BLOG",
+      externalId: randomUUID(),
+      authorExternalId: this.externalId,
+      title: "Late",
+    };
+    const { upsertPost } = await run<{ upsertPost: { node: { id: string } } }>(
+      "mutation ($input: UpsertPostInput!) { upsertPost(input: $input) { node { id } } }",
+      { input: { ...input, createdAt: node.createdAt } },
+      await feedline("token", "--service"),
+    );
+    return upsertPost.node.id;
+  }
+
   /** Runs mutation fields such as `like(postId: "blog_1")`, in order. */
   async act(...fields: string[]) {
     for (let start = 0; start < fields.length; start += 50) {

@@ -48,7 +48,7 @@ type generator struct {
 	ids       map[string]int64 // by handle, or by the name of a topic or a group
 	reactions []string
 
-	users, posts, follows, likes, notifications, acts Table
+	users, posts, follows, followOptions, likes, notifications, acts Table
 }
 
 // Generate gives the same community each time, with its last three weeks ending at now. Its likes have
@@ -61,8 +61,9 @@ func Generate(now time.Time, passwordHash string, reactions []string) []Table {
 		reactions: reactions,
 
 		users:         newTable("users", "id external_id handle handle_key name bio password_hash created_ms"),
-		posts:         newTable("posts", "id kind author_id subject_id title content created_ms topic_ids"),
+		posts:         newTable("posts", "id kind author_id subject_id title content created_ms topic_ids labels"),
 		follows:       newTable("follows", "follower_id target_id target_kind created_ms"),
+		followOptions: newTable("follow_options", "follower_id target_id posts comments reposts notify"),
 		likes:         newTable("likes", "user_id post_id reaction created_ms"),
 		notifications: newTable("notifications", "id recipient_id kind subject_id subject_kind updated_ms"),
 		acts:          newTable("notification_acts", "notification_id actor_id comment_id acted_ms"),
@@ -83,7 +84,7 @@ func Generate(now time.Time, passwordHash string, reactions []string) []Table {
 		g.posts.set(rows[i], "topic_ids", g.idsOf(t.topics))
 	}
 	// A like's reaction is counted as it is stored, so its post must be there first.
-	return slices.Concat([]Table{g.users, g.posts}, extra, []Table{g.follows, g.likes, g.notifications, g.acts})
+	return slices.Concat([]Table{g.users, g.posts}, extra, []Table{g.follows, g.followOptions, g.likes, g.notifications, g.acts})
 }
 
 func (g *generator) nextID() int64 {
@@ -127,13 +128,13 @@ func (g *generator) addFollows() {
 
 func (g *generator) addThread(t thread, at int64) {
 	id, author := g.nextID(), g.ids[t.author]
-	g.posts.add(id, string(t.kind), author, nil, t.title, t.content, at, nil)
+	g.posts.add(id, string(t.kind), author, nil, t.title, t.content, at, nil, t.labels)
 	var comments []act
 	followers, last := []int64{}, at
 	for _, r := range t.replies {
 		last = g.after(last)
 		comment := g.nextID()
-		g.posts.add(comment, string(social.KindComment), g.ids[r.author], id, "", r.content, last, nil)
+		g.posts.add(comment, string(social.KindComment), g.ids[r.author], id, "", r.content, last, nil, nil)
 		g.addLikes(comment, g.ids[r.author], last, 3)
 		comments, followers = append(comments, act{g.ids[r.author], comment, last}), append(followers, g.ids[r.author])
 	}

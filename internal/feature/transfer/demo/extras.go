@@ -3,6 +3,7 @@ package demo
 import (
 	_ "embed"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,9 +22,12 @@ func (g *generator) addExtras() []Table {
 	users := newTable("users", "id external_id handle handle_key name bio is_private created_ms")
 	topics := newTable("topics", "id external_id name description created_ms")
 	posts := newTable("posts", "id kind author_id subject_id reply_to_id title content topic_ids mention_ids created_ms "+
-		"audience group_id in_private_group pinned_ms who_can_comment expires_ms")
+		"audience group_id in_private_group pinned_ms who_can_comment expires_ms labels")
+	addPost := func(upToCreatedMs ...any) { posts.add(append(upToCreatedMs, nil, nil, false, nil, nil, nil, nil)...) }
 	reposts := newTable("reposts", "id user_id post_id created_ms")
 	bookmarks := newTable("bookmarks", "user_id post_id created_ms")
+	mutedThreads := newTable("muted_threads", "user_id post_id created_ms")
+	rankings := newTable("rankings", "name formula")
 	groups := newGroups()
 	var (
 		subject, last int64
@@ -42,20 +46,29 @@ func (g *generator) addExtras() []Table {
 			groups.add(g, f)
 		case "ban":
 			groups.bans.add(g.ids[f[2]], g.ids[f[1]], g.now-9*day)
+		case "options":
+			has := func(option string) bool { return slices.Contains(strings.Fields(f[3]), option) }
+			g.followOptions.add(g.ids[f[1]], g.ids[f[2]], has("posts"), has("comments"), has("reposts"), has("notify"))
+		case "ranking":
+			rankings.add(f[1], f[2])
 		case "blog", "question":
 			subject, at, above = g.nextID(), at-7*hour, []any{nil}
 			last, subjectRow = at, len(posts.Rows)
-			posts.add(subject, f[0], g.ids[f[1]], nil, nil, f[3], f[4], g.idsOf(strings.Fields(f[2])), g.mentionsIn(f[4]), at, nil, nil, false, nil, nil, nil)
+			addPost(subject, f[0], g.ids[f[1]], nil, nil, f[3], f[4], g.idsOf(strings.Fields(f[2])), g.mentionsIn(f[4]), at)
 		case "comment":
 			id, level := g.nextID(), strings.Count(f[1], ">")
 			last += 11 * minute
-			posts.add(id, f[0], g.ids[strings.TrimLeft(f[1], "> ")], subject, above[level], "", f[2], nil, g.mentionsIn(f[2]), last, nil, nil, false, nil, nil, nil)
+			addPost(id, f[0], g.ids[strings.TrimLeft(f[1], "> ")], subject, above[level], "", f[2], nil, g.mentionsIn(f[2]), last)
 			above = append(above[:level+1], id)
 		case "repost":
 			last += 11 * minute
 			reposts.add(g.nextID(), g.ids[f[1]], subject, last)
 		case "for":
 			posts.set(subjectRow, "audience", f[1])
+		case "labels":
+			posts.set(subjectRow, "labels", strings.Fields(f[1]))
+		case "mute":
+			mutedThreads.add(g.ids[f[1]], subject, at+hour)
 		case "commenters":
 			posts.set(subjectRow, "who_can_comment", f[1])
 		case "expires":
@@ -74,7 +87,7 @@ func (g *generator) addExtras() []Table {
 			}
 		}
 	}
-	return []Table{users, topics, groups.groups, groups.admins, groups.requests, groups.bans, posts, reposts, bookmarks}
+	return []Table{users, topics, groups.groups, groups.admins, groups.requests, groups.bans, posts, reposts, bookmarks, mutedThreads, rankings}
 }
 
 // addSource gives a name an id, and its followers.

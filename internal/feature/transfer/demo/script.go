@@ -17,7 +17,7 @@ type account struct{ handle, name, bio string }
 type thread struct {
 	kind                   social.Kind
 	author, title, content string
-	topics                 []string
+	topics, labels         []string
 	replies                []reply
 }
 
@@ -40,6 +40,8 @@ func readThreads() (threads []thread) {
 			threads = append(threads, thread{kind: social.Kind(f[0]), author: f[1], title: f[2], content: f[3]})
 		case "about":
 			threads[len(threads)-1].topics = strings.Fields(f[1])
+		case "labels":
+			threads[len(threads)-1].labels = strings.Fields(f[1])
 		case "comment":
 			last := &threads[len(threads)-1]
 			last.replies = append(last.replies, reply{f[1], f[2]})

@@ -9,7 +9,7 @@ import { useDraft } from "../../useDraft";
 import { useRevisit } from "../../visit";
 import { Empty, ErrorNote, Pending } from "../ui/Status";
 import { AudienceField } from "./AudienceField";
-import { blankDraft, inputOf, type PostDraft } from "./postDraft";
+import { blankDraft, inputOf, labelsOf, type PostDraft } from "./postDraft";
 import { PostFields } from "./PostFields";
 
 const PostToEdit = graphql(`
@@ -68,6 +68,7 @@ function draftOf(post: EditableFragment): PostDraft {
     title: post.__typename === "Question" || post.hasTitle ? post.title : "",
     images: post.__typename === "Blog" ? post.imageUrls.join("\n") : "",
     topics: post.topics,
+    labels: post.labels.join(", "),
     audience: post.audience,
     whoCanComment: post.whoCanComment,
     lifetime: post.expiresAt ? "unchanged" : "never",
@@ -97,6 +98,8 @@ function EditForm({ post, onClose }: { post: EditableFragment; onClose: () => vo
     const input = {
       id: post.id,
       ...(isComment ? { content: draft.content } : inputOf(draft)),
+      // A label from another client may hold a comma, which this form would split.
+      labels: draft.labels === saved.labels ? undefined : labelsOf(draft),
       title: draft.title || undefined,
       mentionIds: [...new Set([...named, ...kept.map((user) => user.id)])],
       imageUrls: post.__typename === "Blog" ? lines(draft.images) : undefined,

@@ -1,9 +1,10 @@
 import { useState } from "react";
+import { ignoreEnter } from "../../form";
 import { count, fromNow, lines } from "../../format";
 import type { Commenters } from "../../generated/graphql";
 import type { Form } from "../../useDraft";
 import { Options } from "../ui/Options";
-import type { PostDraft } from "./postDraft";
+import { labelsOf, type PostDraft } from "./postDraft";
 import { TopicPicker } from "./TopicPicker";
 
 const commenters: Record<Commenters, string> = {
@@ -25,6 +26,7 @@ export function PostOptions({ form: { draft, bind, change }, expiresAt, disabled
   const images = draft.kind === "Blog" ? lines(draft.images).length : 0;
   const chosen = [
     ...draft.topics.map((topic) => topic.name),
+    ...labelsOf(draft),
     draft.whoCanComment !== "EVERYONE" && "limited comments",
     draft.lifetime !== "never" && "disappears",
     images > 0 && count(images, "image"),
@@ -37,6 +39,15 @@ export function PostOptions({ form: { draft, bind, change }, expiresAt, disabled
         <fieldset className="stack" disabled={disabled}>
           <TopicPicker topics={draft.topics} onChange={(topics) => change({ topics })} />
           <div className="fields">
+            <label>
+              Labels
+              <input
+                {...bind("labels")}
+                placeholder="tip, event"
+                autoCapitalize="none"
+                onKeyDown={ignoreEnter}
+              />
+            </label>
             <label>
               Who can comment
               <select {...bind("whoCanComment")}>

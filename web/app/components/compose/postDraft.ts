@@ -1,3 +1,4 @@
+import { lines } from "../../format";
 import type { Audience, Commenters } from "../../generated/graphql";
 
 /** A post as its form holds it. */
@@ -8,6 +9,8 @@ export interface PostDraft {
   /** One address on each line. */
   images: string;
   topics: { id: string; name: string }[];
+  /** With commas between them. */
+  labels: string;
   audience: Audience;
   whoCanComment: Commenters;
   /** A number of hours from when the form is sent, "never", or "unchanged". */
@@ -20,10 +23,13 @@ export const blankDraft: PostDraft = {
   content: "",
   images: "",
   topics: [],
+  labels: "",
   audience: "EVERYONE",
   whoCanComment: "EVERYONE",
   lifetime: "never",
 };
+
+export const labelsOf = (draft: PostDraft) => [...new Set(lines(draft.labels.replaceAll(",", "\n")))];
 
 function expiryOf(lifetime: string) {
   if (lifetime === "unchanged") return undefined;
@@ -35,6 +41,7 @@ function expiryOf(lifetime: string) {
 export const inputOf = (draft: PostDraft) => ({
   content: draft.content,
   topicIds: draft.topics.map((topic) => topic.id),
+  labels: labelsOf(draft),
   audience: draft.audience,
   whoCanComment: draft.whoCanComment,
   expiresAt: expiryOf(draft.lifetime),

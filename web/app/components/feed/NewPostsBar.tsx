@@ -3,13 +3,13 @@ import { useState } from "react";
 import { entryId, type Connection } from "../../apollo/useList";
 import { count } from "../../format";
 import { graphql } from "../../generated";
-import type { PostKind } from "../../generated/graphql";
+import type { PostFilter, PostKind } from "../../generated/graphql";
 import { useViewer } from "../../useViewer";
-import { refresh, useRevisit } from "../../visit";
+import { startAfresh, useRevisit } from "../../visit";
 
 const FeedEntryAdded = graphql(`
-  subscription FeedEntryAdded($kinds: [PostKind!], $after: String) {
-    feedEntryAdded(kinds: $kinds, includeOwn: true, includeReposts: true, after: $after) {
+  subscription FeedEntryAdded($kinds: [PostKind!], $filter: PostFilter, $after: String) {
+    feedEntryAdded(kinds: $kinds, filter: $filter, includeOwn: true, includeReposts: true, after: $after) {
       edge {
         cursor
         repost {
@@ -31,18 +31,19 @@ const FeedEntryAdded = graphql(`
 
 interface Props {
   kinds: PostKind[] | undefined;
+  filter: PostFilter | undefined;
   /** The feed as it is shown. */
   feed: Connection;
 }
 
 /** Counts the posts that have come since the feed was fetched, without moving what the user reads. */
-export function NewPostsBar({ kinds, feed: { edges, pageInfo } }: Props) {
+export function NewPostsBar({ kinds, filter, feed: { edges, pageInfo } }: Props) {
   const viewer = useViewer();
   // The id of each entry, and of the user who posted or reposted it.
   const [arrived, setArrived] = useState<Record<string, string>>({});
   const { restart } = useSubscription(FeedEntryAdded, {
     // `after` brings what was published before the socket opened, or while it was down.
-    variables: { kinds, after: pageInfo.startCursor },
+    variables: { kinds, filter, after: pageInfo.startCursor },
     fetchPolicy: "no-cache",
     ignoreResults: true,
     onData({ data: { data } }) {
@@ -61,18 +62,11 @@ export function NewPostsBar({ kinds, feed: { edges, pageInfo } }: Props) {
   const shown = new Set(edges.map(entryId));
   const unseen = Object.entries(arrived).filter(([id, by]) => !shown.has(id) && by !== viewer?.id).length;
 
-  // Starting again from the top also brings in the older posts of a new follow, which are not news,
-  // and puts a late entry in its place among the older ones.
-  function show() {
-    scrollTo(0, 0);
-    document.querySelector("main")?.focus({ preventScroll: true });
-    refresh({ keepPlace: false });
-  }
-
+  // Starting afresh puts a late entry in its place by time, and brings in the older posts of a new follow.
   return (
     <div className="new-posts" aria-live="polite">
       {unseen > 0 && (
-        <button className="primary" onClick={show}>
+        <button className="primary" onClick={startAfresh}>
           Show {count(unseen, "new post")}
         </button>
       )}

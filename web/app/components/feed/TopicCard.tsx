@@ -4,6 +4,7 @@ import { graphql } from "../../generated";
 import type { TopicCardFragment } from "../../generated/graphql";
 import { pathOf } from "../../paths";
 import { FollowButton } from "../people/FollowButton";
+import { FollowOptionsMenu } from "../people/FollowOptionsMenu";
 
 graphql(`
   fragment TopicCard on Topic {
@@ -32,6 +33,7 @@ export function TopicCard({
           </Link>
         </Heading>
         <FollowButton target={topic} />
+        {Heading === "h1" && <FollowOptionsMenu target={topic} />}
       </div>
       <p className="text" dir="auto">
         {topic.description}

@@ -34,6 +34,7 @@ const occasions: Record<NotificationKind, string> = {
   FOLLOW: "follows you or your question",
   FOLLOW_REQUEST: "asks to follow you, or to join your group",
   FOLLOW_ACCEPTED: "accepts your request",
+  POSTED: "posts, if you chose that for the follow",
 };
 
 export function NotificationSettings() {
@@ -56,7 +57,7 @@ export function NotificationSettings() {
 
   return (
     <section className="card">
-      <h2>Notify me when someone…</h2>
+      <h2>You are notified when someone…</h2>
       {(Object.keys(occasions) as NotificationKind[]).map((kind) => (
         <Check key={kind} checked={!muted.includes(kind)} onChange={(wanted) => setMuted(kind, !wanted)}>
           {occasions[kind]}

@@ -6,6 +6,7 @@ import { useViewer } from "../../useViewer";
 import { ReportDialog } from "../post/ReportDialog";
 import { Avatar } from "./Avatar";
 import { FollowButton } from "./FollowButton";
+import { FollowOptionsMenu } from "./FollowOptionsMenu";
 import { RelationButton } from "./RelationButton";
 import { UserCounts } from "./UserCard";
 
@@ -37,12 +38,15 @@ export function ProfileCard({ user }: { user: ProfileCardFragment }) {
             {user.viewerHasBlocked && <span className="tag warning">Blocked</span>}
           </p>
         </div>
-        <FollowButton target={user} />
-        {isOwn && (
-          <Link className="button" href="/settings">
-            Edit profile
-          </Link>
-        )}
+        <div className="row">
+          <FollowButton target={user} />
+          <FollowOptionsMenu target={user} />
+          {isOwn && (
+            <Link className="button" href="/settings">
+              Edit profile
+            </Link>
+          )}
+        </div>
       </div>
       <p className="text" dir="auto">
         {user.bio}

@@ -18,7 +18,6 @@ graphql(`
       group {
         id
         name
-        isPrivate
       }
     }
   }
@@ -31,6 +30,12 @@ export function PostHeader({ post, children }: { post: PostHeaderFragment; child
     <header>
       <div className="row grow">
         <Person user={post.author} />
+        <Link className="muted" href={pathOf(post)}>
+          <time dateTime={post.createdAt} title={new Date(post.createdAt).toLocaleString()}>
+            {ago(post.createdAt)}
+          </time>
+        </Link>
+        {post.editedAt && <span className="muted">edited</span>}
         {group && (
           <p className="muted subject">
             in{" "}
@@ -39,12 +44,6 @@ export function PostHeader({ post, children }: { post: PostHeaderFragment; child
             </Link>
           </p>
         )}
-        <Link className="muted" href={pathOf(post)}>
-          <time dateTime={post.createdAt} title={new Date(post.createdAt).toLocaleString()}>
-            {ago(post.createdAt)}
-          </time>
-        </Link>
-        {post.editedAt && <span className="muted">edited</span>}
       </div>
       {post.__typename === "Question" && <span className="tag">Question</span>}
       {children}

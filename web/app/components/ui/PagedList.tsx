@@ -1,8 +1,8 @@
 import type { ErrorLike } from "@apollo/client";
 import { useEffect, useRef, useState, type ReactNode } from "react";
-import { isOutage } from "../../apollo/errors";
+import { isOutage, serverError } from "../../apollo/errors";
 import { entryId, type Connection, type Edge } from "../../apollo/useList";
-import { useVisit } from "../../visit";
+import { startAfresh, useVisit } from "../../visit";
 import { Empty, ErrorNote, Pending } from "./Status";
 
 /** The result of `useList`. */
@@ -71,6 +71,12 @@ function LoadMore({ load }: { load: () => Promise<unknown> }) {
       .finally(() => setLoading(false));
   }
 
+  if (serverError(error)?.extensions?.code === "CURSOR_EXPIRED")
+    return (
+      <button className="middle" onClick={startAfresh}>
+        This list is out of date. Start again
+      </button>
+    );
   return (
     <>
       <ErrorNote error={error} />
