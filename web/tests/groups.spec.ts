@@ -61,7 +61,7 @@ test("one user makes and runs a private group, while another finds it, joins, po
   await expect(phone.getByRole("alert")).toBeVisible();
   await expect(phone.getByLabel("Text")).toHaveValue("Let me explain");
 
-  await button(page, "Banned").click();
+  await button(page, "Bans").click();
   await button(card(page, "Bob"), "Lift ban").click();
   await expect(page.getByText("Nobody is banned")).toBeVisible();
   await button(page, "Settings").click();

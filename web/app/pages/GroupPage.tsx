@@ -78,7 +78,7 @@ export function GroupPage({ id }: { id: string }) {
 
 function Tabs({ group }: { group: GroupPageFragment }) {
   const requests = group.isPrivate ? ["Requests" as const] : [];
-  const forAdmins = group.viewerIsAdmin ? ([...requests, "Banned", "Settings"] as const) : [];
+  const forAdmins = group.viewerIsAdmin ? ([...requests, "Bans", "Settings"] as const) : [];
   const choice = useChoice(["Posts", "Members", ...forAdmins]);
   return (
     <>
@@ -86,7 +86,7 @@ function Tabs({ group }: { group: GroupPageFragment }) {
       {choice.value === "Posts" && <Posts group={group} />}
       {choice.value === "Members" && <Members group={group} />}
       {choice.value === "Requests" && <FollowRequests groupId={group.id} />}
-      {choice.value === "Banned" && <Bans groupId={group.id} />}
+      {choice.value === "Bans" && <Bans groupId={group.id} />}
       {choice.value === "Settings" && <GroupSettings group={group} />}
     </>
   );

@@ -97,12 +97,14 @@ export function NotificationsPage() {
       <Title>Notifications</Title>
       <div className="row">
         <h1 className="grow">Notifications</h1>
-        <Link className="button quiet" href="/settings?show=notifications">
-          Settings
-        </Link>
-        <button disabled={!upTo || !anyUnread} onClick={() => void markRead({ upTo })}>
-          Mark all read
-        </button>
+        <div className="row push">
+          <Link className="button quiet" href="/settings?show=notifications">
+            Settings
+          </Link>
+          <button disabled={!upTo || !anyUnread} onClick={() => void markRead({ upTo })}>
+            Mark all read
+          </button>
+        </div>
       </div>
       <PassingError error={error} />
       <PagedList query={query} empty="Follows, comments, likes, mentions and reposts will show here.">

@@ -94,8 +94,10 @@ function startingWithHint(generator) {
     "To cause one, open this page in a second",
     "window, and run the Publish tab there.",
   ];
+  let hinted = false;
   generator.next = () => {
-    generator.next = next;
+    if (hinted) return next();
+    hinted = true;
     return Promise.resolve({ done: false, value: /** @type {Result} */ ({ hint }) });
   };
   return generator;

@@ -53,10 +53,12 @@ function FollowRequest({ user, groupId }: { user: AvatarFragment; groupId: strin
   return (
     <article className="card">
       <PersonRow user={user}>
-        <button onClick={() => void run(Reject, variables)}>Reject</button>
-        <button className="primary" onClick={() => void run(Accept, variables)}>
-          Accept
-        </button>
+        <div className="row push">
+          <button onClick={() => void run(Reject, variables)}>Reject</button>
+          <button className="primary" onClick={() => void run(Accept, variables)}>
+            Accept
+          </button>
+        </div>
         <PassingError error={error} />
       </PersonRow>
     </article>

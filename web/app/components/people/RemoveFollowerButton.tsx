@@ -22,7 +22,7 @@ export function RemoveFollowerButton({ user }: { user: AvatarFragment }) {
   }
   return (
     <>
-      <button className="quiet" onClick={() => void remove()}>
+      <button className="quiet push" onClick={() => void remove()}>
         Remove
       </button>
       <PassingError error={error} />

@@ -19,10 +19,16 @@ export function UserCard({ user, children }: { user: UserCardFragment; children?
   return (
     <article className="card source">
       <PersonRow user={user}>
-        {children}
         <FollowButton target={user} />
       </PersonRow>
-      <UserCounts user={user} />
+      {children ? (
+        <div className="row">
+          <UserCounts user={user} />
+          {children}
+        </div>
+      ) : (
+        <UserCounts user={user} />
+      )}
     </article>
   );
 }
