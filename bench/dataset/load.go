@@ -32,8 +32,8 @@ func (d *Data) Load(ctx context.Context, db *pgxpool.Pool) error {
 	return err
 }
 
-// indexesSQL gives the statements that drop and make again each index that no foreign key needs. They
-// also pause the one trigger that needs those indexes, which matters only to servers that are running.
+// indexesSQL gives the statements that drop and make again each index that no foreign key needs, but for the key of posts,
+// which its triggers need. They also pause the one trigger that needs other indexes, which matters only to servers that are running.
 const indexesSQL = `
 	SELECT CASE WHEN c.oid IS NULL THEN format('DROP INDEX %s', indexrelid::regclass)
 			ELSE format('ALTER TABLE %s DROP CONSTRAINT %I', indrelid::regclass, conname) END,
@@ -41,6 +41,7 @@ const indexesSQL = `
 			ELSE format('ALTER TABLE %s ADD CONSTRAINT %I %s', indrelid::regclass, conname, pg_get_constraintdef(c.oid)) END
 	FROM pg_index LEFT JOIN pg_constraint c ON conindid = indexrelid
 	WHERE indrelid = $1::text::regclass AND indexrelid NOT IN (SELECT conindid FROM pg_constraint WHERE contype = 'f')
+		AND indexrelid <> 'posts_pkey'::regclass
 	UNION ALL
 	SELECT format('ALTER TABLE %s DISABLE TRIGGER %I', tgrelid::regclass, tgname), format('ALTER TABLE %s ENABLE TRIGGER %I', tgrelid::regclass, tgname)
 	FROM pg_trigger WHERE tgrelid = $1::text::regclass AND tgname = 'note_order'`
