@@ -18,7 +18,7 @@ import (
 
 const (
 	userPageQuery = `query ($id: ID) { user(id: $id) { ` + userFields + ` followerCount viewerIsFollowing posts { nodes { ` + postFields + ` viewerHasLiked } } } }`
-	threadQuery  = `query ($id: ID!) { node(id: $id) { ... on Post { ` + postFields + ` }
+	threadQuery   = `query ($id: ID!) { node(id: $id) { ... on Post { ` + postFields + ` }
 		... on Commentable { comments(topLevelOnly: true, oldestFirst: true) { nodes { id content author { id name } viewerHasLiked replyCount } } } } }`
 
 	// A turn sends this many groups of 20 requests: 14 warm pages, 3 profiles, 2 threads and a cold page.

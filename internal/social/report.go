@@ -21,6 +21,9 @@ type Report struct {
 	ServiceEvidenceHash []byte
 }
 
+// ReportableKinds returns the kinds of what can be reported.
+func ReportableKinds() []Kind { return append(PostKinds(), KindUser, KindTopic, KindGroup) }
+
 // Ref names the report.
 func (r *Report) Ref() Ref { return Ref{Kind: KindReport, ID: r.ID} }
 

@@ -12,8 +12,7 @@ import (
 
 // Report adds the caller's complaint to the open report on something that they can see, with its words as they are now.
 func (s *Service) Report(ctx context.Context, caller social.Caller, target social.Ref, reason string) (changed bool, err error) {
-	reportable := append(social.PostKinds(), social.KindUser, social.KindTopic, social.KindGroup)
-	if err := cmp.Or(caller.RequireUserOrService(), target.Expect(reportable...), social.CheckRequired("reason", reason, social.MaxReason)); err != nil {
+	if err := cmp.Or(caller.RequireUserOrService(), target.Expect(social.ReportableKinds()...), social.CheckRequired("reason", reason, social.MaxReason)); err != nil {
 		return false, err
 	}
 	err = s.store.Write(ctx, func(tx *postgres.Tx) error {

@@ -113,7 +113,7 @@ func archiveTables(passwordHashes bool) []archiveTable {
 		{name: "former_mentions", fields: []archiveField{field("post_id", id).naming(social.PostKinds()...), field("user_id", id).naming(social.KindUser)}},
 		{name: "closed_roots", fileName: "closed_authors", fields: []archiveField{field("id", id)}},
 		{name: "reports", fields: []archiveField{
-			field("id", id), field("target_id", id), field("target_kind", wordCell(reportedKinds()...)), created,
+			field("id", id), field("target_id", id), field("target_kind", wordCell(social.ReportableKinds()...)), created,
 			field("author_id", optional(id)).orElse(""),
 			field("service_reason", optional(text)).orElse(""),
 			field("service_evidence_sha256", optional(hashCell())).storedAs("service_evidence_hash").orElse(""),
@@ -140,10 +140,6 @@ func archiveTables(passwordHashes bool) []archiveTable {
 		files = append(files, sessionsTable())
 	}
 	return append(files, activityTables()...)
-}
-
-func reportedKinds() []social.Kind {
-	return append(social.PostKinds(), social.KindUser, social.KindTopic, social.KindGroup)
 }
 
 // pairTable returns the file of a table of pairs.

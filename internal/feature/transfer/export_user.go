@@ -74,8 +74,8 @@ func userTables() (files []archiveTable) {
 func ownComplaintFields() []archiveField {
 	return []archiveField{
 		field("reporter_id", idCell()),
-		field("target_id", idCell()).naming(reportedKinds()...),
-		field("target_kind", wordCell(reportedKinds()...)),
+		field("target_id", idCell()).naming(social.ReportableKinds()...),
+		field("target_kind", wordCell(social.ReportableKinds()...)),
 		field("reason", plainText()),
 		field("created_at", timeCell()).storedAs("created_ms"),
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
+	"github.com/feedline/feedline/internal/storage/postgres/rule"
 	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
@@ -85,7 +86,7 @@ func (t *Tx) RememberEndedPairs(table tables.Pairs, pairs []NewPair) error {
 	}
 	endedAt := `now_ms()`
 	if table.Table == tables.Admins.Table { // A dismissal is never forgotten, so that an old file cannot give the office back.
-		endedAt = `253402300799999` // the last millisecond that an export can write
+		endedAt = rule.EndOfTimeSQL
 	}
 	return t.exec(`
 		INSERT INTO ended_pairs (user_id, object_id, pair_table, as_of_ms, ended_ms) SELECT a, b, '`+table.Table+`', as_of, `+endedAt+` FROM `+newPairsSQL+`

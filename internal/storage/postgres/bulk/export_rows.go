@@ -159,8 +159,8 @@ func exportedValueSQL(column string) string {
 		return column + `::text` // pgx would parse the JSON.
 	case "reaction": // The database that restores it may store another name as the empty text.
 		return `coalesce(nullif(reaction, ''), (SELECT name FROM unnamed_reaction))`
-	case "expires_ms": // RFC 3339 ends with the year 9999, which a time in a western zone can pass.
-		return `CASE WHEN expires_ms IS NOT NULL THEN least(expires_ms, 253402300799999) END`
+	case "expires_ms": // A time in a western zone can pass the end of the year 9999.
+		return `CASE WHEN expires_ms IS NOT NULL THEN least(expires_ms, ` + rule.EndOfTimeSQL + `) END`
 	case "topic_ids":
 		return `nullif(ARRAY(SELECT item FROM unnest(topic_ids) item WHERE (SELECT true FROM topics WHERE id = item)), '{}')`
 	case "mention_ids":

@@ -99,6 +99,9 @@ func rootOf(post string) string {
 // NowSQL is the time at which a statement began, in milliseconds.
 const NowSQL = `(date_part('epoch', statement_timestamp()) * 1000)::bigint`
 
+// EndOfTimeSQL is the last millisecond that RFC 3339, and so an export, can write.
+const EndOfTimeSQL = `253402300799999`
+
 // Ended returns the condition that a row of posts has expired, or that its group has been deleted. It then
 // counts as deleted until a job removes it.
 func Ended(post string) string {
