@@ -51,7 +51,9 @@ func (s *Service) collect(
 	}
 	g = g.WithFeedFilter(filter)
 	page := social.NewCollector[*gate.Post](feed.Filter.Narrow(span))
-	if state.redisUp && !page.Done() {
+	if page.Done() {
+		noteEmptyRange(traced)
+	} else if state.redisUp {
 		health, err := s.fromRedis(ctx, g, feed, state.FeedState, filter, page)
 		if err != nil {
 			return nil, nil, err

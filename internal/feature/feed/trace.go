@@ -24,6 +24,7 @@ const (
 	reasonFollowsChanged = "follows_changed"
 	reasonTooManyPulled  = "too_many_pulled"
 	reasonFanoutBehind   = "fanout_behind"
+	reasonEmptyRange     = "empty_range"
 	reasonCatchUp        = "catch_up"
 )
 
@@ -37,6 +38,12 @@ func startSpan(ctx context.Context, reason string) (context.Context, tracing.Spa
 
 // noteReason says on the current span why Redis may not give the whole page.
 func noteReason(ctx context.Context, reason string) { tracing.From(ctx).SetString(reasonKey, reason) }
+
+// noteEmptyRange says on a span that nothing has to be read.
+func noteEmptyRange(span tracing.Span) {
+	span.SetString(sourceKey, "none")
+	span.SetString(reasonKey, reasonEmptyRange)
+}
 
 // noteRedisPart says on a span how much of a page Redis has given.
 func noteRedisPart(span tracing.Span, page *collector) {

@@ -105,6 +105,15 @@ func TestTraces(t *testing.T) {
 		assert.Equal(t, "sql inbox_missing", source)
 	})
 
+	t.Run("a read that has no use for Redis says so", func(t *testing.T) {
+		cursor := reader.Must(`{ feed(first: 1) { pageInfo { startCursor } } }`).Get("feed.pageInfo.startCursor").String()
+		for arguments, reason := range map[string]string{"filter: {labels: []}": "empty_range", `before: "` + cursor + `"`: "catch_up"} {
+			traced, trace := inNewTrace(reader)
+			traced.Must(`{ feed(` + arguments + `) { nodes { id } } }`)
+			assert.Equal(t, reason, collector.Await(trace, "feed").Attributes["feedline.feed.reason"])
+		}
+	})
+
 	t.Run("a fan-out in another process is linked to its write", func(t *testing.T) {
 		traced, trace := inNewTrace(author)
 		traced.Blog("HUSH text")
