@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"github.com/feedline/feedline/bench/stats"
 )
@@ -13,7 +14,13 @@ func prepareLarge(ctx context.Context, usual *site) error {
 		return err
 	}
 	large.readers = usual.readers
+	requests := discoveries
 	for _, s := range []*site{usual, large} {
+		if has, err := s.setUpRankings(ctx); err != nil {
+			return err
+		} else if has {
+			requests = slices.Concat(discoveries, rankings)
+		}
 		if err := s.startWarmFeedline(ctx); err != nil {
 			return err
 		}
@@ -32,7 +39,7 @@ func prepareLarge(ctx context.Context, usual *site) error {
 		return stats.Rounds{peak / 1e6}
 	})
 
-	for _, d := range discoveries {
+	for _, d := range requests {
 		onUsual, err := usual.enterDiscovery(ctx, d.name, d)
 		if err != nil {
 			return err

@@ -39,6 +39,7 @@ var cases = []benchCase{
 	{"sync-likes", "How fast can a backend send likes?", prepareSyncLikes},
 	{"live", "What do live updates cost?", prepareLive},
 	{"discover", "What do ranking, suggestions and search cost?", prepareDiscover},
+	{"ranking", "What do formulas and the feed for you cost?", prepareRanking},
 	{"search", "What does a search of common words cost?", prepareSearch},
 	{"filters", "What do filters and the search of posts cost?", prepareFilters},
 	{"posted", "What does notifying a million followers of a post cost?", preparePosted},

@@ -22,7 +22,7 @@ type Ranking struct{ Name, Formula string }
 func CheckRankingName(field, name string) error { return CheckRequired(field, name, MaxRankingName) }
 
 // Candidate is a post that may get a place in a ranked feed. It has what most formulas ask of a post, and
-// is small, because a process keeps hundreds for each reader.
+// no more, because a process keeps hundreds for each reader.
 type Candidate struct {
 	ID, AuthorID             ID
 	CreatedAt                Millis

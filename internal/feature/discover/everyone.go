@@ -20,6 +20,8 @@ const (
 	shortlistLifetime = 2 * time.Second
 	shortlistLength   = 2 * social.MaxRanked
 	shortlistsBytes   = 8 << 20
+	// shortlistEntryBytes is about what a post takes in a shortlist once it has been loaded.
+	shortlistEntryBytes = 20
 	// maxNewPosts is how many posts may be added to a shortlist before it is made again.
 	maxNewPosts = 200
 	// An author with this many posts in a shortlist dominates it.
@@ -206,6 +208,6 @@ func (s *Service) makeShortlist(ctx context.Context, key shortlistKey) (*shortli
 			r.dominant = append(r.dominant, author)
 		}
 	}
-	s.shortlists.Set(key, r, r.public.Load().Bytes())
+	s.shortlists.Set(key, r, shortlistEntryBytes*len(best.AuthorIDs))
 	return r, nil
 }

@@ -20,8 +20,9 @@ const memoryBudget = 1_000
 
 // Formula is a compiled formula. It is safe for concurrent use.
 type Formula struct {
-	Needs   Needs
-	program *vm.Program
+	Needs      Needs
+	program    *vm.Program
+	arithmetic arithmetic // nil unless it can stand in for the program
 }
 
 // Compile checks a formula. Its error is for the formula's author, and gives the place.
@@ -38,14 +39,15 @@ func Compile(text string) (*Formula, error) {
 		return nil, withPlace(refusal.Bind(tree.Source))
 	}
 	var joins stringJoins
-	program, err := expr.Compile(text, append(functions(), expr.Env(&Variables{}), expr.AsFloat64(), expr.Patch(&joins))...)
+	program, err := expr.Compile(text, append(functions(), expr.Env(Variables{}), expr.AsFloat64(), expr.Patch(&joins))...)
 	if joins.refusal != nil {
 		return nil, withPlace(joins.refusal.Bind(tree.Source))
 	}
 	if err != nil {
 		return nil, withPlace(err)
 	}
-	return &Formula{Needs: needsOf(func(variable string) bool { return named[variable] }), program: program}, nil
+	needs := needsOf(func(variable string) bool { return named[variable] })
+	return &Formula{Needs: needs, program: program, arithmetic: arithmeticOf(tree.Node)}, nil
 }
 
 // withPlace rewords an error of expr as one line.
@@ -72,13 +74,21 @@ func (f *Formula) NewScorer() *Scorer {
 
 // Score returns a finite number, or an error that says why the formula gives none.
 func (s *Scorer) Score(variables *Variables) (float64, error) {
+	score, err := s.run(variables)
+	if math.IsNaN(score) || math.IsInf(score, 0) {
+		return 0, fmt.Errorf("the formula gives %v, which is not a finite number", score)
+	}
+	return score, err
+}
+
+func (s *Scorer) run(variables *Variables) (float64, error) {
+	if s.formula.arithmetic != nil {
+		return s.formula.arithmetic(variables), nil
+	}
 	result, err := s.machine.Run(s.formula.program, variables)
 	if err != nil {
 		return 0, withPlace(err)
 	}
-	score, isNumber := result.(float64)
-	if !isNumber || math.IsNaN(score) || math.IsInf(score, 0) {
-		return 0, fmt.Errorf("the formula gives %v, which is not a finite number", result)
-	}
+	score, _ := result.(float64) // The program ends by converting its result.
 	return score, nil
 }

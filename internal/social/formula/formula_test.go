@@ -1,6 +1,8 @@
 package formula
 
 import (
+	"math/rand/v2"
+	"os"
 	"strings"
 	"testing"
 
@@ -44,6 +46,18 @@ func TestFormulasGiveTheirValues(t *testing.T) {
 		got, err := score(t, text)
 		require.NoError(t, err, text)
 		assert.InDelta(t, want, got, 0.01, text)
+	}
+}
+
+func TestTheFormulasInTheDocsWork(t *testing.T) {
+	page, err := os.ReadFile("../../../docs/ranking.md")
+	require.NoError(t, err)
+	blocks := strings.Split(string(page), "```expr\n")[1:]
+	require.Len(t, blocks, 4)
+	for _, block := range blocks {
+		text, _, _ := strings.Cut(block, "```")
+		_, err := score(t, text)
+		assert.NoError(t, err, text)
 	}
 }
 
@@ -106,6 +120,32 @@ func TestOnlyWhatAFormulaNamesIsNeeded(t *testing.T) {
 		f, err := Compile(text)
 		require.NoError(t, err)
 		assert.Equal(t, want, f.Needs, text)
+	}
+}
+
+func TestArithmeticAgreesWithExpr(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
+	var generate func(depth int) string
+	generate = func(depth int) string {
+		switch {
+		case depth == 0:
+			return pick("likes", "comments", "reposts", "ageHours", "authorFollowers", "affinity", "endorsements", "2", "7", "1.5")
+		case random.IntN(4) == 0:
+			return pick("-", "log2", "ln", "log10", "exp", "sqrt") + "(" + generate(depth-1) + ")"
+		default:
+			return "(" + generate(depth-1) + " " + pick("+", "-", "*", "/", "**", "^") + " " + generate(random.IntN(depth)) + ")"
+		}
+	}
+	variables := &Variables{Likes: 11, Comments: 3, Reposts: 5, AgeHours: 0.3, AuthorFollowers: 13, Affinity: 17, Endorsements: 4}
+	for range 500 {
+		text := generate(3)
+		fast, err := Compile(text)
+		require.NoError(t, err, text)
+		require.NotNil(t, fast.arithmetic, text)
+		got, gotErr := fast.NewScorer().Score(variables)
+		want, wantErr := (&Formula{program: fast.program}).NewScorer().Score(variables)
+		assert.Equal(t, []any{want, wantErr == nil}, []any{got, gotErr == nil}, text)
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"iter"
-	"slices"
 
 	"github.com/feedline/feedline/internal/base/memory"
 	"github.com/feedline/feedline/internal/social"
@@ -23,7 +22,7 @@ func (g *Gate) Outlines(ctx context.Context, ids []social.ID) ([]*Post, error) {
 // a ranked page need not load hundreds of posts. They hold the inputs of a rank and no rank, so every formula
 // shares them. A list is never changed, and is right only as Gate.Renew returns it.
 type Candidates struct {
-	entries   []candidateEntry
+	entries   packedEntries
 	expiresAt social.Millis // when the first of its shown posts does
 	rowsSeen  int64         // Store.RowChanges().Now() from before the entries were loaded
 }
@@ -35,25 +34,23 @@ type candidateEntry struct {
 	watched memory.Watch
 }
 
-const candidateEntryBytes = 48
-
 // NewCandidates returns a list whose entries are all yet to be loaded.
 func NewCandidates(ids []social.ID) *Candidates {
-	c := &Candidates{entries: make([]candidateEntry, len(ids))}
+	entries := make([]candidateEntry, len(ids))
 	for i, id := range ids {
-		c.entries[i].ID = id
+		entries[i].ID = id
 	}
-	return c
+	return &Candidates{entries: pack(entries)}
 }
 
-// Bytes returns about how much memory the list takes.
-func (c *Candidates) Bytes() int { return candidateEntryBytes * len(c.entries) }
+// Bytes returns how much memory the list takes. It grows as the entries are loaded.
+func (c *Candidates) Bytes() int { return cap(c.entries) }
 
 // All yields each post in order, and whether the viewer is shown it. One that is not shown has only its id.
 func (c *Candidates) All() iter.Seq2[social.Candidate, bool] {
 	return func(yield func(social.Candidate, bool) bool) {
-		for i := range c.entries {
-			if entry := &c.entries[i]; !yield(entry.Candidate, entry.AuthorID != 0) {
+		for entry := range c.entries.all() {
+			if !yield(entry.Candidate, entry.AuthorID != 0) {
 				return
 			}
 		}
@@ -72,28 +69,31 @@ func (g *Gate) Renew(ctx context.Context, c *Candidates, keep Keep) (*Candidates
 	if !allStale && now == c.rowsSeen {
 		return c, nil
 	}
-	var stale []int
-	var ids []social.ID
-	for i := range c.entries {
-		if entry := &c.entries[i]; allStale || changes.Changed(c.rowsSeen, entry.ID, entry.watched) {
-			stale, ids = append(stale, i), append(ids, entry.ID)
+	var stale []social.ID
+	length := 0
+	for entry := range c.entries.all() {
+		if length++; allStale || changes.Changed(c.rowsSeen, entry.ID, entry.watched) {
+			stale = append(stale, entry.ID)
 		}
 	}
 	if len(stale) == 0 {
 		return c, nil
 	}
-	loaded, expiresAt, err := g.candidateEntries(ctx, ids, keep)
+	loaded, expiresAt, err := g.candidateEntries(ctx, stale, keep)
 	if err != nil {
 		return nil, err
 	}
-	next := &Candidates{entries: slices.Clone(c.entries), expiresAt: expiresAt, rowsSeen: now}
 	if !allStale {
-		next.expiresAt = min(expiresAt, c.expiresAt)
+		expiresAt = min(expiresAt, c.expiresAt)
 	}
-	for i, entry := range loaded {
-		next.entries[stale[i]] = entry
+	entries := make([]candidateEntry, 0, length)
+	for entry := range c.entries.all() {
+		if len(loaded) > 0 && loaded[0].ID == entry.ID {
+			entry, loaded = loaded[0], loaded[1:]
+		}
+		entries = append(entries, entry)
 	}
-	return next, nil
+	return &Candidates{entries: pack(entries), expiresAt: expiresAt, rowsSeen: now}, nil
 }
 
 // candidateEntries loads posts. It also returns when the first of those that are shown, or of their subjects, expires.

@@ -41,9 +41,9 @@ func (s *Store) openPersonalCaches(bytes uint64) {
 		return fmt.Sprintf(`SELECT * FROM (SELECT post_id FROM %s WHERE user_id = owner ORDER BY 1 DESC LIMIT %d) kept ORDER BY 1`, table.Table, maxKeptPairs)
 	}
 	s.personal = personalCaches{
-		endorsed: cache.NewRows(s.changes, "endorsements", bytes*10/16, func(e *Endorsed) int { return 48 + 16*len(e.Posts) }, s.fetchEndorsed),
+		endorsed: cache.NewRows(s.changes, "endorsements", bytes*9/16, func(e *Endorsed) int { return 48 + 16*len(e.Posts) }, s.fetchEndorsed),
 		// Each follow gives the follower a new inbox version, and each comment changes its author's count.
-		followees: s.newIDLists("readers", bytes*2/16, newestFollowees("owner", strconv.Itoa(maxEndorsers))),
+		followees: s.newIDLists("readers", bytes*3/16, newestFollowees("owner", strconv.Itoa(maxEndorsers))),
 		commentedOn: s.newIDLists("users", bytes/16, `
 			SELECT subject_id FROM posts WHERE author_id = owner AND kind = 'comment' AND `+rule.CircleSQL+` = owner`+newestFirstSQL+` LIMIT `+strconv.Itoa(maxEngaged)),
 		likedLast: s.newIDLists("endorsements", bytes/16, `
