@@ -35,6 +35,7 @@ func (m *feedMachine) check(t *rapid.T) {
 	whole := modelIDs(m.model.feed(user.ID, all, false, false))
 	require.Equal(t, whole, m.server.Oracle(m.t, user.ID), "the oracle")
 	require.ElementsMatch(t, whole, ranked(m.t, user, nil), "the ranked feed")
+	m.checkForYou(t, user.ID, whole)
 	for _, id := range whole {
 		root := m.model.rootOf(*m.model.find(id))
 		if m.model.private[root.group] {
@@ -50,6 +51,44 @@ func (m *feedMachine) check(t *rapid.T) {
 	if post, found := m.post(t, all...); found {
 		m.checkPostLists(t, user, post)
 	}
+}
+
+// checkForYou checks that FOR_YOU has all that it should of a user's feed and nothing that it must not, and each post's
+// personal variables. It asks no more of the posts from beyond the feed, which may take two seconds to enter.
+func (m *feedMachine) checkForYou(t *rapid.T, user string, feed []string) {
+	model := m.model
+	mayHave := func(id string) bool {
+		post := model.find(id)
+		return post != nil && model.sees(user, id) && post.subject == "" && post.author != user && !model.silences(user, post.author) && !modelHas(model.likes, user, id)
+	}
+	affinity := map[string]int64{}
+	for _, post := range model.posts {
+		if modelHas(model.likes, user, post.id) && model.sees(user, post.id) {
+			affinity[post.author]++
+		}
+		if post.author == user && model.find(post.subject) != nil && model.sees(user, post.subject) {
+			affinity[post.subjectAuthor]++
+		}
+	}
+	var got []string
+	for _, row := range m.server.Service().Must(`query($id: ID) {
+		explainRanking(user: {id: $id}, scope: FOR_YOU, formula: "following ? 1 : 0", first: 100) { post { id } variables } }`,
+		vars{"id": user}).Get("explainRanking").Array() {
+		id, endorsements := row.Get("post.id").String(), int64(0)
+		if _, isOfThisRun := model.born[id]; !isOfThisRun {
+			continue
+		}
+		require.True(t, mayHave(id), id)
+		for _, other := range m.users {
+			_, reposted := model.reposts[modelPair{other.ID, id}]
+			if (reposted || modelHas(model.likes, other.ID, id)) && model.following(user, other.ID) && !model.silences(user, other.ID) && !model.suspended[other.ID] {
+				endorsements++
+			}
+		}
+		require.Equal(t, []int64{affinity[model.find(id).author], endorsements}, []int64{row.Get("variables.affinity").Int(), row.Get("variables.endorsements").Int()}, id)
+		got = append(got, id)
+	}
+	require.Subset(t, got, slices.DeleteFunc(slices.Clone(feed), func(id string) bool { return !mayHave(id) }))
 }
 
 // checkScroll goes to the end of a feed with either cursor at each step, and then one page back.
