@@ -118,6 +118,9 @@ func (s *site) startStandby(ctx context.Context) (url string, err error) {
 	if err := runTool(copyData); err != nil {
 		return "", err
 	}
+	if err := os.Remove(filepath.Join(data, ".s.PGSQL.5432.lock")); err != nil { // The primary's socket is in its data folder.
+		return "", err
+	}
 	if os.Geteuid() == 0 { // PostgreSQL then runs as another user, who must reach the primary's socket too.
 		chown := exec.CommandContext(ctx, "chown", "-R", "--reference", filepath.Join(s.stack.Dir, "postgres"), data)
 		if err := cmp.Or(runTool(chown), os.Chmod(s.stack.Dir, 0o711)); err != nil {
