@@ -64,17 +64,23 @@ type sourcedRule interface {
 	Merges() []rule.Merge
 }
 
-// readPosts reads a span of the posts that a rule wants, by the first of two plans that finds enough.
+// readPosts reads a span of the posts that a rule wants. Where the first plan gives up, the second goes on.
 func (s *Store) readPosts(ctx context.Context, wanted sourcedRule, args db.Args, span social.Span) (social.Stretch, error) {
-	plans := feedPlans{rule: wanted, order: ` ORDER BY created_ms DESC, id DESC`}
+	plans := feedPlans{rule: wanted, order: ` ORDER BY created_ms DESC, id DESC`, upTo: `created_ms >= coalesce(far_ms, @older_time::bigint)`}
 	if span.OldestFirst {
-		plans.order = ` ORDER BY created_ms, id`
+		plans.order, plans.upTo = ` ORDER BY created_ms, id`, `created_ms <= coalesce(far_ms, @newer_time::bigint)`
 	}
-	posts, err := s.stretch(ctx, plans.scan(), args, span)
-	if err == nil && posts.End {
-		return s.stretch(ctx, plans.merge(), args, span)
+	scanned, err := s.stretch(ctx, plans.scan(), args, span)
+	if err != nil || !scanned.End {
+		return scanned, err
 	}
-	return posts, err
+	if found := len(scanned.Entries); found > 0 {
+		span = span.Past(scanned.Entries[found-1].Position)
+		span.Limit -= found
+	}
+	merged, err := s.stretch(ctx, plans.merge(), args, span)
+	merged.Entries = slices.Concat(scanned.Entries, merged.Entries)
+	return merged, err
 }
 
 func (s *Store) stretch(ctx context.Context, query string, args db.Args, span social.Span) (social.Stretch, error) {
@@ -87,6 +93,7 @@ func (s *Store) stretch(ctx context.Context, query string, args db.Args, span so
 type feedPlans struct {
 	rule  sourcedRule
 	order string
+	upTo  string // the condition that an entry is no further along than the time far_ms, which may be null
 }
 
 const (
@@ -116,13 +123,16 @@ func (f feedPlans) merge() string {
 }
 
 // fromOwners merges the entries of each owner, of which several can have the same. That costs one index probe
-// for each: only the owners that have one of the n nearest first entries can reach a page of n.
+// for each: only the owners that have one of the n nearest first entries can reach a page of n, and only up to the nth.
 func (f feedPlans) fromOwners(owners, entries string) string {
-	entries += ` AND ` + inSpanSQL + f.order
+	entries += ` AND ` + inSpanSQL
 	return `(
 		SELECT DISTINCT ON (created_ms, id) e.* FROM (
-			SELECT sources.*, dense_rank() OVER (` + f.order + `) AS place FROM (` + owners + `) sources (owner), LATERAL (` + entries + ` LIMIT 1) newest
-		) nearest, LATERAL (` + entries + spanLimitSQL + `) e WHERE place <= @size::int` + f.order + spanLimitSQL + `)`
+			SELECT *, min(first_ms) FILTER (WHERE place = @size::int) OVER () AS far_ms FROM (
+				SELECT sources.*, created_ms AS first_ms, dense_rank() OVER (` + f.order + `) AS place
+				FROM (` + owners + `) sources (owner), LATERAL (` + entries + f.order + ` LIMIT 1) newest
+			) firsts WHERE place <= @size::int
+		) nearest, LATERAL (` + entries + ` AND ` + f.upTo + f.order + spanLimitSQL + `) e` + f.order + spanLimitSQL + `)`
 }
 
 // ties returns a table of the ids of a feed's entries of the time @time.
