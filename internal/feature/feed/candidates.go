@@ -8,13 +8,9 @@ import (
 	"github.com/feedline/feedline/internal/view/gate"
 )
 
-const (
-	// firstReadSize is how many entries newer than a tail are asked for at first. It is small because Redis sends
-	// that many from each window, however few of them are newer.
-	firstReadSize = social.DefaultPageSize + 1
-	// minTailAge keeps a busy feed from having its tail read again and again.
-	minTailAge = time.Minute
-)
+// firstReadSize is how many entries newer than a tail are asked for at first. It is small because Redis sends
+// that many from each window, however few of them are newer.
+const firstReadSize = social.DefaultPageSize + 1
 
 // Candidates returns the newest social.MaxRanked posts in the viewer's feed that pass a filter, which may be nil.
 // It also returns whom the viewer follows and silences. Without a filter, only the newest posts are read like
@@ -44,7 +40,7 @@ func (s *Service) Candidates(ctx context.Context, g *gate.Gate, only *social.Pos
 		return nil, nil, err
 	}
 	// Once many posts are newer than the tail, it is dropped, so that the next request reads one that has them.
-	if outgrown := len(found) >= min(s.windows.Size(), social.MaxRanked); outgrown && time.Since(t.madeAt) > minTailAge {
+	if outgrown := len(found) >= min(s.windows.Size(), social.MaxRanked); outgrown && time.Since(t.madeAt) > minSettledAge {
 		s.keepFilter(cachedFilter{FeedFilter: filter, generation: state.Inbox.Generation})
 	}
 	found, err = s.fillCandidates(ctx, g, feed, t.appendTo(found), t.last)

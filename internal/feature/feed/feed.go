@@ -28,7 +28,7 @@ type Options struct {
 	Mode          Mode
 	PullThreshold int           // in Hybrid, a source with more active followers is pulled
 	ActiveFor     time.Duration // how long a reader stays active after a read, at the least
-	CacheBytes    uint64        // for feed filters and tails
+	CacheBytes    uint64        // for feed filters, tails and overflows
 	Announce      func(context.Context, social.LiveEvent)
 	Fallback      fallback.Report
 }
@@ -46,7 +46,8 @@ type Service struct {
 type cachedFilter struct {
 	*social.FeedFilter
 	generation string
-	tail       *tail // nil until the feed is ranked
+	tail       *tail     // nil until the feed is ranked
+	overflow   *overflow // nil until a filtered page reaches past the inbox
 }
 
 // New returns a Service.
@@ -72,6 +73,9 @@ func (s *Service) keepFilter(f cachedFilter) {
 	bytes := 100 + 8*(len(f.Followed)+len(f.Silenced)+len(f.WithoutPosts)+len(f.WithoutComments)+len(f.WithoutReposts))
 	if f.tail != nil {
 		bytes += f.tail.candidates.Bytes()
+	}
+	if f.overflow != nil {
+		bytes += 32 * len(f.overflow.Entries)
 	}
 	s.filters.Set(f.Reader, f, bytes)
 }

@@ -108,20 +108,30 @@ func (s *Service) fromRedis(
 		if err != nil {
 			return health, err
 		}
-		for _, part := range splitAfter(stretch, feed, needed) {
-			posts, err := s.admitted(ctx, g, feed, filter, part.Entries)
-			if err != nil {
-				return health, err
-			}
-			if page.Add(part, dropLaterNews(posts, state)); page.Done() {
-				return health, nil
-			}
+		if err := s.addAdmitted(ctx, g, feed, state, filter, page, splitAfter(stretch, feed, needed)); err != nil || page.Done() {
+			return health, err
 		}
 		if len(cached.Entries) < span.Limit {
 			break
 		}
 	}
-	return health, nil
+	return health, s.fromOverflow(ctx, g, feed, state, filter, page)
+}
+
+// addAdmitted loads one part of a stretch after another, and adds what the feed rule admits to page, until that is done.
+func (s *Service) addAdmitted(
+	ctx context.Context, g *gate.Gate, feed social.Feed, state postgres.FeedState, filter *social.FeedFilter, page *collector, parts []social.Stretch,
+) error {
+	for _, part := range parts {
+		posts, err := s.admitted(ctx, g, feed, filter, part.Entries)
+		if err != nil {
+			return err
+		}
+		if page.Add(part, dropLaterNews(posts, state)); page.Done() {
+			break
+		}
+	}
+	return nil
 }
 
 // splitAfter parts a stretch after so many entries of a feed's kinds, so that the spare ones need not be loaded.

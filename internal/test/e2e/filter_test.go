@@ -121,3 +121,34 @@ func TestARareLabelIsFoundWithoutReadingTheOtherPosts(t *testing.T) {
 		assert.Less(t, s.Buffers(t, read), 1000, filter)
 	}
 }
+
+func TestAFilteredPageGoesOnPastTheInboxAndFollowsChangesThere(t *testing.T) {
+	t.Parallel()
+	s := apptest.Start(t, "--window=10")
+	other := s.Start(t)
+	reader, _ := readerAndAuthor(s)
+	s.User("stranger")
+	post := func(n int, author, label string) vars {
+		return blogChange(fmt.Sprint(n), author, vars{"labels": []string{label}, "createdAt": apptest.DateTime(int64(1_700_000_000_000 - n*1000))})
+	}
+	var changes []vars
+	for n := range 30 {
+		changes = append(changes, post(10*n, "author", []string{"run", "ride", "ride", "ride"}[n%4]))
+	}
+	syncAll(s, append(changes, post(125, "reader", "run"), post(135, "stranger", "run"))...)
+	firstRuns := func(first int, own bool) []string {
+		return apptest.Strings(reader.Must(`query($first: Int, $own: Boolean) { feed(first: $first, includeOwn: $own, filter: {labels: ["run"]}) { nodes { externalId } } }`,
+			vars{"first": first, "own": own}).Get("feed.nodes.#.externalId"))
+	}
+	s.Warm(reader, vars{"first": 4, "includeOwn": true, "filter": vars{"labels": []string{"run"}}})
+	require.Equal(t, []string{"0", "40", "80", "120", "160"}, firstRuns(5, false))
+	require.Equal(t, []string{"0", "40", "80", "120", "125"}, firstRuns(5, true))
+	require.Equal(t, []string{"0", "40", "80", "120", "160", "200", "240", "280"}, firstRuns(20, false))
+
+	syncAll(other, post(115, "author", "run"))
+	require.Equal(t, []string{"0", "40", "80", "115", "120"}, firstRuns(5, false))
+	syncAll(other, post(110, "author", "run"), post(120, "author", "ride"))
+	require.Equal(t, []string{"0", "40", "80", "110", "115", "160"}, firstRuns(6, false))
+	syncAll(other, relationChange("FOLLOW", "reader", vars{"user": "stranger"}, true))
+	require.Equal(t, []string{"0", "40", "80", "110", "115", "135"}, firstRuns(6, false))
+}
