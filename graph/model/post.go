@@ -39,8 +39,7 @@ func (p *post) Metadata() *string          { return unlessEmpty(p.Post.Metadata)
 func (p *post) ExternalID() *string        { return unlessEmpty(p.Post.ExternalID()) }
 func (p *post) Topics() ([]*Topic, error)  { return linked[*Topic](p, loader.Topics) }
 
-func (p *post) Mentions() ([]*User, error)       { return linked[*User](p, loader.Mentions) }
-func (p *post) ViewerHasReposted() (bool, error) { return p.siblings.Flag(social.Reposts, p.Post.ID) }
+func (p *post) Mentions() ([]*User, error) { return linked[*User](p, loader.Mentions) }
 
 func (p *post) IsPinned() bool { return p.PinnedAt != nil }
 
@@ -72,7 +71,13 @@ func (p *post) ViewerHasBookmarked() (bool, error) {
 }
 
 func (p *post) ViewerHasMutedThread() (bool, error) {
-	return p.siblings.Flag(social.MutesThread, p.Post.ID)
+	marks, err := p.siblings.Marks(p.Post.ID)
+	return marks.MutedThread, err
+}
+
+func (p *post) ViewerHasReposted() (bool, error) {
+	marks, err := p.siblings.Marks(p.Post.ID)
+	return marks.Reposted, err
 }
 
 // Repost is a user's passing on of a post.

@@ -86,6 +86,7 @@ func (r Reactions) Counts(post *Post) []ReactionCount {
 
 // Marks are what one user has put on one post.
 type Marks struct {
-	Reaction   string // empty unless they like it
-	Bookmarked bool
+	Reaction string // empty unless they like it
+
+	Bookmarked, Reposted, MutedThread bool
 }

@@ -62,16 +62,18 @@ func (s *Store) Marks(ctx context.Context, pairs []social.Pair) (map[social.Pair
 func (s *Store) fetchMarks(ctx context.Context, pairs []social.Pair) (map[social.Pair]social.Marks, error) {
 	type row struct {
 		social.Pair
-		Reaction   *string
-		Bookmarked bool
+		Reaction *string
+
+		Bookmarked, Reposted, MutedThread bool
 	}
 	marks := map[social.Pair]social.Marks{}
 	return marks, db.ForEach(ctx, s.db.Reads(), `
 		SELECT * FROM (
-			SELECT a, b, (SELECT reaction FROM `+tables.Likes.Row("a", "b")+`), `+tables.Bookmarks.Has("a", "b")+` AS bookmarked
+			SELECT a, b, (SELECT reaction FROM `+tables.Likes.Row("a", "b")+`), `+tables.Bookmarks.Has("a", "b")+` AS bookmarked,
+				`+tables.Reposts.Has("a", "b")+` AS reposted, `+tables.MutedThreads.Has("a", "b")+` AS muted
 			FROM unnest((SELECT @a::bigint[]), (SELECT @b::bigint[])) pair (a, b) OFFSET 0
-		) marks WHERE reaction IS NOT NULL OR bookmarked`, pairArgs(pairs), func(r row) {
-		found := social.Marks{Bookmarked: r.Bookmarked}
+		) marks WHERE reaction IS NOT NULL OR bookmarked OR reposted OR muted`, pairArgs(pairs), func(r row) {
+		found := social.Marks{Bookmarked: r.Bookmarked, Reposted: r.Reposted, MutedThread: r.MutedThread}
 		if r.Reaction != nil {
 			found.Reaction = s.reactions.Name(*r.Reaction)
 		}

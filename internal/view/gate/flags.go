@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"slices"
 
 	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
@@ -24,6 +25,8 @@ func (g *Gate) Related(ctx context.Context, relation social.Relation, ids []soci
 		return setOf(ids, g.filter.IsAdminOf), nil
 	case relation == social.BlockedBy && g.filter != nil:
 		return setOf(ids, g.filter.IsBlockedBy), nil
+	case (relation == social.Mutes || relation == social.Blocks) && g.filter != nil && !slices.ContainsFunc(ids, g.filter.Silences):
+		return nil, nil
 	case relation == social.BlockedBy: // Every post asks this, and nobody has blocked most viewers.
 		if blocked, err := g.store.HasBlockers(ctx, g.viewer.UserID); !blocked {
 			return nil, err
@@ -69,8 +72,8 @@ func setOf(ids []social.ID, holds func(social.ID) bool) (set map[social.ID]bool)
 	return set
 }
 
-// WithFeedFilter returns a gate that takes whom the viewer follows, which groups they run and who has blocked
-// them from their filter, and so need not ask the database. The filter must have been read for this request.
+// WithFeedFilter returns a gate that takes whom the viewer follows, which groups they run and whom they
+// silence from their filter, and so need not ask the database. The filter must have been read for this request.
 func (g *Gate) WithFeedFilter(filter *social.FeedFilter) *Gate {
 	knowing := *g
 	knowing.filter = filter
