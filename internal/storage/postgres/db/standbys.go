@@ -135,7 +135,7 @@ func (s *standbys) next() (_ *standby, reason unfit) {
 // tryAgain ends a standby's rest if it is fit, and otherwise begins another.
 func (s *standbys) tryAgain(one *standby) {
 	if err := s.readFrom(s.open, one, func(context.Context, ModelRunner) error { return nil }); err != nil {
-		s.putToRest(s.open, one, err)
+		_ = s.putToRest(s.open, one, err)
 	} else {
 		one.rest.Store(nil)
 	}
