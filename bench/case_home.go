@@ -92,7 +92,7 @@ const homeQuery = `
 	fragment Excerpt on Post { id excerpt(length: 281) ...Mentions }
 	fragment BlockState on User { isPrivate viewerHasBlocked viewerCanSeePosts }
 	fragment FollowState on Followable {
-		id followerCount viewerIsFollowing
+		id followerCount viewerIsFollowing viewerCanFollow
 		... on User { name isPrivate viewerHasRequestedFollow ...BlockState }
 		... on Group { name isPrivate viewerHasRequestedFollow }
 	}

@@ -1186,6 +1186,8 @@ interface Followable implements Node {
   viewerIsFollowing: Boolean!
   "What the viewer's follow of this brings them. Null unless they follow it."
   viewerFollowOptions: FollowOptions
+  "Whether ` + "`" + `follow` + "`" + ` would succeed, which for something private means that the viewer may ask."
+  viewerCanFollow: Boolean!
 }
 
 "What one follow brings its follower. An entry that another follow brings is in the feed all the same."
@@ -1423,6 +1425,8 @@ type User implements Node & Followable {
   viewerIsFollowing: Boolean!
   "What the viewer's follow of this brings them. Null unless they follow it."
   viewerFollowOptions: FollowOptions
+  "Whether ` + "`" + `follow` + "`" + ` would succeed, which for something private means that the viewer may ask."
+  viewerCanFollow: Boolean!
   "Whether this user follows the viewer. False without a token."
   isFollowingViewer: Boolean!
   "Whether the viewer has muted this user. False without a token."
@@ -1694,6 +1698,8 @@ type Question implements Node & Post & Commentable & Followable {
   viewerIsFollowing: Boolean!
   "What the viewer's follow of this brings them. Null unless they follow it."
   viewerFollowOptions: FollowOptions
+  "Whether ` + "`" + `follow` + "`" + ` would succeed, which for something private means that the viewer may ask."
+  viewerCanFollow: Boolean!
   "The application's own id, from ` + "`" + `upsertPost` + "`" + ` or an import's id column. Null when there is none."
   externalId: String
   "What it is about, up to 10, in the author's order."
@@ -1841,6 +1847,8 @@ type Topic implements Node & Followable {
   viewerIsFollowing: Boolean!
   "What the viewer's follow of this brings them. Null unless they follow it."
   viewerFollowOptions: FollowOptions
+  "Whether ` + "`" + `follow` + "`" + ` would succeed, which for something private means that the viewer may ask."
+  viewerCanFollow: Boolean!
   "The blogs and questions about it, newest first, without those of muted and blocked users."
   posts(
     "Only these kinds. When omitted: BLOG, QUESTION and COMMENT, also once there are more."
@@ -1919,6 +1927,8 @@ type Group implements Node & Followable {
   viewerIsFollowing: Boolean!
   "What the viewer's follow of this brings them. Null unless they follow it."
   viewerFollowOptions: FollowOptions
+  "Whether ` + "`" + `follow` + "`" + ` would succeed, which for something private means that the viewer may ask."
+  viewerCanFollow: Boolean!
   "Whether the viewer's request to join is waiting. False without a token."
   viewerHasRequestedFollow: Boolean!
   "Whether the viewer is one of its admins. False without a token."
@@ -3486,6 +3496,8 @@ func (ec *executionContext) childFields_Group(ctx context.Context, field graphql
 		return ec.fieldContext_Group_viewerIsFollowing(ctx, field)
 	case "viewerFollowOptions":
 		return ec.fieldContext_Group_viewerFollowOptions(ctx, field)
+	case "viewerCanFollow":
+		return ec.fieldContext_Group_viewerCanFollow(ctx, field)
 	case "viewerHasRequestedFollow":
 		return ec.fieldContext_Group_viewerHasRequestedFollow(ctx, field)
 	case "viewerIsAdmin":
@@ -3680,6 +3692,8 @@ func (ec *executionContext) childFields_Question(ctx context.Context, field grap
 		return ec.fieldContext_Question_viewerIsFollowing(ctx, field)
 	case "viewerFollowOptions":
 		return ec.fieldContext_Question_viewerFollowOptions(ctx, field)
+	case "viewerCanFollow":
+		return ec.fieldContext_Question_viewerCanFollow(ctx, field)
 	case "externalId":
 		return ec.fieldContext_Question_externalId(ctx, field)
 	case "topics":
@@ -3888,6 +3902,8 @@ func (ec *executionContext) childFields_Topic(ctx context.Context, field graphql
 		return ec.fieldContext_Topic_viewerIsFollowing(ctx, field)
 	case "viewerFollowOptions":
 		return ec.fieldContext_Topic_viewerFollowOptions(ctx, field)
+	case "viewerCanFollow":
+		return ec.fieldContext_Topic_viewerCanFollow(ctx, field)
 	case "posts":
 		return ec.fieldContext_Topic_posts(ctx, field)
 	case "postCount":
@@ -3934,6 +3950,8 @@ func (ec *executionContext) childFields_User(ctx context.Context, field graphql.
 		return ec.fieldContext_User_viewerIsFollowing(ctx, field)
 	case "viewerFollowOptions":
 		return ec.fieldContext_User_viewerFollowOptions(ctx, field)
+	case "viewerCanFollow":
+		return ec.fieldContext_User_viewerCanFollow(ctx, field)
 	case "isFollowingViewer":
 		return ec.fieldContext_User_isFollowingViewer(ctx, field)
 	case "viewerHasMuted":
@@ -11202,6 +11220,29 @@ func (ec *executionContext) fieldContext_Group_viewerFollowOptions(_ context.Con
 	return fc, nil
 }
 
+func (ec *executionContext) _Group_viewerCanFollow(ctx context.Context, field graphql.CollectedField, obj *model.Group) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Group_viewerCanFollow(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerCanFollow()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Group_viewerCanFollow(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Group", field, true, false, "Boolean")
+}
+
 func (ec *executionContext) _Group_viewerHasRequestedFollow(ctx context.Context, field graphql.CollectedField, obj *model.Group) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -16441,6 +16482,29 @@ func (ec *executionContext) fieldContext_Question_viewerFollowOptions(_ context.
 	return fc, nil
 }
 
+func (ec *executionContext) _Question_viewerCanFollow(ctx context.Context, field graphql.CollectedField, obj *model.Question) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Question_viewerCanFollow(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerCanFollow()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Question_viewerCanFollow(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Question", field, true, false, "Boolean")
+}
+
 func (ec *executionContext) _Question_externalId(ctx context.Context, field graphql.CollectedField, obj *model.Question) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -18171,6 +18235,29 @@ func (ec *executionContext) fieldContext_Topic_viewerFollowOptions(_ context.Con
 	return fc, nil
 }
 
+func (ec *executionContext) _Topic_viewerCanFollow(ctx context.Context, field graphql.CollectedField, obj *model.Topic) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Topic_viewerCanFollow(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerCanFollow(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Topic_viewerCanFollow(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Topic", field, true, false, "Boolean")
+}
+
 func (ec *executionContext) _Topic_posts(ctx context.Context, field graphql.CollectedField, obj *model.Topic) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -18683,6 +18770,29 @@ func (ec *executionContext) fieldContext_User_viewerFollowOptions(_ context.Cont
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _User_viewerCanFollow(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_User_viewerCanFollow(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ViewerCanFollow()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_User_viewerCanFollow(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("User", field, true, false, "Boolean")
 }
 
 func (ec *executionContext) _User_isFollowingViewer(ctx context.Context, field graphql.CollectedField, obj *model.User) (ret graphql.Marshaler) {
@@ -24199,6 +24309,11 @@ func (ec *executionContext) _Group(ctx context.Context, sel ast.SelectionSet, ob
 			if out.Values[i] == graphql.RequiredNull {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "viewerCanFollow":
+			out.Values[i] = ec._Group_viewerCanFollow(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "viewerHasRequestedFollow":
 			out.Values[i] = ec._Group_viewerHasRequestedFollow(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -25459,6 +25574,11 @@ func (ec *executionContext) _Question(ctx context.Context, sel ast.SelectionSet,
 			if out.Values[i] == graphql.RequiredNull {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "viewerCanFollow":
+			out.Values[i] = ec._Question_viewerCanFollow(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "externalId":
 			out.Values[i] = ec._Question_externalId(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -26185,6 +26305,11 @@ func (ec *executionContext) _Topic(ctx context.Context, sel ast.SelectionSet, ob
 			if out.Values[i] == graphql.RequiredNull {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "viewerCanFollow":
+			out.Values[i] = ec._Topic_viewerCanFollow(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "posts":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -26328,6 +26453,11 @@ func (ec *executionContext) _User(ctx context.Context, sel ast.SelectionSet, obj
 		case "viewerFollowOptions":
 			out.Values[i] = ec._User_viewerFollowOptions(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "viewerCanFollow":
+			out.Values[i] = ec._User_viewerCanFollow(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "isFollowingViewer":

@@ -1825,6 +1825,10 @@ func (ec *executionContext) write_Group(w *writer.Writer, obj *model.Group) writ
 			if v, err := obj.ViewerFollowOptions(); err == nil {
 				return ec.writeOFollowOptions2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐFollowOptions(w, v)
 			}
+		case "viewerCanFollow":
+			if v, err := obj.ViewerCanFollow(); err == nil {
+				return ec.writeNBoolean2bool(w, v)
+			}
 		case "viewerHasRequestedFollow":
 			if v, err := obj.ViewerHasRequestedFollow(); err == nil {
 				return ec.writeNBoolean2bool(w, v)
@@ -1875,6 +1879,8 @@ func (ec *executionContext) write_Group(w *writer.Writer, obj *model.Group) writ
 			return ec._Group_viewerIsFollowing(ctx, field, obj), true
 		case "viewerFollowOptions":
 			return ec._Group_viewerFollowOptions(ctx, field, obj), false
+		case "viewerCanFollow":
+			return ec._Group_viewerCanFollow(ctx, field, obj), true
 		case "viewerHasRequestedFollow":
 			return ec._Group_viewerHasRequestedFollow(ctx, field, obj), true
 		case "viewerIsAdmin":
@@ -2269,6 +2275,10 @@ func (ec *executionContext) write_Question(w *writer.Writer, obj *model.Question
 			if v, err := obj.ViewerFollowOptions(); err == nil {
 				return ec.writeOFollowOptions2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐFollowOptions(w, v)
 			}
+		case "viewerCanFollow":
+			if v, err := obj.ViewerCanFollow(); err == nil {
+				return ec.writeNBoolean2bool(w, v)
+			}
 		case "externalId":
 			return ec.writeOString2ᚖstring(w, obj.ExternalID())
 		case "topics":
@@ -2359,6 +2369,8 @@ func (ec *executionContext) write_Question(w *writer.Writer, obj *model.Question
 			return ec._Question_viewerIsFollowing(ctx, field, obj), true
 		case "viewerFollowOptions":
 			return ec._Question_viewerFollowOptions(ctx, field, obj), false
+		case "viewerCanFollow":
+			return ec._Question_viewerCanFollow(ctx, field, obj), true
 		case "externalId":
 			return ec._Question_externalId(ctx, field, obj), false
 		case "topics":
@@ -2767,6 +2779,8 @@ func (ec *executionContext) write_Topic(w *writer.Writer, obj *model.Topic) writ
 			if v, err := obj.ViewerFollowOptions(); err == nil {
 				return ec.writeOFollowOptions2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐFollowOptions(w, v)
 			}
+		case "viewerCanFollow":
+			return ec.writeNBoolean2bool(w, obj.ViewerCanFollow())
 		case "postCount":
 			if v, err := obj.PostCount(); err == nil {
 				return ec.writeNInt2int(w, v)
@@ -2797,6 +2811,8 @@ func (ec *executionContext) write_Topic(w *writer.Writer, obj *model.Topic) writ
 			return ec._Topic_viewerIsFollowing(ctx, field, obj), true
 		case "viewerFollowOptions":
 			return ec._Topic_viewerFollowOptions(ctx, field, obj), false
+		case "viewerCanFollow":
+			return ec._Topic_viewerCanFollow(ctx, field, obj), true
 		case "posts":
 			return ec._Topic_posts(ctx, field, obj), true
 		case "postCount":
@@ -2858,6 +2874,10 @@ func (ec *executionContext) write_User(w *writer.Writer, obj *model.User) writer
 		case "viewerFollowOptions":
 			if v, err := obj.ViewerFollowOptions(); err == nil {
 				return ec.writeOFollowOptions2ᚖgithubᚗcomᚋfeedlineᚋfeedlineᚋinternalᚋsocialᚐFollowOptions(w, v)
+			}
+		case "viewerCanFollow":
+			if v, err := obj.ViewerCanFollow(); err == nil {
+				return ec.writeNBoolean2bool(w, v)
 			}
 		case "isFollowingViewer":
 			if v, err := obj.IsFollowingViewer(); err == nil {
@@ -2929,6 +2949,8 @@ func (ec *executionContext) write_User(w *writer.Writer, obj *model.User) writer
 			return ec._User_viewerIsFollowing(ctx, field, obj), true
 		case "viewerFollowOptions":
 			return ec._User_viewerFollowOptions(ctx, field, obj), false
+		case "viewerCanFollow":
+			return ec._User_viewerCanFollow(ctx, field, obj), true
 		case "isFollowingViewer":
 			return ec._User_isFollowingViewer(ctx, field, obj), true
 		case "viewerHasMuted":

@@ -1,8 +1,11 @@
 package model
 
-import "github.com/feedline/feedline/internal/social"
+import (
+	"github.com/feedline/feedline/graph/loader"
+	"github.com/feedline/feedline/internal/social"
+)
 
-// This file has the fields that say what the viewer may do with a post. Each asks the rule that its mutation asks.
+// This file has the fields that say what the viewer may do. Each asks the rule that its mutation asks.
 
 func (p *post) ViewerCanComment() (_ bool, err error) {
 	if !p.siblings.Gate.MayWrite(social.WriteComments) {
@@ -15,14 +18,14 @@ func (p *post) ViewerCanComment() (_ bool, err error) {
 	if err != nil || social.CheckComment(facts) != nil {
 		return false, err
 	}
-	return p.hasNoBlockWithViewer()
+	return hasNoBlockWithViewer(p.siblings, p.AuthorID)
 }
 
 func (p *post) ViewerCanRepost() (bool, error) {
 	if viewer := p.siblings.Gate.Viewer(); viewer.UserID == 0 || viewer.Suspended || !p.IsPublic() {
 		return false, nil
 	}
-	return p.hasNoBlockWithViewer()
+	return hasNoBlockWithViewer(p.siblings, p.AuthorID)
 }
 
 func (p *post) ViewerCanDelete() (bool, error) {
@@ -34,11 +37,32 @@ func (p *post) ViewerCanDelete() (bool, error) {
 	return social.CanDeletePost(viewer, p.Row(), isAdmin), err
 }
 
-// hasNoBlockWithViewer reports whether neither the post's author nor the viewer has blocked the other.
-func (p *post) hasNoBlockWithViewer() (bool, error) {
-	if blocked, err := p.siblings.Flag(social.BlockedBy, p.AuthorID); blocked || err != nil {
+func (u *User) ViewerCanFollow() (bool, error) {
+	if u.IsViewer() || !u.siblings.Gate.MayWrite(social.WriteFollows) {
+		return false, nil
+	}
+	return hasNoBlockWithViewer(u.siblings, u.User.ID)
+}
+
+func (q *Question) ViewerCanFollow() (bool, error) {
+	if !q.siblings.Gate.MayWrite(social.WriteFollows) {
+		return false, nil
+	}
+	return hasNoBlockWithViewer(q.siblings, q.AuthorID)
+}
+
+func (t *Topic) ViewerCanFollow() bool { return t.siblings.Gate.MayWrite(social.WriteFollows) }
+
+func (g *Group) ViewerCanFollow() (bool, error) {
+	isBanned, err := g.siblings.Flag(social.BannedFrom, g.Group.ID)
+	return !isBanned && g.siblings.Gate.MayWrite(social.WriteFollows), err
+}
+
+// hasNoBlockWithViewer reports whether neither a user among some siblings nor the viewer has blocked the other.
+func hasNoBlockWithViewer(siblings *loader.Siblings, user social.ID) (bool, error) {
+	if blocked, err := siblings.Flag(social.BlockedBy, user); blocked || err != nil {
 		return false, err
 	}
-	blocking, err := p.siblings.Flag(social.Blocks, p.AuthorID)
+	blocking, err := siblings.Flag(social.Blocks, user)
 	return !blocking, err
 }

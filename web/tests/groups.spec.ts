@@ -60,6 +60,9 @@ test("one user makes and runs a private group, while another finds it, joins, po
   await button(phone, "Publish").click();
   await expect(phone.getByRole("alert")).toBeVisible();
   await expect(phone.getByLabel("Text")).toHaveValue("Let me explain");
+  await phone.reload();
+  await expect(phone.getByText("This group is private")).toBeVisible();
+  await expect(button(phone, "Ask to join")).toBeHidden();
 
   await button(page, "Bans").click();
   await button(card(page, "Bob"), "Lift ban").click();
@@ -72,4 +75,16 @@ test("one user makes and runs a private group, while another finds it, joins, po
   await button(page, "Delete group").click();
   await agree(page, "Delete");
   await expect(page.getByRole("region", { name: "Your groups" })).toContainText("None yet");
+});
+
+test("a sixth pin is not offered", async ({ page }) => {
+  const ada = await User.create("Ada");
+  for (const n of [1, 2, 3, 4, 5]) {
+    const { id } = await ada.publish(`Pin ${n}`);
+    await ada.act(`setPinned(postId: "${id}", on: true)`);
+  }
+  await ada.publish("One more");
+  await ada.open(page, "/");
+  await button(card(page, "One more"), "More actions").click();
+  await expect(button(page, "5 posts are pinned already")).toBeDisabled();
 });

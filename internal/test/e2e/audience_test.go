@@ -28,6 +28,8 @@ func postField(c *apptest.Client, post, field string) string {
 	on := "Commentable"
 	if slices.Contains([]string{"viewerCanRepost", "viewerCanDelete", "editedAt"}, field) {
 		on = "Post"
+	} else if field == "viewerCanFollow" {
+		on = "Followable"
 	}
 	return c.Must(`query($id: ID!) { node(id: $id) { ... on `+on+` { `+field+` } } }`, vars{"id": post}).Get("node." + field).String()
 }
@@ -100,6 +102,7 @@ func TestViewerCanFieldsAgreeWithTheirMutations(t *testing.T) {
 	t.Parallel()
 	s := apptest.Start(t, "--no-workers")
 	closed := s.Start(t, "--no-workers", "--service-only", "posts,comments")
+	noFollows := s.Start(t, "--no-workers", "--service-only", "follows")
 	author, admin, follower, banned := s.User("author"), s.User("admin"), s.User("follower"), s.User("banned")
 	blocker, blocked := s.User("blocker"), s.User("blocked")
 	group := admin.Group("club", false, author, banned)
@@ -134,7 +137,12 @@ func TestViewerCanFieldsAgreeWithTheirMutations(t *testing.T) {
 			agree(viewer, another, "viewerCanDelete", apptest.ActQuery("deletePost"), vars{"id": another})
 		}
 	}
-	assert.Len(t, outcomes, 6, "each flag was both true and false")
+	for _, source := range []string{author.ID, author.Question("text"), s.Topic("topic"), group} {
+		for _, viewer := range append(viewers, follower.On(noFollows.Endpoint)) {
+			agree(viewer, source, "viewerCanFollow", apptest.ActQuery("follow"), vars{"id": source})
+		}
+	}
+	assert.Len(t, outcomes, 8, "each flag was both true and false")
 }
 
 func TestWhoCanCommentBindsOthersButNotAService(t *testing.T) {

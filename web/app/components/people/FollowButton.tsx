@@ -7,13 +7,13 @@ import { useViewer } from "../../useViewer";
 import { refresh } from "../../visit";
 import { confirmed } from "../ui/Confirmation";
 import { PassingError } from "../ui/Status";
-import { hasBlock } from "./RelationButton";
 
 graphql(`
   fragment FollowState on Followable {
     id
     followerCount
     viewerIsFollowing
+    viewerCanFollow
     ... on User {
       name
       isPrivate
@@ -64,10 +64,11 @@ export function FollowButton({ target }: { target: FollowStateFragment }) {
   const following = target.viewerIsFollowing;
   const [send, { loading, error }] = useMutation(following ? Unfollow : Follow);
   const request = useWithdrawRequest(target.id);
-  if (viewer?.id === target.id || (target.__typename === "User" && hasBlock(target))) return null;
   const isGroup = target.__typename === "Group";
   const isPrivate = "isPrivate" in target && target.isPrivate;
   const requested = "isPrivate" in target && target.viewerHasRequestedFollow;
+  // A visitor keeps the button, which leads to signing in.
+  if (viewer && !target.viewerCanFollow && !following && !requested) return null;
 
   async function toggle() {
     // Two requests in flight could reach the server in either order.

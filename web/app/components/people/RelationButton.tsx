@@ -10,6 +10,7 @@ graphql(`
     name
     viewerHasMuted
     viewerHasBlocked
+    viewerCanFollow
   }
 
   fragment BlockState on User {

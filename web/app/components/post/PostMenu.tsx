@@ -7,6 +7,7 @@ import { useViewer } from "../../useViewer";
 import { confirmed } from "../ui/Confirmation";
 import { Menu } from "../ui/Menu";
 import { PassingError } from "../ui/Status";
+import { PinButton } from "./PinButton";
 import { ReportDialog } from "./ReportDialog";
 
 graphql(`
@@ -91,9 +92,11 @@ export function PostMenu({ post, autoFocus, onEdit }: Props) {
         {post.__typename !== "Comment" && (
           <>
             {(post.group ? post.group.viewerIsAdmin : isOwn) && (
-              <button onClick={() => void run(SetPinned, { id, on: !post.isPinned })}>
-                {post.isPinned ? "Unpin" : post.group ? "Pin in the group" : "Pin to your profile"}
-              </button>
+              <PinButton
+                owner={post.group ?? post.author}
+                isPinned={post.isPinned}
+                onClick={() => void run(SetPinned, { id, on: !post.isPinned })}
+              />
             )}
             <button onClick={() => void run(SetThreadMuted, { id, on: !post.viewerHasMutedThread })}>
               {post.viewerHasMutedThread ? "Unmute thread" : "Mute thread"}
