@@ -66,7 +66,7 @@ const everyCombinationSQL = `
 	SELECT CASE WHEN random() < 0.1 THEN 1 ELSE 64 + 8 * floor(8 * random()) + floor(3 * random() ^ 4) END, id, created_ms + floor(2 * random()) * 1e9
 	FROM posts WHERE random() < 0.3 ORDER BY id;
 	UPDATE posts SET labels = (ARRAY['{a}', '{b}', '{a,b}', NULL])[1 + floor(4 * random())]::text[],
-		image_urls = CASE WHEN random() < 0.3 THEN '{https://example.com/a.png}' ELSE image_urls END WHERE random() < 0.3;
+		image_urls = CASE WHEN random() < 0.6 THEN '{https://example.com/a.png}' ELSE image_urls END WHERE random() < 0.6;
 	INSERT INTO follow_options SELECT follower_id, target_id, random() < 0.5, random() < 0.5, random() < 0.5, false FROM follows WHERE random() < 0.4;
 	UPDATE users SET followed_user_count = 32 WHERE id = 1;
 	ANALYZE`
