@@ -1,4 +1,4 @@
-import { useQuery } from "@apollo/client/react";
+import { skipToken, useQuery } from "@apollo/client/react";
 import { graphql } from "../../generated";
 
 const Pins = graphql(`
@@ -30,7 +30,10 @@ interface Props {
 
 /** Pins a post to a profile or a group while there is room, or unpins it. */
 export function PinButton({ owner, isPinned, onClick }: Props) {
-  const { data } = useQuery(Pins, { variables: { id: owner.id }, fetchPolicy: "no-cache", skip: isPinned });
+  const { data } = useQuery(
+    Pins,
+    isPinned ? skipToken : { variables: { id: owner.id }, fetchPolicy: "no-cache" },
+  );
   if (data?.node && "pinnedPosts" in data.node && data.node.pinnedPosts.length >= maxPins)
     return <button disabled>{maxPins} posts are pinned already</button>;
   const place = owner.__typename === "Group" ? "in the group" : "to your profile";
