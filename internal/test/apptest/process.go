@@ -136,7 +136,8 @@ func (p *Process) Metric(name string, labels ...string) (sum float64) {
 	text, err := io.ReadAll(resp.Body)
 	require.NoError(p.t, err)
 	for line := range strings.Lines(string(text)) {
-		series, value, _ := strings.Cut(strings.TrimSpace(line), " ")
+		end := max(0, strings.LastIndex(line, " ")) // A label's value may have spaces too.
+		series, value := line[:end], strings.TrimSpace(line[end:])
 		lacks := func(label string) bool { return !strings.Contains(series, strconv.Quote(label)) }
 		if family, _, _ := strings.Cut(series, "{"); family == name && !slices.ContainsFunc(labels, lacks) {
 			n, err := strconv.ParseFloat(value, 64)
