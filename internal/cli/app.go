@@ -83,7 +83,7 @@ func OpenApp(ctx context.Context, settings Settings, opts postgres.Options) (_ *
 		app.Close()
 		return nil, err
 	}
-	app.Windows = window.New(app.Redis, window.Options{Size: settings.Window, Log: app.log, Metrics: app.Metrics})
+	app.Windows = window.New(app.Redis, window.Options{Size: settings.Window, Log: app.log, Metrics: app.Metrics, AwaitPrimary: app.Store.AwaitPrimary})
 	app.Store.OnListChanges(app.Windows.Apply)
 
 	hub := live.New(app.Store, app.Redis, "live", opts.Fallback)

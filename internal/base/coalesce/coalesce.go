@@ -38,6 +38,15 @@ func New[K comparable, V any](fetch func(context.Context, []K) (map[K]V, error))
 	return (&reader[K, V]{fetch: fetch}).get
 }
 
+// Step returns a function whose concurrent callers share runs of step, on the same terms as with New.
+func Step(step func(context.Context) error) func(context.Context) error {
+	shared := New(func(ctx context.Context, _ []struct{}) (map[struct{}]struct{}, error) { return nil, step(ctx) })
+	return func(ctx context.Context) error {
+		_, err := shared(ctx)
+		return err
+	}
+}
+
 func (s *reader[K, V]) get(ctx context.Context, keys ...K) (map[K]V, error) {
 	span := tracing.From(ctx)
 	s.mu.Lock()

@@ -27,7 +27,7 @@ func (s *Service) Candidates(ctx context.Context, g *gate.Gate, only *social.Pos
 	g = g.WithFeedFilter(filter)
 	feed := social.DefaultFeed(g.Viewer().UserID)
 	if feed.Filter = only; only != nil || filter.Version != state.Inbox.Version || !s.store.HearsChanges() {
-		found, err := s.fillCandidates(ctx, g, feed, nil, social.Top())
+		found, err := s.fillCandidates(ctx, g, feed, state, nil, social.Top())
 		return found, filter, err
 	}
 
@@ -41,9 +41,11 @@ func (s *Service) Candidates(ctx context.Context, g *gate.Gate, only *social.Pos
 	}
 	// Once many posts are newer than the tail, it is dropped, so that the next request reads one that has them.
 	if outgrown := len(found) >= min(s.windows.Size(), social.MaxRanked); outgrown && time.Since(t.madeAt) > minSettledAge {
-		s.keepFilter(cachedFilter{FeedFilter: filter, generation: state.Inbox.Generation})
+		kept := s.cachedWith(filter, state.Inbox.Generation)
+		kept.tail = nil
+		s.keepFilter(kept)
 	}
-	found, err = s.fillCandidates(ctx, g, feed, t.appendTo(found), t.last)
+	found, err = s.fillCandidates(ctx, g, feed, state, t.appendTo(found), t.last)
 	return found, filter, err
 }
 
@@ -67,14 +69,14 @@ func (s *Service) candidatesAbove(ctx context.Context, g *gate.Gate, state snaps
 
 // fillCandidates adds the posts below a position, until there are social.MaxRanked.
 func (s *Service) fillCandidates(
-	ctx context.Context, g *gate.Gate, feed social.Feed, found []social.Candidate, below social.Position,
+	ctx context.Context, g *gate.Gate, feed social.Feed, state snapshot, found []social.Candidate, below social.Position,
 ) ([]social.Candidate, error) {
 	if len(found) == social.MaxRanked || below == social.Bottom() {
 		return found, nil
 	}
-	posts, err := s.newest(ctx, g, feed, social.Span{Newer: below, Older: social.Bottom(), Limit: social.MaxRanked - len(found)})
-	for _, post := range posts {
-		found = append(found, post.Candidate())
+	items, _, err := s.collect(ctx, g, feed, state, social.Span{Newer: below, Older: social.Bottom(), Limit: social.MaxRanked - len(found)})
+	for _, item := range items {
+		found = append(found, item.Value.Candidate())
 	}
 	return found, err
 }

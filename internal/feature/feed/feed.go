@@ -55,6 +55,15 @@ func New(store *postgres.Store, windows *window.Cache, lists *list.Reader, opts 
 	return &Service{store: store, windows: windows, lists: lists, opts: opts, filters: memory.NewCache[social.ID, cachedFilter](opts.CacheBytes)}
 }
 
+// Filter returns whom a reader follows and silences now.
+func (s *Service) Filter(ctx context.Context, reader social.ID) (*social.FeedFilter, error) {
+	state, err := s.store.FeedState(ctx, reader)
+	if err != nil {
+		return nil, err
+	}
+	return s.filter(ctx, state.Inbox)
+}
+
 // filter returns the filter that goes with an inbox, or a newer one if a write has overtaken that inbox.
 func (s *Service) filter(ctx context.Context, inbox social.ListVersion) (*social.FeedFilter, error) {
 	if cached, ok := s.filters.Get(inbox.Owner); ok && cached.Version == inbox.Version && cached.generation == inbox.Generation {

@@ -1,7 +1,6 @@
 package feed
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -52,8 +51,7 @@ func (s *Service) buildInbox(ctx context.Context, inbox social.ListVersion, life
 		return err
 	}
 	return s.windows.Build(ctx, inbox, lifetime, func(span social.Span) (social.Stretch, error) {
-		stretch, err := s.store.Inbox(ctx, inbox.Owner, span)
-		return stretch, cmp.Or(err, s.store.AwaitPrimary(ctx))
+		return s.store.Inbox(ctx, inbox.Owner, span)
 	})
 }
 

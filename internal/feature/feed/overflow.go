@@ -29,7 +29,7 @@ func (o *overflow) entriesIn(span social.Span) social.Stretch {
 func (s *Service) fromOverflow(
 	ctx context.Context, g *gate.Gate, feed social.Feed, state postgres.FeedState, filter *social.FeedFilter, page *collector,
 ) error {
-	if feed.Filter == nil || feed.IncludeReposts || page.Rest().OldestFirst || page.Done() || len(page.Items) == 0 {
+	if feed.Filter == nil || feed.IncludeReposts || page.Rest().OldestFirst || len(page.Items) == 0 {
 		return nil
 	}
 	span := page.Rest()

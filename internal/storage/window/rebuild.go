@@ -71,6 +71,9 @@ func (c *Cache) Build(ctx context.Context, list social.ListVersion, lifetime tim
 	if err != nil {
 		return err
 	}
+	if err := c.opts.AwaitPrimary(ctx); err != nil {
+		return err
+	}
 	end := ""
 	if stretch.End {
 		end = endMember

@@ -31,6 +31,9 @@ type Options struct {
 	Size    int // entries kept in each window
 	Log     *slog.Logger
 	Metrics prometheus.Registerer
+	// AwaitPrimary returns once PostgreSQL's primary shows all that reads have returned. A standby can be ahead
+	// of it, and other processes must not find ids in a window that the primary lacks.
+	AwaitPrimary func(context.Context) error
 }
 
 // Cache reads, updates and rebuilds the windows in one Redis.

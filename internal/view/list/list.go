@@ -4,7 +4,6 @@
 package list
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -158,8 +157,7 @@ func (r *Reader) ScheduleRebuild(list social.List) {
 			return err
 		}
 		return r.windows.Build(ctx, version, windowLifetime, func(span social.Span) (social.Stretch, error) {
-			stretch, err := r.store.List(ctx, social.Unrestricted(), social.WholeList(list.Name), list.Owner, span)
-			return stretch, cmp.Or(err, r.store.AwaitPrimary(ctx))
+			return r.store.List(ctx, social.Unrestricted(), social.WholeList(list.Name), list.Owner, span)
 		})
 	})
 }

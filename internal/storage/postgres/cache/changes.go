@@ -38,7 +38,7 @@ type ChangeLog struct {
 	db       *db.DB
 	log      *slog.Logger
 	fallback fallback.Report
-	polls    coalesce.Func[struct{}, struct{}]
+	polls    func(context.Context) error
 	epoch    time.Time
 
 	freshUntil atomic.Int64 // as time since epoch
@@ -55,7 +55,7 @@ type ChangeLog struct {
 // NewChangeLog returns a ChangeLog that has read nothing yet.
 func NewChangeLog(database *db.DB, log *slog.Logger, report fallback.Report) *ChangeLog {
 	l := &ChangeLog{db: database, log: log, fallback: report, epoch: time.Now(), listeners: map[string][]func(social.ID){}}
-	l.polls = coalesce.New(func(ctx context.Context, _ []struct{}) (map[struct{}]struct{}, error) { return nil, l.poll(ctx) })
+	l.polls = coalesce.Step(l.poll)
 	return l
 }
 
@@ -78,8 +78,7 @@ func (l *ChangeLog) ListenToDatabase(fn func(Database)) {
 // Sync returns once the listeners have heard of every write committed before the call. If it fails,
 // the caches are bypassed until the next success.
 func (l *ChangeLog) Sync(ctx context.Context) error {
-	_, err := l.polls(ctx)
-	return err
+	return l.polls(ctx)
 }
 
 // Forget has the next read of the log take every row as changed, and the caches bypassed until then.

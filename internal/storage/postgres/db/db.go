@@ -47,7 +47,7 @@ type DB struct {
 	lanes                   *lanes
 	behindPooler            bool
 	readsPerRequest         int
-	pings                   coalesce.Func[struct{}, struct{}]
+	pings                   func(context.Context) error
 	prepared                pgx.QueryExecMode          // for the statements whose text does not hold their values
 	validate                pgconn.ValidateConnectFunc // nil if any server will do
 }
@@ -76,7 +76,7 @@ func Open(ctx context.Context, url string, opts Options) (*DB, error) {
 	}
 	d := &DB{opts: opts, behindPooler: behindPooler, lanes: newLanes(int(config.MaxConns)), prepared: pgx.QueryExecModeCacheStatement, validate: config.ConnConfig.ValidateConnect}
 	d.readsPerRequest = max(int(config.MaxConns)/3, 1)
-	d.pings = sharedStep(d.ping)
+	d.pings = coalesce.Step(d.ping)
 	// Any other mode means that prepared statements would be lost. Only their descriptions are then kept.
 	if config.ConnConfig.DefaultQueryExecMode != d.prepared {
 		d.prepared = pgx.QueryExecModeCacheDescribe
@@ -155,8 +155,7 @@ func (d *DB) Reset() {
 
 // Ping returns an error unless the database answers, and takes writes. Concurrent callers share one check.
 func (d *DB) Ping(ctx context.Context) error {
-	_, err := d.pings(ctx)
-	return Translate(err)
+	return Translate(d.pings(ctx))
 }
 
 func (d *DB) ping(ctx context.Context) error {

@@ -114,7 +114,7 @@ func (s *standbys) awaitReplay(ctx context.Context, conn Runner, wanted position
 		case replayed.LSN >= wanted.LSN:
 			return nil
 		case waited > flushAfter && !wanted.IsFlushed:
-			if _, err := s.flush(ctx); err != nil {
+			if err := s.flush(ctx); err != nil {
 				return fmt.Errorf("flush the primary's log: %w", err)
 			}
 			wanted.IsFlushed, start = true, time.Now()

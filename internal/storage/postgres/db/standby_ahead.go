@@ -5,7 +5,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/feedline/feedline/internal/base/coalesce"
 	"github.com/feedline/feedline/internal/base/pace"
 )
 
@@ -24,7 +23,7 @@ type commits struct {
 	answered atomic.Int64 // how many reads standbys have answered
 	settled  atomic.Int64 // for how many of those the primary is known to show as much
 	areStuck atomic.Bool  // A commit has taken over maxCommitWait, and has not ended yet.
-	settle   coalesce.Func[struct{}, struct{}]
+	settle   func(context.Context) error
 }
 
 // AwaitPrimary returns once the primary shows all that standbys have shown to this process. Call it before
@@ -34,8 +33,7 @@ func (d *DB) AwaitPrimary(ctx context.Context) error {
 	if s == nil || s.settled.Load() == s.answered.Load() || s.areStuck.Load() {
 		return nil
 	}
-	_, err := s.settle(ctx)
-	return Translate(err)
+	return Translate(s.settle(ctx))
 }
 
 // awaitCommits waits for the commits that have begun. If a synchronous standby is away they may hang, and reads must

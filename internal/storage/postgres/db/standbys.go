@@ -37,7 +37,7 @@ type standbys struct {
 
 	// Concurrent reads share these statements on the primary.
 	position coalesce.Func[struct{}, position]
-	flush    coalesce.Func[struct{}, struct{}]
+	flush    func(context.Context) error
 	commits
 
 	reads *prometheus.CounterVec
@@ -53,8 +53,8 @@ func (d *DB) openStandbys(ctx context.Context) error {
 		at, err := QueryRow[position](ctx, d.Reserved(), s.positionSQL(), nil)
 		return map[struct{}]position{{}: at}, err
 	})
-	s.flush = sharedStep(func(ctx context.Context) error { return Exec(ctx, d.Reserved(), flushSQL, nil) })
-	s.settle = sharedStep(s.awaitCommits)
+	s.flush = coalesce.Step(func(ctx context.Context) error { return Exec(ctx, d.Reserved(), flushSQL, nil) })
+	s.settle = coalesce.Step(s.awaitCommits)
 	s.reads = promauto.With(s.opts.Metrics).NewCounterVec(prometheus.CounterOpts{
 		Namespace: "feedline", Name: "postgres_reads_total", Help: "Statements that read, by the server that answered and the reason. It needs standbys.",
 	}, []string{"server", "reason"})
@@ -76,11 +76,6 @@ func (d *DB) openStandbys(ctx context.Context) error {
 		s.all = append(s.all, one)
 	}
 	return nil
-}
-
-// sharedStep returns a step that concurrent callers share, each a run that starts after their call.
-func sharedStep(step func(context.Context) error) coalesce.Func[struct{}, struct{}] {
-	return coalesce.New(func(ctx context.Context, _ []struct{}) (map[struct{}]struct{}, error) { return nil, step(ctx) })
 }
 
 func (s *standbys) run(ctx context.Context, fn pgxFunc) error {
