@@ -36,7 +36,7 @@ func (s *site) enterBare(ctx context.Context, clients int, try, turn bareRun) (*
 				return nil, err
 			}
 		}
-		if rate := float64(result.Count) / result.Elapsed.Seconds(); rate > bestRate {
+		if rate := rateOf(result); rate > bestRate {
 			best, pool, bestRate = pool, best, rate
 		}
 		if pool != nil {

@@ -199,12 +199,9 @@ func (a *acts) enterFeedline(ctx context.Context, name string, w wave, request f
 			return result, err
 		}
 		loads = loads[1:]
-		err = waitFor(ctx, "the notifications", func() (done bool, err error) {
-			err = a.db.QueryRow(ctx, `
-				SELECT CASE WHEN EXISTS (SELECT FROM river_job WHERE state = 'available') THEN false
-				ELSE (SELECT count(*) FROM notification_acts) = $1 END`, notified+result.Count).Scan(&done)
-			return done, err
-		})
+		err = a.awaitSQL(ctx, "the notifications", `
+			SELECT CASE WHEN EXISTS (SELECT FROM river_job WHERE state = 'available') THEN false
+			ELSE (SELECT count(*) FROM notification_acts) = $1 END`, notified+result.Count)
 		result.Elapsed = time.Since(start)
 		return result, err
 	}

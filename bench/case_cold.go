@@ -36,15 +36,13 @@ func prepareCold(ctx context.Context, s *site) error {
 
 	// An untimed pass finds the right pages, and leaves PostgreSQL as warm for the oracle as for Feedline.
 	for _, reader := range feedline.unseen {
-		if want[reader], err = s.oracle(ctx, reader); err != nil {
+		if want[reader], err = s.queryPage(ctx, oracleSQL, reader); err != nil {
 			return err
 		}
 	}
 	oracle := s.enter("Plain SQL", nil, func(ctx context.Context) (load.Result, error) {
 		return s.oneByOne(ctx, len(feedline.read), coldGap, func(n int) (time.Duration, error) {
-			start := time.Now()
-			_, err := s.oracle(ctx, feedline.read[n])
-			return time.Since(start), err
+			return s.timePage(ctx, oracleSQL, feedline.read[n])
 		})
 	})
 	s.showLatencyRatio("Cold page, median time against plain SQL", feedline.entrant, oracle)
@@ -66,12 +64,7 @@ func (s *site) enterColdPage(name string, check func(reader int64, body []byte) 
 	}
 	cold := &coldPage{unseen: unseen[:perRound*s.Rounds]}
 	cold.entrant = s.enter(name, s.feedline, func(ctx context.Context) (load.Result, error) {
-		client, err := load.Dial(s.feedline.addr)
-		if err != nil {
-			return load.Result{}, err
-		}
-		defer client.Close()
-		result, err := s.oneByOne(ctx, perRound, coldGap, func(n int) (time.Duration, error) {
+		result, err := s.sendOneByOne(ctx, perRound, coldGap, func(client *load.Client, n int) (time.Duration, error) {
 			body, took, err := client.Do(s.request(cold.unseen[n], pageQuery, nil))
 			if err == nil {
 				err = check(cold.unseen[n], body)

@@ -44,26 +44,17 @@ func prepareDelete(ctx context.Context, s *site) error {
 // timeDeletion adds a user with some liked blogs, and sends a mutation as them. It returns the time to the
 // reply, and to the end of the job that clears what is left.
 func (s *site) timeDeletion(ctx context.Context, blogs int, fans []int64, mutation func(blog int64) string) (replied, cleared time.Duration, err error) {
-	users, err := s.addUsers(ctx, 1)
+	user, added, err := s.addBlogger(ctx, blogs)
 	if err != nil {
 		return 0, 0, err
 	}
-	added, err := s.addLikedBlogs(ctx, users[0], blogs, fans)
-	if err != nil {
+	if err := s.addLikes(ctx, added, fans); err != nil {
 		return 0, 0, err
 	}
-	client, err := load.Dial(s.feedline.addr)
-	if err != nil {
+	if _, replied, err = s.feedline.ask(s.request(user, `mutation { `+mutation(added[0])+` { __typename } }`, nil)); err != nil {
 		return 0, 0, err
 	}
-	defer client.Close()
-	start := time.Now()
-	if _, replied, err = client.Do(s.request(users[0], `mutation { `+mutation(added[0])+` { __typename } }`, nil)); err != nil {
-		return 0, 0, err
-	}
-	err = waitFor(ctx, "the clearing to end", func() (done bool, err error) {
-		err = s.db.QueryRow(ctx, `SELECT NOT EXISTS (SELECT FROM uncleared) AND NOT EXISTS (SELECT FROM deleted_users)`).Scan(&done)
-		return done, err
-	})
-	return replied, time.Since(start), err
+	repliedAt := time.Now()
+	err = s.awaitSQL(ctx, "the clearing to end", `SELECT NOT EXISTS (SELECT FROM uncleared) AND NOT EXISTS (SELECT FROM deleted_users)`)
+	return replied, replied + time.Since(repliedAt), err
 }

@@ -51,7 +51,7 @@ func prepareDigest(ctx context.Context, s *site) error {
 	if err != nil {
 		return err
 	}
-	if err := s.checkDigest(ctx, everyNth(dormant, len(dormant)/checkedReaders), readAs); err != nil {
+	if _, err := s.feedline.checkEach(ctx, everyNth(dormant, len(dormant)/checkedReaders), readAs, s.checkEntries); err != nil {
 		return err
 	}
 	log.Printf("reading the feeds of %s dormant users", number(len(dormant)))
@@ -94,20 +94,6 @@ func (s *site) addDormantUsers(ctx context.Context) ([]int64, error) {
 		return nil, err
 	}
 	return slices.Concat(firstUsers(s.users)[len(s.readers):], twins), execAll(ctx, s.db, `TRUNCATE changes`, `VACUUM ANALYZE users, follows`, `CHECKPOINT`)
-}
-
-// checkDigest returns an error unless the service gets the oracle's page for each of some users.
-func (s *site) checkDigest(ctx context.Context, users []int64, readAs func(user int64) load.Request) error {
-	for _, user := range users {
-		body, err := s.feedline.ask(readAs(user))
-		if err == nil {
-			err = s.checkEntries(ctx, user, body)
-		}
-		if err != nil {
-			return fmt.Errorf("the digest differs from the oracle for user %d: %w", user, err)
-		}
-	}
-	return nil
 }
 
 // countNewKeys returns how many keys Redis has that are not among the old ones, once Feedline has stopped building windows.

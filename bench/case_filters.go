@@ -73,21 +73,12 @@ func (s *site) enterLabels(ctx context.Context) error {
 	plainSQL := func(label string) string {
 		return strings.Replace(oracleSQL, `p.author_id <> $1`, `p.author_id <> $1 AND '`+label+`' = ANY (p.labels)`, 1)
 	}
-	equals := func(query string) pageCheck {
-		return func(ctx context.Context, reader int64, body []byte) error {
-			want, err := s.queryPage(ctx, query, reader)
-			if err != nil {
-				return err
-			}
-			return expectPage(body, want)
-		}
-	}
 	warm, err := s.enterWarmPage(ctx, "Warm page")
 	if err != nil {
 		return err
 	}
-	common, _, err := s.enterPage(ctx, "A feed with a label on a fifth of the posts", s.feedline,
-		load.Operation{Query: filteredFeedQuery, Variables: map[string]any{"labels": "common"}}, equals(plainSQL("common")))
+	common, err := s.enterPage(ctx, "A feed with a label on a fifth of the posts", s.feedline,
+		load.Operation{Query: filteredFeedQuery, Variables: map[string]any{"labels": "common"}}, s.checkAgainst(plainSQL("common")))
 	if err != nil {
 		return err
 	}
@@ -96,15 +87,13 @@ func (s *site) enterLabels(ctx context.Context) error {
 	for _, rare := range [][2]string{{"rare", "one post of 10,000"}, {"unused", "no post"}} {
 		// With so few matches, testing the label first is the faster way to write it.
 		query := strings.Replace(plainSQL(rare[0]), `FROM posts p WHERE `, `FROM posts p WHERE '`+rare[0]+`' = ANY (p.labels) AND `, 1)
-		e, err := s.enterOneByOne(ctx, "A feed with a label on "+rare[1], filteredFeedQuery, equals(query), func(int64) map[string]any { return map[string]any{"labels": rare[0]} })
+		e, err := s.enterOneByOne(ctx, "A feed with a label on "+rare[1], filteredFeedQuery, s.checkAgainst(query), func(int64) map[string]any { return map[string]any{"labels": rare[0]} })
 		if err != nil {
 			return err
 		}
 		plain := s.enter("Plain SQL for a label on "+rare[1], nil, func(ctx context.Context) (load.Result, error) {
 			return s.oneByOne(ctx, math.MaxInt, coldGap, func(n int) (time.Duration, error) {
-				start := time.Now()
-				_, err := s.queryPage(ctx, query, s.readers[n%len(s.readers)])
-				return time.Since(start), err
+				return s.timePage(ctx, query, s.readers[n%len(s.readers)])
 			})
 		})
 		s.showLatencyRatio(e.Name+", median time against plain SQL", e, plain)
@@ -115,24 +104,13 @@ func (s *site) enterLabels(ctx context.Context) error {
 
 // enterOneByOne checks a few replies to a query, and enters it to be sent as the cold page is: by one reader at a time.
 func (s *site) enterOneByOne(ctx context.Context, name, query string, check pageCheck, variables func(reader int64) map[string]any) (*entrant, error) {
-	for _, reader := range s.sample(20) {
-		body, err := s.feedline.ask(s.request(reader, query, variables(reader)))
-		if err == nil {
-			err = check(ctx, reader, body)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s, for reader %d: %w", name, reader, err)
-		}
+	request := func(reader int64) load.Request { return s.request(reader, query, variables(reader)) }
+	if _, err := s.feedline.checkEach(ctx, s.sample(20), request, check); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return s.enter(name, s.feedline, func(ctx context.Context) (load.Result, error) {
-		client, err := load.Dial(s.feedline.addr)
-		if err != nil {
-			return load.Result{}, err
-		}
-		defer client.Close()
-		return s.oneByOne(ctx, math.MaxInt, coldGap, func(n int) (time.Duration, error) {
-			reader := s.readers[n%len(s.readers)]
-			_, took, err := client.Do(s.request(reader, query, variables(reader)))
+		return s.sendOneByOne(ctx, math.MaxInt, coldGap, func(client *load.Client, n int) (time.Duration, error) {
+			_, took, err := client.Do(request(s.readers[n%len(s.readers)]))
 			return took, err
 		})
 	}), nil

@@ -77,21 +77,10 @@ func (s *site) enterFlood(ctx context.Context, posts int, flag string) (entrants
 		return nil, err
 	}
 
-	client, err := load.Dial(s.feedline.addr)
-	if err != nil {
-		return nil, err
-	}
-	defer client.Close()
 	for _, read := range floodReads {
 		requests := s.asEach(s.readers, load.Operation{Query: strings.ReplaceAll(read.query, "TOPIC", fmt.Sprint("topic_", topic))})
-		body, _, err := client.Do(requests[0])
-		if err != nil {
-			return nil, err
-		}
-		if len(gjson.GetBytes(body, read.nodes).Array()) != pageSize {
-			return nil, fmt.Errorf("%s: the page is not full: %s", read.name, body)
-		}
-		e, err := s.enterRequests(ctx, fmt.Sprintf("%s, %s posts, %s", read.name, number(posts), flag), requests...)
+		isFull := func(reply gjson.Result) bool { return len(reply.Get(read.nodes).Array()) == pageSize }
+		e, err := s.enterChecked(ctx, fmt.Sprintf("%s, %s posts, %s", read.name, number(posts), flag), isFull, requests...)
 		if err != nil {
 			return nil, err
 		}

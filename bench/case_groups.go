@@ -40,9 +40,6 @@ const (
 
 // prepareAudiences times a warm page of which a fifth is in groups or for followers, against the plain warm page.
 func prepareAudiences(ctx context.Context, plain *site) error {
-	if has, err := plain.hasTable(ctx, "groups"); err != nil || !has {
-		return err
-	}
 	mixed, err := plain.openSite(ctx, plain.Scale)
 	if err != nil {
 		return err
@@ -73,7 +70,7 @@ func prepareAudiences(ctx context.Context, plain *site) error {
 		}
 		return expectPage(body, want)
 	}
-	onMixed, _, err := mixed.enterPage(ctx, "Warm page with groups and audiences", mixed.feedline, load.Operation{Query: pageQuery}, check)
+	onMixed, err := mixed.enterPage(ctx, "Warm page with groups and audiences", mixed.feedline, load.Operation{Query: pageQuery}, check)
 	if err != nil {
 		return err
 	}
@@ -115,9 +112,6 @@ func (s *site) addLimitedPosts(ctx context.Context) ([]string, error) {
 // prepareGroups times writes to a huge group against the same in a group of ten, and a profile whose newest
 // posts are out of sight against an ordinary one.
 func prepareGroups(ctx context.Context, s *site) error {
-	if has, err := s.hasTable(ctx, "groups"); err != nil || !has {
-		return err
-	}
 	log.Printf("adding a group with %s members", number(s.hugeCrowdSize()))
 	crowd, err := s.addCrowd(ctx, s.hugeCrowdSize()-1)
 	if err != nil {
@@ -216,12 +210,11 @@ const writesInTurn = 100
 
 // enterWrite enters a write that is sent one at a time, after one turn that warms Feedline up.
 func (g *group) enterWrite(ctx context.Context, name string, send groupWrite) (*entrant, error) {
-	turn := func(ctx context.Context) (result load.Result, err error) {
-		if g.client, err = load.Dial(g.feedline.addr); err != nil {
-			return result, err
-		}
-		defer g.client.Close()
-		return g.oneByOne(ctx, writesInTurn, 0, func(n int) (time.Duration, error) { return send(ctx, g, g.readers[n%len(g.readers)]) })
+	turn := func(ctx context.Context) (load.Result, error) {
+		return g.sendOneByOne(ctx, writesInTurn, 0, func(client *load.Client, n int) (time.Duration, error) {
+			g.client = client
+			return send(ctx, g, g.readers[n%len(g.readers)])
+		})
 	}
 	_, err := turn(ctx)
 	return g.enter(name+" of "+number(g.members), g.feedline, turn), err
@@ -297,11 +290,7 @@ type profile struct {
 // addProfile adds a user with some public blogs, and then some that a stranger cannot see. Half of those are
 // drafts, and the rest are in ten private groups.
 func (s *site) addProfile(ctx context.Context, unseen int) (profile, error) {
-	users, err := s.addUsers(ctx, 1)
-	if err != nil {
-		return profile{}, err
-	}
-	blogs, err := s.addBlogs(ctx, users[0], 2*pageSize)
+	user, blogs, err := s.addBlogger(ctx, 2*pageSize)
 	if err != nil {
 		return profile{}, err
 	}
@@ -311,13 +300,13 @@ func (s *site) addProfile(ctx context.Context, unseen int) (profile, error) {
 		INSERT INTO posts (kind, author_id, content, created_ms, audience, group_id, in_private_group)
 		SELECT 'blog', $1, 'A generated post', now_ms() - $2::int + n,
 			CASE WHEN n % 2 = 0 THEN 'author' END, CASE WHEN n % 2 = 1 THEN (ARRAY(TABLE made))[1 + n / 2 % 10] END, n % 2 = 1
-		FROM generate_series(1, $2::int) n`, users[0], unseen)
-	return profile{users[0], unseen, collect.Map(blogs[:pageSize], blogID)}, err
+		FROM generate_series(1, $2::int) n`, user, unseen)
+	return profile{user, unseen, collect.Map(blogs[:pageSize], blogID)}, err
 }
 
 // enterProfile checks and enters a stranger's read of a profile.
 func (s *site) enterProfile(ctx context.Context, p profile) (*entrant, error) {
 	name := "A profile past " + number(p.unseen) + " drafts and posts in private groups"
 	request := s.request(s.readers[0], profileQuery, map[string]any{"id": userID(p.user)})
-	return s.enterChecked(ctx, name, request, listsIDs("data.user.posts.nodes", p.page))
+	return s.enterChecked(ctx, name, listsIDs("data.user.posts.nodes", p.page), request)
 }

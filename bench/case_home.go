@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -12,6 +13,7 @@ import (
 	"github.com/vektah/gqlparser/v2/parser"
 
 	"github.com/feedline/feedline/bench/load"
+	"github.com/feedline/feedline/internal/base/collect"
 )
 
 // prepareHome times the example app's home page against the warm page.
@@ -27,7 +29,7 @@ func prepareHome(ctx context.Context, s *site) error {
 	if err != nil {
 		return err
 	}
-	home, _, err := s.enterPage(ctx, "Home page", s.feedline, asApollo(homeQuery), s.checkHomePage)
+	home, err := s.enterPage(ctx, "Home page", s.feedline, asApollo(homeQuery), s.checkHomePage)
 	if err != nil {
 		return err
 	}
@@ -51,17 +53,11 @@ func (s *site) checkHomePage(ctx context.Context, reader int64, body []byte) err
 	if err != nil {
 		return err
 	}
-	objects := gjson.GetBytes(body, "data.feed.edges").Array()
-	paths := []string{"node.id", "node.author.id", "repost.by.id"}
-	if len(objects) != len(want) {
-		return fmt.Errorf("%d objects have %s, not %d", len(objects), strings.Join(paths, ", "), len(want))
-	}
-	for i, object := range objects {
-		for j, path := range paths {
-			if got := object.Get(path).String(); got != want[i][j] {
-				return fmt.Errorf("%s of object %d is %q, not %q", path, i+1, got, want[i][j])
-			}
-		}
+	got := collect.Map(gjson.GetBytes(body, "data.feed.edges").Array(), func(edge gjson.Result) []string {
+		return []string{edge.Get("node.id").String(), edge.Get("node.author.id").String(), edge.Get("repost.by.id").String()}
+	})
+	if !slices.EqualFunc(got, want, slices.Equal) {
+		return fmt.Errorf("the posts, authors and reposters are %v, not %v", got, want)
 	}
 	return nil
 }

@@ -55,7 +55,7 @@ func prepareLive(ctx context.Context, s *site) error {
 	})
 	log.Printf("opening %d subscriptions", a.size)
 	for _, user := range firstUsers(a.size) {
-		conn, err := s.subscribe(ctx, s.feedline, user)
+		conn, err := s.subscribe(ctx, user)
 		if err != nil {
 			return fmt.Errorf("subscriber %d: %w", user, err)
 		}
@@ -158,20 +158,16 @@ type event struct {
 const subscriptionQuery = `subscription { feedEntryAdded { edge { cursor node { ` + postFields + ` } } } }`
 
 // subscribe opens a websocket with a subscription to a user's feed.
-func (b *bench) subscribe(ctx context.Context, srv *server, user int64) (_ *websocket.Conn, err error) {
+func (s *site) subscribe(ctx context.Context, user int64) (*websocket.Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, waitTimeout)
 	defer cancel()
 	//nolint:bodyclose // The library owns the body.
-	conn, _, err := websocket.Dial(ctx, "ws://"+srv.addr+"/graphql", &websocket.DialOptions{Subprotocols: []string{"graphql-transport-ws"}})
+	conn, _, err := websocket.Dial(ctx, "ws://"+s.feedline.addr+"/graphql", &websocket.DialOptions{Subprotocols: []string{"graphql-transport-ws"}})
 	if err != nil {
 		return nil, err
 	}
-	defer func() {
-		if err != nil {
-			_ = conn.CloseNow()
-		}
-	}()
-	if err := wsjson.Write(ctx, conn, message{Type: "connection_init", Payload: map[string]any{"Authorization": "Bearer " + b.token(user)}}); err != nil {
+	s.onClose(func() { _ = conn.CloseNow() })
+	if err := wsjson.Write(ctx, conn, message{Type: "connection_init", Payload: map[string]any{"Authorization": "Bearer " + s.token(user)}}); err != nil {
 		return nil, err
 	}
 	var reply message
@@ -186,7 +182,6 @@ func (b *bench) subscribe(ctx context.Context, srv *server, user int64) (_ *webs
 
 // listen passes on a subscription's events until it fails or ctx ends.
 func listen(ctx context.Context, conn *websocket.Conn, events chan<- event) error {
-	defer conn.CloseNow() //nolint:errcheck // Nothing is left to do with it.
 	for {
 		var m struct {
 			Type    string

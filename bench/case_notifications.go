@@ -45,11 +45,11 @@ func prepareNotifications(ctx context.Context, s *site) error {
 
 	seesNone := func(reply gjson.Result) bool { return reply.Get("data.viewer.unreadNotificationCount").Raw == "0" }
 	for _, scene := range scenes {
-		few, err := s.enterChecked(ctx, "10 "+scene.name, s.request(scene.owners[0], notificationsQuery, nil), seesNone)
+		few, err := s.enterChecked(ctx, "10 "+scene.name, seesNone, s.request(scene.owners[0], notificationsQuery, nil))
 		if err != nil {
 			return err
 		}
-		many, err := s.enterChecked(ctx, number(len(crowd))+" "+scene.name, s.request(scene.owners[1], notificationsQuery, nil), seesNone)
+		many, err := s.enterChecked(ctx, number(len(crowd))+" "+scene.name, seesNone, s.request(scene.owners[1], notificationsQuery, nil))
 		if err != nil {
 			return err
 		}
@@ -60,11 +60,7 @@ func prepareNotifications(ctx context.Context, s *site) error {
 
 // addCommentedUser adds a user with a blog, and a notification of a comment on it by each of commenters.
 func (s *site) addCommentedUser(ctx context.Context, commenters []int64, hidden bool) (int64, error) {
-	users, err := s.addUsers(ctx, 1)
-	if err != nil {
-		return 0, err
-	}
-	blogs, err := s.addBlogs(ctx, users[0], 1)
+	user, blogs, err := s.addBlogger(ctx, 1)
 	if err != nil {
 		return 0, err
 	}
@@ -75,6 +71,6 @@ func (s *site) addCommentedUser(ctx context.Context, commenters []int64, hidden 
 			SELECT 'comment', unnest($3::bigint[]), $2, 'blog', $1, 'A generated comment' RETURNING id, author_id, created_ms),
 		made AS (INSERT INTO notifications (recipient_id, kind, subject_id, subject_kind) VALUES ($1, 'comment', $2, 'blog') RETURNING id)
 		INSERT INTO notification_acts (notification_id, actor_id, comment_id, acted_ms) SELECT made.id, author_id, comments.id, created_ms FROM made, comments`,
-		users[0], blogs[0], commenters, hidden)
-	return users[0], err
+		user, blogs[0], commenters, hidden)
+	return user, err
 }

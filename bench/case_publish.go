@@ -39,12 +39,7 @@ func preparePublish(ctx context.Context, s *site) error {
 	var published, seen int
 	enter := func(author int64, followers int) *entrant {
 		return s.enter(number(followers)+" followers", s.feedline, func(ctx context.Context) (load.Result, error) {
-			client, err := load.Dial(s.feedline.addr)
-			if err != nil {
-				return load.Result{}, err
-			}
-			defer client.Close()
-			return s.oneByOne(ctx, math.MaxInt, publishGap, func(n int) (time.Duration, error) {
+			return s.sendOneByOne(ctx, math.MaxInt, publishGap, func(client *load.Client, n int) (time.Duration, error) {
 				read := s.request(s.readers[n%len(s.readers)], pageQuery, nil)
 				id, took, err := s.publishAs(client, author)
 				if err != nil {
@@ -54,11 +49,7 @@ func preparePublish(ctx context.Context, s *site) error {
 				if err != nil {
 					return 0, err
 				}
-				page, err := parsePage(body)
-				if err != nil {
-					return 0, err
-				}
-				if published++; len(page) > 0 && page[0].ID == id {
+				if published++; gjson.GetBytes(body, "data.feed.nodes.0.id").String() == id {
 					seen++
 				}
 				return took, s.awaitDelivery(ctx)

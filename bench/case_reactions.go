@@ -29,15 +29,9 @@ var reactions = []string{"like", "love", "laugh", "wow", "sad", rareReaction}
 // prepareReactions times mixed reactions on one post against plain likes on one post, and the likers with a
 // rare reaction against all the likers of a much liked post.
 func prepareReactions(ctx context.Context, s *site) error {
-	hasReactions, err := s.hasTable(ctx, "unnamed_reaction")
+	blog, err := s.addMuchLikedBlog(ctx)
 	if err != nil {
 		return err
-	}
-	var blog int64
-	if hasReactions {
-		if blog, err = s.addMuchLikedBlog(ctx); err != nil {
-			return err
-		}
 	}
 	if err := s.startFeedline(ctx, "FEEDLINE_EVENTS_FOR=168h", "FEEDLINE_REACTIONS="+strings.Join(reactions, ",")); err != nil {
 		return err
@@ -51,12 +45,7 @@ func prepareReactions(ctx context.Context, s *site) error {
 	if err != nil {
 		return err
 	}
-	const mixedName = "Mixed reactions, or likes in a build without them"
-	if !hasReactions {
-		_, err := acts.enterFeedline(ctx, mixedName, acts.crowded, acts.plainRequest)
-		return err
-	}
-	mixed, err := acts.enterFeedline(ctx, mixedName, acts.crowded, func(a act) load.Request {
+	mixed, err := acts.enterFeedline(ctx, "Mixed reactions", acts.crowded, func(a act) load.Request {
 		return s.request(a.user, reactQuery, map[string]any{"id": a.target.PublicID, "reaction": reactions[int(a.user)%len(reactions)]})
 	})
 	if err != nil {
@@ -122,7 +111,7 @@ func (s *site) enterLikers(ctx context.Context, name string, blog int64, reactio
 		return nil, err
 	}
 	request := s.request(s.readers[0], likersQuery, map[string]any{"id": blogID(blog), "reaction": reaction})
-	return s.enterChecked(ctx, name, request, listsIDs("data.node.likers.nodes", collect.Map(want, userID)))
+	return s.enterChecked(ctx, name, listsIDs("data.node.likers.nodes", collect.Map(want, userID)), request)
 }
 
 // listsIDs returns a check that a reply has, at a path, a full page with exactly these ids.

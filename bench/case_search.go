@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"log"
-	"os"
-	"os/exec"
 )
 
 // prepareSearch times searches of common words that no name has together, against a search of one
@@ -25,9 +23,7 @@ func prepareSearch(ctx context.Context, s *site) error {
 		return err
 	}
 	// This indexes the names, which takes longer than the benchmark waits for a server to start.
-	migrate := exec.CommandContext(ctx, s.build.binary, "migrate")
-	migrate.Env = append(os.Environ(), "DATABASE_URL="+s.url, "REDIS_URL="+s.stack.RedisURL)
-	if err := runTool(migrate); err != nil {
+	if err := s.migrate(ctx); err != nil {
 		return err
 	}
 	if err := execAll(ctx, s.db, `VACUUM ANALYZE users`, `CHECKPOINT`); err != nil {

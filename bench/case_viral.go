@@ -6,8 +6,6 @@ import (
 	"log"
 
 	"github.com/tidwall/gjson"
-
-	"github.com/feedline/feedline/bench/load"
 )
 
 const (
@@ -62,7 +60,7 @@ func prepareViral(ctx context.Context, s *site) error {
 		var ordinary *entrant
 		for i, reader := range s.readers {
 			name := fmt.Sprintf("%s, %s reposting followees", page.name, number(len(followees[i])))
-			e, err := s.enterChecked(ctx, name, s.request(reader, page.query, nil), func(reply gjson.Result) bool { return reply.Get(page.last).IsObject() })
+			e, err := s.enterChecked(ctx, name, func(reply gjson.Result) bool { return reply.Get(page.last).IsObject() }, s.request(reader, page.query, nil))
 			if err != nil {
 				return err
 			}
@@ -94,21 +92,4 @@ func everyNth(users []int64, n int) (some []int64) {
 		some = append(some, users[i])
 	}
 	return some
-}
-
-// enterChecked sends a request once and checks its reply, and then enters it.
-func (s *site) enterChecked(ctx context.Context, name string, request load.Request, isRight func(gjson.Result) bool) (*entrant, error) {
-	client, err := load.Dial(s.feedline.addr)
-	if err != nil {
-		return nil, err
-	}
-	defer client.Close()
-	body, took, err := client.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	if log.Printf("%s: the first request took %v", name, took); !isRight(gjson.ParseBytes(body)) {
-		return nil, fmt.Errorf("%s: wrong reply: %.500s", name, body)
-	}
-	return s.enterRequests(ctx, name, request)
 }

@@ -17,7 +17,7 @@ func prepareWarm(ctx context.Context, s *site) error {
 	if err := s.startWarmFeedline(ctx); err != nil {
 		return err
 	}
-	page, bodies, err := s.enterPage(ctx, "Feedline", s.feedline, load.Operation{Query: pageQuery}, s.checkEntries)
+	page, err := s.enterPage(ctx, "Feedline", s.feedline, load.Operation{Query: pageQuery}, s.checkEntries)
 	if err != nil || s.build.isOther {
 		return err
 	}
@@ -29,7 +29,7 @@ func prepareWarm(ctx context.Context, s *site) error {
 		return err
 	}
 	for _, name := range s.Rivals {
-		rival, err := s.enterRival(ctx, name, ofMeanSize(bodies))
+		rival, err := s.enterRival(ctx, name)
 		if err != nil {
 			return err
 		}

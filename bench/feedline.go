@@ -96,8 +96,13 @@ func (s *site) inboxKeys(ctx context.Context) ([]string, error) {
 
 // awaitDelivery returns once the fan-out of every post has ended.
 func (s *site) awaitDelivery(ctx context.Context) error {
-	return waitFor(ctx, "fan-out to end", func() (done bool, err error) {
-		err = s.db.QueryRow(ctx, `SELECT NOT EXISTS (SELECT FROM undelivered)`).Scan(&done)
+	return s.awaitSQL(ctx, "fan-out to end", `SELECT NOT EXISTS (SELECT FROM undelivered)`)
+}
+
+// awaitSQL returns once a query gives true.
+func (s *site) awaitSQL(ctx context.Context, what, query string, args ...any) error {
+	return waitFor(ctx, what, func() (done bool, err error) {
+		err = s.db.QueryRow(ctx, query, args...).Scan(&done)
 		return done, err
 	})
 }

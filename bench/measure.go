@@ -59,15 +59,14 @@ func (b *bench) measure(ctx context.Context, e *entrant) error {
 	}
 	after, hasCPU := b.cpuTimes(e.server)
 
-	count := float64(result.Count)
 	if result.Elapsed > 0 {
-		e.Rate = append(e.Rate, count/result.Elapsed.Seconds())
+		e.Rate = append(e.Rate, rateOf(result))
 	}
 	if len(result.Latencies) > 0 {
 		e.P50 = append(e.P50, millis(stats.Percentile(result.Latencies, 50)))
 		e.P99 = append(e.P99, millis(stats.Percentile(result.Latencies, 99)))
 	}
-	microsEach := func(used time.Duration) float64 { return 1000 * millis(used) / count }
+	microsEach := func(used time.Duration) float64 { return 1000 * millis(used) / float64(result.Count) }
 	if hasCPU {
 		e.Postgres = append(e.Postgres, microsEach(after.postgres-before.postgres))
 		e.standbys = append(e.standbys, microsEach(after.standbys-before.standbys))

@@ -29,11 +29,6 @@ type entry struct {
 	Author             struct{ ID, Name, AvatarURL string }
 }
 
-// oracle returns the first page of a feed.
-func (s *site) oracle(ctx context.Context, reader int64) ([]entry, error) {
-	return s.queryPage(ctx, oracleSQL, reader)
-}
-
 // queryPage returns the first page of a query that has the columns of oracleSQL.
 func (s *site) queryPage(ctx context.Context, query string, reader int64) ([]entry, error) {
 	// A literal limit lets PostgreSQL keep one plan for the prepared statement.
@@ -54,21 +49,15 @@ func userID(user int64) string   { return "user_" + strconv.FormatInt(user, 10) 
 func blogID(blog int64) string   { return "blog_" + strconv.FormatInt(blog, 10) }
 func groupID(group int64) string { return "group_" + strconv.FormatInt(group, 10) }
 
-// parsePage returns the entries in a reply to pageQuery.
-func parsePage(body []byte) ([]entry, error) {
+// expectPage fails unless a reply to pageQuery holds exactly these entries.
+func expectPage(body []byte, want []entry) error {
 	var reply struct {
 		Data struct{ Feed struct{ Nodes []entry } }
 	}
-	err := json.Unmarshal(body, &reply)
-	return reply.Data.Feed.Nodes, err
-}
-
-// expectPage fails unless a reply holds exactly these entries.
-func expectPage(body []byte, want []entry) error {
-	got, err := parsePage(body)
-	if err != nil {
+	if err := json.Unmarshal(body, &reply); err != nil {
 		return err
 	}
+	got := reply.Data.Feed.Nodes
 	if len(got) != len(want) {
 		return fmt.Errorf("the page has %d entries, not %d", len(got), len(want))
 	}
@@ -80,44 +69,63 @@ func expectPage(body []byte, want []entry) error {
 	return nil
 }
 
-// ask sends one request on a connection of its own.
-func (s *server) ask(request load.Request) ([]byte, error) {
+// ask sends one request on a connection of its own, and returns the reply and how long it took.
+func (s *server) ask(request load.Request) ([]byte, time.Duration, error) {
 	client, err := load.Dial(s.addr)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	defer client.Close()
-	body, _, err := client.Do(request)
-	return body, err
+	return client.Do(request)
 }
 
 // pageCheck fails unless a reply to a reader is what plain SQL gives.
 type pageCheck func(ctx context.Context, reader int64, body []byte) error
 
-// checkEntries checks the posts of a first page, and their authors.
+// checkEntries checks the posts of a first page, and their authors, against the oracle.
 func (s *site) checkEntries(ctx context.Context, reader int64, body []byte) error {
-	want, err := s.oracle(ctx, reader)
-	if err != nil {
-		return err
+	return s.checkAgainst(oracleSQL)(ctx, reader, body)
+}
+
+// checkAgainst returns checkEntries for another query with the oracle's columns.
+func (s *site) checkAgainst(query string) pageCheck {
+	return func(ctx context.Context, reader int64, body []byte) error {
+		want, err := s.queryPage(ctx, query, reader)
+		if err != nil {
+			return err
+		}
+		return expectPage(body, want)
 	}
-	return expectPage(body, want)
+}
+
+// timePage returns how long queryPage takes.
+func (s *site) timePage(ctx context.Context, query string, reader int64) (time.Duration, error) {
+	start := time.Now()
+	_, err := s.queryPage(ctx, query, reader)
+	return time.Since(start), err
 }
 
 const checkedReaders = 100
 
 // checkReplies checks some readers' replies, and returns them. It leaves out the other build, because the
 // oracle states this tree's rules in this tree's schema.
-func (s *site) checkReplies(ctx context.Context, srv *server, operation load.Operation, check pageCheck) (bodies [][]byte, err error) {
+func (s *site) checkReplies(ctx context.Context, srv *server, operation load.Operation, check pageCheck) ([][]byte, error) {
 	if s.build.isOther {
 		return nil, nil
 	}
-	for _, reader := range s.sample(checkedReaders) {
-		body, err := srv.ask(operation.Request("/graphql", s.token(reader)))
+	request := func(reader int64) load.Request { return operation.Request("/graphql", s.token(reader)) }
+	return srv.checkEach(ctx, s.sample(checkedReaders), request, check)
+}
+
+// checkEach sends a request for each of some readers, and checks and returns the replies.
+func (s *server) checkEach(ctx context.Context, readers []int64, request func(reader int64) load.Request, check pageCheck) (bodies [][]byte, err error) {
+	for _, reader := range readers {
+		body, _, err := s.ask(request(reader))
 		if err == nil {
 			err = check(ctx, reader, body)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s differs from the oracle for reader %d: %w", srv.name, reader, err)
+			return nil, fmt.Errorf("%s gives reader %d a wrong reply: %w", s.name, reader, err)
 		}
 		bodies = append(bodies, body)
 	}

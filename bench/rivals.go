@@ -21,14 +21,14 @@ import (
 	"github.com/feedline/feedline/bench/load"
 )
 
-// enterRival starts another way to serve the warm page, and enters it. The floor answers with floorBody.
-func (s *site) enterRival(ctx context.Context, name string, floorBody []byte) (*entrant, error) {
+// enterRival starts another way to serve the warm page, and enters it.
+func (s *site) enterRival(ctx context.Context, name string) (*entrant, error) {
 	var srv *server
 	var err error
 	query := pageQuery
 	switch name {
 	case "floor":
-		return s.enterFloor(ctx, floorBody)
+		return s.enterFloor(ctx)
 	case "batched":
 		srv, err = s.startRival(ctx, "Batched", exec.Command(programDir+"batched"))
 	case "postgraphile":
@@ -38,13 +38,17 @@ func (s *site) enterRival(ctx context.Context, name string, floorBody []byte) (*
 	if err != nil {
 		return nil, err
 	}
-	e, _, err := s.enterPage(ctx, srv.name, srv, load.Operation{Query: query}, s.checkEntries)
-	return e, err
+	return s.enterPage(ctx, srv.name, srv, load.Operation{Query: query}, s.checkEntries)
 }
 
-func (s *site) enterFloor(ctx context.Context, body []byte) (*entrant, error) {
+// enterFloor enters a server that answers every request with a typical one of Feedline's replies.
+func (s *site) enterFloor(ctx context.Context) (*entrant, error) {
+	bodies, err := s.checkReplies(ctx, s.feedline, load.Operation{Query: pageQuery}, s.checkEntries)
+	if err != nil {
+		return nil, err
+	}
 	file := filepath.Join(s.stack.Dir, "floor.json")
-	if err := os.WriteFile(file, body, 0o600); err != nil {
+	if err := os.WriteFile(file, ofMeanSize(bodies), 0o600); err != nil {
 		return nil, err
 	}
 	srv, err := s.startRival(ctx, "Floor", exec.Command(programDir+"floor"), "BODY_FILE="+file)

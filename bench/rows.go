@@ -40,18 +40,24 @@ func (s *site) addBlogs(ctx context.Context, author int64, n int) ([]int64, erro
 		SELECT 'blog', $1, 'A generated post', $3, now_ms() - 3600000 FROM generate_series(1, $2::int) RETURNING id`, author, n, publishedText)
 }
 
-// addLikedBlogs adds blogs that some users have all liked, with the notifications of that.
-func (s *site) addLikedBlogs(ctx context.Context, author int64, n int, fans []int64) ([]int64, error) {
-	blogs, err := s.addBlogs(ctx, author, n)
+// addBlogger adds a user with some blogs.
+func (s *site) addBlogger(ctx context.Context, n int) (user int64, blogs []int64, err error) {
+	users, err := s.addUsers(ctx, 1)
 	if err != nil {
-		return nil, err
+		return 0, nil, err
 	}
-	_, err = s.db.Exec(ctx, `
+	blogs, err = s.addBlogs(ctx, users[0], n)
+	return users[0], blogs, err
+}
+
+// addLikes has some users like each of some blogs, and adds the notifications of that.
+func (s *site) addLikes(ctx context.Context, blogs, fans []int64) error {
+	_, err := s.db.Exec(ctx, `
 		WITH liked AS (UPDATE posts SET like_count = cardinality($2::bigint[]) WHERE id = ANY ($1) RETURNING id, author_id),
 		likes AS (INSERT INTO likes (user_id, post_id, created_ms) SELECT fan, id, 1 FROM liked, unnest($2::bigint[]) fan),
 		made AS (INSERT INTO notifications (recipient_id, kind, subject_id, subject_kind) SELECT author_id, 'like', id, 'blog' FROM liked RETURNING id)
 		INSERT INTO notification_acts (notification_id, actor_id, acted_ms) SELECT id, fan, 1 FROM made, unnest($2::bigint[]) fan`, blogs, fans)
-	return blogs, err
+	return err
 }
 
 func (s *site) queryIDs(ctx context.Context, query string, args ...any) ([]int64, error) {

@@ -65,34 +65,35 @@ func (b *build) seedName(scale float64) (string, error) {
 }
 
 func (t *trial) load(ctx context.Context, url string, data *dataset.Data) error {
-	migrate := func() error {
-		cmd := exec.CommandContext(ctx, t.build.binary, "migrate")
-		cmd.Env = []string{"DATABASE_URL=" + url, "REDIS_URL=" + t.stack.RedisURL}
-		return runTool(cmd)
-	}
-	if err := migrate(); err != nil {
-		return err
-	}
 	db, err := pgxpool.New(ctx, url)
 	if err != nil {
 		return err
 	}
 	defer db.Close()
+	s := &site{trial: &trial{bench: t.bench, build: t.build}, url: url, db: db}
+	if err := s.migrate(ctx); err != nil {
+		return err
+	}
 	if err := data.Load(ctx, db); err != nil {
 		return err
 	}
-	if err := migrate(); err != nil { // It indexes the names for search.
+	if err := s.migrate(ctx); err != nil { // It indexes the names for search.
 		return err
 	}
-	if err := t.indexPosts(ctx, url, db); err != nil {
+	if err := s.indexPosts(ctx); err != nil {
 		return err
 	}
 	return execAll(ctx, db, `TRUNCATE changes`, `VACUUM ANALYZE`)
 }
 
+func (s *site) migrate(ctx context.Context) error {
+	cmd := exec.CommandContext(ctx, s.build.binary, "migrate")
+	cmd.Env = []string{"DATABASE_URL=" + s.url, "REDIS_URL=" + s.stack.RedisURL}
+	return runTool(cmd)
+}
+
 // indexPosts runs Feedline until its workers have indexed every post for search, if the build has that.
-func (t *trial) indexPosts(ctx context.Context, url string, db *pgxpool.Pool) error {
-	s := &site{trial: &trial{bench: t.bench, build: t.build}, url: url, db: db}
+func (s *site) indexPosts(ctx context.Context) error {
 	defer s.close()
 	if has, err := s.hasTable(ctx, "unindexed_posts"); !has {
 		return err
@@ -101,7 +102,7 @@ func (t *trial) indexPosts(ctx context.Context, url string, db *pgxpool.Pool) er
 	err := s.startFeedline(ctx)
 	for waiting := true; waiting && err == nil; {
 		pace.Sleep(ctx, time.Second)
-		err = db.QueryRow(ctx, `SELECT EXISTS (SELECT FROM unindexed_posts)`).Scan(&waiting)
+		err = s.db.QueryRow(ctx, `SELECT EXISTS (SELECT FROM unindexed_posts)`).Scan(&waiting)
 	}
 	return err
 }

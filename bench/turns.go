@@ -2,8 +2,11 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"log"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/feedline/feedline/bench/load"
 	"github.com/feedline/feedline/internal/base/pace"
@@ -32,21 +35,29 @@ func (s *site) enterRequests(ctx context.Context, name string, requests ...load.
 	return s.enterLoad(ctx, name, s.feedline, requests)
 }
 
-// enterPage checks a server's replies to an operation, and then enters it for all the readers. It also
-// returns the replies that it checked.
-func (s *site) enterPage(ctx context.Context, name string, srv *server, operation load.Operation, check pageCheck) (*entrant, [][]byte, error) {
-	bodies, err := s.checkReplies(ctx, srv, operation, check)
-	if err != nil {
-		return nil, nil, err
+// enterPage checks a server's replies to an operation, and then enters it for all the readers.
+func (s *site) enterPage(ctx context.Context, name string, srv *server, operation load.Operation, check pageCheck) (*entrant, error) {
+	if _, err := s.checkReplies(ctx, srv, operation, check); err != nil {
+		return nil, err
 	}
-	e, err := s.enterLoad(ctx, name, srv, s.asEach(s.readers, operation))
-	return e, bodies, err
+	return s.enterLoad(ctx, name, srv, s.asEach(s.readers, operation))
 }
 
 // enterWarmPage enters the plain first page of the feed, which other reads are compared with.
 func (s *site) enterWarmPage(ctx context.Context, name string) (*entrant, error) {
-	e, _, err := s.enterPage(ctx, name, s.feedline, load.Operation{Query: pageQuery}, s.checkEntries)
-	return e, err
+	return s.enterPage(ctx, name, s.feedline, load.Operation{Query: pageQuery}, s.checkEntries)
+}
+
+// enterChecked sends the first of some requests and checks its reply, and then enters them.
+func (s *site) enterChecked(ctx context.Context, name string, isRight func(gjson.Result) bool, requests ...load.Request) (*entrant, error) {
+	body, took, err := s.feedline.ask(requests[0])
+	if err != nil {
+		return nil, err
+	}
+	if log.Printf("%s: the first request took %v", name, took); !isRight(gjson.ParseBytes(body)) {
+		return nil, fmt.Errorf("%s: wrong reply: %.500s", name, body)
+	}
+	return s.enterRequests(ctx, name, requests...)
 }
 
 // repeated returns a turn that does as many steps as fit in its time.
@@ -76,4 +87,14 @@ func (b *bench) oneByOne(ctx context.Context, limit int, gap time.Duration, do f
 		result.Add(took)
 	}
 	return result, nil
+}
+
+// sendOneByOne is oneByOne for requests to Feedline, which share one connection.
+func (s *site) sendOneByOne(ctx context.Context, limit int, gap time.Duration, send func(*load.Client, int) (time.Duration, error)) (load.Result, error) {
+	client, err := load.Dial(s.feedline.addr)
+	if err != nil {
+		return load.Result{}, err
+	}
+	defer client.Close()
+	return s.oneByOne(ctx, limit, gap, func(n int) (time.Duration, error) { return send(client, n) })
 }

@@ -9,6 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
 	"github.com/feedline/feedline/bench/stats"
 )
 
@@ -82,11 +85,7 @@ func Number(n float64) string {
 		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(n, 'g', 3, 64), 64)
 		return strconv.FormatFloat(rounded, 'f', -1, 64)
 	}
-	text := strconv.FormatFloat(n, 'f', 0, 64)
-	for i := len(text) - 3; i > 0 && text[i-1] != '-'; i -= 3 {
-		text = text[:i] + "," + text[i:]
-	}
-	return text
+	return message.NewPrinter(language.English).Sprintf("%.0f", n)
 }
 
 func median(r stats.Rounds) string {
