@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/feedline/feedline/graph/generated"
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/feature/account"
 	"github.com/feedline/feedline/internal/feature/batch"
 	"github.com/feedline/feedline/internal/feature/external"
@@ -56,12 +57,11 @@ func userChange(in *generated.UserChange) batch.Change {
 
 func topicChange(in *generated.TopicChange) batch.Change {
 	reference, err := social.ByExternalID("externalId", social.KindTopic, in.ExternalID)
-	return batch.Topic(topic.Upsert{
-		Topic: reference, Restore: orZero(in.Restore), AsOf: in.AsOf,
-		Edit: social.DetailsEdit{
-			Name: valueChange(in.Input.Name), Metadata: valueChange(in.Input.Metadata), Description: change(in.Input.Description), ImageURL: change(in.Input.ImageURL),
-		},
-	}).Unless(err)
+	return batch.Topic(topic.Upsert{Topic: reference, Edit: detailsEdit(*in.Input), Restore: orZero(in.Restore), AsOf: in.AsOf}).Unless(err)
+}
+
+func detailsEdit(in generated.TopicInput) social.DetailsEdit {
+	return social.DetailsEdit{Name: valueChange(in.Name), Metadata: valueChange(in.Metadata), Description: change(in.Description), ImageURL: change(in.ImageURL)}
 }
 
 func groupChange(in *generated.GroupChange) batch.Change {
@@ -71,7 +71,7 @@ func groupChange(in *generated.GroupChange) batch.Change {
 
 func postChange(in *generated.UpsertPostInput) batch.Change {
 	u := post.Upsert{
-		Body:   social.Body{Content: in.Content, ImageURLs: in.ImageUrls, Metadata: orZero(in.Metadata), Labels: social.LabelsOf(in.Labels)},
+		Body:   social.Body{Content: in.Content, ImageURLs: in.ImageUrls, Metadata: orZero(in.Metadata), Labels: collect.Distinct(in.Labels)},
 		Access: accessOf(in.Audience, in.WhoCanComment, in.ExpiresAt), HasAudience: in.Audience != nil,
 		CreatedAt: in.CreatedAt, EditedAt: in.EditedAt, AsOf: in.AsOf, Quiet: orZero(in.Quiet),
 	}

@@ -40,12 +40,8 @@ func (groupResolver) Posts(
 }
 
 func groupEdit(in generated.GroupInput) group.Edit {
-	return group.Edit{
-		DetailsEdit: social.DetailsEdit{
-			Name: valueChange(in.Name), Metadata: valueChange(in.Metadata), Description: change(in.Description), ImageURL: change(in.ImageURL),
-		},
-		OnlyAdminsPost: givenChange(in.OnlyAdminsPost),
-	}
+	details := generated.TopicInput{Name: in.Name, Metadata: in.Metadata, Description: in.Description, ImageURL: in.ImageURL}
+	return group.Edit{DetailsEdit: detailsEdit(details), OnlyAdminsPost: givenChange(in.OnlyAdminsPost)}
 }
 
 func (r mutationResolver) CreateGroup(ctx context.Context, isPrivate bool, in generated.GroupInput) (*generated.GroupPayload, error) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/feedline/feedline/graph/generated"
 	"github.com/feedline/feedline/graph/model"
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/feature/post"
 	"github.com/feedline/feedline/internal/social"
 )
@@ -36,7 +37,7 @@ func (r mutationResolver) PublishBlog(ctx context.Context, in generated.PublishB
 	}
 	blog, err := publish[*model.Blog](ctx, r.Services, social.Draft{
 		Kind:           social.KindBlog,
-		Body:           social.Body{Title: orZero(in.Title), Content: in.Content, ImageURLs: in.ImageUrls, Metadata: orZero(in.Metadata), Labels: social.LabelsOf(in.Labels)},
+		Body:           social.Body{Title: orZero(in.Title), Content: in.Content, ImageURLs: in.ImageUrls, Metadata: orZero(in.Metadata), Labels: collect.Distinct(in.Labels)},
 		Group:          in.GroupID,
 		Access:         accessOf(in.Audience, in.WhoCanComment, in.ExpiresAt),
 		IdempotencyKey: orZero(in.IdempotencyKey),
@@ -47,7 +48,7 @@ func (r mutationResolver) PublishBlog(ctx context.Context, in generated.PublishB
 func (r mutationResolver) AskQuestion(ctx context.Context, in generated.AskQuestionInput) (*generated.QuestionPayload, error) {
 	question, err := publish[*model.Question](ctx, r.Services, social.Draft{
 		Kind:           social.KindQuestion,
-		Body:           social.Body{Title: in.Title, Content: in.Content, Metadata: orZero(in.Metadata), Labels: social.LabelsOf(in.Labels)},
+		Body:           social.Body{Title: in.Title, Content: in.Content, Metadata: orZero(in.Metadata), Labels: collect.Distinct(in.Labels)},
 		Group:          in.GroupID,
 		Access:         accessOf(in.Audience, in.WhoCanComment, in.ExpiresAt),
 		IdempotencyKey: orZero(in.IdempotencyKey),
@@ -60,7 +61,7 @@ func (r mutationResolver) AddComment(ctx context.Context, in generated.AddCommen
 		Kind:           social.KindComment,
 		Subject:        in.SubjectID,
 		ReplyTo:        in.ReplyToID,
-		Body:           social.Body{Content: in.Content, ImageURLs: in.ImageUrls, Metadata: orZero(in.Metadata), Labels: social.LabelsOf(in.Labels)},
+		Body:           social.Body{Content: in.Content, ImageURLs: in.ImageUrls, Metadata: orZero(in.Metadata), Labels: collect.Distinct(in.Labels)},
 		IdempotencyKey: orZero(in.IdempotencyKey),
 	}, nil, in.MentionIds)
 	if err != nil {

@@ -34,11 +34,13 @@ type FeedFilter struct {
 	WithoutPosts, WithoutComments, WithoutReposts []ID
 }
 
-// Follows reports whether the reader follows a source.
-func (f *FeedFilter) Follows(source ID) bool {
-	_, found := slices.BinarySearch(f.Followed, source)
+func inSorted(ids []ID, id ID) bool {
+	_, found := slices.BinarySearch(ids, id)
 	return found
 }
+
+// Follows reports whether the reader follows a source.
+func (f *FeedFilter) Follows(source ID) bool { return inSorted(f.Followed, source) }
 
 // Brings reports whether the reader follows a source, with the option for entries of a kind.
 func (f *FeedFilter) Brings(source ID, kind Kind) bool {
@@ -49,8 +51,7 @@ func (f *FeedFilter) Brings(source ID, kind Kind) bool {
 	if kind == KindRepost {
 		without = f.WithoutReposts
 	}
-	_, isOff := slices.BinarySearch(without, source)
-	return !isOff && f.Follows(source)
+	return !inSorted(without, source) && f.Follows(source)
 }
 
 // GetsRepostsOf reports whether a user's reposts reach the reader.
@@ -59,22 +60,13 @@ func (f *FeedFilter) GetsRepostsOf(user ID) bool {
 }
 
 // Silences reports whether the reader has muted a user, or has a block with them.
-func (f *FeedFilter) Silences(user ID) bool {
-	_, found := slices.BinarySearch(f.Silenced, user)
-	return found
-}
+func (f *FeedFilter) Silences(user ID) bool { return inSorted(f.Silenced, user) }
 
 // IsBlockedBy reports whether a user has blocked the reader.
-func (f *FeedFilter) IsBlockedBy(user ID) bool {
-	_, found := slices.BinarySearch(f.Blockers, user)
-	return found
-}
+func (f *FeedFilter) IsBlockedBy(user ID) bool { return inSorted(f.Blockers, user) }
 
 // IsAdminOf reports whether the reader is an admin of a group.
-func (f *FeedFilter) IsAdminOf(group ID) bool {
-	_, found := slices.BinarySearch(f.AdminOf, group)
-	return found
-}
+func (f *FeedFilter) IsAdminOf(group ID) bool { return inSorted(f.AdminOf, group) }
 
 // VisibleAndNotMuted reports whether anyone can see a user, and the reader has not silenced them. Search,
 // suggestions and the ranked feed offer only such users.

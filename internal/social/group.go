@@ -23,12 +23,7 @@ func GroupRef(id ID) Ref { return Ref{Kind: KindGroup, ID: id} }
 func (g *Group) Ref() Ref { return GroupRef(g.ID) }
 
 // DisplayName returns the name, or the external id of a group without one.
-func (g *Group) DisplayName() string {
-	if IsBlank(g.Name) {
-		return g.ExternalID
-	}
-	return g.Name
-}
+func (g *Group) DisplayName() string { return nameOr(g.Name, g.ExternalID) }
 
 // Check applies the limits on a group.
 func (g *Group) Check() error {

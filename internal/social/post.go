@@ -165,13 +165,9 @@ func (b Body) CheckLimits(kind Kind) error {
 	if kind == KindComment && b.Title != "" {
 		return BadInput("title", "a comment has no title")
 	}
-	if err := CheckText("title", b.Title, MaxTitle); err != nil {
-		return err
-	}
-	if err := CheckText("content", b.Content, MaxContent); err != nil {
-		return err
-	}
-	return cmp.Or(checkMetadata(b.Metadata), checkImages(kind, b.ImageURLs), CheckLabels("labels", b.Labels, MaxLabels))
+	return cmp.Or(
+		CheckText("title", b.Title, MaxTitle), CheckText("content", b.Content, MaxContent),
+		checkMetadata(b.Metadata), checkImages(kind, b.ImageURLs), CheckLabels("labels", b.Labels, MaxLabels))
 }
 
 func checkMetadata(metadata string) error {

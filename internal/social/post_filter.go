@@ -5,17 +5,6 @@ import (
 	"slices"
 )
 
-// LabelsOf returns some labels without their repeats, or nil if there are none.
-func LabelsOf(given []string) (labels []string) {
-	seen := map[string]bool{}
-	for _, label := range given {
-		if !seen[label] {
-			seen[label], labels = true, append(labels, label)
-		}
-	}
-	return labels
-}
-
 // CheckLabels refuses more than limit labels, and any that is blank or too long.
 func CheckLabels(field string, labels []string, limit int) error {
 	if err := CheckCount(field, len(labels), limit); err != nil {

@@ -2,7 +2,6 @@ package social
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 )
 
@@ -80,8 +79,10 @@ func paragraphs(texts ...*string) string { return strings.Join(given(texts...), 
 
 // given returns those of some texts that are neither nil nor empty.
 func given(texts ...*string) (found []string) {
-	for _, text := range slices.DeleteFunc(texts, func(text *string) bool { return text == nil || *text == "" }) {
-		found = append(found, *text)
+	for _, text := range texts {
+		if text != nil && *text != "" {
+			found = append(found, *text)
+		}
 	}
 	return found
 }

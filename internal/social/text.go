@@ -64,6 +64,14 @@ func isInvisible(r rune) bool {
 		unicode.In(r, unicode.White_Space, unicode.Cc, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point))
 }
 
+// nameOr returns a name, or standIn if that is blank.
+func nameOr(name, standIn string) string {
+	if IsBlank(name) {
+		return standIn
+	}
+	return name
+}
+
 func blankError(field string) error { return BadInput(field, "%s must not be blank", field) }
 
 // CheckRequired is like CheckText, but also refuses blank text.

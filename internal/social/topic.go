@@ -41,12 +41,7 @@ func (e DetailsEdit) Apply(d *Details) {
 }
 
 // DisplayName returns the name, or the external id of a topic without one.
-func (t *Topic) DisplayName() string {
-	if IsBlank(t.Name) {
-		return t.ExternalID
-	}
-	return t.Name
-}
+func (t *Topic) DisplayName() string { return nameOr(t.Name, t.ExternalID) }
 
 // Check applies the limits on details.
 func (d Details) Check() error {

@@ -61,30 +61,18 @@ type Profile struct {
 }
 
 // DisplayName is the name, or the handle of a user without one.
-func (p Profile) DisplayName() string {
-	if IsBlank(p.Name) {
-		return p.Handle
-	}
-	return p.Name
-}
+func (p Profile) DisplayName() string { return nameOr(p.Name, p.Handle) }
 
 // Check applies the limits on a profile. A handle that a user chooses must also pass CheckHandle.
 func (p Profile) Check() error {
-	if err := CheckStoredHandle(p.Handle); err != nil {
-		return err
-	}
-	if err := cmp.Or(CheckText("name", p.Name, MaxName), checkMetadata(p.Metadata)); err != nil {
-		return err
-	}
+	err := cmp.Or(CheckStoredHandle(p.Handle), CheckText("name", p.Name, MaxName), checkMetadata(p.Metadata))
 	if p.AvatarURL != nil {
-		if err := CheckURL("avatarUrl", *p.AvatarURL); err != nil {
-			return err
-		}
+		err = cmp.Or(err, CheckURL("avatarUrl", *p.AvatarURL))
 	}
 	if p.Bio != nil {
-		return CheckText("bio", *p.Bio, MaxBio)
+		err = cmp.Or(err, CheckText("bio", *p.Bio, MaxBio))
 	}
-	return nil
+	return err
 }
 
 // CheckExternalID applies the limits on an id from the application's own system.

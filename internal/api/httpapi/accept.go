@@ -25,9 +25,12 @@ func parseAccept(header string) accepted {
 	var a accepted
 	var best float64
 	for entry := range strings.SplitSeq(header, ",") {
-		media, parameters, _ := strings.Cut(entry, ";")
-		weight := quality(parameters)
-		switch media = strings.ToLower(strings.TrimSpace(media)); media {
+		media, parameters, _ := mime.ParseMediaType(entry) // A malformed entry has no type, or no parameters.
+		weight, err := strconv.ParseFloat(parameters["q"], 64)
+		if err != nil {
+			weight = 1
+		}
+		switch media {
 		case mediaEvents:
 			a.events = weight > 0
 		case "*/*", "application/*":
@@ -40,17 +43,6 @@ func parseAccept(header string) accepted {
 		}
 	}
 	return a
-}
-
-func quality(parameters string) float64 {
-	for parameter := range strings.SplitSeq(parameters, ";") {
-		if text, ok := strings.CutPrefix(strings.TrimSpace(parameter), "q="); ok {
-			if q, err := strconv.ParseFloat(text, 64); err == nil {
-				return q
-			}
-		}
-	}
-	return 1
 }
 
 // isJSON reports whether a Content-Type is JSON in UTF-8.

@@ -29,9 +29,7 @@ func (q *Quota) Take(client Client) error {
 	defer q.mu.Unlock()
 	key := client.key()
 	if q.open[key] >= q.limit {
-		err := social.Errorf(social.CodeRateLimited, "%d %s are open, which is the most allowed; close one first", q.limit, q.what)
-		err.RetryAfter = quotaRetryAfter
-		return err
+		return errLimited(quotaRetryAfter, "%d %s are open, which is the most allowed; close one first", q.limit, q.what)
 	}
 	q.open[key]++
 	return nil
@@ -61,9 +59,7 @@ func (e *Exports) Take(caller social.Caller) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if len(e.callers) >= maxExports || (!caller.Service && slices.Contains(e.callers, caller.UserID)) {
-		err := social.Errorf(social.CodeRateLimited, "too many exports are running; try again when one has ended")
-		err.RetryAfter = quotaRetryAfter
-		return err
+		return errLimited(quotaRetryAfter, "too many exports are running; try again when one has ended")
 	}
 	e.callers = append(e.callers, caller.UserID)
 	return nil

@@ -4,7 +4,9 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"math"
+	"time"
 
 	"github.com/vektah/gqlparser/v2/ast"
 
@@ -87,9 +89,11 @@ func (r *Rates) take(ctx context.Context, key string, n, limit int64, what strin
 		return nil
 	}
 	if wait := r.counter.Take(ctx, key, n, limit); wait > 0 {
-		err := social.Errorf(social.CodeRateLimited, "too many %s; try again in %.0f s", what, math.Ceil(wait.Seconds()))
-		err.RetryAfter = wait
-		return err
+		return errLimited(wait, "too many %s; try again in %.0f s", what, math.Ceil(wait.Seconds()))
 	}
 	return nil
+}
+
+func errLimited(retryAfter time.Duration, format string, args ...any) error {
+	return &social.Error{Code: social.CodeRateLimited, Message: fmt.Sprintf(format, args...), RetryAfter: retryAfter}
 }

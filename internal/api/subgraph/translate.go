@@ -1,6 +1,7 @@
 package subgraph
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -45,12 +46,7 @@ func (s *Subgraph) translateSelections(set ast.SelectionSet) {
 	}
 }
 
-func (s *Subgraph) plainType(name string) string {
-	if plain, renamed := s.plainTypes[name]; renamed {
-		return plain
-	}
-	return name
-}
+func (s *Subgraph) plainType(name string) string { return cmp.Or(s.plainTypes[name], name) }
 
 // translateRepresentations replaces each representation by its type without the prefix, and its keys. One that
 // is malformed gets an error here, because gqlgen would fail all of its type for it.

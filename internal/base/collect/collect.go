@@ -10,6 +10,17 @@ func Map[From, To any](elements []From, value func(From) To) []To {
 	return values
 }
 
+// Distinct returns the elements of a slice in order, without their repeats, or nil if there are none.
+func Distinct[T comparable](elements []T) (distinct []T) {
+	seen := make(map[T]bool, len(elements))
+	for _, element := range elements {
+		if !seen[element] {
+			seen[element], distinct = true, append(distinct, element)
+		}
+	}
+	return distinct
+}
+
 // Set returns the elements of a slice as a set.
 func Set[T comparable](elements []T) map[T]bool {
 	set := make(map[T]bool, len(elements))

@@ -79,6 +79,15 @@ func Sleep(ctx context.Context, d time.Duration) bool {
 	}
 }
 
+// Nudge wakes the loop that receives from a channel with a buffer of one. It never blocks: nudges that
+// come before the loop has looked count as one.
+func Nudge(loop chan<- struct{}) {
+	select {
+	case loop <- struct{}{}:
+	default:
+	}
+}
+
 // Hourly calls step until it reports that there is no more to do, and so again each hour, until ctx ends.
 func Hourly(ctx context.Context, step func() (more bool)) {
 	for ctx.Err() == nil {

@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -123,12 +124,7 @@ func (s *Stack) watch(ctx context.Context) {
 }
 
 func (s *Stack) running() bool {
-	for _, server := range s.servers {
-		if !server.Running() {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(s.servers, func(server *daemon.Daemon) bool { return !server.Running() })
 }
 
 func (s *Stack) ensure(ctx context.Context) error {

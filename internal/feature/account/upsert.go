@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"reflect"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/feature/external"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
@@ -71,28 +72,21 @@ func SyncUsers(b *external.Batch, upserts []Upsert) ([]external.Result, error) {
 
 // lockOrCreate returns the user of each change. For a change that it refuses it returns nil, and puts the reason in results.
 func lockOrCreate(b *external.Batch, upserts []Upsert, results []external.Result) ([]*social.User, error) {
+	ids := b.IDs(collect.Map(upserts, func(u Upsert) social.Reference { return u.User }))
+	stored, err := b.LockUsers(ids...)
+	if err != nil || len(stored) < len(ids) {
+		return nil, cmp.Or(err, postgres.ErrRaced)
+	}
 	users := make([]*social.User, len(upserts))
-	var stored []social.ID
 	fresh := map[bool][]*social.User{} // by whether they may have been deleted
 	for i, u := range upserts {
-		user := &social.User{ID: b.ID(u.User), ExternalID: u.User.ExternalID, Profile: social.Profile{Handle: social.GenerateHandle()}}
+		user := &social.User{ExternalID: u.User.ExternalID, Profile: social.Profile{Handle: social.GenerateHandle()}}
 		u.Edit.applyTo(&user.Profile)
 		if results[i].Err = cmp.Or(user.Check(), b.CheckUpsert(u.User, u.Restore, u.AsOf)); results[i].Err != nil {
 			continue
 		}
-		if users[i] = user; user.ID == 0 {
-			fresh[u.Restore] = append(fresh[u.Restore], user)
-		} else {
-			stored = append(stored, user.ID)
-		}
-	}
-	locked, err := b.LockUsers(stored...)
-	if err != nil || len(locked) < len(stored) {
-		return nil, cmp.Or(err, postgres.ErrRaced)
-	}
-	for i, user := range users {
-		if user != nil && user.ID != 0 {
-			users[i] = locked[user.ID]
+		if users[i] = stored[b.ID(u.User)]; users[i] == nil {
+			users[i], fresh[u.Restore] = user, append(fresh[u.Restore], user)
 		}
 	}
 	for restore, some := range fresh {

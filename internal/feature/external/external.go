@@ -97,14 +97,9 @@ func (b *Batch) Create(named []social.Reference) error {
 	return b.Record(events...)
 }
 
-// IDs returns the ids of some objects in order, without repeats and without those that are deleted.
-func (b *Batch) IDs(references []social.Reference) (ids []social.ID) {
-	for _, r := range references {
-		if id := b.ID(r); id != 0 && !slices.Contains(ids, id) {
-			ids = append(ids, id)
-		}
-	}
-	return ids
+// IDs returns the ids of some objects in order, without repeats and without those that are unknown or deleted.
+func (b *Batch) IDs(references []social.Reference) []social.ID {
+	return collect.Distinct(slices.DeleteFunc(collect.Map(references, b.ID), func(id social.ID) bool { return id == 0 }))
 }
 
 // CheckUpsert returns nil if a change with some asOf may create or update a user or a topic.

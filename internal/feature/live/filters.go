@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/feedline/feedline/internal/base/pace"
 	"github.com/feedline/feedline/internal/social"
 )
 
@@ -16,16 +17,13 @@ const filtersPerQuery = 200
 // for add, and the hub's lock is held while an entry is offered to all its followers.
 type staleReaders struct {
 	mu   sync.Mutex
-	ids  set[social.ID]
+	ids  map[social.ID]bool
 	wake chan struct{}
 }
 
 func (s *staleReaders) add(id social.ID) {
 	s.putBack(id)
-	select {
-	case s.wake <- struct{}{}:
-	default:
-	}
+	pace.Nudge(s.wake)
 }
 
 // putBack is like add, but does not wake keepFiltersFresh.
@@ -33,14 +31,14 @@ func (s *staleReaders) putBack(ids ...social.ID) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, id := range ids {
-		s.ids[id] = struct{}{}
+		s.ids[id] = true
 	}
 }
 
-func (s *staleReaders) take() (ids set[social.ID]) {
+func (s *staleReaders) take() (ids map[social.ID]bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	ids, s.ids = s.ids, set[social.ID]{}
+	ids, s.ids = s.ids, map[social.ID]bool{}
 	return ids
 }
 
@@ -77,10 +75,10 @@ func (h *Hub) loadStaleFilters(ctx context.Context) error {
 	return nil
 }
 
-func (h *Hub) connected(ids set[social.ID]) []social.ID {
+func (h *Hub) connected(ids map[social.ID]bool) []social.ID {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if _, all := ids[0]; all {
+	if ids[0] {
 		return slices.Collect(maps.Keys(h.readers))
 	}
 	return slices.DeleteFunc(slices.Collect(maps.Keys(ids)), func(id social.ID) bool { return h.readers[id] == nil })

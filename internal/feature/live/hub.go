@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/feedline/feedline/internal/base/fallback"
+	"github.com/feedline/feedline/internal/base/pace"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
 	"github.com/feedline/feedline/internal/storage/redisdb"
@@ -32,13 +33,11 @@ type Hub struct {
 	recipients map[social.ID][]*Queue[social.ID]
 }
 
-type set[T comparable] map[T]struct{}
-
 // New returns a Hub. Processes that name the same Redis channel hear each other.
 func New(store *postgres.Store, redis redisdb.Client, channel string, report fallback.Report) *Hub {
 	return &Hub{
 		store: store, redis: redis, channel: channel, fallback: report,
-		stale:      staleReaders{ids: set[social.ID]{}, wake: make(chan struct{}, 1)},
+		stale:      staleReaders{ids: map[social.ID]bool{}, wake: make(chan struct{}, 1)},
 		announced:  make(chan struct{}, 1),
 		readers:    map[social.ID]*reader{},
 		followers:  followerIndex{},
@@ -72,10 +71,7 @@ func (h *Hub) dispatch(ctx context.Context, payloads []string) {
 		case err != nil:
 			h.fallback(ctx, "decode live events", err)
 		case event.News:
-			select {
-			case h.announced <- struct{}{}:
-			default:
-			}
+			pace.Nudge(h.announced)
 		default:
 			h.dispatchNotifications(event.Notifications)
 		}

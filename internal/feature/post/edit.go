@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
 )
@@ -36,7 +37,7 @@ func (e Edit) applyTo(post *social.Post) (body social.Body, err error) {
 	e.Metadata.Apply(&body.Metadata)
 	e.ImageURLs.Apply(&body.ImageURLs)
 	e.Labels.Apply(&body.Labels)
-	body.Labels = social.LabelsOf(body.Labels)
+	body.Labels = collect.Distinct(body.Labels)
 	if body.Title != post.Title && post.Kind != social.KindComment {
 		err = social.CheckRequired("title", body.Title, social.MaxTitle)
 	}

@@ -150,8 +150,8 @@ func (b postBatch) lockOthers(upserts []Upsert) (topics, mentioned map[social.ID
 	if len(authors) < len(collect.Set(authorIDs)) || len(groups) < len(collect.Set(groupIDs)) {
 		return nil, nil, postgres.ErrRaced
 	}
-	visible, err := b.VisibleUsers(social.Unrestricted(), mentionIDs)
-	return topics, collect.Set(visible), err
+	existing, err := b.ExistingUsers(mentionIDs)
+	return topics, existing, err
 }
 
 func (b postBatch) draftOf(u Upsert, body social.Body) newPost {

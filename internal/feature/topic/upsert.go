@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"reflect"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/feature/external"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
@@ -50,28 +51,21 @@ func SyncTopics(b *external.Batch, upserts []Upsert) ([]external.Result, error) 
 
 // lockOrCreate returns the topic of each change. For a change that it refuses it returns nil, and puts the reason in results.
 func lockOrCreate(b *external.Batch, upserts []Upsert, results []external.Result) ([]*social.Topic, error) {
+	ids := b.IDs(collect.Map(upserts, func(u Upsert) social.Reference { return u.Topic }))
+	stored, err := b.LockTopics(ids...)
+	if err != nil || len(stored) < len(ids) {
+		return nil, cmp.Or(err, postgres.ErrRaced)
+	}
 	topics := make([]*social.Topic, len(upserts))
-	var stored []social.ID
 	fresh := map[bool][]*social.Topic{} // by whether they may have been deleted
 	for i, u := range upserts {
-		topic := &social.Topic{ID: b.ID(u.Topic), ExternalID: u.Topic.ExternalID}
+		topic := &social.Topic{ExternalID: u.Topic.ExternalID}
 		u.Edit.Apply(&topic.Details)
 		if results[i].Err = cmp.Or(topic.Check(), b.CheckUpsert(u.Topic, u.Restore, u.AsOf)); results[i].Err != nil {
 			continue
 		}
-		if topics[i] = topic; topic.ID == 0 {
-			fresh[u.Restore] = append(fresh[u.Restore], topic)
-		} else {
-			stored = append(stored, topic.ID)
-		}
-	}
-	locked, err := b.LockTopics(stored...)
-	if err != nil || len(locked) < len(stored) {
-		return nil, cmp.Or(err, postgres.ErrRaced)
-	}
-	for i, topic := range topics {
-		if topic != nil && topic.ID != 0 {
-			topics[i] = locked[topic.ID]
+		if topics[i] = stored[b.ID(u.Topic)]; topics[i] == nil {
+			topics[i], fresh[u.Restore] = topic, append(fresh[u.Restore], topic)
 		}
 	}
 	for restore, some := range fresh {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -54,7 +55,7 @@ type export struct {
 	snapshot       *bulk.Snapshot
 	scope          bulk.Scope
 	passwordHashes bool
-	writeFile      func(name string, fill func(*bufio.Writer) error) error
+	writeFile      func(name string, fill func(io.Writer) error) error
 	console        *Console
 }
 
@@ -68,7 +69,7 @@ func (e export) run(ctx context.Context) (manifest Manifest, err error) {
 	}
 	for i, table := range tables {
 		e.console.Progress("Exporting", int64(i), int64(len(tables)))
-		err := e.writeFile(table.file(), func(w *bufio.Writer) (err error) {
+		err := e.writeFile(table.file(), func(w io.Writer) (err error) {
 			manifest.Rows[table.file()], err = e.writeTable(ctx, table, w)
 			return err
 		})
@@ -76,7 +77,7 @@ func (e export) run(ctx context.Context) (manifest Manifest, err error) {
 			return manifest, err
 		}
 	}
-	return manifest, e.writeFile(name, func(w *bufio.Writer) error {
+	return manifest, e.writeFile(name, func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(manifest)
@@ -116,9 +117,9 @@ func makeEmptyDir(dir string) error {
 	return nil
 }
 
-func (e export) writeTable(ctx context.Context, table archiveTable, w *bufio.Writer) (rows int64, err error) {
+func (e export) writeTable(ctx context.Context, table archiveTable, w io.Writer) (rows int64, err error) {
 	// Without the byte-order mark, Excel reads UTF-8 as another encoding.
-	if _, err := w.WriteString("\ufeff" + strings.Join(table.headers(), ",") + "\n"); err != nil {
+	if _, err := io.WriteString(w, "\ufeff"+strings.Join(table.headers(), ",")+"\n"); err != nil {
 		return 0, err
 	}
 	fields := make([]string, len(table.fields))
@@ -128,7 +129,7 @@ func (e export) writeTable(ctx context.Context, table archiveTable, w *bufio.Wri
 			fields[i] = table.fields[i].cell.write(value)
 		}
 		rows++
-		_, err := w.WriteString(strings.Join(fields, ",") + "\n")
+		_, err := io.WriteString(w, strings.Join(fields, ",")+"\n")
 		return err
 	})
 	return rows, err
@@ -140,7 +141,7 @@ type exportDir struct {
 	made []string
 }
 
-func (d *exportDir) write(name string, fill func(*bufio.Writer) error) error {
+func (d *exportDir) write(name string, fill func(io.Writer) error) error {
 	path := filepath.Join(d.path, name)
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {

@@ -2,7 +2,6 @@ package transfer
 
 import (
 	"archive/zip"
-	"bufio"
 	"context"
 	"io"
 	"strings"
@@ -24,16 +23,12 @@ type Downloads struct {
 // other error the zip lacks its directory, so that no program takes it for a whole one.
 func (d Downloads) WriteZip(ctx context.Context, caller social.Caller, user social.Reference, w io.Writer) error {
 	archive := zip.NewWriter(w)
-	writeFile := func(name string, fill func(*bufio.Writer) error) error {
+	writeFile := func(name string, fill func(io.Writer) error) error {
 		file, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: time.Now().UTC()})
 		if err != nil {
 			return err
 		}
-		buffered := bufio.NewWriter(file)
-		if err := fill(buffered); err != nil {
-			return err
-		}
-		return buffered.Flush()
+		return fill(file)
 	}
 	err := bulk.WithSnapshot(ctx, d.Store, func(snapshot *bulk.Snapshot) error {
 		id, err := snapshot.FindUser(ctx, user.ID, user.ExternalID)

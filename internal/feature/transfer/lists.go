@@ -1,10 +1,12 @@
 package transfer
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/feature/transfer/tabular"
 	"github.com/feedline/feedline/internal/social"
 )
@@ -18,24 +20,18 @@ func splitAtSeparators(text string) []string {
 var nextURL = regexp.MustCompile(`(?i)[\s,;|]+(https?://)`)
 
 // readIDs reads a column that lists external ids, and leaves out repeats.
-func (i *Import) readIDs(row datedRow, column string) (ids []string, err error) {
-	items, err := readList(column, i.value(row, column), splitAtSeparators)
+func (i *Import) readIDs(row datedRow, column string) ([]string, error) {
+	ids, err := readList(column, i.value(row, column), splitAtSeparators)
 	if err != nil {
 		return nil, err
 	}
-	seen := make(map[string]bool, len(items))
-	for _, id := range items {
-		if id, err = i.plainID(row, column, id); err == nil {
-			err = readID(column, id, &id)
-		}
-		if err != nil {
+	for n, item := range ids {
+		id, err := i.plainID(row, column, item)
+		if err := cmp.Or(err, readID(column, id, &ids[n])); err != nil {
 			return nil, err
 		}
-		if !seen[id] {
-			seen[id], ids = true, append(ids, id)
-		}
 	}
-	return ids, nil
+	return collect.Distinct(ids), nil
 }
 
 func readURLs(column, text string) ([]string, error) {

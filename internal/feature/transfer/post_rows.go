@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/feature/transfer/tabular"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/bulk"
@@ -60,7 +61,7 @@ func (i *Import) readBody(row datedRow) (body social.Body, err error) {
 		return body, err
 	}
 	labels, err := readList("labels", i.value(row, "labels"), splitAtSeparators)
-	if body.Labels = social.LabelsOf(labels); err != nil {
+	if body.Labels = collect.Distinct(labels); err != nil {
 		return body, err
 	}
 	body.Metadata, err = readMetadata(i.value(row, "metadata"))

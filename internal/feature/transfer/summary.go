@@ -2,9 +2,11 @@ package transfer
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 
 	"github.com/feedline/feedline/internal/storage/postgres/bulk"
 )
@@ -87,9 +89,5 @@ func counted(n int64, noun string) string {
 	return grouped(n) + " " + noun
 }
 
-func grouped(n int64) string {
-	if n < 1000 {
-		return strconv.FormatInt(n, 10)
-	}
-	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
-}
+// grouped writes a number with commas between its thousands.
+func grouped(n int64) string { return message.NewPrinter(language.English).Sprint(n) }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/feature/transfer/tabular"
 )
 
@@ -23,9 +24,7 @@ func (c *Condition) UnmarshalText(text []byte) error {
 	if c.key = tabular.NameKey(c.column); !found || c.key == "" {
 		return fmt.Errorf("%q is not COLUMN=VALUE or COLUMN!=VALUE; separate several values with commas", text)
 	}
-	for value := range strings.SplitSeq(values, ",") {
-		c.values = append(c.values, plainValue(value))
-	}
+	c.values = collect.Map(strings.Split(values, ","), plainValue)
 	return nil
 }
 

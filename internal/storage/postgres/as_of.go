@@ -85,7 +85,7 @@ func (t *Tx) RememberEndedPairs(table tables.Pairs, pairs []NewPair) error {
 		return nil
 	}
 	endedAt := `now_ms()`
-	if table.Table == tables.Admins.Table { // A dismissal is never forgotten, so that an old file cannot give the office back.
+	if table.EndsForGood {
 		endedAt = rule.EndOfTimeSQL
 	}
 	return t.exec(`

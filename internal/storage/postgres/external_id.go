@@ -3,31 +3,22 @@ package postgres
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 
 	"github.com/uptrace/bun"
 
 	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
+	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
 // externalIDs selects the id and the external id of the objects of one kind with some external ids.
-func (s *Store) externalIDs(kind social.Kind, ids ...string) (*bun.SelectQuery, error) {
-	switch kind {
-	case social.KindUser:
-		return s.db.Select((*userRow)(nil)).Column("id", "external_id").Where("external_id IN (?)", bun.List(ids)), nil
-	case social.KindTopic:
-		return s.db.Select((*topicRow)(nil)).Column("id", "external_id").Where("external_id IN (?)", bun.List(ids)), nil
-	case social.KindGroup:
-		return s.db.Select((*groupRow)(nil)).Column("id", "external_id").Where("external_id IN (?)", bun.List(ids)), nil
-	case social.KindBlog, social.KindQuestion, social.KindComment:
-		return s.db.Select((*postRow)(nil)).ColumnExpr("id, substr(import_key, ?) AS external_id", len(social.ImportKey(""))+1).
-			Where("kind = ? AND import_key IN (?)", kind, bun.List(collect.Map(ids, social.ImportKey))), nil
-	case social.KindNotification, social.KindReport, social.KindRepost:
+func (s *Store) externalIDs(kind social.Kind, ids []string) *bun.SelectQuery {
+	query := s.db.Select((*externalIDRow)(nil)).ModelTableExpr(tables.Of(kind)).ColumnExpr("id")
+	if kind.IsPost() {
+		return query.ColumnExpr(postExternalIDSQL+" AS external_id").Where("kind = ? AND import_key IN (?)", kind, bun.List(collect.Map(ids, social.ImportKey)))
 	}
-	return nil, social.UnknownKind(kind)
+	return query.ColumnExpr("external_id").Where("external_id IN (?)", bun.List(ids))
 }
 
 type externalIDRow struct {
@@ -45,12 +36,8 @@ func (s *Store) Resolve(ctx context.Context, references []social.Reference) ([]s
 	}
 	found := map[social.Reference]social.Ref{}
 	for kind, ids := range wanted {
-		query, err := s.externalIDs(kind, ids...)
-		if err != nil {
-			return nil, err
-		}
 		var rows []externalIDRow
-		if _, err := s.db.Scan(ctx, query, &rows); err != nil {
+		if _, err := s.db.Scan(ctx, s.externalIDs(kind, ids), &rows); err != nil {
 			return nil, err
 		}
 		for _, row := range rows {
@@ -98,7 +85,7 @@ const (
 
 // Identify returns what each of some references stands for. It locks nothing.
 func (t *Tx) Identify(references []social.Reference) (map[social.Reference]Identity, error) {
-	references = slices.Collect(maps.Keys(collect.Set(references)))
+	references = collect.Distinct(references)
 	rows, err := db.Query[Identity](t.ctx, t.tx, `
 		SELECT coalesce(found.id, 0), CASE WHEN found.id IS NULL AND key <> '' THEN `+wasDeletedSQL+` ELSE false END
 		FROM `+referencesSQL+`, LATERAL (SELECT CASE

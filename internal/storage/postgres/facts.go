@@ -41,16 +41,6 @@ func (s *Store) HasBlockers(ctx context.Context, user social.ID) (bool, error) {
 	return row != nil, err
 }
 
-// VisibleUsers returns those of some users that a viewer can see. It locks nothing.
-func (t *Tx) VisibleUsers(viewer social.Caller, ids []social.ID) ([]social.ID, error) {
-	if len(ids) == 0 {
-		return nil, nil
-	}
-	v, args := rule.ViewerOf(viewer)
-	args["ids"] = ids
-	return db.Query[social.ID](t.ctx, t.tx, `SELECT id FROM users u WHERE id = ANY (@ids::bigint[]) AND `+v.CanSeeUser("u.id"), args)
-}
-
 // SeeUsers reports, for pairs of users, whether the first can see the second. It locks nothing.
 func (t *Tx) SeeUsers(pairs []social.Pair) (map[social.Pair]bool, error) {
 	if len(pairs) == 0 {

@@ -3,6 +3,7 @@ package postgres
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
@@ -27,20 +28,12 @@ func (s *Store) FindGroups(ctx context.Context, ids []social.ID) ([]*social.Grou
 // LockGroups locks groups in the order of their ids, and returns those that exist. Every change of a
 // group's members, admins or bans takes this lock.
 func (t *Tx) LockGroups(ids ...social.ID) (map[social.ID]*social.Group, error) {
-	return t.lockGroups(forWrite, ids)
+	return lockRows(t, "groups", (*groupRow).entry, forWrite, ids)
 }
 
 // HoldGroups holds off the deletion of groups, and returns those that exist.
 func (t *Tx) HoldGroups(ids ...social.ID) (map[social.ID]*social.Group, error) {
-	return t.lockGroups("KEY SHARE", ids)
-}
-
-func (t *Tx) lockGroups(strength string, ids []social.ID) (map[social.ID]*social.Group, error) {
-	if len(ids) == 0 {
-		return nil, nil
-	}
-	rows, err := db.Models[groupRow](t.ctx, t.tx, `FROM groups WHERE id = ANY (@ids::bigint[]) ORDER BY id FOR `+t.rowLock(strength), db.Args{"ids": ids})
-	return byID(rows, (*groupRow).entry), err
+	return lockRows(t, "groups", (*groupRow).entry, "KEY SHARE", ids)
 }
 
 // LockGroupAsAdmin locks a group for a write that only its admins and services may make.
@@ -138,8 +131,16 @@ func (s *Store) RequestRecipients(ctx context.Context, group social.ID) ([]socia
 		db.Args{"group": group, "size": social.MaxPageSize})
 }
 
+// HeirSQL returns a query for the member who takes over a group that has lost its last admin: the
+// longest-standing one who can be an admin. lock is a locking clause for their row of users, or empty.
+func HeirSQL(group, lock string) string {
+	return fmt.Sprintf(`SELECT follower_id FROM follows WHERE target_id = %s
+		AND EXISTS (SELECT FROM users WHERE id = follower_id AND NOT deleted AND NOT is_suspended AND admin_group_count < %d %s)
+		ORDER BY created_ms, follower_id LIMIT 1`, group, social.MaxAdminGroups, lock)
+}
+
 // passOnGroup takes one group from a deleted user who is its admin, and reports whether there was one. If it
-// has no other admin, the longest-standing member who can be one takes over.
+// has no other admin, its heir takes over.
 func (t *Tx) passOnGroup(user social.ID) (found bool, err error) {
 	group, err := db.QueryRow[social.ID](t.ctx, t.tx, `SELECT group_id FROM group_admins WHERE user_id = @user LIMIT 1`, db.Args{"user": user})
 	if group == 0 || err != nil {
@@ -153,9 +154,7 @@ func (t *Tx) passOnGroup(user social.ID) (found bool, err error) {
 		return true, err
 	}
 	heir, err := db.QueryRow[social.ID](t.ctx, t.tx, `
-		SELECT follower_id FROM follows WHERE target_id = @group AND NOT EXISTS (SELECT FROM `+otherAdminsSQL("0", "@group")+`)
-			AND EXISTS (SELECT FROM users WHERE id = follower_id AND NOT deleted AND NOT is_suspended AND admin_group_count < @most FOR `+forWrite+`)
-		ORDER BY created_ms, follower_id LIMIT 1`, db.Args{"group": group, "most": social.MaxAdminGroups})
+		SELECT * FROM (`+HeirSQL("@group", `FOR `+forWrite)+`) heir WHERE NOT EXISTS (SELECT FROM `+otherAdminsSQL("0", "@group")+`)`, db.Args{"group": group})
 	if heir == 0 || err != nil {
 		return true, err
 	}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/uptrace/bun/dialect/pgdialect"
@@ -127,7 +125,7 @@ func (s *Store) Evidence(ctx context.Context, keys []social.EvidenceKey) (map[so
 		Hash   []byte
 		social.Evidence
 	}
-	keys = slices.Collect(maps.Keys(collect.Set(keys)))
+	keys = collect.Distinct(keys)
 	found := map[social.EvidenceKey]*social.Evidence{}
 	return found, db.ForEach(ctx, s.db.Reads(), `
 		SELECT e.* FROM unnest((SELECT @reports::bigint[]), (SELECT @hashes::bytea[])) wanted (report, key),

@@ -58,8 +58,5 @@ func (s *Store) WakeWorkers() { s.jobs.Wake() }
 
 func (s *Store) noteCommit() {
 	s.WakeWorkers()
-	select {
-	case s.commits <- struct{}{}:
-	default:
-	}
+	pace.Nudge(s.commits)
 }

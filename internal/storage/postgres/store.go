@@ -173,6 +173,15 @@ func fetchRows[Row, Value any](s *Store, table string, entry func(*Row) (social.
 	}
 }
 
+// lockRows locks rows of a table in the order of their ids, and returns those that exist. entry is as for fetchRows.
+func lockRows[Row, Value any](t *Tx, table string, entry func(*Row) (social.ID, *Value), strength string, ids []social.ID) (map[social.ID]*Value, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	rows, err := db.Models[Row](t.ctx, t.tx, `FROM `+table+` WHERE id = ANY (@ids::bigint[]) ORDER BY id FOR `+t.rowLock(strength), db.Args{"ids": ids})
+	return byID(rows, entry), err
+}
+
 func byID[Row, Value any](rows []*Row, entry func(*Row) (social.ID, *Value)) map[social.ID]*Value {
 	values := make(map[social.ID]*Value, len(rows))
 	for _, row := range rows {

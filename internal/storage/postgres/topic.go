@@ -24,11 +24,7 @@ func (s *Store) FindTopics(ctx context.Context, ids []social.ID) ([]*social.Topi
 
 // LockTopics locks topics in the order of their ids, and returns those that exist.
 func (t *Tx) LockTopics(ids ...social.ID) (map[social.ID]*social.Topic, error) {
-	if len(ids) == 0 {
-		return nil, nil
-	}
-	rows, err := db.Models[topicRow](t.ctx, t.tx, `FROM topics WHERE id = ANY (@ids::bigint[]) ORDER BY id FOR `+t.rowLock(forWrite), db.Args{"ids": ids})
-	return byID(rows, (*topicRow).entry), err
+	return lockRows(t, "topics", (*topicRow).entry, forWrite, ids)
 }
 
 // HoldTopics holds off the deletion of topics, and reports which of them exist.

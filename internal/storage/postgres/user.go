@@ -121,6 +121,14 @@ func (t *Tx) LockUsers(ids ...social.ID) (map[social.ID]*social.User, error) {
 	return byID(rows, (*userRow).entry), err
 }
 
+// ExistingUsers reports which of some users are not deleted. It locks nothing.
+func (t *Tx) ExistingUsers(ids []social.ID) (map[social.ID]bool, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	return t.idSet(`SELECT id FROM users WHERE id = ANY (@ids::bigint[]) AND NOT deleted`, db.Args{"ids": ids})
+}
+
 // LockByExternalID locks the user with this external id, and returns them, or nil.
 func (t *Tx) LockByExternalID(externalID string) (*social.User, error) {
 	return t.lockUserWhere("external_id = ?", externalID)

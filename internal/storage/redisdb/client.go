@@ -82,7 +82,7 @@ type client struct {
 	generation atomic.Pointer[string] // that goes with known
 	prefix     atomic.Pointer[string]
 	verifying  sync.Mutex
-	recheck    chan struct{}
+	recheck    chan struct{} // has Watch verify at once
 
 	subscriptionsEnded atomic.Pointer[chan struct{}] // closed and replaced by resubscribe
 }

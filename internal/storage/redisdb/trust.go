@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/feedline/feedline/internal/base/pace"
 )
 
 const verifyEvery = 500 * time.Millisecond
@@ -17,15 +19,7 @@ func (c *client) Up() bool { return c.up.Load() }
 // distrust stops all use of Redis until the next Verify, so that requests do not each wait for it.
 func (c *client) distrust() {
 	if c.up.Swap(false) {
-		c.verifySoon()
-	}
-}
-
-// verifySoon has Watch verify at once.
-func (c *client) verifySoon() {
-	select {
-	case c.recheck <- struct{}{}:
-	default:
+		pace.Nudge(c.recheck)
 	}
 }
 
@@ -37,7 +31,7 @@ func (c *client) UseDatabase(instance string) {
 	}
 	if earlier != "" {
 		c.up.Store(false)
-		c.verifySoon()
+		pace.Nudge(c.recheck)
 	}
 }
 

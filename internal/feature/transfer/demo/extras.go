@@ -28,7 +28,11 @@ func (g *generator) addExtras() []Table {
 	bookmarks := newTable("bookmarks", "user_id post_id created_ms")
 	mutedThreads := newTable("muted_threads", "user_id post_id created_ms")
 	rankings := newTable("rankings", "name formula")
-	groups := newGroups()
+	groups := newTable("groups", "id external_id name description is_private only_admins_post created_ms")
+	admins := newTable("group_admins", "user_id group_id created_ms")
+	requests := newTable("follow_requests", "follower_id target_id target_kind created_ms")
+	bans := newTable("group_bans", "user_id group_id created_ms")
+	isPrivate := map[string]bool{} // by the name of a group
 	var (
 		subject, last int64
 		subjectRow    int
@@ -42,10 +46,17 @@ func (g *generator) addExtras() []Table {
 			users.add(id, ExternalID(f[1]), f[1], social.HandleKey(f[1]), f[2], f[3]+" (Generated sample account.)", true, g.now-50*day)
 		case "topic":
 			topics.add(g.addSource(social.KindTopic, f[1], f[4]), ExternalID(f[1]), f[2], f[3]+" (Generated sample topic.)", g.now-50*day)
-		case "group":
-			groups.add(g, f)
+		case "group": // Its first member is its admin.
+			key, sort, name, description, members, askers := f[1], f[2], f[3], f[4], f[5], f[6:]
+			id := g.addSource(social.KindGroup, key, members)
+			isPrivate[key] = sort == "private"
+			groups.add(id, ExternalID(key), name, description+" (Generated sample group.)", isPrivate[key], sort == "notices", g.now-30*day)
+			admins.add(g.ids[strings.Fields(members)[0]], id, g.now-18*day)
+			for _, asker := range g.idsOf(askers) {
+				requests.add(asker, id, string(social.KindGroup), g.now-asker*hour)
+			}
 		case "ban":
-			groups.bans.add(g.ids[f[2]], g.ids[f[1]], g.now-9*day)
+			bans.add(g.ids[f[2]], g.ids[f[1]], g.now-9*day)
 		case "options":
 			has := func(option string) bool { return slices.Contains(strings.Fields(f[3]), option) }
 			g.followOptions.add(g.ids[f[1]], g.ids[f[2]], has("posts"), has("comments"), has("reposts"), has("notify"))
@@ -76,7 +87,7 @@ func (g *generator) addExtras() []Table {
 			posts.set(subjectRow, "expires_ms", g.now+days*day)
 		case "in":
 			posts.set(subjectRow, "group_id", g.ids[f[1]])
-			posts.set(subjectRow, "in_private_group", groups.isPrivate[f[1]])
+			posts.set(subjectRow, "in_private_group", isPrivate[f[1]])
 		case "pin":
 			posts.set(subjectRow, "pinned_ms", at+minute)
 		case "bookmark":
@@ -87,7 +98,7 @@ func (g *generator) addExtras() []Table {
 			}
 		}
 	}
-	return []Table{users, topics, groups.groups, groups.admins, groups.requests, groups.bans, posts, reposts, bookmarks, mutedThreads, rankings}
+	return []Table{users, topics, groups, admins, requests, bans, posts, reposts, bookmarks, mutedThreads, rankings}
 }
 
 // addSource gives a name an id, and its followers.

@@ -91,8 +91,7 @@ func (f Format) mapColumns(header []string) mapping {
 	}
 	m.allUsed = true
 	for i, key := range keys {
-		isWanted := slices.ContainsFunc(f.Wanted, func(name string) bool { return NameKey(name) == key })
-		m.allUsed = m.allUsed && (isWanted || slices.Contains(m.fields, i))
+		m.allUsed = m.allUsed && (f.wants(key) || slices.Contains(m.fields, i))
 	}
 	return m
 }

@@ -30,6 +30,13 @@ func (r *importRun) plan(ctx context.Context, table, query string, args ...any) 
 	return made.RowsAffected(), err
 }
 
+// skip runs a statement that removes rows which are not to be imported, and adds their number to a count.
+func (r *importRun) skip(ctx context.Context, count *int64, statement string) error {
+	removed, err := r.conn.Exec(ctx, statement)
+	*count += removed.RowsAffected()
+	return err
+}
+
 // importBatch is the transaction that writes the planned rows with n from first to last.
 type importBatch struct {
 	pgx.Tx

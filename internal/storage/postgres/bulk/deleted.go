@@ -68,13 +68,6 @@ func (r *importRun) staysOutSQL(kind social.Kind) string {
 	return r.staysDeletedSQL(kind)
 }
 
-// skipDeleted runs a statement that drops rows which name something deleted, and counts them.
-func (r *importRun) skipDeleted(ctx context.Context, statement string) error {
-	dropped, err := r.conn.Exec(ctx, statement)
-	r.counts.Deleted += dropped.RowsAffected()
-	return err
-}
-
 // create calls insert to make the objects of a batch. First it removes from the table plan those that the
 // server has deleted since the plan was made.
 func (r *importRun) create(ctx context.Context, b *importBatch, kind social.Kind, plan string, insert func() error) error {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
 	"github.com/feedline/feedline/internal/storage/postgres/rule"
 	"github.com/feedline/feedline/internal/storage/postgres/tables"
@@ -37,20 +36,18 @@ func leftOutPostSQL(post string) string {
 // adminsWithHeirsSQL is the table group_admins, and the members who are about to take over from a deleted
 // last admin. The job that appoints them starts from that admin's row, which a restored database lacks.
 func adminsWithHeirsSQL() string {
-	return fmt.Sprintf(`(
+	return `(
 		SELECT user_id, group_id, created_ms, as_of_ms FROM group_admins
-		UNION ALL SELECT heir.id, group_id, `+snapshotTimeSQL+`, NULL
-		FROM (SELECT group_id FROM group_admins GROUP BY 1 HAVING NOT bool_or(`+rule.NotDeleted("user_id")+`)) orphaned, LATERAL (
-			SELECT u.id FROM follows f JOIN users u ON u.id = f.follower_id
-			WHERE f.target_id = group_id AND NOT u.deleted AND NOT u.is_suspended AND u.admin_group_count < %d
-			ORDER BY f.created_ms, f.follower_id LIMIT 1) heir)`, social.MaxAdminGroups)
+		UNION ALL SELECT heir.follower_id, group_id, ` + snapshotTimeSQL + `, NULL
+		FROM (SELECT group_id FROM group_admins GROUP BY 1 HAVING NOT bool_or(` + rule.NotDeleted("user_id") + `)) orphaned,
+			LATERAL (` + postgres.HeirSQL("orphaned.group_id", "") + `) heir)`
 }
 
 // erasedUserSQL is the id of the user whom a row of river_job erases. It is null for any other job.
 const erasedUserSQL = `CASE WHEN kind = '` + postgres.ClearJob + `' AND args->>'kind' = 'user' THEN (args->>'id')::bigint END`
 
 func exportedTables() map[string]exportedRows {
-	live := func(user string) string { return user + ` NOT IN (SELECT id FROM deleted_users)` }
+	live := rule.NotDeleted
 	livePost := func(post string) string {
 		return `NOT EXISTS (SELECT FROM posts p WHERE p.id = ` + post + ` AND ` + leftOutPostSQL("p") + `)
 			AND NOT EXISTS (SELECT FROM uncleared WHERE uncleared.id = ` + post + `)`

@@ -26,14 +26,11 @@ func (g ImportedGroup) staged() []any {
 
 // Groups is the kind of import whose rows are an ImportedGroup.
 func Groups() ImportKind {
-	plain := filledInSQL("name", "description", "image_url") +
-		`, coalesce(p.created_ms, u.created_ms), u.only_admins_post OR (u.as_of_ms IS NULL AND p.only_admins_post)`
 	return groupImport{records{
-		kind: social.KindGroup, table: "groups", isLive: `true`,
-		columns: `name, description, image_url, created_ms, only_admins_post, metadata`,
-		merged:  plain + `, ` + mergedMetadataSQL + `::json`,
-		differs: `(` + plain + `, ` + mergedMetadataSQL + `)
-			IS DISTINCT FROM (u.name, u.description, u.image_url, u.created_ms, u.only_admins_post, u.metadata::text)`,
+		kind: social.KindGroup, table: "groups", isLive: `true`, staged: stagedTopicSQL + `, is_private boolean, only_admins_post boolean`,
+		columns: []string{"name", "description", "image_url", "created_ms", "only_admins_post"},
+		merged: filledInSQL("name", "description", "image_url") +
+			`, coalesce(p.created_ms, u.created_ms), u.only_admins_post OR (u.as_of_ms IS NULL AND p.only_admins_post)`,
 		insert: `
 			WITH p AS (SELECT * FROM ` + inBatchSQL + ` ORDER BY n)
 			INSERT INTO groups AS u (external_id, name, description, image_url, metadata, created_ms, is_private, only_admins_post)
@@ -44,10 +41,6 @@ func Groups() ImportKind {
 }
 
 type groupImport struct{ records }
-
-func (groupImport) staging() string {
-	return topicImport{}.staging() + `, is_private boolean, only_admins_post boolean`
-}
 
 // check refuses a row that differs from the stored group in its privacy, and all rows of a new group that differ from each other.
 func (k groupImport) check(ctx context.Context, run *importRun) error {

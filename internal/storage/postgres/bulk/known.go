@@ -45,7 +45,7 @@ func (r *importRun) lookUp(ctx context.Context, names string) error {
 
 // skipIfDeleted removes the staged rows in which a column names something deleted. asked is SQL for that thing's kind.
 func (r *importRun) skipIfDeleted(ctx context.Context, asked, column string) error {
-	return r.skipDeleted(ctx, `DELETE FROM staged s USING known k WHERE k.deleted AND (k.asked, k.external_id) = (`+asked+`, s.`+column+`)`)
+	return r.skip(ctx, &r.counts.Deleted, `DELETE FROM staged s USING known k WHERE k.deleted AND (k.asked, k.external_id) = (`+asked+`, s.`+column+`)`)
 }
 
 // requireKnown records a fault for each staged row in which a column names a post or a group, and not exactly one matches.

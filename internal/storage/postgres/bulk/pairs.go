@@ -152,13 +152,12 @@ func (k pairImport) write(ctx context.Context, run *importRun) error {
 // countPlanned does for a dry run what the batches would do to the table planned, and to the counts.
 func (k pairImport) countPlanned(ctx context.Context, run *importRun, total int64) error {
 	if k.barred != "" {
-		blocked, err := run.conn.Exec(ctx, `DELETE FROM planned p WHERE `+hasPairSQL(k.barred, "p.user_id", "coalesce(p.author_id, p.target_id)"))
-		if run.counts.Blocked = blocked.RowsAffected(); err != nil {
+		err := run.skip(ctx, &run.counts.Blocked, `DELETE FROM planned p WHERE `+hasPairSQL(k.barred, "p.user_id", "coalesce(p.author_id, p.target_id)"))
+		if err != nil {
 			return err
 		}
 	}
-	ended, err := run.conn.Exec(ctx, `DELETE FROM planned p WHERE `+k.endedSinceSQL())
-	run.counts.Ended = ended.RowsAffected()
+	err := run.skip(ctx, &run.counts.Ended, `DELETE FROM planned p WHERE `+k.endedSinceSQL())
 	run.counts.Added = total - run.counts.Blocked - run.counts.Ended
 	return err
 }

@@ -64,8 +64,7 @@ func (k postImport) check(ctx context.Context, run *importRun) error {
 
 // checkGroupsAndExpiry removes the staged rows that have expired or whose group is deleted. An unknown group is a fault.
 func checkGroupsAndExpiry(ctx context.Context, run *importRun) error {
-	expired, err := run.conn.Exec(ctx, `DELETE FROM staged WHERE expires_ms <= now_ms()`)
-	if run.counts.Expired = expired.RowsAffected(); err != nil {
+	if err := run.skip(ctx, &run.counts.Expired, `DELETE FROM staged WHERE expires_ms <= now_ms()`); err != nil {
 		return err
 	}
 	if err := run.skipIfDeleted(ctx, `'group'`, "in_group"); err != nil {
@@ -89,7 +88,7 @@ func (k postImport) checkKeys(ctx context.Context, run *importRun) error {
 	}
 	// A post that counts as deleted keeps its row until a job has cleared it.
 	if !run.RestoreDeleted {
-		err = run.skipDeleted(ctx, `
+		err = run.skip(ctx, &run.counts.Deleted, `
 			DELETE FROM keyed k WHERE coalesce(
 				(SELECT `+deletedPostSQL("p")+` FROM posts p WHERE p.import_key = k.import_key AND p.kind = `+k.kindSQL()+`),
 				`+run.staysDeletedSQL(k.kind)+`)`)

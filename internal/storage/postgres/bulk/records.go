@@ -12,18 +12,23 @@ import (
 type records struct {
 	kind  social.Kind
 	table string
-	// columns are those that a file can change. merged gives their values once the staged row p is
-	// applied to the stored row u, and differs says whether that changes anything.
-	columns, merged, differs string
+	// staged defines the table staged.
+	staged string
+	// columns are those that a file can change, apart from metadata. merged gives their values once the staged
+	// row p is applied to the stored row u.
+	columns []string
+	merged  string
 	// insert adds the rows p as u. It can use base_ms + n as a row's time.
 	insert string
 	lock   func(ids string) locks
 	isLive string
 }
 
+func (k records) staging() string { return k.staged }
+
 // check leaves the first row for each external id that may be written.
 func (k records) check(ctx context.Context, run *importRun) error {
-	err := run.skipDeleted(ctx, `
+	err := run.skip(ctx, &run.counts.Deleted, `
 		DELETE FROM staged p WHERE NOT EXISTS (SELECT FROM `+k.table+` u WHERE u.external_id = p.external_id) AND `+run.staysDeletedSQL(k.kind))
 	if err != nil {
 		return err
@@ -35,8 +40,12 @@ func (k records) check(ctx context.Context, run *importRun) error {
 }
 
 func (k records) apply(ctx context.Context, run *importRun) error {
+	// Metadata is compared as text, because JSON values cannot be compared.
+	const metadata = `coalesce(CASE WHEN u.as_of_ms IS NULL THEN p.metadata END, u.metadata::text)`
+	columns, merged := strings.Join(k.columns, `, `)+`, metadata`, k.merged+`, `+metadata+`::json`
 	changed, err := run.plan(ctx, "changed", `
-		SELECT row_number() OVER (ORDER BY u.id) AS n, u.id, p.* FROM staged p JOIN `+k.table+` u USING (external_id) WHERE `+k.differs)
+		SELECT row_number() OVER (ORDER BY u.id) AS n, u.id, p.* FROM staged p JOIN `+k.table+` u USING (external_id)
+		WHERE (`+k.merged+`, `+metadata+`) IS DISTINCT FROM (u.`+strings.Join(k.columns, `, u.`)+`, u.metadata::text)`)
 	if err != nil {
 		return err
 	}
@@ -56,7 +65,7 @@ func (k records) apply(ctx context.Context, run *importRun) error {
 		}
 		b.deleted = int64(len(b.gone))
 		return b.write(ctx, `
-			UPDATE `+k.table+` u SET (`+k.columns+`) = (`+k.merged+`) FROM changed p WHERE p.n BETWEEN $1 AND $2 AND u.id = p.id AND `+k.isLive)
+			UPDATE `+k.table+` u SET (`+columns+`) = (`+merged+`) FROM changed p WHERE p.n BETWEEN $1 AND $2 AND u.id = p.id AND `+k.isLive)
 	})
 	if err != nil {
 		return err
@@ -65,7 +74,7 @@ func (k records) apply(ctx context.Context, run *importRun) error {
 	return run.inBatches(ctx, k.table, added, &run.counts.Added, func(b *importBatch) error {
 		return run.create(ctx, b, k.kind, "planned", func() error {
 			return b.write(ctx, k.insert+`
-				ON CONFLICT (external_id) DO UPDATE SET (`+k.columns+`) = (SELECT `+k.merged+` FROM p WHERE p.external_id = u.external_id)`)
+				ON CONFLICT (external_id) DO UPDATE SET (`+columns+`) = (SELECT `+merged+` FROM p WHERE p.external_id = u.external_id)`)
 		})
 	})
 }
@@ -77,6 +86,3 @@ func filledInSQL(columns ...string) string {
 		return `coalesce(CASE WHEN u.as_of_ms IS NULL THEN p.` + column + ` END, u.` + column + `)`
 	}), ", ")
 }
-
-// mergedMetadataSQL is filledInSQL for the column metadata. It gives text, because JSON values cannot be compared.
-const mergedMetadataSQL = `coalesce(CASE WHEN u.as_of_ms IS NULL THEN p.metadata END, u.metadata::text)`

@@ -178,21 +178,15 @@ const (
 // Commit works out what an export does not hold, such as the counters. It makes new ids come after lastID
 // and after every id mentioned.
 func (r *Restore) Commit(ctx context.Context, lastID social.ID) error {
-	for _, statement := range append(tables.CountAllSQL(), fillReportAuthorsSQL, resumeErasuresSQL) {
+	raiseIDs := fmt.Sprintf(`
+		SELECT setval('ids', greatest(%d, (SELECT last_value FROM ids), (SELECT max(id) FROM users), (SELECT max(id) FROM topics), (SELECT max(id) FROM former_accounts),
+			(SELECT max(id) FROM groups), (SELECT max(id) FROM closed_roots), (SELECT max(greatest(id, target_id)) FROM reports),
+			(SELECT max(id) FROM reposts), (SELECT max(id) FROM undone_reposts),
+			(SELECT max(greatest(id, subject_id)) FROM posts), (SELECT max(id) FROM notifications), (SELECT max(id) FROM sessions)))`, lastID)
+	for _, statement := range append(tables.CountAllSQL(), fillReportAuthorsSQL, resumeErasuresSQL, raiseIDs, postgres.NewGenerationSQL) {
 		if _, err := r.tx.Exec(ctx, statement); err != nil {
 			return db.Translate(err)
 		}
-	}
-	_, err := r.tx.Exec(ctx, `
-		SELECT setval('ids', greatest($1::bigint, (SELECT last_value FROM ids), (SELECT max(id) FROM users), (SELECT max(id) FROM topics), (SELECT max(id) FROM former_accounts),
-			(SELECT max(id) FROM groups), (SELECT max(id) FROM closed_roots), (SELECT max(greatest(id, target_id)) FROM reports),
-			(SELECT max(id) FROM reposts), (SELECT max(id) FROM undone_reposts),
-			(SELECT max(greatest(id, subject_id)) FROM posts), (SELECT max(id) FROM notifications), (SELECT max(id) FROM sessions)))`, int64(lastID))
-	if err != nil {
-		return db.Translate(err)
-	}
-	if _, err := r.tx.Exec(ctx, postgres.NewGenerationSQL); err != nil {
-		return db.Translate(err)
 	}
 	return db.Translate(r.tx.Commit(ctx))
 }

@@ -29,14 +29,13 @@ func (u ImportedUser) staged() []any {
 
 // Users is the kind of import whose rows are an ImportedUser.
 func Users() ImportKind {
-	plain := filledInSQL("handle", "handle_key", "name", "avatar_url", "bio") +
-		`, u.is_private OR (u.private_as_of_ms IS NULL AND coalesce(p.is_private, false)), coalesce(p.created_ms, u.created_ms)`
 	return userImport{records{
 		kind: social.KindUser, table: "users", isLive: `NOT u.deleted`,
-		columns: `handle, handle_key, name, avatar_url, bio, is_private, created_ms, metadata`,
-		merged:  plain + `, ` + mergedMetadataSQL + `::json`,
-		differs: `(` + plain + `, ` + mergedMetadataSQL + `)
-			IS DISTINCT FROM (u.handle, u.handle_key, u.name, u.avatar_url, u.bio, u.is_private, u.created_ms, u.metadata::text)`,
+		staged: `line bigint, external_id text, handle text, handle_key text, name text, avatar_url text, bio text, is_private boolean, created_ms bigint,
+			metadata text`,
+		columns: []string{"handle", "handle_key", "name", "avatar_url", "bio", "is_private", "created_ms"},
+		merged: filledInSQL("handle", "handle_key", "name", "avatar_url", "bio") +
+			`, u.is_private OR (u.private_as_of_ms IS NULL AND coalesce(p.is_private, false)), coalesce(p.created_ms, u.created_ms)`,
 		insert: `
 			WITH p AS (SELECT *, ` + generatedHandleSQL + ` AS generated FROM ` + inBatchSQL + ` ORDER BY n)
 			INSERT INTO users AS u (external_id, handle, handle_key, name, avatar_url, bio, is_private, created_ms, metadata, tokens_valid_after_ms)
@@ -48,11 +47,6 @@ func Users() ImportKind {
 }
 
 type userImport struct{ records }
-
-func (userImport) staging() string {
-	return `line bigint, external_id text, handle text, handle_key text, name text, avatar_url text, bio text, is_private boolean, created_ms bigint,
-		metadata text`
-}
 
 func (k userImport) check(ctx context.Context, run *importRun) error {
 	if err := k.records.check(ctx, run); err != nil {

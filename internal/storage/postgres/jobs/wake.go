@@ -26,10 +26,7 @@ const (
 
 func (q *queue) Wake() {
 	q.pace.Wake()
-	select {
-	case q.woken <- struct{}{}:
-	default:
-	}
+	pace.Nudge(q.woken)
 }
 
 // schedule sends the name of a queue to due whenever River should look at it, until ctx ends.

@@ -16,6 +16,7 @@ type Pairs struct {
 	KindColumn   string // holds the object's kind, if the objects are of more than one table
 	HasReaction  bool   // it has the column reaction, which holds what social.Reactions.Stored returns
 	HasAsOf      bool   // a backend can sync it, so it has the column as_of_ms
+	EndsForGood  bool   // the end of a pair is never forgotten, so that an old file cannot bring it back
 
 	Relation social.Relation
 	Reverse  social.Relation // the relation as the object sees it, if that is ever asked
@@ -105,7 +106,7 @@ var (
 		Relation: social.Removed,
 	}
 	Admins = Pairs{
-		Table: "group_admins", User: "user_id", Object: "group_id", ObjectKinds: groups, HasAsOf: true,
+		Table: "group_admins", User: "user_id", Object: "group_id", ObjectKinds: groups, HasAsOf: true, EndsForGood: true,
 		Relation: social.Administers, ObjectList: social.Admins,
 		UserCounts: []Count{{Column: "admin_group_count"}},
 	}
