@@ -109,7 +109,8 @@ func OpenApp(ctx context.Context, settings Settings, opts postgres.Options) (_ *
 		}),
 	}
 	app.Discovery = discover.New(app.Store, discover.Options{
-		HalfLife: settings.RankHalfLife, FeedCandidates: app.Feeds.Candidates, Filter: app.Feeds.Filter, Fallback: opts.Fallback, Metrics: app.Metrics,
+		HalfLife: settings.RankHalfLife, FeedCandidates: app.Feeds.Candidates, Filter: app.Feeds.Filter,
+		CacheBytes: settings.rankingBytes(), Fallback: opts.Fallback, Metrics: app.Metrics,
 	})
 	return app, nil
 }

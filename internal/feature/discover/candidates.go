@@ -51,7 +51,7 @@ func (v *view) appendOffered(ctx context.Context, found []social.Candidate, ids 
 		return nil, err
 	}
 	keepSelected(posts, v.topic, v.only)
-	err = v.gate.KeepOffered(ctx, v.filter, posts)
+	_, err = v.gate.KeepOffered(ctx, v.filter, posts)
 	for _, post := range posts {
 		if post != nil {
 			found = append(found, post.Candidate())

@@ -19,10 +19,12 @@ const (
 	endorsedFor = social.Millis(3 * 24 * time.Hour / time.Millisecond)
 	// maxEndorsedCandidates is the most candidates that endorsements bring.
 	maxEndorsedCandidates = 200
+	// keptEndorsed is how many endorsed posts are kept for a viewer. Some are not offered to them, so it is more.
+	keptEndorsed = maxEndorsedCandidates * 5 / 4
 )
 
 // endorsers returns what each of the viewer's newest followees has endorsed. It leaves out those who are
-// suspended or silenced. A private user's likes count here only because the viewer follows them.
+// silenced. A private user's likes count here only because the viewer follows them.
 func (s *Service) endorsers(ctx context.Context, v *view) ([]*discovery.Endorsed, error) {
 	if v.endorsers != nil {
 		return v.endorsers, nil
@@ -31,14 +33,10 @@ func (s *Service) endorsers(ctx context.Context, v *view) ([]*discovery.Endorsed
 	if err != nil {
 		return nil, err
 	}
-	users, err := s.store.Users(ctx, followees)
-	if err != nil {
-		return nil, err
-	}
-	ids := make([]social.ID, 0, len(users))
-	for _, user := range users {
-		if v.filter.VisibleAndNotMuted(user) && v.filter.Follows(user.ID) { // The cached list may be older than the filter.
-			ids = append(ids, user.ID)
+	ids := make([]social.ID, 0, len(followees))
+	for _, id := range followees {
+		if !v.filter.Silences(id) && v.filter.Follows(id) { // The cached list may be older than the filter.
+			ids = append(ids, id)
 		}
 	}
 	v.endorsers, err = s.store.Discovery.Endorsed(ctx, ids)
@@ -47,7 +45,7 @@ func (s *Service) endorsers(ctx context.Context, v *view) ([]*discovery.Endorsed
 
 // endorsedLately returns the posts that the viewer may be offered among those that were endorsed within
 // endorsedFor. If they are too many, it takes those with the most such endorsements, and then the newest.
-func (s *Service) endorsedLately(ctx context.Context, v *view) (found []social.Candidate, err error) {
+func (s *Service) endorsedLately(ctx context.Context, v *view) ([]social.Candidate, error) {
 	endorsers, err := s.endorsers(ctx, v)
 	if err != nil {
 		return nil, err
@@ -60,7 +58,23 @@ func (s *Service) endorsedLately(ctx context.Context, v *view) (found []social.C
 		}
 		recent = append(recent, e.Posts[:n]...)
 	}
-	for rest := mostFrequentFirst(recent); len(rest) > 0 && len(found) < maxEndorsedCandidates; {
+	found, rest := make([]social.Candidate, 0, keptEndorsed), mostFrequentFirst(recent)
+	if v.topic == 0 && v.only == nil { // Those ask more than a kept post tells.
+		n := min(len(rest), keptEndorsed)
+		kept, err := s.personalPosts(ctx, v, "endorsed", rest[:n], func(posts []*gate.Post) ([]social.FeedFacts, error) {
+			return v.gate.KeepOffered(ctx, v.filter, posts)
+		})
+		if err != nil {
+			return nil, err
+		}
+		for post, isOffered := range kept.All() {
+			if isOffered {
+				found = append(found, post)
+			}
+		}
+		rest = rest[n:]
+	}
+	for len(rest) > 0 && len(found) < maxEndorsedCandidates {
 		n := min(len(rest), maxEndorsedCandidates-len(found)+social.DefaultPageSize)
 		if found, err = v.appendOffered(ctx, found, rest[:n]); err != nil {
 			return nil, err
@@ -92,14 +106,18 @@ func mostFrequentFirst(ids []social.ID) []social.ID {
 func (s *Service) endorsements(ctx context.Context, v *view, candidates []social.Candidate) ([]int, error) {
 	endorsers, err := s.endorsers(ctx, v)
 	places := make(map[social.ID]int, len(candidates))
+	var mayBeCandidate [1 << 13]bool // by the last bits of an id. It spares the map most of the thousands of endorsed posts.
 	for i, c := range candidates {
 		if c.Likes+c.Reposts > 0 {
-			places[c.ID] = i
+			places[c.ID], mayBeCandidate[int(c.ID)%len(mayBeCandidate)] = i, true
 		}
 	}
 	counts := make([]int, len(candidates))
 	for _, e := range endorsers {
 		for _, post := range e.Posts {
+			if !mayBeCandidate[int(post)%len(mayBeCandidate)] {
+				continue
+			}
 			if i, isCandidate := places[post]; isCandidate {
 				counts[i]++
 			}

@@ -22,9 +22,8 @@ const (
 	shortlistsBytes   = 8 << 20
 	// shortlistEntryBytes is about what a post takes in a shortlist once it has been loaded.
 	shortlistEntryBytes = 20
-	// maxNewPosts is how many posts may be added to a shortlist before it is made again.
-	maxNewPosts = 200
-	// An author with this many posts in a shortlist dominates it.
+	// An author with this many posts in a shortlist dominates it. Those in private groups do not count, here or
+	// where an author is left out, because a member sees them without following the author.
 	dominantFrom = shortlistLength / 5
 	// maxLeftOut is how many dominant authors a shortlist that viewers share may leave out.
 	maxLeftOut = 8
@@ -69,7 +68,8 @@ func (s *Service) bestOfEveryone(ctx context.Context, v *view) ([]social.Candida
 	}
 	best := s.byRank(found)
 	sortBestFirst(best)
-	return collect.Map(best[:social.MaxRanked], func(p placed) social.Candidate { return *p.Candidate }), nil
+	worst := collect.Set(postIDs(best[social.MaxRanked:]))
+	return slices.DeleteFunc(found, func(c social.Candidate) bool { return worst[c.ID] }), nil
 }
 
 // addNewestThatPass adds the newest shortlistLength blogs and questions that the request asks for.
@@ -112,6 +112,9 @@ func (v *view) firstNotShown(ctx context.Context, authors []social.ID) (social.I
 		user, visible := object.(*gate.User)
 		if !visible || !v.filter.VisibleAndNotMuted(user.Row()) {
 			return authors[i], nil
+		}
+		if len(v.filter.AdminOf) > 0 { // An admin sees all that is in their group.
+			continue
 		}
 		if closed, err := v.gate.ClosedLists(ctx, social.Outbox, []*gate.User{user}); closed[user.ID] || err != nil {
 			return authors[i], err
@@ -164,13 +167,13 @@ func (s *Service) renewPublic(ctx context.Context, list *shortlist, topic social
 	return public, err
 }
 
-// shortlistAndNewPosts returns a recent shortlist, and the ids of the posts since it.
+// shortlistAndNewPosts returns a recent shortlist, and the ids of the posts since it. If those are many, it makes another.
 func (s *Service) shortlistAndNewPosts(ctx context.Context, key shortlistKey) (r *shortlist, added []social.ID, err error) {
 	for _, get := range []func(context.Context, shortlistKey) (*shortlist, error){s.recentShortlist, s.newShortlist} {
 		if r, err = get(ctx, key); err != nil {
 			return r, nil, err
 		}
-		if added, err = s.store.Discovery.SubjectsSince(ctx, r.settledID, maxNewPosts); err != nil || len(added) < maxNewPosts {
+		if added, err = s.store.Discovery.SubjectsSince(ctx, r.settledID); err != nil || len(added) < discovery.MaxSubjectsSince {
 			break
 		}
 	}
@@ -204,7 +207,7 @@ func (s *Service) makeShortlist(ctx context.Context, key shortlistKey) (*shortli
 	r.public.Store(gate.NewCandidates(slices.DeleteFunc(best.IDs, func(id social.ID) bool { return id > best.SettledID })))
 	postsBy := map[social.ID]int{}
 	for _, author := range best.AuthorIDs {
-		if postsBy[author]++; postsBy[author] == dominantFrom && !r.whole {
+		if postsBy[author]++; author != 0 && postsBy[author] == dominantFrom && !r.whole {
 			r.dominant = append(r.dominant, author)
 		}
 	}

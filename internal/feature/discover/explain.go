@@ -51,7 +51,7 @@ func (s *Service) Explain(ctx context.Context, service *gate.Gate, req ExplainRe
 		return nil, err
 	}
 	order = arrange(order, req.Scope)
-	return s.explain(ctx, v, order[:min(len(order), req.First)], f)
+	return s.explain(ctx, v, candidates, order[:min(len(order), req.First)], f)
 }
 
 // gateOf returns the gate with which a service reads as a user.
@@ -70,8 +70,9 @@ func (s *Service) gateOf(ctx context.Context, service *gate.Gate, user social.Re
 }
 
 // explain gives all the variables of some posts, also those that the formula does not name yet.
-func (s *Service) explain(ctx context.Context, v *view, order []placed, f *formula.Formula) ([]Explained, error) {
-	inputs, err := s.gather(ctx, v, collect.Map(order, func(p placed) social.Candidate { return *p.Candidate }), formula.AllNeeds())
+func (s *Service) explain(ctx context.Context, v *view, candidates []social.Candidate, order []placed, f *formula.Formula) ([]Explained, error) {
+	byID := collect.ByKey(candidates, func(c social.Candidate) social.ID { return c.ID })
+	inputs, err := s.gather(ctx, v, collect.Map(order, func(p placed) social.Candidate { return byID[p.ID] }), formula.AllNeeds())
 	if err != nil {
 		return nil, err
 	}

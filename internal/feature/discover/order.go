@@ -7,15 +7,16 @@ import (
 	"slices"
 	"time"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/social/formula"
 )
 
-// placed is a candidate with its score.
+// placed is a candidate with its score. It has no pointer, which would slow sorting while the garbage collector runs.
 type placed struct {
-	*social.Candidate
-	score float64
-	tie   social.Millis // Of two equal scores the higher tie comes first, and then the higher id.
+	ID, AuthorID social.ID
+	score        float64
+	tie          social.Millis // Of two equal scores the higher tie comes first, and then the higher id.
 }
 
 // failedScore is the score of a post on which the formula fails. It is finite so that JSON can hold it.
@@ -28,8 +29,8 @@ const maxScoring = time.Second
 // byRank scores candidates by the built-in rank of FOLLOWING and EVERYONE.
 func (s *Service) byRank(candidates []social.Candidate) []placed {
 	order := make([]placed, len(candidates))
-	for i := range candidates {
-		order[i] = placed{Candidate: &candidates[i], score: candidates[i].Rank(s.opts.HalfLife)}
+	for i, c := range candidates {
+		order[i] = placed{ID: c.ID, AuthorID: c.AuthorID, score: c.Rank(s.opts.HalfLife)}
 	}
 	return order
 }
@@ -42,15 +43,15 @@ func (s *Service) byFormula(ctx context.Context, v *view, candidates []social.Ca
 	}
 	order = make([]placed, len(candidates))
 	scorer, began := f.NewScorer(), time.Now()
-	for i := range candidates {
-		if i%16 == 15 && time.Since(began) > maxScoring {
-			return nil, 0, social.Errorf(social.CodeTooComplex, "the ranking's formula took more than %s for these posts", maxScoring)
+	for i, c := range candidates {
+		if i%16 == 15 && (time.Since(began) > maxScoring || ctx.Err() != nil) {
+			return nil, 0, cmp.Or[error](ctx.Err(), social.Errorf(social.CodeTooComplex, "the ranking's formula took more than %s for these posts", maxScoring))
 		}
 		score, err := scorer.Score(inputs.variables(i))
 		if err != nil {
 			score, failures = failedScore, failures+1
 		}
-		order[i] = placed{Candidate: &candidates[i], score: score, tie: candidates[i].CreatedAt}
+		order[i] = placed{ID: c.ID, AuthorID: c.AuthorID, score: score, tie: c.CreatedAt}
 	}
 	return order, failures, nil
 }
@@ -74,4 +75,8 @@ func arrange(order []placed, scope Scope) []placed {
 		return spread(order, social.MaxRanked)
 	}
 	return order[:min(len(order), social.MaxRanked)]
+}
+
+func postIDs(order []placed) []social.ID {
+	return collect.Map(order, func(p placed) social.ID { return p.ID })
 }

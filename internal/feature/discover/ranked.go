@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/view/gate"
 )
@@ -120,7 +119,7 @@ func (s *Service) startScroll(ctx context.Context, g *gate.Gate, req RankRequest
 			s.failures.WithLabelValues(req.Ranking).Add(float64(failures))
 		}
 	}
-	all, err := newScroll(req, collect.Map(arrange(order, req.Scope), func(p placed) social.ID { return p.ID }), time.Now())
+	all, err := newScroll(req, postIDs(arrange(order, req.Scope)), time.Now())
 	return v, all, err
 }
 
@@ -147,7 +146,7 @@ func (s *Service) readScroll(ctx context.Context, v *view, rest scroll, first in
 		if err != nil {
 			return nil, err
 		}
-		if err := v.gate.KeepOffered(ctx, v.filter, posts); err != nil {
+		if _, err := v.gate.KeepOffered(ctx, v.filter, posts); err != nil {
 			return nil, err
 		}
 		dismissed, err := s.store.Discovery.Dismissed(ctx, v.user(), slices.Values(ids))

@@ -14,7 +14,7 @@ import (
 // byAuthors returns posts, best first, whose authors are the letters of a text.
 func byAuthors(authors string) (posts []placed) {
 	for i, author := range authors {
-		posts = append(posts, placed{Candidate: &social.Candidate{ID: social.ID(i), AuthorID: social.ID(author)}})
+		posts = append(posts, placed{ID: social.ID(i), AuthorID: social.ID(author)})
 	}
 	return posts
 }

@@ -2,7 +2,6 @@ package discover
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"strings"
 	"time"
@@ -10,6 +9,7 @@ import (
 	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/social/formula"
+	"github.com/feedline/feedline/internal/view/gate"
 )
 
 // inputs is what the variables of some candidates are made from. It has only what a formula needs.
@@ -31,7 +31,7 @@ type inputs struct {
 
 // gather loads what a formula needs to score some candidates.
 func (s *Service) gather(ctx context.Context, v *view, candidates []social.Candidate, needs formula.Needs) (in *inputs, err error) {
-	in = &inputs{view: v, needs: needs, candidates: candidates, current: formula.Variables{Params: decodeObject(v.params)}}
+	in = &inputs{view: v, needs: needs, candidates: candidates, current: formula.Variables{Params: formula.WholeValue().Decode(v.params)}}
 	if needs.Post {
 		in.posts, err = s.store.PostOutlines(ctx, collect.Map(candidates, func(c social.Candidate) social.ID { return c.ID }))
 	}
@@ -71,14 +71,17 @@ func (s *Service) affinity(ctx context.Context, v *view) (map[social.ID]int, err
 	if err != nil {
 		return nil, err
 	}
-	posts, err := v.gate.Outlines(ctx, ids)
-	counts := make(map[social.ID]int, len(posts))
-	for _, post := range posts {
-		if post != nil {
+	posts, err := s.personalPosts(ctx, v, "engaged", ids, func([]*gate.Post) ([]social.FeedFacts, error) { return nil, nil })
+	if err != nil {
+		return nil, err
+	}
+	counts := make(map[social.ID]int, len(ids))
+	for post, isShown := range posts.All() {
+		if isShown {
 			counts[post.AuthorID]++
 		}
 	}
-	return counts, err
+	return counts, nil
 }
 
 // variables returns those of one candidate. They hold until the next call, so that the metadata of only one
@@ -100,7 +103,7 @@ func (in *inputs) variables(i int) *formula.Variables {
 		vars.AuthorFollowers = orEmpty(in.authors[i]).FollowerCount
 	}
 	if in.needs.AuthorMetadata {
-		vars.AuthorMetadata = decodeObject(orEmpty(in.authors[i]).Metadata)
+		vars.AuthorMetadata = in.needs.MetadataParts.Decode(orEmpty(in.authors[i]).Metadata)
 	}
 	return vars
 }
@@ -112,7 +115,7 @@ func (in *inputs) setPost(post *social.Post) {
 		vars.Labels = []string{} // explainRanking would show nil as null.
 	}
 	if in.needs.Metadata {
-		vars.Metadata = decodeObject(post.Metadata)
+		vars.Metadata = in.needs.MetadataParts.Decode(post.Metadata)
 	}
 	if in.needs.Following { // A comment is a candidate only by being in the viewer's feed.
 		vars.Following = post.Kind == social.KindComment || follows(post.AuthorID) || follows(post.GroupID) ||
@@ -122,7 +125,7 @@ func (in *inputs) setPost(post *social.Post) {
 		vars.Topics = make([]formula.Topic, 0, len(post.TopicIDs))
 		for _, id := range post.TopicIDs {
 			if topic := in.topics[id]; topic != nil {
-				vars.Topics = append(vars.Topics, formula.Topic{ExternalID: topic.ExternalID, Metadata: decodeObject(topic.Metadata)})
+				vars.Topics = append(vars.Topics, formula.Topic{ExternalID: topic.ExternalID, Metadata: in.needs.MetadataParts.Decode(topic.Metadata)})
 			}
 		}
 	}
@@ -134,13 +137,4 @@ func orEmpty[Row any](row *Row) *Row {
 		return new(Row)
 	}
 	return row
-}
-
-// decodeObject returns a JSON object that has been checked before. No text is an empty object.
-func decodeObject(text string) map[string]any {
-	object := map[string]any{}
-	if text != "" {
-		_ = json.Unmarshal([]byte(text), &object) // It can fail only on a number too large for a float64, and leaves that one nil.
-	}
-	return object
 }

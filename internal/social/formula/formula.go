@@ -46,7 +46,7 @@ func Compile(text string) (*Formula, error) {
 	if err != nil {
 		return nil, withPlace(err)
 	}
-	needs := needsOf(func(variable string) bool { return named[variable] })
+	needs := needsOf(func(variable string) bool { return named[variable] }, metadataParts(tree.Node))
 	return &Formula{Needs: needs, program: program, arithmetic: arithmeticOf(tree.Node)}, nil
 }
 

@@ -30,15 +30,17 @@ type Topic struct {
 // Needs says which of the variables that cost something to find are wanted.
 type Needs struct {
 	Post, Metadata, Topics, Author, AuthorMetadata, Following, Affinity, Endorsements bool
+
+	MetadataParts Parts // of a post, an author or a topic
 }
 
 // AllNeeds returns the needs of a formula that names every variable.
-func AllNeeds() Needs { return needsOf(func(string) bool { return true }) }
+func AllNeeds() Needs { return needsOf(func(string) bool { return true }, *WholeValue()) }
 
-func needsOf(names func(variable string) bool) Needs {
+func needsOf(names func(variable string) bool, metadata Parts) Needs {
 	n := Needs{
 		Metadata: names("metadata"), Topics: names("topics"), AuthorMetadata: names("authorMetadata"),
-		Following: names("following"), Affinity: names("affinity"), Endorsements: names("endorsements"),
+		Following: names("following"), Affinity: names("affinity"), Endorsements: names("endorsements"), MetadataParts: metadata,
 	}
 	n.Post = n.Metadata || n.Topics || n.Following || names("kind") || names("hasImages") || names("labels")
 	n.Author = n.AuthorMetadata || names("authorFollowers")

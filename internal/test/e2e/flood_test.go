@@ -139,3 +139,23 @@ func TestAFloodInSightIsMergedWithOtherPosts(t *testing.T) {
 		assert.Empty(t, wrong)
 	}
 }
+
+func TestAPrivateAuthorsFloodInAGroupIsRankedForThoseWhoSeeIt(t *testing.T) {
+	t.Parallel()
+	for _, private := range []bool{true, false} {
+		s := apptest.Start(t, "--no-workers")
+		u := community(s, "admin member author", "")
+		group := u["admin"].Group("club", private, u["member"], u["author"])
+		u["author"].SetPrivate(true)
+		s.Exec(t, `
+			INSERT INTO posts (kind, author_id, content, created_ms, group_id, in_private_group)
+			SELECT 'blog', $1, 'text', 1000 * n, $2, $3 FROM generate_series(1, 1100) n`, apptest.Number(u["author"].ID), apptest.Number(group), private)
+		everyone, best := vars{"scope": "EVERYONE"}, rankOracle(t, s, `SELECT * FROM posts`, 6*hour)
+		assert.Equal(t, best, ranked(t, u["admin"], everyone))
+		if !private { // A public group opens no private account.
+			best = []string{}
+		}
+		assert.Equal(t, best, ranked(t, u["member"], everyone))
+		assert.Empty(t, ranked(t, s.Anonymous(), everyone))
+	}
+}

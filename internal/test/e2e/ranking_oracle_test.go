@@ -171,4 +171,12 @@ func TestRankingsEqualPlainSQL(t *testing.T) {
 	me.Act("unfollow", "user_1219")
 	me.Act("mute", "user_1218")
 	requireExact(personal, nil, "true")
+
+	// These leave the viewer's filter as it is, so the posts that were kept for them are used again.
+	s.Exec(t, fmt.Sprintf(`
+		DELETE FROM likes WHERE user_id IN (1212, 1213) OR (user_id = %[1]d AND post_id %% 5 = 0);
+		UPDATE likes SET created_ms = created_ms - 48 * 3600000 WHERE user_id BETWEEN 1206 AND 1209;
+		UPDATE posts SET is_hidden = NOT is_hidden WHERE (id %% 101 = 0 OR id %% 103 = 0) AND kind <> 'comment';
+		UPDATE users SET is_suspended = true WHERE id = 1214`, viewer))
+	requireExact(personal, nil, "true")
 }

@@ -23,6 +23,7 @@ func (g *Gate) Outlines(ctx context.Context, ids []social.ID) ([]*Post, error) {
 // shares them. A list is never changed, and is right only as Gate.Renew returns it.
 type Candidates struct {
 	entries   packedEntries
+	hasNew    bool          // some entries are yet to be loaded
 	expiresAt social.Millis // when the first of its shown posts does
 	rowsSeen  int64         // Store.RowChanges().Now() from before the entries were loaded
 }
@@ -32,15 +33,31 @@ type Candidates struct {
 type candidateEntry struct {
 	social.Candidate
 	watched memory.Watch
+	isNew   bool // it is yet to be loaded
 }
 
 // NewCandidates returns a list whose entries are all yet to be loaded.
-func NewCandidates(ids []social.ID) *Candidates {
+func NewCandidates(ids []social.ID) *Candidates { return (&Candidates{}).With(ids) }
+
+// With returns a list of other posts, which keeps the entries of those that this list has too. It returns
+// the list itself if the ids are the same.
+func (c *Candidates) With(ids []social.ID) *Candidates {
+	if c.entries.haveIDs(ids) {
+		return c
+	}
+	known := map[social.ID]candidateEntry{}
+	for entry := range c.entries.all() {
+		known[entry.ID] = entry
+	}
 	entries := make([]candidateEntry, len(ids))
 	for i, id := range ids {
-		entries[i].ID = id
+		entry, found := known[id]
+		if !found {
+			entry.ID, entry.isNew = id, true
+		}
+		entries[i] = entry
 	}
-	return &Candidates{entries: pack(entries)}
+	return &Candidates{entries: pack(entries), hasNew: true, expiresAt: c.expiresAt, rowsSeen: c.rowsSeen}
 }
 
 // Bytes returns how much memory the list takes. It grows as the entries are loaded.
@@ -66,13 +83,13 @@ func (g *Gate) Renew(ctx context.Context, c *Candidates, keep Keep) (*Candidates
 	changes := g.store.RowChanges()
 	allStale := !g.store.HearsChanges() || c.expiresAt <= social.Now()
 	now := changes.Now()
-	if !allStale && now == c.rowsSeen {
+	if !allStale && !c.hasNew && now == c.rowsSeen {
 		return c, nil
 	}
 	var stale []social.ID
 	length := 0
 	for entry := range c.entries.all() {
-		if length++; allStale || changes.Changed(c.rowsSeen, entry.ID, entry.watched) {
+		if length++; allStale || entry.isNew || changes.Changed(c.rowsSeen, entry.ID, entry.watched) {
 			stale = append(stale, entry.ID)
 		}
 	}

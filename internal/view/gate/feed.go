@@ -51,18 +51,18 @@ func (g *Gate) KeepInFeed(ctx context.Context, feed social.Feed, filter *social.
 }
 
 // KeepOffered puts nil in the place of each post that a ranked list must not offer: one by a suspended
-// user, even to a service, and one that the viewer silences.
-func (g *Gate) KeepOffered(ctx context.Context, filter *social.FeedFilter, posts []*Post) error {
+// user, even to a service, and one that the viewer silences. It returns the facts that decided.
+func (g *Gate) KeepOffered(ctx context.Context, filter *social.FeedFilter, posts []*Post) ([]social.FeedFacts, error) {
 	facts, err := g.FeedFacts(ctx, filter, posts)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for i, post := range posts {
 		if post != nil && (!filter.VisibleAndNotMuted(post.author.Row()) || filter.SilencesPost(facts[i])) {
 			posts[i] = nil
 		}
 	}
-	return nil
+	return facts, nil
 }
 
 // deletedTopics returns those of the posts' topics that the filter still follows, but that are gone.

@@ -30,7 +30,7 @@ type ShortlistQuery struct {
 	Viewer   social.Caller
 	Topic    social.ID     // zero for all posts
 	Until    social.Millis // only older posts
-	Without  []social.ID   // authors to leave out
+	Without  []social.ID   // authors to leave out, but for their posts in private groups
 	HalfLife time.Duration
 	Limit    int
 }
@@ -40,7 +40,7 @@ type Shortlist struct {
 	// SettledID is the id of a recent post. Only posts with higher ids are expected to commit later.
 	SettledID social.ID
 	IDs       []social.ID // best first
-	AuthorIDs []social.ID // one for each of IDs
+	AuthorIDs []social.ID // one for each of IDs; zero for a post in a private group
 }
 
 // BestPosts ranks posts without reading them all.
@@ -52,11 +52,9 @@ func (s *Store) BestPosts(ctx context.Context, q ShortlistQuery) (Shortlist, err
 	v, args := rule.ViewerOf(q.Viewer)
 	args["topic"], args["without"], args["half_life"] = q.Topic, q.Without, q.HalfLife.Milliseconds()
 	args["size"], args["overtaken"], args["since"], args["until"] = q.Limit, maxOvertaken, social.Bottom().Time, q.Until
-	wanted := func(author string) string {
-		return v.VisibleAndNotMuted(author) + ` AND ` + author + ` <> ALL ((SELECT @without::bigint[])::bigint[])`
-	}
-	shown := v.CanSeePost("p") + ` AND ` + wanted("p.author_id")
-	laneIsShown := v.MaySeeLane(social.KindBlog) + ` AND ` + wanted(rule.LaneOwner)
+	const isNotLeftOut = ` <> ALL ((SELECT @without::bigint[])::bigint[])`
+	shown := v.CanSeePost("p") + ` AND ` + v.VisibleAndNotMuted("p.author_id") + ` AND (p.in_private_group OR p.author_id` + isNotLeftOut + `)`
+	laneIsShown := v.MaySeeLane(social.KindBlog) + ` AND ` + v.VisibleAndNotMuted(rule.LaneOwner) + ` AND ` + rule.LaneOwner + isNotLeftOut
 	newest := newestSubjects(laneIsShown, limitSQL, func(part rule.Part) string { return `SELECT created_ms, id FROM ` + part.Posts + ` AND ` + shown })
 
 	gain := func(weight string) string {
@@ -89,7 +87,7 @@ func (s *Store) BestPosts(ctx context.Context, q ShortlistQuery) (Shortlist, err
 				SELECT id FROM newest WHERE created_ms >= (SELECT ms FROM bar)
 				UNION SELECT post_id FROM tiers, LATERAL (SELECT post_id FROM `+mayClear("bar")+` OFFSET 0) t
 			) candidate, LATERAL (
-				SELECT author_id, created_ms + `+gain(WeightSQL)+` FROM posts p WHERE p.id = candidate.id AND `+shown+` OFFSET 0
+				SELECT CASE WHEN in_private_group THEN 0 ELSE author_id END, created_ms + `+gain(WeightSQL)+` FROM posts p WHERE p.id = candidate.id AND `+shown+` OFFSET 0
 			) p (author_id, rank) ORDER BY rank DESC, id DESC`+limitSQL+`) best`, args)
 }
 
@@ -104,11 +102,23 @@ func newestSubjects(laneCondition, limit string, inLane func(rule.Part) string) 
 	return strings.Join(reads, ` UNION ALL `) + newestFirstSQL + limit
 }
 
-// SubjectsSince returns the ids of the first blogs and questions whose ids are higher than a post's.
-func (s *Store) SubjectsSince(ctx context.Context, post social.ID, limit int) ([]social.ID, error) {
-	return db.Query[social.ID](ctx, s.db.Reads(), `
-		SELECT id FROM posts p WHERE id > (SELECT @post::bigint) AND `+rule.OfKinds(social.SetOf(social.SubjectKinds()...))+`
-		ORDER BY id`+limitSQL, db.Args{"post": post, "size": limit})
+// MaxSubjectsSince is the most ids that SubjectsSince returns.
+const MaxSubjectsSince = 200
+
+// SubjectsSince returns the ids of the first blogs and questions whose ids are higher than a post's. Concurrent
+// requests share the statement, and must not change the result.
+func (s *Store) SubjectsSince(ctx context.Context, post social.ID) ([]social.ID, error) {
+	found, err := s.subjectsSince(ctx, post)
+	return found[post], err
+}
+
+func (s *Store) fetchSubjectsSince(ctx context.Context, posts []social.ID) (map[social.ID][]social.ID, error) {
+	type row struct{ Since, ID social.ID }
+	found := map[social.ID][]social.ID{}
+	return found, db.ForEach(ctx, s.db.Reads(), `
+		SELECT since, later.id FROM (SELECT DISTINCT unnest((SELECT @posts::bigint[]))) asked (since), LATERAL (
+			SELECT id FROM posts p WHERE id > since AND `+rule.OfKinds(social.SetOf(social.SubjectKinds()...))+` ORDER BY id`+limitSQL+`) later`,
+		db.Args{"posts": posts, "size": MaxSubjectsSince}, func(r row) { found[r.Since] = append(found[r.Since], r.ID) })
 }
 
 // maxTopicScan bounds the search of a large topic for the posts of a reader who follows little of it.

@@ -5,6 +5,7 @@ package discovery
 import (
 	"log/slog"
 
+	"github.com/feedline/feedline/internal/base/coalesce"
 	"github.com/feedline/feedline/internal/base/fallback"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/cache"
@@ -20,6 +21,8 @@ type Store struct {
 	changes  *cache.ChangeLog
 	rankings *cache.Rows[[]social.Ranking]
 	personal personalCaches
+
+	subjectsSince coalesce.Func[social.ID, []social.ID]
 }
 
 // New returns a Store whose caches take up to cacheBytes.
@@ -27,5 +30,6 @@ func New(database *db.DB, changes *cache.ChangeLog, cacheBytes uint64, log *slog
 	s := &Store{db: database, log: log, fallback: report, changes: changes}
 	s.rankings = cache.NewRows(changes, "rankings", cacheBytes/32, rankingsBytes, s.fetchRankings)
 	s.openPersonalCaches(cacheBytes * 31 / 32)
+	s.subjectsSince = coalesce.New(s.fetchSubjectsSince)
 	return s
 }

@@ -98,7 +98,7 @@ type Endorsed struct {
 	Times []social.Millis // one for each post
 }
 
-// Endorsed returns what each of some users has endorsed.
+// Endorsed returns what each of some users has endorsed. A user who is suspended or deleted endorses nothing.
 func (s *Store) Endorsed(ctx context.Context, users []social.ID) ([]*Endorsed, error) {
 	return s.personal.endorsed.Load(ctx, users)
 }
@@ -113,7 +113,7 @@ func (s *Store) fetchEndorsed(ctx context.Context, users []social.ID) (map[socia
 				SELECT post_id, max(created_ms) AS at FROM (
 					(SELECT post_id, created_ms FROM likes WHERE user_id = owner ORDER BY created_ms DESC, post_id DESC`+limit+`)
 					UNION ALL (SELECT post_id, created_ms FROM reposts WHERE user_id = owner`+newestFirstSQL+limit+`)
-				) acts GROUP BY post_id`+newest+limit+`
+				) acts WHERE `+rule.Anonymous.CanSeeUser("owner")+` GROUP BY post_id`+newest+limit+`
 			) last) endorsed (posts, times)`,
 		db.Args{"users": users}, func(e Endorsed) { found[e.User] = &e })
 }
