@@ -180,6 +180,7 @@ func TestAStandbyThatIsAheadOrAStrangersMisleadsNoRead(t *testing.T) {
 	rows, err := s.App.Store.Posts(t.Context(), []social.ID{social.ID(apptest.Number(post))})
 	require.NoError(t, err, "reads go on while the commit hangs")
 	require.Nil(t, rows[0])
+	require.ErrorContains(t, s.App.Store.AwaitPrimary(t.Context()), "hangs", "no list goes to Redis meanwhile")
 	release()
 	apptest.Eventually(t, "the post is not taken for deleted", func() bool { return reader.Sees(post) })
 }

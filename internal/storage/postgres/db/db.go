@@ -100,7 +100,7 @@ func Open(ctx context.Context, url string, opts Options) (*DB, error) {
 				own.MaxConns += reservedForStandbys
 			}
 		}
-		if p == &d.reads && !behindPooler {
+		if p != &d.writes && !behindPooler {
 			own.AfterConnect = setUpSession(sessionSettingsSQL + "; " + planOnceSQL)
 		}
 		if p.pgx, err = pgxpool.NewWithConfig(ctx, own); err != nil {

@@ -2,6 +2,7 @@ package db
 
 import (
 	"context"
+	"errors"
 	"sync/atomic"
 	"time"
 
@@ -26,11 +27,23 @@ type commits struct {
 	settle   func(context.Context) error
 }
 
-// AwaitPrimary returns once the primary shows all that standbys have shown to this process. Call it before
+var errCommitsStuck = errors.New("a commit hangs on the primary, and a standby may show it already")
+
+// AwaitPrimary returns nil once the primary shows all that standbys have shown to this process. Call it before
 // storing what a read returned where other processes will find it.
 func (d *DB) AwaitPrimary(ctx context.Context) error {
-	s := d.standbys
-	if s == nil || s.settled.Load() == s.answered.Load() || s.areStuck.Load() {
+	if d.standbys == nil {
+		return nil
+	}
+	if err := d.standbys.awaitUnlessStuck(ctx); err != nil || !d.standbys.areStuck.Load() {
+		return err
+	}
+	return errCommitsStuck
+}
+
+// awaitUnlessStuck is AwaitPrimary for this process's own reads, which go on while a commit hangs.
+func (s *standbys) awaitUnlessStuck(ctx context.Context) error {
+	if s.settled.Load() == s.answered.Load() || s.areStuck.Load() {
 		return nil
 	}
 	return Translate(s.settle(ctx))
@@ -62,7 +75,7 @@ func (s *standbys) awaitCommits(ctx context.Context) error {
 // runningCommits returns the transactions that are inside their COMMIT: all of them, or those among some.
 func (s *standbys) runningCommits(ctx context.Context, among []string) ([]string, error) {
 	return Query[string](ctx, s.db.Reserved(), `
-		SELECT backend_xid::text FROM pg_stat_activity
-		WHERE datname = current_database() AND state = 'active' AND query = 'commit' AND backend_xid IS NOT NULL
+		SELECT backend_xid::text FROM pg_stat_get_activity(NULL)
+		WHERE datid = (SELECT oid FROM pg_database WHERE datname = current_database()) AND state = 'active' AND query = 'commit' AND backend_xid IS NOT NULL
 			AND (backend_xid::text = ANY (@among::text[])) IS NOT FALSE`, Args{"among": among})
 }

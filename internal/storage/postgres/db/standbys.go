@@ -105,7 +105,7 @@ func (s *standbys) read(ctx context.Context, read func(context.Context, ModelRun
 		reason = s.putToRest(ctx, one, err)
 	}
 	s.reads.WithLabelValues("primary", string(reason)).Inc()
-	if err := s.db.AwaitPrimary(ctx); err != nil {
+	if err := s.awaitUnlessStuck(ctx); err != nil {
 		return err
 	}
 	return read(ctx, s.db.primaryReads())
