@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"maps"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -70,8 +71,29 @@ func (c *checker) check(op *Operation, params *graphql.RawParams) error {
 		op.Cost, _ = costOf(c.schema, t.definition, params.Variables)
 	}
 	if op.Type == ast.Mutation {
-		return checkPayloads(t.definition.SelectionSet, params.Variables)
+		err = checkPayloads(t.definition.SelectionSet, params.Variables)
 	}
+	op.lists = takeLists(params.Variables)
+	return err
+}
+
+// takeLists empties the variables that are lists, and returns what they held. The executor would check each element
+// again, which for a large sync is an eighth of this process's work.
+func takeLists(variables map[string]any) (lists map[string]any) {
+	for name, value := range variables {
+		if _, isList := value.([]any); isList {
+			if lists == nil {
+				lists = map[string]any{}
+			}
+			lists[name], variables[name] = value, []any{}
+		}
+	}
+	return lists
+}
+
+// MutateOperationContext puts back what takeLists has taken.
+func (*checker) MutateOperationContext(ctx context.Context, opCtx *graphql.OperationContext) *gqlerror.Error {
+	maps.Copy(opCtx.Variables, operationIn(ctx).lists)
 	return nil
 }
 

@@ -33,6 +33,7 @@ type Operation struct {
 
 	tree     *ast.QueryDocument
 	template *template
+	lists    map[string]any // see takeLists
 }
 
 // Release lets a later request use the plans of an operation that has ended.

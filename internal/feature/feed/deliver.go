@@ -16,7 +16,7 @@ const (
 	// ChunkSize is how many followers of a source a fan-out reads and writes at a time.
 	ChunkSize = 2_000
 	// deliveriesPerStep is how many deliveries share their statements. It bounds a step to that many chunks.
-	deliveriesPerStep = 64
+	deliveriesPerStep = 256
 	// A long job gives way to others after this long.
 	turn = time.Second
 	// Counting a source's active followers may take this long before the source is pulled instead.

@@ -15,13 +15,19 @@ import (
 // Service makes, lists and marks notifications.
 type Service struct {
 	store    *postgres.Store
-	updates  *postgres.Batcher[task, *social.NotificationEvent]
+	small    *batcher
+	large    [2]*batcher
 	announce func(context.Context, social.LiveEvent)
 }
 
 // New returns a Service.
 func New(store *postgres.Store, announce func(context.Context, social.LiveEvent)) *Service {
-	return &Service{store: store, updates: newUpdateBatcher(store), announce: announce}
+	s := &Service{store: store, announce: announce}
+	s.small = s.newBatcher()
+	for i := range s.large {
+		s.large[i] = s.newBatcher()
+	}
+	return s
 }
 
 // Find returns notifications in the order asked, with nil for each that is another user's. A service

@@ -17,15 +17,35 @@ type task struct {
 	ByService bool
 }
 
-// outcome is the result of one task, with the live event to send for it, if there is one.
-type outcome = postgres.Outcome[*social.NotificationEvent]
+type (
+	outcome = postgres.Outcome[struct{}]
+	batcher = postgres.Batcher[task, struct{}]
+	pending = postgres.Pending[task, struct{}]
+)
 
-func newUpdateBatcher(store *postgres.Store) *postgres.Batcher[task, *social.NotificationEvent] {
-	return postgres.NewBatcher(store, postgres.BatchedWrite[task, *social.NotificationEvent]{
-		Apply:  update,
+// A job with this many activities is large. It fills transactions without the help of others.
+const largeJob = 100
+
+func (s *Service) newBatcher() *batcher {
+	return postgres.NewBatcher(s.store, postgres.BatchedWrite[task, struct{}]{
+		Apply:  s.update,
 		Target: func(t task) social.ID { return t.Activity.Subject.ID },
 		Key:    func(t task) any { return t.Activity },
 	})
+}
+
+// divide returns the tasks of a job for each batcher. A batcher runs one transaction at a time. A backend's large jobs
+// are divided among batchers of their own, so that they use more than one core and keep no small job waiting.
+func (s *Service) divide(activities []social.Activity, byService bool) map[*batcher][]task {
+	tasks := map[*batcher][]task{}
+	for _, activity := range activities {
+		b := s.small
+		if len(activities) >= largeJob {
+			b = s.large[int(activity.Subject.ID)%len(s.large)]
+		}
+		tasks[b] = append(tasks[b], task{Activity: activity, ByService: byService})
+	}
+	return tasks
 }
 
 // Handle is the job for some activities or their undoing. It makes the notifications agree with how each
@@ -36,22 +56,21 @@ func (s *Service) Handle(ctx context.Context, job postgres.NotifyArgs) error {
 	if err != nil {
 		return err
 	}
-	each := collect.Map(activities, func(activity social.Activity) task { return task{Activity: activity, ByService: job.ByService} })
-	bySubject := map[social.Ref][]*postgres.Pending[task, *social.NotificationEvent]{}
-	for i, pending := range s.updates.Submit(ctx, each...) {
-		subject := activities[i].Subject
-		bySubject[subject] = append(bySubject[subject], pending)
+	bySubject := map[social.Ref][]*pending{}
+	for b, tasks := range s.divide(activities, job.ByService) {
+		all, done := b.Submit(ctx, tasks...)
+		defer done()
+		for i, p := range all {
+			subject := tasks[i].Activity.Subject
+			bySubject[subject] = append(bySubject[subject], p)
+		}
 	}
 	var group errgroup.Group
 	for _, all := range bySubject { // One goroutine for each subject, so that a locked subject ties up only one connection.
 		group.Go(func() (failure error) {
-			for _, pending := range all {
-				switch event, err := pending.Wait(); {
-				case err == nil && event != nil:
-					s.announce(ctx, social.LiveEvent{Notifications: []social.NotificationEvent{*event}})
-				case err != nil && social.CodeOf(err) != social.CodeNotFound:
-					failure = cmp.Or(failure, err)
-				}
+			for _, p := range all {
+				_, err := p.Wait()
+				failure = cmp.Or(failure, social.IgnoreNotFound(err))
 			}
 			return failure
 		})
@@ -82,7 +101,7 @@ func (s *Service) toEachAdmin(ctx context.Context, activities []social.Activity)
 
 // update adds activities to notifications, and removes those that were undone. The outcome is NOT_FOUND for
 // an activity whose subject, comment or users are gone.
-func update(tx *postgres.Tx, tasks []task) ([]outcome, error) {
+func (s *Service) update(tx *postgres.Tx, tasks []task) ([]outcome, error) {
 	outcomes := make([]outcome, len(tasks))
 	activities, locked, err := lock(tx, tasks)
 	if err != nil {
@@ -113,6 +132,7 @@ func update(tx *postgres.Tx, tasks []task) ([]outcome, error) {
 	if err := tx.RemoveActivities(undone); err != nil {
 		return nil, err
 	}
+	var event social.LiveEvent
 	announced := map[social.ID]bool{}
 	news := map[bool][]postgres.Notified{} // by whether a service caused them
 	for n, id := range ids {
@@ -121,9 +141,12 @@ func update(tx *postgres.Tx, tasks []task) ([]outcome, error) {
 			continue
 		}
 		if !announced[id] {
-			announced[id], outcomes[i].Value = true, &social.NotificationEvent{ID: id, Recipient: activity.Recipient}
+			announced[id], event.Notifications = true, append(event.Notifications, social.NotificationEvent{ID: id, Recipient: activity.Recipient})
 		}
 		news[tasks[i].ByService] = append(news[tasks[i].ByService], postgres.Notified{Activity: activity, Notification: id})
+	}
+	if len(event.Notifications) > 0 {
+		tx.OnCommit(func(ctx context.Context) { s.announce(ctx, event) })
 	}
 	for byService, notified := range news {
 		if err := tx.RecordNotified(byService, notified); err != nil {

@@ -2,6 +2,8 @@ package post
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/feature/external"
@@ -81,17 +83,27 @@ func lockPostsAndUsers(tx *postgres.Tx, acts []external.Act, byService bool) (re
 	for target := range posts {
 		actors = append(actors, target.User)
 	}
-	users, err := tx.LockUsers(actors...)
+	alive, err := lockActors(tx, actors, byService)
 	results, authors = make([]external.Result, len(acts)), make([]social.ID, len(acts))
 	for i, a := range acts {
 		switch authors[i] = posts[a.UserTarget].Author; {
 		case authors[i] == 0:
 			results[i].Err = social.NotFound(social.PostKinds()...)
-		case users[a.User] == nil:
+		case !alive[a.User]:
 			results[i].Err = postgres.ErrActorDeleted()
 		}
 	}
 	return results, authors, err
+}
+
+// lockActors returns those of some users who are not deleted. A user's own act must not cross a block that is being
+// made, so it takes the lock that a block takes. No block stops a service, whose batches thus need not wait for each other.
+func lockActors(tx *postgres.Tx, users []social.ID, byService bool) (map[social.ID]bool, error) {
+	if byService {
+		return tx.HoldUsers(users...)
+	}
+	locked, err := tx.LockUsers(users...)
+	return collect.Set(slices.Collect(maps.Keys(locked))), err
 }
 
 // notRefused returns the acts whose results have no error.

@@ -171,40 +171,27 @@ func (t *Tx) AddActivities(done []DoneActivity) ([]social.ID, error) {
 	if len(done) == 0 {
 		return nil, nil
 	}
-	groupOf := func(a DoneActivity) social.Activity {
-		return social.Activity{Kind: a.Kind, Subject: a.Subject, Recipient: a.Recipient}
-	}
-	var groups []social.Activity
-	notifications := map[social.Activity]social.ID{}
-	for _, activity := range done {
-		if _, seen := notifications[groupOf(activity)]; !seen {
-			notifications[groupOf(activity)], groups = 0, append(groups, groupOf(activity))
-		}
-	}
-	args := activityArgs(groups)
-	args["subject_kinds"] = collect.Map(groups, func(a social.Activity) string { return string(a.Subject.Kind) })
-	type notification struct {
-		ID, Recipient social.ID
-		Kind          social.ActivityKind
-		social.Ref    // the subject
-	}
-	if err := db.ForEach(t.ctx, t.tx, `
+	args := activityArgs(collect.Map(done, func(a DoneActivity) social.Activity { return a.Activity }))
+	args["subject_kinds"] = collect.Map(done, func(a DoneActivity) string { return string(a.Subject.Kind) })
+	args["times"] = collect.Map(done, func(a DoneActivity) int64 { return int64(a.At) })
+	// A notification that has acts is only locked here. The trigger on notification_acts then gives it a new time.
+	if err := t.exec(`
 		INSERT INTO notifications AS n (recipient_id, kind, subject_id, subject_kind)
-		SELECT * FROM unnest(@recipients::bigint[], @kinds::text[], @subjects::bigint[], @subject_kinds::text[]::kind[])
-		ON CONFLICT (subject_id, kind, recipient_id) WHERE read_ms IS NULL DO UPDATE SET updated_ms = greatest(n.updated_ms, now_ms())
-		RETURNING id, recipient_id, kind, subject_kind, subject_id`,
-		args, func(n notification) {
-			notifications[social.Activity{Kind: n.Kind, Subject: n.Ref, Recipient: n.Recipient}] = n.ID
-		}); err != nil {
+		SELECT recipient, kind, subject, subject_kind
+		FROM unnest(@recipients::bigint[], @kinds::text[], @subjects::bigint[], @subject_kinds::text[]::kind[])
+			WITH ORDINALITY activity (recipient, kind, subject, subject_kind, place) GROUP BY 1, 2, 3, 4 ORDER BY min(place)
+		ON CONFLICT (subject_id, kind, recipient_id) WHERE read_ms IS NULL
+		DO UPDATE SET updated_ms = greatest(n.updated_ms, now_ms()) WHERE n.actor_count = 0`, args); err != nil {
 		return nil, err
 	}
-	ids := collect.Map(done, func(a DoneActivity) social.ID { return notifications[groupOf(a)] })
-	args = activityArgs(collect.Map(done, func(a DoneActivity) social.Activity { return a.Activity }))
-	args["notifications"], args["times"] = ids, collect.Map(done, func(a DoneActivity) int64 { return int64(a.At) })
-	return ids, t.exec(`
+	// Each notification is there now. Asked for in this way, it can be found only by the unique index, and not among
+	// the million others that one post may have.
+	const notification = `
+		SELECT id FROM notifications WHERE read_ms IS NULL AND (subject_id, kind, recipient_id) >= (activity.subject, activity.kind, activity.recipient)
+		ORDER BY subject_id, kind, recipient_id LIMIT 1`
+	return db.Query[social.ID](t.ctx, t.tx, `
 		INSERT INTO notification_acts (notification_id, actor_id, comment_id, acted_ms)
-		SELECT notification, actor, nullif(comment, 0), at
-		FROM unnest(@notifications::bigint[], @actors::bigint[], @comments::bigint[], @times::bigint[]) added (notification, actor, comment, at)`, args)
+		SELECT (`+notification+`), actor, nullif(comment, 0), (@times::bigint[])[n] FROM `+activitiesSQL+` RETURNING notification_id`, args)
 }
 
 // RemoveActivities takes locked activities out of the unread notifications, and deletes those that are then

@@ -61,9 +61,11 @@ func (t *Tx) LockNotifications(activities []social.Activity) (locked []social.Ac
 }
 
 func (t *Tx) lockActorsAndRecipients(activities []social.Activity) ([]social.Activity, error) {
-	alive, err := t.idSet(`
-		SELECT id FROM users WHERE id = ANY (@actors::bigint[] || @recipients::bigint[]) AND NOT deleted ORDER BY id FOR `+t.rowLock("KEY SHARE"),
-		activityArgs(activities))
+	var users []social.ID
+	for _, a := range activities {
+		users = append(users, a.Actor, a.Recipient)
+	}
+	alive, err := t.HoldUsers(users...)
 	return slices.DeleteFunc(activities, func(a social.Activity) bool { return !alive[a.Actor] || !alive[a.Recipient] }), err
 }
 

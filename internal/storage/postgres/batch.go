@@ -74,12 +74,11 @@ type batchQueue struct {
 
 // Pending is an act that has been submitted.
 type Pending[A, R any] struct {
-	batcher  *Batcher[A, R]
-	ctx      context.Context
-	deadline time.Time
-	act      A
-	done     chan *Outcome[R] // nil sends it on alone
-	settled  chan struct{}    // of a committed act: closed once the windows and caches have it
+	batcher *Batcher[A, R]
+	ctx     context.Context // ends with the act's time
+	act     A
+	done    chan *Outcome[R] // nil sends it on alone
+	settled chan struct{}    // of a committed act: closed once the windows and caches have it
 }
 
 // NewBatcher returns a Batcher. Its transactions have no caller.
@@ -89,31 +88,32 @@ func NewBatcher[A, R any](store *Store, write BatchedWrite[A, R]) *Batcher[A, R]
 
 // Do is Store.Write for one act.
 func (b *Batcher[A, R]) Do(ctx context.Context, act A) (R, error) {
-	return b.Submit(ctx, act)[0].Wait()
+	pending, done := b.Submit(ctx, act)
+	defer done()
+	return pending[0].Wait()
 }
 
-// Submit queues acts. Each must be waited for.
-func (b *Batcher[A, R]) Submit(ctx context.Context, acts ...A) []*Pending[A, R] {
-	all, deadline := make([]*Pending[A, R], len(acts)), time.Now().Add(b.store.opts.Timeout)
+// Submit queues acts. Wait for each of them, and then call done.
+func (b *Batcher[A, R]) Submit(ctx context.Context, acts ...A) (all []*Pending[A, R], done func()) {
+	ctx, done = context.WithTimeout(ctx, b.store.opts.Timeout)
+	all = make([]*Pending[A, R], len(acts))
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for i, act := range acts {
-		all[i] = &Pending[A, R]{batcher: b, ctx: ctx, deadline: deadline, act: act, done: make(chan *Outcome[R], 1)}
+		all[i] = &Pending[A, R]{batcher: b, ctx: ctx, act: act, done: make(chan *Outcome[R], 1)}
 		b.join(batchQueue{}, all[i])
 	}
-	return all
+	return all, done
 }
 
 // Wait returns the act's outcome once that is committed. If its time ends first, the act may still be done.
 func (p *Pending[A, R]) Wait() (value R, err error) {
-	ctx, cancel := context.WithDeadline(p.ctx, p.deadline)
-	defer cancel()
 	var outcome *Outcome[R]
 	select {
 	case outcome = <-p.done:
-	case <-ctx.Done():
+	case <-p.ctx.Done():
 		if len(p.done) == 0 {
-			return value, db.Translate(ctx.Err())
+			return value, db.Translate(p.ctx.Err())
 		}
 		outcome = <-p.done
 	}
@@ -123,7 +123,7 @@ func (p *Pending[A, R]) Wait() (value R, err error) {
 		}
 		return outcome.Value, outcome.Err
 	}
-	err = p.batcher.store.Write(ctx, func(tx *Tx) (err error) {
+	err = p.batcher.store.Write(p.ctx, func(tx *Tx) (err error) {
 		value, err = Only(p.batcher.write.Apply(tx, []A{p.act}))
 		return err
 	})
@@ -148,10 +148,10 @@ func (b *Batcher[A, R]) take(queue batchQueue) (batch []*Pending[A, R]) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	var later []*Pending[A, R]
-	taken, now := map[any]bool{}, time.Now()
+	taken := map[any]bool{}
 	for _, p := range b.queues[queue] {
 		switch key := b.write.Key(p.act); {
-		case p.ctx.Err() != nil || now.After(p.deadline):
+		case p.ctx.Err() != nil:
 		case taken[key] || len(batch) == maxBatch:
 			later = append(later, p)
 		default:

@@ -52,7 +52,9 @@ func TestBatcher(t *testing.T) {
 	} {
 		batches = nil
 		var results []string
-		for _, pending := range batcher.Submit(t.Context(), strings.Fields(c.acts)...) {
+		all, done := batcher.Submit(t.Context(), strings.Fields(c.acts)...)
+		t.Cleanup(done)
+		for _, pending := range all {
 			result, err := pending.Wait()
 			if err != nil {
 				result = err.Error()
@@ -99,7 +101,9 @@ func TestAStallAfterTheCommitFailsNoActAndHoldsUpNoOtherBatch(t *testing.T) {
 	})
 
 	ctx, outOfTime := context.WithCancel(t.Context())
-	first := batcher.Submit(ctx, 1)[0]
+	submitted, done := batcher.Submit(ctx, 1)
+	defer done()
+	first := submitted[0]
 	<-stalled
 	outOfTime()
 	_, err = batcher.Do(t.Context(), 2)

@@ -129,6 +129,11 @@ func (t *Tx) ExistingUsers(ids []social.ID) (map[social.ID]bool, error) {
 	return t.idSet(`SELECT id FROM users WHERE id = ANY (@ids::bigint[]) AND NOT deleted`, db.Args{"ids": ids})
 }
 
+// HoldUsers holds off the deletion of users, and returns those that are not deleted. Other writes to them need not wait.
+func (t *Tx) HoldUsers(ids ...social.ID) (map[social.ID]bool, error) {
+	return t.idSet(`SELECT id FROM users WHERE id = ANY (@ids::bigint[]) AND NOT deleted ORDER BY id FOR `+t.rowLock("KEY SHARE"), db.Args{"ids": ids})
+}
+
 // LockByExternalID locks the user with this external id, and returns them, or nil.
 func (t *Tx) LockByExternalID(externalID string) (*social.User, error) {
 	return t.lockUserWhere("external_id = ?", externalID)

@@ -17,6 +17,7 @@ type Tx struct {
 	tx          db.Tx
 	store       *Store
 	listChanges []social.ListChange
+	onCommit    []func(context.Context)
 	// skipsHeldRows makes the locks that batches use take a held row for a missing one.
 	skipsHeldRows bool
 	// sharers are the acts of a shared transaction. It is nil unless one of them is traced.
@@ -53,7 +54,13 @@ func (t *Tx) afterCommit() {
 		}
 	}
 	s.opts.Fallback(ctx, "update caches", s.changes.Sync(ctx))
+	for _, fn := range t.onCommit {
+		fn(ctx)
+	}
 }
+
+// OnCommit has fn called if the write commits, once the windows and the caches have its changes.
+func (t *Tx) OnCommit(fn func(context.Context)) { t.onCommit = append(t.onCommit, fn) }
 
 // statement is a query from bun's builder.
 type statement interface {

@@ -254,3 +254,31 @@ func TestASyncedLikeWithAsOfAndNoReactionHasTheFirstInAnyOrder(t *testing.T) {
 			`query($blog: Reference!) { lookup(references: [$blog]) { ... on Blog { reactions { reaction count } } } }`, vars{"blog": blog}).Get("lookup.0.reactions").Raw)
 	}
 }
+
+func TestALargeSyncOfLikesWaitsForNoOtherWriteToItsUsersAndNotifiesOfEach(t *testing.T) {
+	t.Parallel()
+	const blogs, fans = 4, 30
+	s := apptest.Start(t)
+	s.AwaitListeners(t, 1)
+	owner := s.User("owner")
+	var objects, likes []vars
+	for fan := range fans {
+		objects = append(objects, userChange(fmt.Sprint("fan", fan), vars{}))
+	}
+	for blog := range blogs {
+		objects = append(objects, blogChange(fmt.Sprint(blog), "owner"))
+		for fan := range fans {
+			likes = append(likes, relationChange("LIKE", fmt.Sprint("fan", fan), vars{"blog": fmt.Sprint(blog)}, true))
+		}
+	}
+	syncAll(s, objects...)
+	events := owner.Subscribe(`subscription { notificationReceived { edge { node { id } } } }`, nil)
+
+	defer faultHold(t, s.Storage, `SELECT FROM users FOR NO KEY UPDATE`)()
+	require.Equal(t, slices.Repeat([]string{"true"}, len(likes)), syncAll(s, likes...))
+	for told := map[string]bool{}; len(told) < blogs; {
+		told[events.Next().Get("data.notificationReceived.edge.node.id").String()] = true
+	}
+	s.AwaitJobs(t)
+	assert.Equal(t, "[30,30,30,30]", owner.Must(`{ notifications { nodes { actorCount } } }`).Get("notifications.nodes.#.actorCount").Raw)
+}
