@@ -28,8 +28,18 @@ type database struct {
 
 func newDatabase(t testing.TB) *database {
 	t.Helper()
-	url := testenv.Database(t)
-	store, err := postgres.Open(t.Context(), url, postgres.Options{Timeout: time.Minute, CacheBytes: 1 << 20, Log: slog.New(slog.DiscardHandler)})
+	open := func(url string) (*postgres.Store, error) {
+		return postgres.Open(t.Context(), url, postgres.Options{Timeout: time.Minute, CacheBytes: 1 << 20, Log: slog.New(slog.DiscardHandler)})
+	}
+	url := testenv.MigratedDatabase(t, func(url string) error {
+		store, err := open(url)
+		if err == nil {
+			defer store.Close()
+			_, err = store.Migrate(t.Context())
+		}
+		return err
+	})
+	store, err := open(url)
 	require.NoError(t, err)
 	t.Cleanup(store.Close)
 	_, err = store.Migrate(t.Context())

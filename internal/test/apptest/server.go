@@ -4,6 +4,7 @@ package apptest
 import (
 	"bytes"
 	"context"
+	"errors"
 	"log/slog"
 	"net"
 	"strings"
@@ -31,8 +32,19 @@ type Storage struct {
 	stopClock sync.Once
 }
 
-// NewStorage makes an empty database and starts a Redis.
+// NewStorage makes a migrated database and starts a Redis.
 func NewStorage(t testing.TB) *Storage {
+	redis := testenv.NewRedis(t)
+	return StorageOn(t, testenv.MigratedDatabase(t, func(url string) error {
+		if status, output := (&Storage{DatabaseURL: url, RedisURL: redis.URL}).Run("migrate"); status != 0 {
+			return errors.New(output)
+		}
+		return nil
+	}), redis)
+}
+
+// EmptyStorage is NewStorage with a database that Feedline has never seen.
+func EmptyStorage(t testing.TB) *Storage {
 	return StorageOn(t, testenv.Database(t), testenv.NewRedis(t))
 }
 
@@ -73,22 +85,7 @@ type Server struct {
 }
 
 // Start runs a server on new storage.
-func Start(t testing.TB, flags ...string) *Server {
-	migrated.once.Do(func() {
-		storage := NewStorage(t)
-		status, output := storage.Run("migrate")
-		require.Zero(t, status, output)
-		migrated.name = storage.Column(t, `SELECT current_database()::text`)[0]
-		storage.DB.Close()
-	})
-	return StorageOn(t, testenv.CopyDatabase(t, migrated.name), testenv.NewRedis(t)).Start(t, flags...)
-}
-
-// migrated is the database that Start copies, which is far quicker than migrating each.
-var migrated struct {
-	once sync.Once
-	name string
-}
+func Start(t testing.TB, flags ...string) *Server { return NewStorage(t).Start(t, flags...) }
 
 // Start runs one more server on the storage. Sign-up is on and rate limits are off, unless flags,
 // which come last and win, say otherwise.

@@ -19,7 +19,7 @@ func TestDeployBehindPgBouncer(t *testing.T) {
 	for _, mode := range []string{"transaction", "session"} {
 		t.Run(mode, func(t *testing.T) {
 			t.Parallel()
-			storage := apptest.NewStorage(t)
+			storage := apptest.EmptyStorage(t)
 			storage.Exec(t, `ALTER DATABASE `+storage.Column(t, `SELECT current_database()::text`)[0]+` SET jit = on`)
 			pooler := testenv.NewPgBouncer(t, storage.DatabaseURL, mode)
 			// A wait for one of the pooler's sessions must fit into these, also on a busy machine.
@@ -94,7 +94,7 @@ func TestDeployRecipeForASchemaOfItsOwn(t *testing.T) {
 	recipe, _, found := strings.Cut(recipe, "```")
 	require.True(t, found)
 
-	host := apptest.NewStorage(t)
+	host := apptest.EmptyStorage(t)
 	name := host.Column(t, `SELECT current_database()::text`)[0]
 	admin, owner := name+"_admin", name+"_owner" // Roles belong to the whole server, which the tests share.
 	urlOf := func(role string) string { return strings.Replace(host.DatabaseURL, "//feedline@", "//"+role+"@", 1) }

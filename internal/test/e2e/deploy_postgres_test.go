@@ -13,7 +13,7 @@ import (
 
 func TestDeployWithEveryTablePublished(t *testing.T) {
 	t.Parallel()
-	storage := apptest.NewStorage(t)
+	storage := apptest.EmptyStorage(t)
 	storage.Exec(t, `CREATE PUBLICATION everything FOR ALL TABLES`)
 	server, scene := startFaultScene(t, storage)
 
@@ -31,7 +31,7 @@ func TestDeployWithEveryTablePublished(t *testing.T) {
 
 func TestDeployWithBackslashEscapes(t *testing.T) {
 	t.Parallel()
-	storage := apptest.NewStorage(t)
+	storage := apptest.EmptyStorage(t)
 	storage.Exec(t, `ALTER DATABASE `+storage.Column(t, `SELECT current_database()::text`)[0]+` SET standard_conforming_strings = off`)
 	const text = `it\'s C:\new\`
 	author := storage.Start(t).User(text)
@@ -44,7 +44,7 @@ func TestDeployWithBackslashEscapes(t *testing.T) {
 // Two communities share a database and a Redis with an application that has tables of the same names.
 func TestDeployInSchemasOfTheirOwn(t *testing.T) {
 	t.Parallel()
-	host := apptest.NewStorage(t)
+	host := apptest.EmptyStorage(t)
 	host.Exec(t, `CREATE TABLE users (); CREATE TABLE posts (); CREATE TABLE changes (); CREATE TABLE river_job ()`)
 	const inPublic = `(SELECT relnamespace FROM pg_class UNION ALL SELECT pronamespace FROM pg_proc UNION ALL SELECT typnamespace FROM pg_type) o (schema)
 		WHERE schema = 'public'::regnamespace`

@@ -29,7 +29,7 @@ func TestDeployLongCommandsOutlastTheDatabasesTimeouts(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			storage := apptest.NewStorage(t)
+			storage := apptest.EmptyStorage(t)
 			if name != "migrate" {
 				runTransfer(t, storage, "migrate")
 			}

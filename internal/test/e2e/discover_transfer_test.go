@@ -50,7 +50,7 @@ func TestDiscoveryIsTheSameAfterARestore(t *testing.T) {
 
 func TestDiscoveryWorksAtOnceAfterAnUpgrade(t *testing.T) {
 	t.Parallel()
-	storage := apptest.NewStorage(t)
+	storage := apptest.EmptyStorage(t)
 	upgradeRestore(t, storage, upgradeRead(t, filepath.Join(upgradeReleases, "initial", "database.sql")))
 	s := storage.Start(t, "--no-workers")
 	assert.Zero(t, s.Count(t, "search_entries WHERE unindexed IS NOT NULL"))

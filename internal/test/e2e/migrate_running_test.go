@@ -47,7 +47,7 @@ func TestMigrateStopsTheProcessesThatLackTheMigration(t *testing.T) {
 // statements, without which it cannot use its caches, load a user, use Redis or take a job.
 func TestMigrateStopsTheProcessesOfD37bc95(t *testing.T) {
 	t.Parallel()
-	storage := apptest.NewStorage(t)
+	storage := apptest.EmptyStorage(t)
 	upgradeRestore(t, storage, upgradeRead(t, filepath.Join(upgradeReleases, "d37bc95", "database.sql")))
 	statements := []string{
 		`SELECT FROM changes_since(pg_current_snapshot())`,

@@ -23,7 +23,7 @@ func migrateRequireComplete(t *testing.T, storage *apptest.Storage) {
 
 func TestMigrateTwoServersAtOnce(t *testing.T) {
 	t.Parallel()
-	storage := apptest.NewStorage(t)
+	storage := apptest.EmptyStorage(t)
 	release := faultHold(t, storage, `CREATE TABLE feedline_migrations ()`)
 	first, second := storage.NewProcess(t, "serve"), storage.NewProcess(t, "serve")
 	first.Launch()
@@ -39,7 +39,7 @@ func TestMigrateTwoServersAtOnce(t *testing.T) {
 
 func TestMigrateAfterKill(t *testing.T) {
 	t.Parallel()
-	storage := apptest.NewStorage(t)
+	storage := apptest.EmptyStorage(t)
 	server := storage.NewProcess(t, "serve")
 	// A table of the same name in an open transaction stops a migration at that statement: first one
 	// of the job queue's, then one of Feedline's.
@@ -61,7 +61,7 @@ func TestMigrateAfterKill(t *testing.T) {
 
 func TestMigrateRefusesANewerDatabase(t *testing.T) {
 	t.Parallel()
-	storage := apptest.NewStorage(t)
+	storage := apptest.EmptyStorage(t)
 	status, output := storage.Run("migrate")
 	require.Zero(t, status, output)
 	assert.Contains(t, output, "Applied 0001_initial.sql")
@@ -79,7 +79,7 @@ func TestMigrateAsAnotherRoleThanTheServers(t *testing.T) {
 	for _, grantedAt := range []string{"now", "initial"} {
 		t.Run(grantedAt, func(t *testing.T) {
 			t.Parallel()
-			storage := apptest.NewStorage(t)
+			storage := apptest.EmptyStorage(t)
 			migrate := func() {
 				status, output := storage.Run("migrate")
 				require.Zero(t, status, output)

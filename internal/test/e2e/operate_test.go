@@ -116,7 +116,7 @@ func TestOperateSIGTERMDrains(t *testing.T) {
 // This is the URL that a pooler in transaction mode needs.
 func TestOperateWithoutPreparedStatements(t *testing.T) {
 	t.Parallel()
-	storage := apptest.NewStorage(t)
+	storage := apptest.EmptyStorage(t)
 	storage.DatabaseURL += "&default_query_exec_mode=exec"
 	startFaultScene(t, storage)
 	operateRequireCheck(t, storage)

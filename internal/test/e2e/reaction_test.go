@@ -108,7 +108,7 @@ func TestAnUnknownReactionIsRefusedWithThoseThatAreTaken(t *testing.T) {
 
 func TestReactionsKeepTheirNamesWhenTheListChanges(t *testing.T) {
 	t.Parallel()
-	storage := apptest.NewStorage(t)
+	storage := apptest.EmptyStorage(t)
 	before := storage.Start(t, "--reactions", "star,meh")
 	a, b, c := before.User("a"), before.User("b"), before.User("c")
 	blog := a.Blog("text")

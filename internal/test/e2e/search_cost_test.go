@@ -58,7 +58,7 @@ func TestSearchEqualsPlainSQL(t *testing.T) {
 
 func TestAnUpgradeIndexesNamesAndRanksAgain(t *testing.T) {
 	t.Parallel()
-	storage := apptest.NewStorage(t)
+	storage := apptest.EmptyStorage(t)
 	upgradeRestore(t, storage, upgradeRead(t, filepath.Join(upgradeReleases, "d37bc95", "database.sql")))
 	storage.Exec(t, `
 		INSERT INTO users (handle, handle_key, name) VALUES ('sean', 'sean', 'O’Neill');

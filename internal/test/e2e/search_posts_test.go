@@ -95,7 +95,7 @@ func TestSearchPagesThroughOldMatchesPastThoseOutOfSight(t *testing.T) {
 
 func TestWorkersIndexOldPostsAfterAnUpgradeAndThenNewOnes(t *testing.T) {
 	t.Parallel()
-	storage := apptest.NewStorage(t)
+	storage := apptest.EmptyStorage(t)
 	upgradeRestore(t, storage, upgradeRead(t, filepath.Join(upgradeReleases, "d37bc95", "database.sql")))
 	runTransfer(t, storage, "migrate")
 	require.Zero(t, storage.Count(t, "post_terms"), "the migration leaves that to workers")

@@ -118,7 +118,7 @@ func TestPrivateStackIsSharedByCommands(t *testing.T) {
 
 func TestOperatorsServersGetNoDemoAndNoDataFolder(t *testing.T) {
 	t.Parallel()
-	home, storage := newStackHome(t), apptest.NewStorage(t)
+	home, storage := newStackHome(t), apptest.EmptyStorage(t)
 	server := home.serve(storage.Flags()...)
 	assert.Zero(t, storage.Count(t, "users"))
 	assert.NoDirExists(t, home.data())

@@ -178,6 +178,6 @@ func TestImportIntoThePrivateDemoSaysSo(t *testing.T) {
 	home.run("demo")
 	assert.Regexp(t, "holds the demo community.*FEEDLINE_DEMO=off", home.run("import", "follows", file))
 
-	own := apptest.NewStorage(t)
+	own := apptest.EmptyStorage(t)
 	assert.NotContains(t, runTransfer(t, own, "import", "follows", file), "demo")
 }

@@ -64,7 +64,7 @@ func TestUpgradeFromEachRelease(t *testing.T) {
 			assert.Subset(t, upgradeMigrationSums(t), record.Migrations, "a released migration has changed; add a new one instead")
 		})
 		t.Run(release.Name()+"/database", func(t *testing.T) {
-			storage := apptest.NewStorage(t)
+			storage := apptest.EmptyStorage(t)
 			upgradeRestore(t, storage, read(t, "database.sql"))
 			backend := newReceiver(t)
 			backend.listen(nil)

@@ -20,16 +20,38 @@ import (
 // Database returns the URL of a new, empty UTF8 database on a server that the package's tests share.
 func Database(t testing.TB) string {
 	t.Helper()
-	return CopyDatabase(t, "template1")
+	return copyDatabase(t, "template1")
 }
 
-// CopyDatabase is Database with the content of another on that server, to which nobody may be connected.
-func CopyDatabase(t testing.TB, template string) string {
+// MigratedDatabase is Database with Feedline's tables. It is a copy of one on which migrate has run, once
+// for all the package's tests. migrate must close its connections.
+func MigratedDatabase(t testing.TB, migrate func(url string) error) string {
 	t.Helper()
-	cluster, err := shared.postgres.get(newCluster)
+	template, err := shared.migrated.get(func() (string, error) {
+		cluster, err := shared.postgres.get(newSharedCluster)
+		if err != nil {
+			return "", err
+		}
+		if err := cluster.exec("CREATE DATABASE migrated"); err != nil {
+			return "", err
+		}
+		return "migrated", migrate(daemon.PostgresURL(cluster.dir, "migrated"))
+	})
+	require.NoError(t, err)
+	return copyDatabase(t, template)
+}
+
+// copyDatabase drops the copy when the test ends, or hundreds would take memory and keep autovacuum busy.
+func copyDatabase(t testing.TB, template string) string {
+	t.Helper()
+	cluster, err := shared.postgres.get(newSharedCluster)
 	require.NoError(t, err)
 	name := fmt.Sprintf("test_%d", cluster.databases.Add(1))
 	require.NoError(t, cluster.exec("CREATE DATABASE "+name+" TEMPLATE "+template))
+	t.Cleanup(func() {
+		assert.NoError(t, cluster.exec(`SELECT pg_stat_statements_reset(0, oid, 0) FROM pg_database WHERE datname = '`+name+`'`))
+		assert.NoError(t, cluster.exec("DROP DATABASE IF EXISTS "+name+" (FORCE)"))
+	})
 	return daemon.PostgresURL(cluster.dir, name)
 }
 
@@ -124,6 +146,14 @@ type cluster struct {
 	databases atomic.Int64
 }
 
+func newSharedCluster() (*cluster, error) {
+	cluster, err := newCluster()
+	if err != nil {
+		return cluster, err
+	}
+	return cluster, cluster.exec(`CREATE EXTENSION pg_stat_statements`)
+}
+
 func newCluster() (*cluster, error) {
 	dir, err := newDir()
 	if err != nil {
@@ -135,7 +165,7 @@ func newCluster() (*cluster, error) {
 func startCluster(dir string) (*cluster, error) {
 	server := daemon.Postgres(dir, "fsync=off", "full_page_writes=off", "max_connections=500",
 		"jit=off", "random_page_cost=1.1",
-		"shared_preload_libraries=pg_stat_statements", "pg_stat_statements.max=50000", "pg_stat_statements.track_utility=off")
+		"shared_preload_libraries=pg_stat_statements", "pg_stat_statements.max=10000", "pg_stat_statements.track_utility=off")
 	return &cluster{dir: dir, server: server}, server.Ensure(context.Background())
 }
 

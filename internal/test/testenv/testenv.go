@@ -29,6 +29,7 @@ rm -rf "$1" || { sleep 2; rm -rf "$1"; }
 var shared struct {
 	scratch  lazy[*scratch]
 	postgres lazy[*cluster]
+	migrated lazy[string] // the name of a database
 	binary   lazy[string]
 }
 
