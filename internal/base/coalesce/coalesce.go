@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"sync"
+	"time"
 
 	"github.com/feedline/feedline/internal/base/tracing"
 )
@@ -17,6 +18,7 @@ type Func[K comparable, V any] func(ctx context.Context, keys ...K) (map[K]V, er
 
 type reader[K comparable, V any] struct {
 	fetch func(context.Context, []K) (map[K]V, error)
+	pause time.Duration
 
 	mu      sync.Mutex
 	next    *round[K, V]
@@ -36,6 +38,11 @@ type round[K comparable, V any] struct {
 // no caller's context but for their traces, so it must set its own time-out. It may be given a key twice.
 func New[K comparable, V any](fetch func(context.Context, []K) (map[K]V, error)) Func[K, V] {
 	return (&reader[K, V]{fetch: fetch}).get
+}
+
+// Paced is New with a pause after each fetch, so that more callers share the next. It suits work that can wait.
+func Paced[K comparable, V any](pause time.Duration, fetch func(context.Context, []K) (map[K]V, error)) Func[K, V] {
+	return (&reader[K, V]{fetch: fetch, pause: pause}).get
 }
 
 // Step returns a function whose concurrent callers share runs of step, on the same terms as with New.
@@ -80,6 +87,7 @@ func (s *reader[K, V]) run() {
 			return
 		}
 		s.serve(r)
+		time.Sleep(s.pause)
 	}
 }
 

@@ -2,6 +2,7 @@ package feed
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/feedline/feedline/internal/social"
@@ -32,17 +33,25 @@ func (s *Service) renewInbox(state postgres.FeedState, health inboxHealth) {
 	case missing:
 		s.windows.ScheduleRebuild(state.Inbox.List, func(ctx context.Context) error { return s.buildInbox(ctx, state.Inbox, state.ActiveFor) })
 	case needsRenewal:
-		s.windows.ScheduleRebuild(state.Inbox.List, func(ctx context.Context) error { return s.activate(ctx, state.Inbox) })
+		s.activate(state.Inbox)
 	}
 }
 
-// activate returns a reader a new inbox. It grants a quarter more time than is due, so that renewals are rare.
-func (s *Service) activate(ctx context.Context, inbox social.ListVersion) (err error) {
-	lifetime := s.opts.ActiveFor + s.opts.ActiveFor/4
-	if inbox.Version, err = s.store.Activate(ctx, inbox.Owner, inbox.Version, lifetime); err != nil || inbox.Version == 0 {
-		return err
+// activate gives a reader a new inbox. It grants a quarter more time than is due, so that renewals are rare.
+func (s *Service) activate(inbox social.ListVersion) {
+	lifetime, seen := s.opts.ActiveFor+s.opts.ActiveFor/4, inbox.Version
+	newVersion := sync.OnceValues(func() (int64, error) { return s.store.Activate(context.Background(), inbox.Owner, seen, lifetime) })
+	build := func(ctx context.Context) (err error) {
+		renewed := inbox
+		if renewed.Version, err = newVersion(); err != nil || renewed.Version == 0 {
+			return err
+		}
+		return s.buildInbox(ctx, renewed, lifetime)
 	}
-	return s.buildInbox(ctx, inbox, lifetime)
+	if s.windows.ScheduleRebuild(inbox.List, build) {
+		// Only a few builds run at a time. By asking now, all the readers who wait for one share a statement.
+		go func() { _, _ = newVersion() }()
+	}
 }
 
 // buildInbox loads the filter too, so that the next read needs no more SQL than any other.

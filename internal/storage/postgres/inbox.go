@@ -10,14 +10,46 @@ import (
 	"github.com/feedline/feedline/internal/storage/postgres/rule"
 )
 
-// Activate makes a reader active for d, under a new inbox version that it returns. If their version
-// is no longer seen, someone else has got there first, and it returns zero.
-func (s *Store) Activate(ctx context.Context, reader social.ID, seen int64, d time.Duration) (int64, error) {
-	return db.QueryRow[int64](ctx, s.db.Primary(), `
-		INSERT INTO readers AS r (user_id, active_until)
-		SELECT id, now() + @millis::bigint * interval '1 millisecond' FROM users WHERE id = @reader AND NOT deleted
-		ON CONFLICT (user_id) DO UPDATE SET inbox_version = DEFAULT, active_until = excluded.active_until
-		WHERE r.inbox_version = @seen RETURNING inbox_version`, db.Args{"reader": reader, "seen": seen, "millis": d.Milliseconds()})
+// activationPause is the least time between two statements that activate readers. Each is a commit on the primary.
+const activationPause = 50 * time.Millisecond
+
+type activation struct {
+	reader   social.ID
+	seen     int64
+	lifetime time.Duration
+}
+
+// Activate makes a reader active for a lifetime, under a new inbox version that it returns. If their version
+// is no longer seen, or a write is changing it, it returns zero. Concurrent callers share a statement.
+func (s *Store) Activate(ctx context.Context, reader social.ID, seen int64, lifetime time.Duration) (int64, error) {
+	wanted := activation{reader: reader, seen: seen, lifetime: lifetime}
+	versions, err := s.activations(ctx, wanted)
+	return versions[wanted], err
+}
+
+func (s *Store) activateAll(ctx context.Context, wanted []activation) (map[activation]int64, error) {
+	type row struct {
+		Place   int
+		Version int64
+	}
+	versions := map[activation]int64{}
+	return versions, db.ForEach(ctx, s.db.Primary(), `
+		WITH wanted AS MATERIALIZED (
+			SELECT reader, n, now() + millis * interval '1 millisecond' AS until
+			FROM unnest(@readers::bigint[], @seen::bigint[], @millis::bigint[]) WITH ORDINALITY asked (reader, seen, millis, n)
+			WHERE EXISTS (SELECT FROM users WHERE id = reader AND NOT deleted OFFSET 0) AND (
+				NOT EXISTS (SELECT FROM readers WHERE user_id = reader OFFSET 0)
+				OR EXISTS (SELECT FROM readers WHERE user_id = reader AND inbox_version = seen FOR NO KEY UPDATE SKIP LOCKED))),
+		activated AS (
+			INSERT INTO readers AS r (user_id, active_until) SELECT DISTINCT ON (reader) reader, until FROM wanted ORDER BY reader
+			ON CONFLICT (user_id) DO UPDATE SET inbox_version = DEFAULT, active_until = excluded.active_until
+			WHERE r.inbox_version = ANY (@seen::bigint[]) -- No two readers have the same version.
+			RETURNING user_id, inbox_version)
+		SELECT n - 1, inbox_version FROM activated JOIN wanted ON reader = user_id`, db.Args{
+		"readers": collect.Map(wanted, func(a activation) social.ID { return a.reader }),
+		"seen":    collect.Map(wanted, func(a activation) int64 { return a.seen }),
+		"millis":  collect.Map(wanted, func(a activation) int64 { return a.lifetime.Milliseconds() }),
+	}, func(r row) { versions[wanted[r.Place]] = r.Version })
 }
 
 // DiscardInboxes raises the inbox versions of readers, which discards their inboxes and their feed filters.

@@ -78,6 +78,7 @@ type Store struct {
 
 	undelivered  atomic.Pointer[undeliveredCursor]
 	feedStates   coalesce.Func[social.ID, FeedState]
+	activations  coalesce.Func[activation, int64]
 	listVersions coalesce.Func[social.List, social.ListVersion]
 	marks        coalesce.Func[social.Pair, social.Marks]
 	relations    map[social.Relation]coalesce.Func[social.Pair, bool]
@@ -124,6 +125,7 @@ func Open(ctx context.Context, url string, opts Options) (_ *Store, err error) {
 	s.changes.ListenToDatabase(func(cache.Database) { s.Repeats.Forget() })
 	s.changes.Listen("late_posts", s.latePosts.Mark)
 	s.feedStates = coalesce.New(s.fetchFeedStates)
+	s.activations = coalesce.Paced(activationPause, s.activateAll)
 	s.listVersions = coalesce.New(s.fetchListVersions)
 	s.marks = coalesce.New(s.fetchMarks)
 	s.relations = s.relationReaders()

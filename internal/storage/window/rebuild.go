@@ -24,18 +24,19 @@ type rebuild struct {
 }
 
 // ScheduleRebuild calls run in the background to rebuild a list's window, while the read that missed it goes
-// on in SQL. It does nothing if that list is already scheduled, or if too many lists are.
-func (c *Cache) ScheduleRebuild(list social.List, run func(context.Context) error) {
+// on in SQL. It does nothing, and returns false, if that list is already scheduled or if too many lists are.
+func (c *Cache) ScheduleRebuild(list social.List, run func(context.Context) error) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.scheduled[list] {
-		return
+		return false
 	}
 	select {
 	case c.rebuilds <- rebuild{list: list, run: run}:
 		c.scheduled[list] = true
 	default:
 	}
+	return c.scheduled[list]
 }
 
 func (c *Cache) runRebuilds(ctx context.Context) {
