@@ -64,7 +64,8 @@ func (s *site) setUpRankings(ctx context.Context) (bool, error) {
 // prepareRanking times formulas and FOR_YOU against the built-in rank, and for a reader with many followees
 // against one with few.
 func prepareRanking(ctx context.Context, s *site) error {
-	if has, err := s.setUpRankings(ctx); !has || err != nil {
+	hasRankings, err := s.setUpRankings(ctx)
+	if err != nil {
 		return err
 	}
 	few, many := s.users-2, s.users-1
@@ -79,7 +80,10 @@ func prepareRanking(ctx context.Context, s *site) error {
 		return err
 	}
 	var entrants []*entrant
-	for _, d := range slices.Concat(discoveries[:2], rankings) {
+	for i, d := range slices.Concat(discoveries[:2], rankings) {
+		if i == 2 && !hasRankings { // Such a build can still be compared on the built-in rank.
+			return nil
+		}
 		e, err := s.enterDiscovery(ctx, d.name, d)
 		if err != nil {
 			return err

@@ -18,6 +18,9 @@ import (
 
 // prepareHome times the example app's home page against the warm page.
 func prepareHome(ctx context.Context, s *site) error {
+	if has, err := s.hasTable(ctx, "rankings"); !has { // An older build lacks some of the page's fields.
+		return err
+	}
 	if err := s.startWarmFeedline(ctx); err != nil {
 		return err
 	}

@@ -113,12 +113,13 @@ func (s *Service) forYou(ctx context.Context, v *view, followed []social.Candida
 // union returns each post of some lists once.
 func union(lists ...[]social.Candidate) []social.Candidate {
 	all := slices.Concat(lists...)
-	seen := make(map[social.ID]bool, len(all))
-	return slices.DeleteFunc(all, func(c social.Candidate) bool {
-		repeated := seen[c.ID]
-		seen[c.ID] = true
-		return repeated
-	})
+	seen, kept := newIndex(all), 0
+	for _, c := range all {
+		if all[kept] = c; seen.add(kept) {
+			kept++
+		}
+	}
+	return all[:kept]
 }
 
 // without removes the candidates that which reports for the viewer.

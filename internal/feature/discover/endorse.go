@@ -50,7 +50,7 @@ func (s *Service) endorsedLately(ctx context.Context, v *view) ([]social.Candida
 	if err != nil {
 		return nil, err
 	}
-	var recent []social.ID
+	recent := make([]social.ID, 0, 8*len(endorsers))
 	for _, e := range endorsers {
 		n := 0
 		for n < len(e.Times) && e.Times[n] > v.now-endorsedFor {
@@ -105,20 +105,15 @@ func mostFrequentFirst(ids []social.ID) []social.ID {
 // endorsements returns how many of the viewer's followees endorse each candidate.
 func (s *Service) endorsements(ctx context.Context, v *view, candidates []social.Candidate) ([]int, error) {
 	endorsers, err := s.endorsers(ctx, v)
-	places := make(map[social.ID]int, len(candidates))
-	var mayBeCandidate [1 << 13]bool // by the last bits of an id. It spares the map most of the thousands of endorsed posts.
+	places, counts := newIndex(candidates), make([]int, len(candidates))
 	for i, c := range candidates {
 		if c.Likes+c.Reposts > 0 {
-			places[c.ID], mayBeCandidate[int(c.ID)%len(mayBeCandidate)] = i, true
+			places.add(i)
 		}
 	}
-	counts := make([]int, len(candidates))
 	for _, e := range endorsers {
 		for _, post := range e.Posts {
-			if !mayBeCandidate[int(post)%len(mayBeCandidate)] {
-				continue
-			}
-			if i, isCandidate := places[post]; isCandidate {
+			if i := places.find(post); i >= 0 {
 				counts[i]++
 			}
 		}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/feedline/feedline/internal/base/allowance"
-	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/discovery"
 	"github.com/feedline/feedline/internal/view/gate"
@@ -66,10 +65,12 @@ func (s *Service) bestOfEveryone(ctx context.Context, v *view) ([]social.Candida
 	if err != nil || len(found) <= social.MaxRanked {
 		return found, err
 	}
-	best := s.byRank(found)
-	sortBestFirst(best)
-	worst := collect.Set(postIDs(best[social.MaxRanked:]))
-	return slices.DeleteFunc(found, func(c social.Candidate) bool { return worst[c.ID] }), nil
+	worst := postIDs(worstOf(s.byRank(found), len(found)-social.MaxRanked))
+	slices.Sort(worst)
+	return slices.DeleteFunc(found, func(c social.Candidate) bool {
+		_, isWorst := slices.BinarySearch(worst, c.ID)
+		return isWorst
+	}), nil
 }
 
 // addNewestThatPass adds the newest shortlistLength blogs and questions that the request asks for.
