@@ -8,7 +8,7 @@ export default async function startServer() {
   if (!process.env.FEEDLINE_BIN)
     throw new Error("Set FEEDLINE_BIN to a feedline built after `npm run build`.");
   const bin = resolve(process.env.FEEDLINE_BIN);
-  const folder = await mkdtemp(join(tmpdir(), "feedline-web-"));
+  const folder = await mkdtemp(join(process.env.TEST_TMPDIR ?? tmpdir(), "feedline-web-"));
   await chmod(folder, 0o755); // Under root, PostgreSQL runs as another user.
   const address = await freeAddress();
 
