@@ -101,8 +101,8 @@ func TestAStallAfterTheCommitFailsNoActAndHoldsUpNoOtherBatch(t *testing.T) {
 	})
 
 	ctx, outOfTime := context.WithCancel(t.Context())
-	submitted, done := batcher.Submit(ctx, 1)
-	defer done()
+	submitted, end := batcher.Submit(ctx, 1)
+	defer end()
 	first := submitted[0]
 	<-stalled
 	outOfTime()
