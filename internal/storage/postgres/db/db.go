@@ -161,12 +161,16 @@ func (d *DB) Ping(ctx context.Context) error {
 func (d *DB) ping(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
-	return d.reserved.pgx.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
+	err := d.reserved.pgx.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
 		if d.validate == nil {
 			return conn.Ping(ctx)
 		}
 		return d.validate(ctx, conn.Conn().PgConn())
 	})
+	if err != nil { // Or the next check could pass on a new connection, while requests still got the dead ones.
+		d.Reset()
+	}
+	return err
 }
 
 // Pool returns the pool for writes, for work to which no time-out applies.

@@ -94,3 +94,16 @@ func TestATransactionThatPostgreSQLCancelsIsRepeated(t *testing.T) {
 		assert.Equal(t, cancellations == Attempts, HasCode(err, CodeCanceled), err)
 	}
 }
+
+func TestAFailedPingReplacesEveryConnection(t *testing.T) {
+	d, err := Open(t.Context(), testenv.Database(t), Options{Timeout: time.Minute, Log: slog.New(slog.DiscardHandler)})
+	require.NoError(t, err)
+	defer d.Close()
+	require.NoError(t, Exec(t.Context(), d.Reads(), `SELECT`, nil))
+	require.NoError(t, d.Ping(t.Context()))
+	require.NoError(t, Exec(t.Context(), d.Writes(), `
+		SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()`, nil))
+
+	_ = d.Ping(t.Context()) // It fails, unless the pool has tested the connection first.
+	require.NoError(t, Exec(t.Context(), d.Reads(), `SELECT`, nil))
+}
