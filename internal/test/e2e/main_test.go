@@ -3,11 +3,8 @@
 package e2e
 
 import (
-	"flag"
 	"fmt"
 	"os"
-	"runtime"
-	"strconv"
 	"testing"
 
 	"go.uber.org/goleak"
@@ -16,10 +13,6 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	// A test spends much of its time waiting for a timer or a server, so more of them run at once than there are cores.
-	if err := flag.Set("test.parallel", strconv.Itoa(2*runtime.GOMAXPROCS(0))); err != nil {
-		panic(err)
-	}
 	status := testenv.Main(m)
 	// otter's housekeeping ends only when the garbage collector has freed its cache.
 	if err := goleak.Find(goleak.IgnoreAnyFunction("github.com/maypok86/otter/v2.periodicCleanUp[...]")); status == 0 && err != nil {
