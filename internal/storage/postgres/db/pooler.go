@@ -64,20 +64,23 @@ func (d *DB) RequireSession(ctx context.Context, conn *pgx.Conn) error {
 	if !d.behindPooler {
 		return nil
 	}
-	// Such a pooler either gives conn's session to another connection, or gives conn another one meanwhile.
+	// Such a pooler either gives conn's session to another connection, or gives conn another one meanwhile or afterwards.
 	// Other clients can hide that by chance, so it is tried a few times.
 	const sessionSQL = `SELECT pg_backend_pid()`
-	var first, other, later int64
+	var first, other, meanwhile, afterwards int64
 	if err := conn.QueryRow(ctx, sessionSQL).Scan(&first); err != nil {
 		return err
 	}
 	for range 5 {
 		if err := pgx.BeginFunc(ctx, d.writes.pgx, func(tx pgx.Tx) error {
-			return errors.Join(tx.QueryRow(ctx, sessionSQL).Scan(&other), conn.QueryRow(ctx, sessionSQL).Scan(&later))
+			return errors.Join(tx.QueryRow(ctx, sessionSQL).Scan(&other), conn.QueryRow(ctx, sessionSQL).Scan(&meanwhile))
 		}); err != nil {
 			return err
 		}
-		if other == first || later != first {
+		if err := conn.QueryRow(ctx, sessionSQL).Scan(&afterwards); err != nil {
+			return err
+		}
+		if other == first || meanwhile != first || afterwards != first {
 			return errors.New("this command needs a session of its own, which a pooler in transaction mode does not give; " +
 				"set DATABASE_URL to PostgreSQL's own address")
 		}
