@@ -35,7 +35,7 @@ func (s *Service) newBatcher() *batcher {
 }
 
 // divide returns the tasks of a job for each batcher. A batcher runs one transaction at a time. A backend's large jobs
-// are divided among batchers of their own, so that they use more than one core and keep no small job waiting.
+// are divided among batchers of their own, so that they use more than one core and leave the small jobs theirs.
 func (s *Service) divide(activities []social.Activity, byService bool) map[*batcher][]task {
 	tasks := map[*batcher][]task{}
 	for _, activity := range activities {

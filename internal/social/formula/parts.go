@@ -8,7 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Users write metadata, and decoding all of it for each candidate could take a hundred times as long as the formula.
+// Users write metadata, and decoding all of it for each candidate could take far longer than the formula.
 
 // Parts says which parts of a JSON value a formula can look at. The zero value is for one that it takes as a number.
 type Parts struct {
