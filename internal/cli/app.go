@@ -105,12 +105,12 @@ func OpenApp(ctx context.Context, settings Settings, opts postgres.Options) (_ *
 		Fallback:   opts.Fallback,
 		Feeds: feed.New(app.Store, app.Windows, lists, feed.Options{
 			Mode: settings.Fanout, PullThreshold: settings.PullThreshold, ActiveFor: settings.ActiveFor,
-			CacheBytes: settings.filterBytes(), Announce: hub.Announce, Fallback: opts.Fallback,
+			Announce: hub.Announce, Fallback: opts.Fallback,
 		}),
 	}
 	app.Discovery = discover.New(app.Store, discover.Options{
 		HalfLife: settings.RankHalfLife, FeedCandidates: app.Feeds.Candidates, Filter: app.Feeds.Filter,
-		CacheBytes: settings.rankingBytes(), Fallback: opts.Fallback, Metrics: app.Metrics,
+		Fallback: opts.Fallback, Metrics: app.Metrics,
 	})
 	return app, nil
 }

@@ -57,7 +57,7 @@ func (e *env) withApp(ctx context.Context, fn func(*App) error) error {
 
 // openStore connects and migrates, and returns the migrations that it applied.
 func openStore(ctx context.Context, settings Settings, opts postgres.Options) (*postgres.Store, []string, error) {
-	opts.Timeout, opts.CacheBytes = settings.SQLTimeout, settings.cacheBytes()-settings.filterBytes()-settings.rankingBytes()
+	opts.Timeout, opts.CacheBytes = settings.SQLTimeout, settings.CacheMB<<20
 	opts.RecordEvents, opts.Reactions = settings.EventsFor > 0, settings.Reactions
 	store, err := postgres.Open(ctx, settings.DatabaseURL, opts)
 	if err != nil {
@@ -76,7 +76,3 @@ func openStore(ctx context.Context, settings Settings, opts postgres.Options) (*
 func indexSearch(ctx context.Context, store *postgres.Store, log *slog.Logger) {
 	fallback.New(log, nil)(ctx, "index names", store.Discovery.IndexSearch(ctx))
 }
-
-func (s Settings) cacheBytes() uint64   { return s.CacheMB << 20 }
-func (s Settings) filterBytes() uint64  { return s.cacheBytes() / 4 }
-func (s Settings) rankingBytes() uint64 { return s.cacheBytes() / 10 }

@@ -1,23 +1,17 @@
-// Package memory is a cache of bounded size inside the process, and a clock that tells what has changed.
+// Package memory has caches of bounded size inside the process, and a clock that tells what has changed.
 //
-// The cache is the library otter, hidden behind an interface. Go compiles a generic type again in every package
+// The caches are the library otter, hidden behind an interface. Go compiles a generic type again in every package
 // that can reach it, and for otter's types that takes seconds each time.
 package memory
 
 import "github.com/maypok86/otter/v2"
 
 // Cache is safe for concurrent use.
-type Cache[K comparable, V any] struct{ entries entries[K] }
+type Cache[K comparable, V any] struct{ entries entries[any] }
 
 // NewCache returns a Cache that evicts once its values take more than maxBytes. With zero it keeps nothing.
 func NewCache[K comparable, V any](maxBytes uint64) Cache[K, V] {
-	return Cache[K, V]{boxedKeys[K]{entriesByAny(maxBytes)}}
-}
-
-// NewIDCache is like NewCache, but for keys that are numbers. Its lookups are faster, because they allocate
-// nothing.
-func NewIDCache[V any](maxBytes uint64) Cache[int64, V] {
-	return Cache[int64, V]{entriesByID(maxBytes)}
+	return Cache[K, V]{entriesByAny(maxBytes)}
 }
 
 // Get returns the value of a key, and reports whether there is one.
@@ -29,30 +23,21 @@ func (c Cache[K, V]) Get(key K) (V, bool) {
 // Set stores a value that takes about this many bytes.
 func (c Cache[K, V]) Set(key K, value V, bytes int) { c.entries.set(key, value, bytes) }
 
-// Delete removes a key.
-func (c Cache[K, V]) Delete(key K) { c.entries.delete(key) }
-
 // Clear removes every key.
-func (c Cache[K, V]) Clear() { c.entries.clear() }
+func (c Cache[K, V]) Clear() { c.entries.deleteIf(func(any) bool { return true }) }
 
 type entries[K any] interface {
 	get(key K) any
 	set(key K, value any, bytes int)
 	delete(key K)
-	clear()
+	deleteIf(func(K) bool)
 }
-
-type boxedKeys[K any] struct{ entries[any] }
-
-func (b boxedKeys[K]) get(key K) any                   { return b.entries.get(key) }
-func (b boxedKeys[K]) set(key K, value any, bytes int) { b.entries.set(key, value, bytes) }
-func (b boxedKeys[K]) delete(key K)                    { b.entries.delete(key) }
 
 //go:noinline
 func entriesByAny(maxBytes uint64) entries[any] { return newOtterEntries[any](maxBytes) }
 
 //go:noinline
-func entriesByID(maxBytes uint64) entries[int64] { return newOtterEntries[int64](maxBytes) }
+func entriesByID(maxBytes uint64) entries[poolKey] { return newOtterEntries[poolKey](maxBytes) }
 
 // entryBytes is what the cache itself takes for each entry.
 const entryBytes = 150
@@ -86,4 +71,11 @@ func (o otterEntries[K]) set(key K, value any, bytes int) {
 }
 
 func (o otterEntries[K]) delete(key K) { o.cache.Invalidate(key) }
-func (o otterEntries[K]) clear()       { o.cache.InvalidateAll() }
+
+func (o otterEntries[K]) deleteIf(unwanted func(K) bool) {
+	for key := range o.cache.Keys() {
+		if unwanted(key) {
+			o.cache.Invalidate(key)
+		}
+	}
+}

@@ -30,10 +30,9 @@ type Options struct {
 	// whom the viewer follows and silences.
 	FeedCandidates func(context.Context, *gate.Gate, *social.PostFilter) ([]social.Candidate, *social.FeedFilter, error)
 	// Filter returns whom a user follows and silences now.
-	Filter     func(context.Context, social.ID) (*social.FeedFilter, error)
-	CacheBytes uint64 // for the posts that make each viewer's ranking personal
-	Fallback   fallback.Report
-	Metrics    prometheus.Registerer
+	Filter   func(context.Context, social.ID) (*social.FeedFilter, error)
+	Fallback fallback.Report
+	Metrics  prometheus.Registerer
 }
 
 // Service ranks, suggests and searches.
@@ -41,7 +40,8 @@ type Service struct {
 	store      *postgres.Store
 	opts       Options
 	shortlists memory.Cache[shortlistKey, *shortlist]
-	personal   memory.Cache[personalList, keptList]
+	endorsed   personalLists                          // the posts that a user's followees endorse most
+	engaged    personalLists                          // the posts behind a user's affinity
 	making     singleflight.Group                     // of shortlists
 	formulas   memory.Cache[string, *formula.Formula] // by their text
 	failures   *prometheus.CounterVec
@@ -52,7 +52,8 @@ func New(store *postgres.Store, opts Options) *Service {
 	s := &Service{
 		store: store, opts: opts,
 		shortlists: memory.NewCache[shortlistKey, *shortlist](shortlistsBytes),
-		personal:   memory.NewCache[personalList, keptList](opts.CacheBytes),
+		endorsed:   memory.NewPooled[social.ID, keptList](store.Memory),
+		engaged:    memory.NewPooled[social.ID, keptList](store.Memory),
 		formulas:   memory.NewCache[string, *formula.Formula](formulasBytes),
 		failures: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "feedline_ranking_failures_total", Help: "Posts that were put last because a ranking's formula gave no number for them.",

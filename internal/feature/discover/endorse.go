@@ -58,19 +58,15 @@ func (s *Service) endorsedLately(ctx context.Context, v *view) ([]social.Candida
 		}
 		recent = append(recent, e.Posts[:n]...)
 	}
-	found, rest := make([]social.Candidate, 0, keptEndorsed), mostFrequentFirst(recent)
+	var found []social.Candidate
+	rest := mostFrequentFirst(recent)
 	if v.topic == 0 && v.only == nil { // Those ask more than a kept post tells.
 		n := min(len(rest), keptEndorsed)
-		kept, err := s.personalPosts(ctx, v, "endorsed", rest[:n], func(posts []*gate.Post) ([]social.FeedFacts, error) {
+		found, err = v.personalPosts(ctx, s.endorsed, rest[:n], func(posts []*gate.Post) ([]social.FeedFacts, error) {
 			return v.gate.KeepOffered(ctx, v.filter, posts)
 		})
 		if err != nil {
 			return nil, err
-		}
-		for post, isOffered := range kept.All() {
-			if isOffered {
-				found = append(found, post)
-			}
 		}
 		rest = rest[n:]
 	}

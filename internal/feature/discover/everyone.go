@@ -65,7 +65,7 @@ func (s *Service) bestOfEveryone(ctx context.Context, v *view) ([]social.Candida
 	if err != nil || len(found) <= social.MaxRanked {
 		return found, err
 	}
-	worst := postIDs(worstOf(s.byRank(found), len(found)-social.MaxRanked))
+	worst := postIDs(sorted(s.byRank(found))[social.MaxRanked:])
 	slices.Sort(worst)
 	return slices.DeleteFunc(found, func(c social.Candidate) bool {
 		_, isWorst := slices.BinarySearch(worst, c.ID)
@@ -136,13 +136,13 @@ func (s *Service) fromShortlist(ctx context.Context, v *view, key shortlistKey) 
 		return nil, false, err
 	}
 	const wanted = social.MaxRanked + social.DefaultPageSize // The counts, and so the order, may have changed since.
-	found = make([]social.Candidate, 0, wanted+len(added))
+	found = public[:0]
 	var toLoad []social.ID // The viewer may see a post that is not public, and a filter asks more than a candidate tells.
-	for candidate, isPublic := range public.All() {
+	for _, candidate := range public {
 		if len(found) == wanted {
 			break
 		}
-		if !isPublic || v.only != nil {
+		if !gate.IsShown(candidate) || v.only != nil {
 			toLoad = append(toLoad, candidate.ID)
 		} else if !v.filter.Silences(candidate.AuthorID) {
 			found = append(found, candidate)
@@ -156,16 +156,17 @@ func (s *Service) fromShortlist(ctx context.Context, v *view, key shortlistKey) 
 	return found, enough, err
 }
 
-// renewPublic brings a shortlist's public posts up to date. If two requests do so at once, either result may stay.
-func (s *Service) renewPublic(ctx context.Context, list *shortlist, topic social.ID) (*gate.Candidates, error) {
-	public, err := gate.New(s.store, social.Policy{}, social.Caller{}).Renew(ctx, list.public.Load(), func(posts []*gate.Post) ([]social.FeedFacts, error) {
+// renewPublic returns a shortlist's posts as an anonymous viewer is shown them now, and keeps that for the next
+// request. If two requests do so at once, either result may stay.
+func (s *Service) renewPublic(ctx context.Context, list *shortlist, topic social.ID) ([]social.Candidate, error) {
+	posts, renewed, err := gate.New(s.store, social.Policy{}, social.Caller{}).Renew(ctx, list.public.Load(), func(posts []*gate.Post) ([]social.FeedFacts, error) {
 		keepSelected(posts, topic, nil)
 		return nil, nil
 	})
 	if err == nil {
-		list.public.Store(public)
+		list.public.Store(renewed)
 	}
-	return public, err
+	return posts, err
 }
 
 // shortlistAndNewPosts returns a recent shortlist, and the ids of the posts since it. If those are many, it makes another.

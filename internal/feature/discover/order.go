@@ -12,7 +12,7 @@ import (
 	"github.com/feedline/feedline/internal/social/formula"
 )
 
-// placed is a candidate with its score. It has no pointer, which would slow sorting while the garbage collector runs.
+// placed is a candidate with its score.
 type placed struct {
 	ID, AuthorID social.ID
 	score        float64
@@ -67,23 +67,15 @@ func bestFirst(a, b placed) int {
 	}
 }
 
-// worstOf returns the worst n of some posts. If the others are in order or nearly so, that takes one comparison for each.
-func worstOf(order []placed, n int) []placed {
-	others, worst := order[:len(order)-n], order[len(order)-n:]
-	slices.SortFunc(worst, bestFirst)
-	for _, p := range slices.Backward(others) {
-		if bestFirst(p, worst[0]) > 0 {
-			place, _ := slices.BinarySearchFunc(worst, p, bestFirst)
-			copy(worst, worst[1:place])
-			worst[place-1] = p
-		}
-	}
-	return worst
+// sorted puts the best posts first.
+func sorted(order []placed) []placed {
+	slices.SortFunc(order, bestFirst)
+	return order
 }
 
 // arrange returns the scored candidates that make up a scroll, in its order.
 func arrange(order []placed, scope Scope) []placed {
-	if slices.SortFunc(order, bestFirst); scope == ForYou {
+	if order = sorted(order); scope == ForYou {
 		return spread(order, social.MaxRanked)
 	}
 	return order[:min(len(order), social.MaxRanked)]

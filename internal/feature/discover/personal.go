@@ -4,6 +4,7 @@ import (
 	"context"
 	"weak"
 
+	"github.com/feedline/feedline/internal/base/memory"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/view/gate"
 )
@@ -11,11 +12,8 @@ import (
 // A personal ranking looks at hundreds of posts that are the viewer's alone. The process keeps them, so that
 // the viewer's next ranking loads only those that are new to it or have changed.
 
-// personalList names one list of posts that is kept for a user.
-type personalList struct {
-	user social.ID
-	name string
-}
+// personalLists keeps one list of posts for each user.
+type personalLists = memory.Pooled[social.ID, keptList]
 
 // keptList holds for as long as its user has the same filter. It must not keep that filter in memory.
 type keptList struct {
@@ -23,19 +21,19 @@ type keptList struct {
 	posts  *gate.Candidates
 }
 
-// personalPosts returns some posts as the viewer is shown them. Each name must always come with the same keep.
-func (s *Service) personalPosts(ctx context.Context, v *view, name string, ids []social.ID, keep gate.Keep) (*gate.Candidates, error) {
+// personalPosts returns those of some posts that the viewer is shown. The same lists must always come with the same keep.
+func (v *view) personalPosts(ctx context.Context, lists personalLists, ids []social.ID, keep gate.Keep) ([]social.Candidate, error) {
 	if len(ids) == 0 {
-		return gate.NewCandidates(nil), nil
+		return nil, nil
 	}
-	key, filter := personalList{user: v.user(), name: name}, weak.Make(v.filter)
-	kept, found := s.personal.Get(key)
+	filter := weak.Make(v.filter)
+	kept, found := lists.Get(v.user())
 	if !found || kept.filter != filter {
 		kept.posts = gate.NewCandidates(nil)
 	}
-	posts, err := v.gate.Renew(ctx, kept.posts.With(ids), keep)
-	if err == nil && posts != kept.posts {
-		s.personal.Set(key, keptList{filter: filter, posts: posts}, posts.Bytes())
+	posts, renewed, err := v.gate.Renew(ctx, kept.posts.With(ids), keep)
+	if err == nil && renewed != kept.posts {
+		lists.Set(v.user(), keptList{filter: filter, posts: renewed}, renewed.Bytes())
 	}
-	return posts, err
+	return gate.Shown(posts), err
 }

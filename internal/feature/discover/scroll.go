@@ -55,7 +55,7 @@ func newScroll(req RankRequest, ids []social.ID, now time.Time) (scroll, error) 
 	text := make([]byte, 0, len(ids)*s.digits+footerLength)
 	for _, id := range ids {
 		for place := s.digits - 1; place >= 0; place-- {
-			text = append(text, alphabet[int((id-s.base)>>(place*digitBits))%len(alphabet)])
+			text = append(text, alphabet[uint64(id-s.base)>>(place*digitBits)%uint64(len(alphabet))])
 		}
 	}
 	footer, err := binary.Append(nil, binary.BigEndian, scrollFooter{

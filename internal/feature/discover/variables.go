@@ -71,17 +71,12 @@ func (s *Service) affinity(ctx context.Context, v *view) (map[social.ID]int, err
 	if err != nil {
 		return nil, err
 	}
-	posts, err := s.personalPosts(ctx, v, "engaged", ids, func([]*gate.Post) ([]social.FeedFacts, error) { return nil, nil })
-	if err != nil {
-		return nil, err
+	posts, err := v.personalPosts(ctx, s.engaged, ids, func([]*gate.Post) ([]social.FeedFacts, error) { return nil, nil })
+	counts := make(map[social.ID]int, len(posts))
+	for _, post := range posts {
+		counts[post.AuthorID]++
 	}
-	counts := make(map[social.ID]int, len(ids))
-	for post, isShown := range posts.All() {
-		if isShown {
-			counts[post.AuthorID]++
-		}
-	}
-	return counts, nil
+	return counts, err
 }
 
 // variables returns those of one candidate. They hold until the next call, so that the metadata of only one

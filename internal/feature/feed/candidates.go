@@ -2,6 +2,7 @@ package feed
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/feedline/feedline/internal/social"
@@ -31,7 +32,7 @@ func (s *Service) Candidates(ctx context.Context, g *gate.Gate, only *social.Pos
 		return found, filter, err
 	}
 
-	t, err := s.currentTail(ctx, g, state.Inbox, filter)
+	t, older, err := s.currentTail(ctx, g, state.Inbox, filter)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -45,13 +46,14 @@ func (s *Service) Candidates(ctx context.Context, g *gate.Gate, only *social.Pos
 		kept.tail = nil
 		s.keepFilter(kept)
 	}
-	found, err = s.fillCandidates(ctx, g, feed, state, t.appendTo(found), t.last)
+	older = older[:min(len(older), social.MaxRanked-len(found))]
+	found, err = s.fillCandidates(ctx, g, feed, state, slices.Insert(older, 0, found...), t.last)
 	return found, filter, err
 }
 
 // candidatesAbove returns the newest posts above a position.
 func (s *Service) candidatesAbove(ctx context.Context, g *gate.Gate, state snapshot, end social.Position) ([]social.Candidate, error) {
-	found := make([]social.Candidate, 0, social.MaxRanked)
+	var found []social.Candidate
 	for span := (social.Span{Newer: social.Top(), Older: end, Limit: firstReadSize}); span.Limit > 0; span.Limit = social.MaxRanked - len(found) {
 		items, _, err := s.collect(ctx, g, social.DefaultFeed(g.Viewer().UserID), state, span)
 		if err != nil {

@@ -28,7 +28,6 @@ type Options struct {
 	Mode          Mode
 	PullThreshold int           // in Hybrid, a source with more active followers is pulled
 	ActiveFor     time.Duration // how long a reader stays active after a read, at the least
-	CacheBytes    uint64        // for feed filters, tails and overflows
 	Announce      func(context.Context, social.LiveEvent)
 	Fallback      fallback.Report
 }
@@ -39,7 +38,7 @@ type Service struct {
 	windows *window.Cache
 	lists   *list.Reader
 	opts    Options
-	filters memory.Cache[social.ID, cachedFilter]
+	filters memory.Pooled[social.ID, cachedFilter]
 }
 
 // A large import changes follows without raising inbox versions, so a filter holds for one generation.
@@ -52,7 +51,7 @@ type cachedFilter struct {
 
 // New returns a Service.
 func New(store *postgres.Store, windows *window.Cache, lists *list.Reader, opts Options) *Service {
-	return &Service{store: store, windows: windows, lists: lists, opts: opts, filters: memory.NewCache[social.ID, cachedFilter](opts.CacheBytes)}
+	return &Service{store: store, windows: windows, lists: lists, opts: opts, filters: memory.NewPooled[social.ID, cachedFilter](store.Memory)}
 }
 
 // Filter returns whom a reader follows and silences now.

@@ -17,35 +17,25 @@ type tail struct {
 	last       social.Position // of the oldest entry, or Bottom if the feed ends here
 }
 
-// appendTo adds the entries that are still in the feed to some candidates, until there are social.MaxRanked.
-func (t *tail) appendTo(candidates []social.Candidate) []social.Candidate {
-	for candidate, shown := range t.candidates.All() {
-		if shown && len(candidates) < social.MaxRanked {
-			candidates = append(candidates, candidate)
-		}
-	}
-	return candidates
-}
-
-// currentTail returns a reader's tail with current counts. It reads the tail from SQL unless the cached one is still valid.
-func (s *Service) currentTail(ctx context.Context, g *gate.Gate, inbox social.ListVersion, filter *social.FeedFilter) (t *tail, err error) {
+// currentTail returns a reader's tail, and those of its posts that are still in the feed, with current counts.
+// It reads the tail from SQL unless the cached one is still valid.
+func (s *Service) currentTail(
+	ctx context.Context, g *gate.Gate, inbox social.ListVersion, filter *social.FeedFilter,
+) (t *tail, _ []social.Candidate, err error) {
 	kept := s.cachedWith(filter, inbox.Generation)
 	if t = kept.tail; t == nil {
 		if t, err = s.readTail(ctx, inbox.Owner); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	candidates, err := g.Renew(ctx, t.candidates, func(posts []*gate.Post) ([]social.FeedFacts, error) {
+	posts, renewed, err := g.Renew(ctx, t.candidates, func(posts []*gate.Post) ([]social.FeedFacts, error) {
 		return g.KeepInFeed(ctx, social.DefaultFeed(filter.Reader), filter, posts)
 	})
-	if err != nil || (t == kept.tail && candidates == t.candidates) {
-		return t, err
+	if err == nil && (t != kept.tail || renewed != t.candidates) {
+		kept.tail = &tail{settled: t.settled, candidates: renewed, last: t.last}
+		s.keepFilter(kept)
 	}
-	renewed := *t
-	renewed.candidates = candidates
-	kept.tail = &renewed
-	s.keepFilter(kept)
-	return &renewed, nil
+	return t, gate.Shown(posts), err
 }
 
 func (s *Service) readTail(ctx context.Context, reader social.ID) (*tail, error) {

@@ -41,7 +41,7 @@ func listBytes(texts []string) (n int) {
 }
 
 // openPostCache sets s.posts, which may return partial posts, and s.wholePosts, which never does.
-func (s *Store) openPostCache(maxBytes uint64) {
+func (s *Store) openPostCache() {
 	fetch := func(posts string) cache.Fetch[cachedPost] {
 		return fetchRows(s, withArrival(`(`+posts+`)`), (*cachedPost).entry)
 	}
@@ -52,7 +52,7 @@ func (s *Store) openPostCache(maxBytes uint64) {
 		ColumnExpr(`CASE WHEN ` + isLong + ` THEN image_urls[:1] ELSE image_urls END AS image_urls`).
 		ColumnExpr(`CASE WHEN ` + isLong + ` THEN ` + size + ` ELSE 0 END AS left_out_bytes`)
 
-	s.posts = cache.NewRows(s.changes, "posts", maxBytes, (*cachedPost).bytes, fetch(withoutLongText.String()))
+	s.posts = cache.NewRows(s.changes, "posts", (*cachedPost).bytes, fetch(withoutLongText.String()))
 	s.wholePosts = s.posts.Whole((*cachedPost).isPartial, fetch(`SELECT *, 0 AS left_out_bytes FROM posts`))
 }
 

@@ -3,7 +3,7 @@ package gate
 import (
 	"cmp"
 	"context"
-	"iter"
+	"slices"
 
 	"github.com/feedline/feedline/internal/base/memory"
 	"github.com/feedline/feedline/internal/social"
@@ -20,10 +20,10 @@ func (g *Gate) Outlines(ctx context.Context, ids []social.ID) ([]*Post, error) {
 
 // Candidates is a list of posts to rank, as one viewer is shown them. The process caches such lists, so that
 // a ranked page need not load hundreds of posts. They hold the inputs of a rank and no rank, so every formula
-// shares them. A list is never changed, and is right only as Gate.Renew returns it.
+// shares them. A list is never changed, and is read through Gate.Renew.
 type Candidates struct {
 	entries   packedEntries
-	hasNew    bool          // some entries are yet to be loaded
+	length    int
 	expiresAt social.Millis // when the first of its shown posts does
 	rowsSeen  int64         // Store.RowChanges().Now() from before the entries were loaded
 }
@@ -57,60 +57,54 @@ func (c *Candidates) With(ids []social.ID) *Candidates {
 		}
 		entries[i] = entry
 	}
-	return &Candidates{entries: pack(entries), hasNew: true, expiresAt: c.expiresAt, rowsSeen: c.rowsSeen}
+	return &Candidates{entries: pack(entries), length: len(ids), expiresAt: c.expiresAt, rowsSeen: c.rowsSeen}
 }
 
 // Bytes returns how much memory the list takes. It grows as the entries are loaded.
 func (c *Candidates) Bytes() int { return cap(c.entries) }
 
-// All yields each post in order, and whether the viewer is shown it. One that is not shown has only its id.
-func (c *Candidates) All() iter.Seq2[social.Candidate, bool] {
-	return func(yield func(social.Candidate, bool) bool) {
-		for entry := range c.entries.all() {
-			if !yield(entry.Candidate, entry.AuthorID != 0) {
-				return
-			}
-		}
-	}
+// Shown removes the posts that the viewer is not shown from some that Gate.Renew has returned.
+func Shown(posts []social.Candidate) []social.Candidate {
+	return slices.DeleteFunc(posts, func(post social.Candidate) bool { return !IsShown(post) })
 }
+
+// IsShown reports whether the viewer is shown a post that Gate.Renew has returned. Any other has only its id.
+func IsShown(post social.Candidate) bool { return post.AuthorID != 0 }
 
 // Keep puts nil in the place of each post that a list leaves out. If the feed rule decides that, it returns the facts.
 type Keep func([]*Post) ([]social.FeedFacts, error)
 
-// Renew returns a list as it is if none of its rows has changed, and otherwise a copy with those entries loaded again.
-// Each call for a list must be for the same viewer and filter, and with a keep that decides the same.
-func (g *Gate) Renew(ctx context.Context, c *Candidates, keep Keep) (*Candidates, error) {
+// Renew returns the current posts of a list, in order, and the list to keep. That is the same one if none of its rows
+// has changed. Each call for a list must be for the same viewer and filter, and with a keep that decides the same.
+func (g *Gate) Renew(ctx context.Context, c *Candidates, keep Keep) ([]social.Candidate, *Candidates, error) {
 	changes := g.store.RowChanges()
 	allStale := !g.store.HearsChanges() || c.expiresAt <= social.Now()
 	now := changes.Now()
-	if !allStale && !c.hasNew && now == c.rowsSeen {
-		return c, nil
-	}
+	posts := make([]social.Candidate, 0, c.length)
 	var stale []social.ID
-	length := 0
 	for entry := range c.entries.all() {
-		if length++; allStale || entry.isNew || changes.Changed(c.rowsSeen, entry.ID, entry.watched) {
+		posts = append(posts, entry.Candidate)
+		if allStale || entry.isNew || (now != c.rowsSeen && changes.Changed(c.rowsSeen, entry.ID, entry.watched)) {
 			stale = append(stale, entry.ID)
 		}
 	}
 	if len(stale) == 0 {
-		return c, nil
+		return posts, c, nil
 	}
 	loaded, expiresAt, err := g.candidateEntries(ctx, stale, keep)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if !allStale {
 		expiresAt = min(expiresAt, c.expiresAt)
 	}
-	entries := make([]candidateEntry, 0, length)
-	for entry := range c.entries.all() {
-		if len(loaded) > 0 && loaded[0].ID == entry.ID {
-			entry, loaded = loaded[0], loaded[1:]
+	entries := slices.AppendSeq(make([]candidateEntry, 0, c.length), c.entries.all())
+	for i := range entries {
+		if len(loaded) > 0 && loaded[0].ID == entries[i].ID {
+			entries[i], posts[i], loaded = loaded[0], loaded[0].Candidate, loaded[1:]
 		}
-		entries = append(entries, entry)
 	}
-	return &Candidates{entries: pack(entries), expiresAt: expiresAt, rowsSeen: now}, nil
+	return posts, &Candidates{entries: pack(entries), length: c.length, expiresAt: expiresAt, rowsSeen: now}, nil
 }
 
 // candidateEntries loads posts. It also returns when the first of those that are shown, or of their subjects, expires.

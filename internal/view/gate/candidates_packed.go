@@ -47,8 +47,8 @@ func (p packedEntries) all() iter.Seq[candidateEntry] {
 		var fields [7]int64
 		for rest := p; len(rest) > 0; {
 			for i := range fields {
-				n, size := binary.Uvarint(rest) // Unlike binary.Varint, the compiler inlines this.
-				fields[i], rest = int64(n>>1)^-int64(n&1), rest[size:]
+				n, size := binary.Varint(rest)
+				fields[i], rest = n, rest[size:]
 			}
 			e.ID, e.CreatedAt = e.ID+social.ID(fields[0]), e.CreatedAt+social.Millis(fields[1])
 			e.AuthorID, e.watched = social.ID(fields[2]), memory.Watch(fields[3])

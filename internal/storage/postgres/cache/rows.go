@@ -18,8 +18,8 @@ type Rows[V any] struct {
 	log       *ChangeLog
 	fetch     Fetch[V]
 	bytes     func(*V) int
-	isPartial func(*V) bool           // nil, but in the result of Whole
-	values    memory.Cache[int64, *V] // nil is a row known to be gone
+	isPartial func(*V) bool                // nil, but in the result of Whole
+	values    memory.Pooled[social.ID, *V] // nil is a row known to be gone
 
 	// A row may change between its fetch and its way into values. Each drop marks the log's clock under mu,
 	// and a fetched row is kept, also under mu, only if it has no mark since before its fetch.
@@ -28,9 +28,9 @@ type Rows[V any] struct {
 	fetching map[social.ID]chan struct{}
 }
 
-// NewRows returns a cache of up to maxBytes, whose misses go to fetch through a dataloader.
-func NewRows[V any](log *ChangeLog, table string, maxBytes uint64, bytes func(*V) int, fetch Fetch[V]) *Rows[V] {
-	c := &Rows[V]{spanName: "load " + table, log: log, fetch: gather(fetch), bytes: bytes, mu: new(sync.Mutex), values: memory.NewIDCache[*V](maxBytes)}
+// NewRows returns a cache in the log's pool, whose misses go to fetch through a dataloader.
+func NewRows[V any](log *ChangeLog, table string, bytes func(*V) int, fetch Fetch[V]) *Rows[V] {
+	c := &Rows[V]{spanName: "load " + table, log: log, fetch: gather(fetch), bytes: bytes, mu: new(sync.Mutex), values: memory.NewPooled[social.ID, *V](log.pool)}
 	c.fetching = map[social.ID]chan struct{}{}
 	log.Listen(table, c.drop)
 	return c
@@ -50,7 +50,7 @@ func (c *Rows[V]) drop(id social.ID) {
 	if id == 0 {
 		c.values.Clear()
 	} else {
-		c.values.Delete(int64(id))
+		c.values.Delete(id)
 	}
 	c.log.rows.Mark(id) // Last, or the old row could be read after the moment of its change.
 }
@@ -75,7 +75,7 @@ func (c *Rows[V]) load(ctx context.Context, ids []social.ID, rememberGone, mayWa
 	for i, id := range ids {
 		hit := id == 0
 		if fresh && !hit {
-			values[i], hit = c.values.Get(int64(id))
+			values[i], hit = c.values.Get(id)
 		}
 		if !hit || (c.isPartial != nil && values[i] != nil && c.isPartial(values[i])) {
 			missing, places = append(missing, id), append(places, i)
@@ -112,9 +112,9 @@ func (c *Rows[V]) load(ctx context.Context, ids []social.ID, rememberGone, mayWa
 		switch {
 		case c.log.rows.Changed(since, id, 0):
 		case row != nil:
-			c.values.Set(int64(id), row, c.bytes(row))
+			c.values.Set(id, row, c.bytes(row))
 		case rememberGone:
-			c.values.Set(int64(id), nil, 0)
+			c.values.Set(id, nil, 0)
 		}
 	}
 	return values, nil

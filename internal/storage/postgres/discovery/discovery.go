@@ -25,11 +25,11 @@ type Store struct {
 	subjectsSince coalesce.Func[social.ID, []social.ID]
 }
 
-// New returns a Store whose caches take up to cacheBytes.
-func New(database *db.DB, changes *cache.ChangeLog, cacheBytes uint64, log *slog.Logger, report fallback.Report) *Store {
+// New returns a Store.
+func New(database *db.DB, changes *cache.ChangeLog, log *slog.Logger, report fallback.Report) *Store {
 	s := &Store{db: database, log: log, fallback: report, changes: changes}
-	s.rankings = cache.NewRows(changes, "rankings", cacheBytes/32, rankingsBytes, s.fetchRankings)
-	s.openPersonalCaches(cacheBytes * 31 / 32)
+	s.rankings = cache.NewRows(changes, "rankings", rankingsBytes, s.fetchRankings)
+	s.openPersonalCaches()
 	s.subjectsSince = coalesce.New(s.fetchSubjectsSince)
 	return s
 }
