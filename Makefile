@@ -100,5 +100,9 @@ examples/%/node_modules/.package-lock.json: examples/%/package.json examples/%/p
 	@scripts/install-deps.sh node
 	@cd examples/$* && ../../scripts/step.sh "Fetching the packages of examples/$*." npm ci --prefer-offline
 
+bench/postgraphile/node_modules/.package-lock.json: bench/postgraphile/package-lock.json
+	@scripts/install-deps.sh node
+	cd bench/postgraphile && npm ci --prefer-offline --ignore-scripts --engine-strict
+
 $(GOLANGCI_LINT):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

@@ -18,23 +18,18 @@ import (
 const barePlans = "&plan_cache_mode=force_generic_plan&enable_seqscan=off&jit=off"
 
 // bareRun sends bare transactions on a pool. They are the least that a write can be, and come from the benchmark itself.
-type bareRun func(context.Context, *pgxpool.Pool) (load.Result, error)
+type bareRun func(context.Context, *pgxpool.Pool) load.Result
 
 // enterBare enters turn, on the pool of up to one connection for each client with which the shorter try is fastest.
-func (s *site) enterBare(ctx context.Context, clients int, try, turn bareRun) (*entrant, error) {
+func (s *site) enterBare(ctx context.Context, clients int, try, turn bareRun) *entrant {
 	var best *pgxpool.Pool
 	var bestRate float64
 	for size := 4; size <= max(clients, 4); size *= 2 {
-		pool, err := pgxpool.New(ctx, fmt.Sprint(s.url, barePlans, "&pool_max_conns=", size))
-		if err != nil {
-			return nil, err
-		}
+		pool := must(pgxpool.New(ctx, fmt.Sprint(s.url, barePlans, "&pool_max_conns=", size)))
 		s.onClose(pool.Close)
 		var result load.Result
 		for range 2 { // The first run opens the connections.
-			if result, err = try(ctx, pool); err != nil {
-				return nil, err
-			}
+			result = try(ctx, pool)
 		}
 		if rate := rateOf(result); rate > bestRate {
 			best, pool, bestRate = pool, best, rate
@@ -43,15 +38,15 @@ func (s *site) enterBare(ctx context.Context, clients int, try, turn bareRun) (*
 			pool.Close()
 		}
 	}
-	return s.enter(fmt.Sprintf("Bare, %d connections", best.Config().MaxConns), nil, func(ctx context.Context) (load.Result, error) {
+	return s.enter(fmt.Sprintf("Bare, %d connections", best.Config().MaxConns), nil, func(ctx context.Context) load.Result {
 		return turn(ctx, best)
-	}), nil
+	})
 }
 
 // runBare has some clients run the transactions numbered 0, 1, 2 and so on, until more refuses a number.
 func runBare(
 	ctx context.Context, pool *pgxpool.Pool, clients int, more func(n int) bool, write func(ctx context.Context, tx pgx.Tx, n int) error,
-) (load.Result, error) {
+) load.Result {
 	var taken atomic.Int64
 	take := func() int { return int(taken.Add(1) - 1) }
 	latencies := make([][]time.Duration, clients)
@@ -69,7 +64,7 @@ func runBare(
 			return nil
 		})
 	}
-	err := group.Wait()
+	failOn(group.Wait())
 	elapsed, all := time.Since(start), slices.Concat(latencies...)
-	return load.Result{Count: len(all), Elapsed: elapsed, Latencies: all}, err
+	return load.Result{Count: len(all), Elapsed: elapsed, Latencies: all}
 }

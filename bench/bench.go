@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"log"
 	"log/slog"
 	"os"
@@ -48,36 +46,21 @@ type build struct {
 	isOther bool
 }
 
-func run(ctx context.Context, opts options) (err error) {
+func run(ctx context.Context, opts options) {
 	b := &bench{options: opts}
-	if err := b.compile(ctx); err != nil {
-		return err
-	}
+	b.compile(ctx)
 	dir := b.Keep
 	if dir == "" {
-		if dir, err = os.MkdirTemp("", "feedline-bench-"); err != nil {
-			return err
-		}
+		dir = must(os.MkdirTemp("", "feedline-bench-"))
 		defer os.RemoveAll(dir)
 	}
-	if b.stack, err = localstack.Open(ctx, dir, slog.Default()); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, b.stack.Close()) }()
+	b.stack = must(localstack.Open(ctx, dir, slog.Default()))
+	defer func() { logFailure("stop PostgreSQL and Redis", b.stack.Close()) }()
 	// Two runs on one kept folder would spoil each other's figures and databases, so the second waits.
-	lock, err := daemon.Lock(ctx, filepath.Join(b.stack.Dir, "bench.lock"), syscall.LOCK_EX)
-	if err != nil {
-		return err
-	}
-	defer daemon.Unlock(lock)
-	if b.admin, err = pgxpool.New(ctx, b.stack.DatabaseURL); err != nil {
-		return err
-	}
+	defer daemon.Unlock(must(daemon.Lock(ctx, filepath.Join(b.stack.Dir, "bench.lock"), syscall.LOCK_EX)))
+	b.admin = must(pgxpool.New(ctx, b.stack.DatabaseURL))
 	defer b.admin.Close()
-	redisOptions, err := redis.ParseURL(b.stack.RedisURL)
-	if err != nil {
-		return err
-	}
+	redisOptions := must(redis.ParseURL(b.stack.RedisURL))
 	redisOptions.ReadTimeout, redisOptions.WriteTimeout = waitTimeout, waitTimeout
 	b.redis = redis.NewClient(redisOptions)
 	defer b.redis.Close()
@@ -86,17 +69,14 @@ func run(ctx context.Context, opts options) (err error) {
 	defer b.report.Markdown(os.Stdout)
 	for _, c := range cases {
 		if slices.Contains(b.Cases, c.name) {
-			if err := b.runCase(ctx, c); err != nil {
-				return fmt.Errorf("case %s: %w", c.name, err)
-			}
+			b.runCase(ctx, c)
 		}
 	}
-	return nil
 }
 
-func (b *bench) compile(ctx context.Context) error {
+func (b *bench) compile(ctx context.Context) {
 	if _, err := os.Stat(postgraphileDir); err != nil {
-		return errors.New("run the benchmark from the repository's root")
+		failf("run the benchmark from the repository's root")
 	}
 	log.Print("building the servers")
 	args := []string{"build", "-buildvcs=false", "-o", programDir, "./bench/batched", "./bench/floor"}
@@ -107,43 +87,30 @@ func (b *bench) compile(ctx context.Context) error {
 	if b.Against != "" {
 		b.builds = append(b.builds, &build{name: "other", binary: b.Against, isOther: true})
 	}
-	return runTool(exec.CommandContext(ctx, "go", args...))
+	runTool(exec.CommandContext(ctx, "go", args...))
 }
 
 // runCase prepares a case for each build, runs its turns, and adds its results to the report.
-func (b *bench) runCase(ctx context.Context, c benchCase) error {
-	if err := b.redis.FlushAll(ctx).Err(); err != nil {
-		return err
-	}
+func (b *bench) runCase(ctx context.Context, c benchCase) {
+	failOn(b.redis.FlushAll(ctx).Err())
 	var trials []*trial
 	for _, build := range b.builds {
 		log.Printf("preparing the case %s (%s)", c.name, build.name)
 		t := &trial{bench: b, build: build}
 		defer t.close()
-		s, err := t.openSite(ctx, b.Scale)
-		if err != nil {
-			return err
-		}
+		s := t.openSite(ctx, b.Scale)
 		if b.report.Setup == nil {
-			if err := s.describe(ctx); err != nil {
-				return err
-			}
+			s.describe(ctx)
 		}
-		if err := c.prepare(ctx, s); err != nil {
-			return err
-		}
+		c.prepare(ctx, s)
 		trials = append(trials, t)
 	}
-	if err := b.takeTurns(ctx, c.name, trials); err != nil {
-		return err
-	}
+	b.takeTurns(ctx, c.name, trials)
 
 	result := report.Case{Name: c.name, Question: c.question}
 	for _, t := range trials {
 		for _, check := range t.checks {
-			if err := check(ctx); err != nil {
-				return err
-			}
+			check(ctx)
 		}
 		for _, e := range t.entrants {
 			result.Series = append(result.Series, e.Series)
@@ -153,13 +120,11 @@ func (b *bench) runCase(ctx context.Context, c benchCase) error {
 		result.Figures = append(result.Figures, []string{f.label, f.text()})
 	}
 	b.report.Cases = append(b.report.Cases, result)
-	return nil
 }
 
 // runTool runs a program to its end, and shows its output only if it fails.
-func runTool(cmd *exec.Cmd) error {
+func runTool(cmd *exec.Cmd) {
 	if output, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%s: %w\n%s", cmd, err, output)
+		failf("%s: %w\n%s", cmd, err, output)
 	}
-	return nil
 }

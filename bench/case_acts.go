@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -15,36 +13,24 @@ import (
 // writers is the number of clients that like or follow at once.
 const writers = 64
 
-func prepareLikes(ctx context.Context, s *site) error   { return s.prepareActs(ctx, liking()) }
-func prepareFollows(ctx context.Context, s *site) error { return s.prepareActs(ctx, following()) }
+func prepareLikes(ctx context.Context, s *site)   { s.prepareActs(ctx, liking()) }
+func prepareFollows(ctx context.Context, s *site) { s.prepareActs(ctx, following()) }
 
 // prepareActs times likes or follows that are spread over many targets, that all go to one target, and
 // that are sent to PostgreSQL as bare transactions.
-func (s *site) prepareActs(ctx context.Context, kind actKind) error {
-	if err := s.startFeedline(ctx, "FEEDLINE_EVENTS_FOR=168h"); err != nil {
-		return err
-	}
-	acts, err := s.newActs(ctx, kind)
-	if err != nil {
-		return err
-	}
+func (s *site) prepareActs(ctx context.Context, kind actKind) {
+	s.startFeedline(ctx, "FEEDLINE_EVENTS_FOR=168h")
+	acts := s.newActs(ctx, kind)
 	s.afterTurns(acts.checkStored)
-	spread, err := acts.enterFeedline(ctx, "Spread out", acts.spread, acts.plainRequest)
-	if err != nil {
-		return err
+	spread := acts.enterFeedline(ctx, "Spread out", acts.spread, acts.plainRequest)
+	crowded := acts.enterFeedline(ctx, "On one "+kind.target, acts.crowded, acts.plainRequest)
+	if s.build.isOther {
+		return
 	}
-	crowded, err := acts.enterFeedline(ctx, "On one "+kind.target, acts.crowded, acts.plainRequest)
-	if err != nil || s.build.isOther {
-		return err
-	}
-	bare, err := acts.enterBareActs(ctx)
-	if err != nil {
-		return err
-	}
+	bare := acts.enterBareActs(ctx)
 	s.showRate(kind.name+"s a second", spread)
 	s.showRateRatio("Rate on one "+kind.target+" against spread out", crowded, spread)
 	s.showRateRatio("Rate against a bare transaction", spread, bare)
-	return nil
 }
 
 // actKind describes one kind of act, which is a like or a follow. In its SQL, $1 is a user and $2 their target, unless said otherwise.
@@ -107,16 +93,15 @@ type acts struct {
 	rows, counted int // what storedSQL should give
 }
 
-func (s *site) newActs(ctx context.Context, kind actKind) (a *acts, err error) {
+func (s *site) newActs(ctx context.Context, kind actKind) (a *acts) {
 	a = &acts{site: s, kind: kind, dealt: map[[2]int64]bool{}}
 	rows, _ := s.db.Query(ctx, kind.targetsSQL, len(s.readers))
-	if a.targets, err = pgx.CollectRows(rows, pgx.RowToStructByPos[actTarget]); err != nil {
-		return nil, err
-	}
+	a.targets = must(pgx.CollectRows(rows, pgx.RowToStructByPos[actTarget]))
 	if len(a.targets) == 0 {
-		return nil, errors.New("the data set has no public " + kind.target)
+		failf("the data set has no public %s", kind.target)
 	}
-	return a, s.db.QueryRow(ctx, kind.storedSQL).Scan(&a.rows, &a.counted)
+	failOn(s.db.QueryRow(ctx, kind.storedSQL).Scan(&a.rows, &a.counted))
+	return a
 }
 
 // wave returns the target of each reader, by their place among the readers.
@@ -138,7 +123,7 @@ func (a *acts) spread() func(int) actTarget {
 }
 
 // deal returns some waves, less the acts that would be refused, change nothing or notify nobody.
-func (a *acts) deal(ctx context.Context, w wave, waves int) (dealt []act, err error) {
+func (a *acts) deal(ctx context.Context, w wave, waves int) (dealt []act) {
 	var all []act
 	var users, targets, owners []int64
 	for range waves {
@@ -155,18 +140,18 @@ func (a *acts) deal(ctx context.Context, w wave, waves int) (dealt []act, err er
 		WHERE NOT EXISTS (`+a.kind.doneSQL+`) AND NOT EXISTS (SELECT FROM hidden_users WHERE user_id = owner AND hidden_id = a) ORDER BY n`,
 		users, targets, owners)
 	var i int
-	_, err = pgx.ForEachRow(rows, []any{&i}, func() error { dealt = append(dealt, all[i]); return nil })
+	must(pgx.ForEachRow(rows, []any{&i}, func() error { dealt = append(dealt, all[i]); return nil }))
 	a.rows, a.counted = a.rows+len(dealt), a.counted+len(dealt)
-	return dealt, err
+	return dealt
 }
 
-// checkStored returns an error unless every act that was dealt has added a row, and raised a count.
-func (a *acts) checkStored(ctx context.Context) error {
+// checkStored fails unless every act that was dealt has added a row, and raised a count.
+func (a *acts) checkStored(ctx context.Context) {
 	var rows, counted int
-	if err := a.db.QueryRow(ctx, a.kind.storedSQL).Scan(&rows, &counted); err != nil || (rows == a.rows && counted == a.counted) {
-		return err
+	failOn(a.db.QueryRow(ctx, a.kind.storedSQL).Scan(&rows, &counted))
+	if rows != a.rows || counted != a.counted {
+		failf("there are %d rows and counts of %d, but should be %d and %d", rows, counted, a.rows, a.counted)
 	}
-	return fmt.Errorf("there are %d rows and counts of %d, but should be %d and %d", rows, counted, a.rows, a.counted)
 }
 
 // plainRequest returns the request that sends an act with its kind's own mutation.
@@ -175,65 +160,52 @@ func (a *acts) plainRequest(act act) load.Request {
 }
 
 // enterFeedline warms Feedline up and enters it. A turn lasts until the notifications have been made.
-func (a *acts) enterFeedline(ctx context.Context, name string, w wave, request func(act) load.Request) (*entrant, error) {
+func (a *acts) enterFeedline(ctx context.Context, name string, w wave, request func(act) load.Request) *entrant {
 	var loads []*load.Load
 	for range 1 + a.Rounds {
-		dealt, err := a.deal(ctx, w, a.Seconds)
-		if err != nil {
-			return nil, err
-		}
+		dealt := a.deal(ctx, w, a.Seconds)
 		l := &load.Load{Addr: a.feedline.addr, Clients: writers}
 		for _, act := range dealt {
 			l.Requests = append(l.Requests, request(act))
 		}
 		loads = append(loads, l)
 	}
-	turn := func(ctx context.Context) (load.Result, error) {
+	turn := func(ctx context.Context) load.Result {
 		var notified int
-		if err := a.db.QueryRow(ctx, `SELECT count(*) FROM notification_acts`).Scan(&notified); err != nil {
-			return load.Result{}, err
-		}
+		failOn(a.db.QueryRow(ctx, `SELECT count(*) FROM notification_acts`).Scan(&notified))
 		start := time.Now()
-		result, err := loads[0].Once(ctx)
-		if err != nil {
-			return result, err
-		}
+		result := must(loads[0].Once(ctx))
 		loads = loads[1:]
-		err = a.awaitSQL(ctx, "the notifications", `
+		a.awaitSQL(ctx, "the notifications", `
 			SELECT CASE WHEN EXISTS (SELECT FROM river_job WHERE state = 'available') THEN false
 			ELSE (SELECT count(*) FROM notification_acts) = $1 END`, notified+result.Count)
 		result.Elapsed = time.Since(start)
-		return result, err
+		return result
 	}
-	_, err := turn(ctx) // to warm up
-	return a.enter(name, a.feedline, turn), err
+	turn(ctx) // to warm up
+	return a.enter(name, a.feedline, turn)
 }
 
 // enterBareActs enters a bare transaction that inserts the act's row and raises a count.
-func (a *acts) enterBareActs(ctx context.Context) (*entrant, error) {
-	try := func(ctx context.Context, pool *pgxpool.Pool) (load.Result, error) {
-		dealt, err := a.deal(ctx, a.spread, 1)
-		if err != nil {
-			return load.Result{}, err
-		}
+func (a *acts) enterBareActs(ctx context.Context) *entrant {
+	try := func(ctx context.Context, pool *pgxpool.Pool) load.Result {
+		dealt := a.deal(ctx, a.spread, 1)
 		return a.sendBare(ctx, pool, dealt)
 	}
 	var turns [][]act
-	e, err := a.enterBare(ctx, writers, try, func(ctx context.Context, pool *pgxpool.Pool) (load.Result, error) {
+	e := a.enterBare(ctx, writers, try, func(ctx context.Context, pool *pgxpool.Pool) load.Result {
 		dealt := turns[0]
 		turns = turns[1:]
 		return a.sendBare(ctx, pool, dealt)
 	})
 	// They are dealt now, so that dealing is not counted in a turn's CPU time.
-	for err == nil && len(turns) < a.Rounds {
-		var dealt []act
-		dealt, err = a.deal(ctx, a.spread, a.Seconds)
-		turns = append(turns, dealt)
+	for range a.Rounds {
+		turns = append(turns, a.deal(ctx, a.spread, a.Seconds))
 	}
-	return e, err
+	return e
 }
 
-func (a *acts) sendBare(ctx context.Context, pool *pgxpool.Pool, dealt []act) (load.Result, error) {
+func (a *acts) sendBare(ctx context.Context, pool *pgxpool.Pool, dealt []act) load.Result {
 	return runBare(ctx, pool, writers, func(n int) bool { return n < len(dealt) }, func(ctx context.Context, tx pgx.Tx, n int) error {
 		_, err := tx.Exec(ctx, a.kind.insertSQL, dealt[n].user, dealt[n].target.ID)
 		if err == nil {

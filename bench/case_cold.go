@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"time"
 
 	"github.com/feedline/feedline/bench/load"
@@ -14,39 +12,31 @@ import (
 const coldGap = 20 * time.Millisecond
 
 // prepareCold times the first page of readers whom Feedline has never seen, against the oracle's query.
-func prepareCold(ctx context.Context, s *site) error {
+func prepareCold(ctx context.Context, s *site) {
 	// Other readers have warmed the server's caches.
-	if err := s.startWarmFeedline(ctx); err != nil {
-		return err
-	}
+	s.startWarmFeedline(ctx)
 	warming := &load.Load{Addr: s.feedline.addr, Clients: s.Clients, Requests: s.asEach(s.readers, load.Operation{Query: pageQuery})}
-	if _, err := warming.Once(ctx); err != nil {
-		return err
-	}
+	must(warming.Once(ctx))
 	want := map[int64][]entry{}
-	feedline, err := s.enterColdPage("Feedline", func(reader int64, body []byte) error {
-		if s.build.isOther {
-			return nil
+	feedline := s.enterColdPage("Feedline", func(reader int64, body []byte) {
+		if !s.build.isOther {
+			expectPage(reader, body, want[reader])
 		}
-		return expectPage(body, want[reader])
 	})
-	if err != nil || s.build.isOther {
-		return err
+	if s.build.isOther {
+		return
 	}
 
 	// An untimed pass finds the right pages, and leaves PostgreSQL as warm for the oracle as for Feedline.
 	for _, reader := range feedline.unseen {
-		if want[reader], err = s.queryPage(ctx, oracleSQL, reader); err != nil {
-			return err
-		}
+		want[reader] = s.queryPage(ctx, oracleSQL, reader)
 	}
-	oracle := s.enter("Plain SQL", nil, func(ctx context.Context) (load.Result, error) {
-		return s.oneByOne(ctx, len(feedline.read), coldGap, func(n int) (time.Duration, error) {
+	oracle := s.enter("Plain SQL", nil, func(ctx context.Context) load.Result {
+		return s.oneByOne(ctx, len(feedline.read), coldGap, func(n int) time.Duration {
 			return s.timePage(ctx, oracleSQL, feedline.read[n])
 		})
 	})
 	s.showLatencyRatio("Cold page, median time against plain SQL", feedline.entrant, oracle)
-	return nil
 }
 
 // coldPage is the entrant that reads the first page of one new reader after another.
@@ -56,26 +46,21 @@ type coldPage struct {
 	read   []int64 // those of the last turn
 }
 
-func (s *site) enterColdPage(name string, check func(reader int64, body []byte) error) (*coldPage, error) {
+func (s *site) enterColdPage(name string, check func(reader int64, body []byte)) *coldPage {
 	unseen := firstUsers(s.users - 1)[len(s.readers):]
 	perRound := min(len(unseen)/s.Rounds, int(s.turn()/coldGap))
 	if perRound == 0 {
-		return nil, errors.New("there are more rounds than unseen users")
+		failf("there are more rounds than unseen users")
 	}
 	cold := &coldPage{unseen: unseen[:perRound*s.Rounds]}
-	cold.entrant = s.enter(name, s.feedline, func(ctx context.Context) (load.Result, error) {
-		result, err := s.sendOneByOne(ctx, perRound, coldGap, func(client *load.Client, n int) (time.Duration, error) {
-			body, took, err := client.Do(s.request(cold.unseen[n], pageQuery, nil))
-			if err == nil {
-				err = check(cold.unseen[n], body)
-			}
-			if err != nil {
-				return 0, fmt.Errorf("reader %d: %w", cold.unseen[n], err)
-			}
-			return took, nil
+	cold.entrant = s.enter(name, s.feedline, func(ctx context.Context) load.Result {
+		result := s.sendOneByOne(ctx, perRound, coldGap, func(client *load.Client, n int) time.Duration {
+			body, took := send(client, s.request(cold.unseen[n], pageQuery, nil))
+			check(cold.unseen[n], body)
+			return took
 		})
 		cold.read, cold.unseen = cold.unseen[:result.Count], cold.unseen[result.Count:]
-		return result, err
+		return result
 	})
-	return cold, nil
+	return cold
 }

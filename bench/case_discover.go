@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"log"
 	"maps"
 	"slices"
 	"strconv"
@@ -50,45 +51,32 @@ var rankings = []discovery{
 
 // setUpRankings stores a formula of likes and age. It also moves the data set's last three days of likes to the
 // present, because only such likes bring posts into FOR_YOU. It reports false if the build has no rankings.
-func (s *site) setUpRankings(ctx context.Context) (bool, error) {
-	if has, err := s.hasTable(ctx, "rankings"); !has {
-		return false, err
+func (s *site) setUpRankings(ctx context.Context) bool {
+	if !s.hasTable(ctx, "rankings") {
+		return false
 	}
-	return true, execAll(ctx, s.db,
+	execAll(ctx, s.db,
 		`INSERT INTO rankings VALUES ('hot', '(likes + 2 * comments) / (ageHours + 2) ** 1.5')`,
 		`UPDATE likes SET created_ms = created_ms + now_ms() - newest
 			FROM (SELECT max(created_ms) FROM likes) last (newest) WHERE created_ms > newest - 3 * 86400000`,
 		`TRUNCATE changes`, `VACUUM ANALYZE likes`)
+	return true
 }
 
 // prepareRanking times formulas and FOR_YOU against the built-in rank, and for a reader with many followees
 // against one with few.
-func prepareRanking(ctx context.Context, s *site) error {
-	hasRankings, err := s.setUpRankings(ctx)
-	if err != nil {
-		return err
-	}
+func prepareRanking(ctx context.Context, s *site) {
+	hasRankings := s.setUpRankings(ctx)
 	few, many := s.users-2, s.users-1
-	if err := s.setFollowees(ctx, few, many); err != nil {
-		return err
-	}
-	if err := s.startWarmFeedline(ctx); err != nil {
-		return err
-	}
-	warm, err := s.enterWarmPage(ctx, "Warm page")
-	if err != nil {
-		return err
-	}
+	s.setFollowees(ctx, few, many)
+	s.startWarmFeedline(ctx)
+	warm := s.enterWarmPage(ctx, "Warm page")
 	var entrants []*entrant
 	for i, d := range slices.Concat(discoveries[:2], rankings) {
 		if i == 2 && !hasRankings { // Such a build can still be compared on the built-in rank.
-			return nil
+			return
 		}
-		e, err := s.enterDiscovery(ctx, d.name, d)
-		if err != nil {
-			return err
-		}
-		entrants = append(entrants, e)
+		entrants = append(entrants, s.enterDiscovery(ctx, d.name, d))
 	}
 	following, everyone := entrants[0], entrants[1]
 	s.showTimeRatio("The built-in rank, following, time against the warm page", following, warm)
@@ -97,22 +85,15 @@ func prepareRanking(ctx context.Context, s *site) error {
 	s.showTimeRatio("For you, time against the built-in rank of following", entrants[4], following)
 
 	for _, d := range []discovery{rankings[0], rankings[2]} {
-		withFew, err := s.enterRequests(ctx, d.name+", 200 followees", s.request(few, d.query, d.variables))
-		if err != nil {
-			return err
-		}
-		withMany, err := s.enterRequests(ctx, d.name+", 20,000 followees", s.request(many, d.query, d.variables))
-		if err != nil {
-			return err
-		}
+		withFew := s.enterRequests(ctx, d.name+", 200 followees", s.request(few, d.query, d.variables))
+		withMany := s.enterRequests(ctx, d.name+", 20,000 followees", s.request(many, d.query, d.variables))
 		s.showTimeRatio(d.name+", time with 20,000 followees against 200", withMany, withFew)
 	}
-	return nil
 }
 
 // setFollowees has one user follow the first 200 users, and another the first 20,000. It adds users if there are too few.
-func (s *site) setFollowees(ctx context.Context, few, many int64) error {
-	return execAll(ctx, s.db,
+func (s *site) setFollowees(ctx context.Context, few, many int64) {
+	execAll(ctx, s.db,
 		`INSERT INTO users (handle) SELECT 'quiet' || n FROM generate_series((SELECT count(*) FROM users), 20002) n`,
 		fmt.Sprintf(`DELETE FROM follows WHERE follower_id IN (%d, %d)`, few, many),
 		fmt.Sprintf(`
@@ -125,30 +106,18 @@ func (s *site) setFollowees(ctx context.Context, few, many int64) error {
 }
 
 // prepareDiscover times each kind of discovery against the warm page.
-func prepareDiscover(ctx context.Context, s *site) error {
-	if err := s.startWarmFeedline(ctx); err != nil {
-		return err
-	}
-	warm, err := s.enterWarmPage(ctx, "Warm page")
-	if err != nil {
-		return err
-	}
+func prepareDiscover(ctx context.Context, s *site) {
+	s.startWarmFeedline(ctx)
+	warm := s.enterWarmPage(ctx, "Warm page")
 	for _, d := range discoveries {
-		e, err := s.enterDiscovery(ctx, d.name, d)
-		if err != nil {
-			return err
-		}
+		e := s.enterDiscovery(ctx, d.name, d)
 		s.showTimeRatio(d.name+", time against the warm page", e, warm)
 	}
-	return nil
 }
 
 // enterDiscovery checks that the readers' replies are not empty, and enters their requests.
-func (s *site) enterDiscovery(ctx context.Context, name string, d discovery) (*entrant, error) {
-	client, err := load.Dial(s.feedline.addr)
-	if err != nil {
-		return nil, err
-	}
+func (s *site) enterDiscovery(ctx context.Context, name string, d discovery) *entrant {
+	client := must(load.Dial(s.feedline.addr))
 	defer client.Close()
 	var requests []load.Request
 	mayBeEmpty := len(s.readers)/100 + 1 // A reader may have muted the user whom they search for.
@@ -158,13 +127,10 @@ func (s *site) enterDiscovery(ctx context.Context, name string, d discovery) (*e
 			// These numbers are so high that no other user's number starts with one of them.
 			variables = map[string]any{"text": "user " + strconv.FormatInt(s.users-reader, 10)}
 		}
-		body, _, err := client.Do(s.request(reader, d.query, variables))
-		if err != nil {
-			return nil, err
-		}
+		body, _ := send(client, s.request(reader, d.query, variables))
 		if !gjson.GetBytes(body, "data.found.0").Exists() && !gjson.GetBytes(body, "data.rankedFeed.nodes.0").Exists() {
 			if mayBeEmpty--; mayBeEmpty < 0 {
-				return nil, fmt.Errorf("%s: too many readers got nothing, the last %d: %s", name, reader, body)
+				failf("%s: too many readers got nothing, the last %d: %s", name, reader, body)
 			}
 		}
 		if d.secondPage {
@@ -173,4 +139,30 @@ func (s *site) enterDiscovery(ctx context.Context, name string, d discovery) (*e
 		requests = append(requests, s.request(reader, d.query, variables))
 	}
 	return s.enterRequests(ctx, name, requests...)
+}
+
+// prepareSearch times searches of common words that no name has together, against a search of one
+// word that the most followed users have.
+func prepareSearch(ctx context.Context, s *site) {
+	users := int(500_000 * s.Scale)
+	log.Printf("adding and indexing %d names", users)
+	must(s.db.Exec(ctx, `
+		INSERT INTO users (handle, handle_key, name)
+		SELECT 'named' || n, 'named' || n, (ARRAY['Maria Garcia', 'James Li', 'Mark Jameson'])[1 + n % 3] FROM generate_series(1, $1::int) n`,
+		users))
+	// One who follows nobody adds nothing to the cost of the search itself.
+	searcher := s.addAuthor(ctx, `SELECT 0::bigint WHERE false`)
+	// This indexes the names, which takes longer than the benchmark waits for a server to start.
+	s.migrate(ctx)
+	execAll(ctx, s.db, `VACUUM ANALYZE users`, `CHECKPOINT`)
+	s.startFeedline(ctx)
+
+	enter := func(text string) *entrant {
+		return s.enterRequests(ctx, "Search for "+text, s.request(searcher, searchQuery, map[string]any{"text": text}))
+	}
+	oneWord := enter("generated")
+	for _, text := range []string{"maria james", "garcia l", "mark maria jameson"} {
+		e := enter(text)
+		s.showTimeRatio(fmt.Sprintf("%q among %s names, time against one word", text, number(users)), e, oneWord)
+	}
 }

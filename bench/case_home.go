@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -17,33 +16,22 @@ import (
 )
 
 // prepareHome times the example app's home page against the warm page.
-func prepareHome(ctx context.Context, s *site) error {
-	if has, err := s.hasTable(ctx, "rankings"); !has { // An older build lacks some of the page's fields.
-		return err
+func prepareHome(ctx context.Context, s *site) {
+	if !s.hasTable(ctx, "rankings") { // An older build lacks some of the page's fields.
+		return
 	}
-	if err := s.startWarmFeedline(ctx); err != nil {
-		return err
-	}
+	s.startWarmFeedline(ctx)
 	// The home page has the reader's own posts too, which come from their outbox.
-	if err := s.buildWindows(ctx, `{ feed(first: 0, includeOwn: true) { offset } }`); err != nil {
-		return err
-	}
-	warm, err := s.enterWarmPage(ctx, "Warm page")
-	if err != nil {
-		return err
-	}
-	home, err := s.enterPage(ctx, "Home page", s.feedline, asApollo(homeQuery), s.checkHomePage)
-	if err != nil {
-		return err
-	}
+	s.buildWindows(ctx, `{ feed(first: 0, includeOwn: true) { offset } }`)
+	warm := s.enterWarmPage(ctx, "Warm page")
+	home := s.enterPage(ctx, "Home page", s.feedline, asApollo(homeQuery), s.checkHomePage)
 	s.showRateRatio("The example app's home page, rate against the warm page", home, warm)
-	return nil
 }
 
 const firstPageSQL = ` ORDER BY p.created_ms DESC, p.id DESC LIMIT 20`
 
 // checkHomePage checks the posts, authors and reposters of a first page with includeOwn and includeReposts.
-func (s *site) checkHomePage(ctx context.Context, reader int64, body []byte) error {
+func (s *site) checkHomePage(ctx context.Context, reader int64, body []byte) {
 	rows, _ := s.db.Query(ctx, `
 		SELECT ARRAY[post, 'user_' || author_id, reposter] FROM (
 			(SELECT p.created_ms, p.id, p.kind || '_' || p.id AS post, p.author_id, '' AS reposter
@@ -52,17 +40,13 @@ func (s *site) checkHomePage(ctx context.Context, reader int64, body []byte) err
 			SELECT r.created_ms, r.id, p.kind || '_' || p.id, p.author_id, 'user_' || r.user_id
 			FROM reposts r JOIN posts p ON p.id = r.post_id WHERE `+repostInFeedSQL+`
 		) p`+firstPageSQL, reader)
-	want, err := pgx.CollectRows(rows, pgx.RowTo[[]string])
-	if err != nil {
-		return err
-	}
+	want := must(pgx.CollectRows(rows, pgx.RowTo[[]string]))
 	got := collect.Map(gjson.GetBytes(body, "data.feed.edges").Array(), func(edge gjson.Result) []string {
 		return []string{edge.Get("node.id").String(), edge.Get("node.author.id").String(), edge.Get("repost.by.id").String()}
 	})
 	if !slices.EqualFunc(got, want, slices.Equal) {
-		return fmt.Errorf("the posts, authors and reposters are %v, not %v", got, want)
+		failf("for reader %d the posts, authors and reposters are %v, not %v", reader, got, want)
 	}
-	return nil
 }
 
 // homeQuery is a copy of the one in web/app/components/feed/Feed.tsx, with its fragments.
@@ -111,10 +95,7 @@ const homeQuery = `
 // asApollo returns what Apollo Client sends for the first page of a feed's query: the text indented, with
 // __typename in every selection but the root, the operation's name, its variables and the library's name.
 func asApollo(query string) load.Operation {
-	document, err := parser.ParseQuery(&ast.Source{Input: query})
-	if err != nil {
-		panic(err) // The queries are constants.
-	}
+	document := must(parser.ParseQuery(&ast.Source{Input: query}))
 	operation := document.Operations[0]
 	operation.SelectionSet = withTypenames(operation.SelectionSet)[:len(operation.SelectionSet)]
 	for _, fragment := range document.Fragments {

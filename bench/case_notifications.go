@@ -11,15 +11,10 @@ const notificationsQuery = `{ viewer { unreadNotificationCount } notifications(f
 
 // prepareNotifications times the unread count and the list of a user whose notification has very many
 // comments that they cannot see, against one whose notification has ten.
-func prepareNotifications(ctx context.Context, s *site) error {
-	crowd, err := s.addCrowd(ctx, s.crowdSize()+1)
-	if err != nil {
-		return err
-	}
+func prepareNotifications(ctx context.Context, s *site) {
+	crowd := s.addCrowd(ctx, s.crowdSize()+1)
 	crowd, pest := crowd[1:], crowd[0]
-	if _, err := s.db.Exec(ctx, `UPDATE users SET is_suspended = true WHERE id = $1`, pest); err != nil {
-		return err
-	}
+	must(s.db.Exec(ctx, `UPDATE users SET is_suspended = true WHERE id = $1`, pest))
 	scenes := []struct {
 		name       string
 		commenters []int64
@@ -31,46 +26,30 @@ func prepareNotifications(ctx context.Context, s *site) error {
 	}
 	for i, scene := range scenes {
 		for j, commenters := range [][]int64{scene.commenters[:10], scene.commenters} {
-			if scenes[i].owners[j], err = s.addCommentedUser(ctx, commenters, scene.hidden); err != nil {
-				return err
-			}
+			scenes[i].owners[j] = s.addCommentedUser(ctx, commenters, scene.hidden)
 		}
 	}
-	if err := execAll(ctx, s.db, `TRUNCATE changes`, `VACUUM ANALYZE`, `CHECKPOINT`); err != nil {
-		return err
-	}
-	if err := s.startFeedline(ctx); err != nil {
-		return err
-	}
+	execAll(ctx, s.db, `TRUNCATE changes`, `VACUUM ANALYZE`, `CHECKPOINT`)
+	s.startFeedline(ctx)
 
 	seesNone := func(reply gjson.Result) bool { return reply.Get("data.viewer.unreadNotificationCount").Raw == "0" }
 	for _, scene := range scenes {
-		few, err := s.enterChecked(ctx, "10 "+scene.name, seesNone, s.request(scene.owners[0], notificationsQuery, nil))
-		if err != nil {
-			return err
-		}
-		many, err := s.enterChecked(ctx, number(len(crowd))+" "+scene.name, seesNone, s.request(scene.owners[1], notificationsQuery, nil))
-		if err != nil {
-			return err
-		}
+		few := s.enterChecked(ctx, "10 "+scene.name, seesNone, s.request(scene.owners[0], notificationsQuery, nil))
+		many := s.enterChecked(ctx, number(len(crowd))+" "+scene.name, seesNone, s.request(scene.owners[1], notificationsQuery, nil))
 		s.showTimeRatio(many.Name+", time against 10", many, few)
 	}
-	return nil
 }
 
 // addCommentedUser adds a user with a blog, and a notification of a comment on it by each of commenters.
-func (s *site) addCommentedUser(ctx context.Context, commenters []int64, hidden bool) (int64, error) {
-	user, blogs, err := s.addBlogger(ctx, 1)
-	if err != nil {
-		return 0, err
-	}
-	_, err = s.db.Exec(ctx, `
+func (s *site) addCommentedUser(ctx context.Context, commenters []int64, hidden bool) int64 {
+	user, blogs := s.addBlogger(ctx, 1)
+	must(s.db.Exec(ctx, `
 		WITH blog AS (UPDATE posts SET is_hidden = $4, comment_count = cardinality($3::bigint[]) WHERE id = $2),
 		comments AS (
 			INSERT INTO posts (kind, author_id, subject_id, subject_kind, subject_author_id, content)
 			SELECT 'comment', unnest($3::bigint[]), $2, 'blog', $1, 'A generated comment' RETURNING id, author_id, created_ms),
 		made AS (INSERT INTO notifications (recipient_id, kind, subject_id, subject_kind) VALUES ($1, 'comment', $2, 'blog') RETURNING id)
 		INSERT INTO notification_acts (notification_id, actor_id, comment_id, acted_ms) SELECT made.id, author_id, comments.id, created_ms FROM made, comments`,
-		user, blogs[0], commenters, hidden)
-	return user, err
+		user, blogs[0], commenters, hidden))
+	return user
 }

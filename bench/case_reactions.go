@@ -28,88 +28,54 @@ var reactions = []string{"like", "love", "laugh", "wow", "sad", rareReaction}
 
 // prepareReactions times mixed reactions on one post against plain likes on one post, and the likers with a
 // rare reaction against all the likers of a much liked post.
-func prepareReactions(ctx context.Context, s *site) error {
-	blog, err := s.addMuchLikedBlog(ctx)
-	if err != nil {
-		return err
-	}
-	if err := s.startFeedline(ctx, "FEEDLINE_EVENTS_FOR=168h", "FEEDLINE_REACTIONS="+strings.Join(reactions, ",")); err != nil {
-		return err
-	}
-	acts, err := s.newActs(ctx, liking())
-	if err != nil {
-		return err
-	}
+func prepareReactions(ctx context.Context, s *site) {
+	blog := s.addMuchLikedBlog(ctx)
+	s.startFeedline(ctx, "FEEDLINE_EVENTS_FOR=168h", "FEEDLINE_REACTIONS="+strings.Join(reactions, ","))
+	acts := s.newActs(ctx, liking())
 	s.afterTurns(acts.checkStored)
-	plain, err := acts.enterFeedline(ctx, "Plain likes", acts.crowded, acts.plainRequest)
-	if err != nil {
-		return err
-	}
-	mixed, err := acts.enterFeedline(ctx, "Mixed reactions", acts.crowded, func(a act) load.Request {
+	plain := acts.enterFeedline(ctx, "Plain likes", acts.crowded, acts.plainRequest)
+	mixed := acts.enterFeedline(ctx, "Mixed reactions", acts.crowded, func(a act) load.Request {
 		return s.request(a.user, reactQuery, map[string]any{"id": a.target.PublicID, "reaction": reactions[int(a.user)%len(reactions)]})
 	})
-	if err != nil {
-		return err
-	}
-	if err := s.checkReactions(ctx); err != nil {
-		return err
-	}
+	s.checkReactions(ctx)
 	s.afterTurns(s.checkReactions)
 	s.showRateRatio("Mixed reactions on one post, rate against plain likes", mixed, plain)
 
-	all, err := s.enterLikers(ctx, "All likers", blog, nil)
-	if err != nil {
-		return err
-	}
-	rare, err := s.enterLikers(ctx, "Likers with a rare reaction", blog, new(rareReaction))
-	if err != nil {
-		return err
-	}
+	all := s.enterLikers(ctx, "All likers", blog, nil)
+	rare := s.enterLikers(ctx, "Likers with a rare reaction", blog, new(rareReaction))
 	s.showTimeRatio("A rare reaction's likers among "+number(s.hugeCrowdSize())+" likes, time against all likers", rare, all)
-	return nil
 }
 
 // addMuchLikedBlog adds a blog that a huge crowd has liked, one user in each millisecond.
-func (s *site) addMuchLikedBlog(ctx context.Context) (int64, error) {
+func (s *site) addMuchLikedBlog(ctx context.Context) int64 {
 	log.Printf("adding a post with %s likes", number(s.hugeCrowdSize()))
-	crowd, err := s.addCrowd(ctx, s.hugeCrowdSize())
-	if err != nil {
-		return 0, err
-	}
-	blogs, err := s.addBlogs(ctx, crowd[0], 1)
-	if err != nil {
-		return 0, err
-	}
-	if _, err := s.db.Exec(ctx, `
+	crowd := s.addCrowd(ctx, s.hugeCrowdSize())
+	blogs := s.addBlogs(ctx, crowd[0], 1)
+	must(s.db.Exec(ctx, `
 		INSERT INTO likes (user_id, post_id, created_ms, reaction)
 		SELECT fan, $1, n, CASE WHEN n % $3 = 1 THEN $4 ELSE '' END FROM unnest($2::bigint[]) WITH ORDINALITY fans (fan, n)`,
-		blogs[0], crowd, len(crowd)/rareLikes, rareReaction); err != nil {
-		return 0, err
-	}
-	return blogs[0], execAll(ctx, s.db, fmt.Sprintf(`UPDATE posts SET like_count = %d WHERE id = %d`, len(crowd), blogs[0]),
+		blogs[0], crowd, len(crowd)/rareLikes, rareReaction))
+	execAll(ctx, s.db, fmt.Sprintf(`UPDATE posts SET like_count = %d WHERE id = %d`, len(crowd), blogs[0]),
 		`TRUNCATE changes`, `VACUUM ANALYZE users, likes`, `CHECKPOINT`)
+	return blogs[0]
 }
 
-// checkReactions returns an error unless every named reaction has been stored, and the posts' counts agree with the likes.
-func (s *site) checkReactions(ctx context.Context) error {
+// checkReactions fails unless every named reaction has been stored, and the posts' counts agree with the likes.
+func (s *site) checkReactions(ctx context.Context) {
 	var right int
-	err := s.db.QueryRow(ctx, `
+	failOn(s.db.QueryRow(ctx, `
 		SELECT count(*) FROM (SELECT reaction, count(*) AS total FROM likes GROUP BY 1) stored
 		JOIN (SELECT key AS reaction, sum(value::int) AS total FROM posts, jsonb_each_text(reaction_counts) GROUP BY 1) counted
-		USING (reaction, total)`).Scan(&right)
-	if named := len(reactions) - 1; err == nil && right != named {
-		err = fmt.Errorf("only %d of %d named reactions are stored and counted rightly", right, named)
+		USING (reaction, total)`).Scan(&right))
+	if named := len(reactions) - 1; right != named {
+		failf("only %d of %d named reactions are stored and counted rightly", right, named)
 	}
-	return err
 }
 
 // enterLikers checks the first page of a blog's likers against plain SQL, and enters it. A nil reaction stands for all.
-func (s *site) enterLikers(ctx context.Context, name string, blog int64, reaction *string) (*entrant, error) {
-	want, err := s.queryIDs(ctx, `
+func (s *site) enterLikers(ctx context.Context, name string, blog int64, reaction *string) *entrant {
+	want := s.queryIDs(ctx, `
 		SELECT user_id FROM likes WHERE post_id = $1 AND reaction = coalesce($2, reaction) ORDER BY created_ms DESC LIMIT $3`, blog, reaction, pageSize)
-	if err != nil {
-		return nil, err
-	}
 	request := s.request(s.readers[0], likersQuery, map[string]any{"id": blogID(blog), "reaction": reaction})
 	return s.enterChecked(ctx, name, listsIDs("data.node.likers.nodes", collect.Map(want, userID)), request)
 }

@@ -42,12 +42,10 @@ type backendWrites struct {
 }
 
 // prepareSync times new posts from a backend, until their fan-out has ended.
-func prepareSync(ctx context.Context, s *site) error {
-	if err := s.startWarmFeedline(ctx); err != nil {
-		return err
-	}
+func prepareSync(ctx context.Context, s *site) {
+	s.startWarmFeedline(ctx)
 	made := 0
-	return s.enterBackend(backendWrites{
+	s.enterBackend(backendWrites{
 		plural: "New posts", mutation: "upsertPost", types: map[string]string{"input": "UpsertPostInput!"},
 		next: func(n int) (writes []backendWrite) {
 			for range n {
@@ -65,19 +63,16 @@ func prepareSync(ctx context.Context, s *site) error {
 }
 
 // enterBackend enters the writes through their own mutation, and through sync.
-func (s *site) enterBackend(writes backendWrites) error {
-	token, err := account.IssueToken(s.stack.JWTSecret, "", 24*time.Hour)
-	if err != nil {
-		return err
-	}
+func (s *site) enterBackend(writes backendWrites) {
+	token := must(account.IssueToken(s.stack.JWTSecret, "", 24*time.Hour))
 	enter := func(name string, size int, request func([]backendWrite) load.Request) *entrant {
-		return s.enter(name, s.feedline, func(ctx context.Context) (load.Result, error) {
+		return s.enter(name, s.feedline, func(ctx context.Context) load.Result {
 			return s.sendForATurn(ctx, func() []backendWrite { return writes.next(size) }, request)
 		})
 	}
 	single := enter(writes.mutation, mutationsPerRequest, func(some []backendWrite) load.Request { return writes.aliased(token, some) })
 	if s.build.isOther {
-		return nil
+		return
 	}
 	batched := enter("sync", changesPerSync, func(some []backendWrite) load.Request {
 		return load.NewRequest("/graphql", token, `mutation ($changes: [Change!]!) { sync(changes: $changes) { changed error { message } } }`,
@@ -85,7 +80,6 @@ func (s *site) enterBackend(writes backendWrites) error {
 	})
 	s.showRate(writes.plural+" a second through `sync`", batched)
 	s.showRate(writes.plural+" a second through `"+writes.mutation+"`", single)
-	return nil
 }
 
 // aliased returns one request with a mutation for each write.
@@ -106,7 +100,7 @@ func (w backendWrites) aliased(token string, writes []backendWrite) load.Request
 }
 
 // sendForATurn has the clients send writes until the turn or the writes end, and then waits for the jobs that they caused.
-func (s *site) sendForATurn(ctx context.Context, next func() []backendWrite, request func([]backendWrite) load.Request) (load.Result, error) {
+func (s *site) sendForATurn(ctx context.Context, next func() []backendWrite, request func([]backendWrite) load.Request) load.Result {
 	var (
 		result  load.Result
 		mu      sync.Mutex // guards result and next
@@ -141,55 +135,38 @@ func (s *site) sendForATurn(ctx context.Context, next func() []backendWrite, req
 			return nil
 		})
 	}
-	if err := clients.Wait(); err != nil {
-		return result, err
-	}
-	err := s.awaitJobs(ctx)
+	failOn(clients.Wait())
+	s.awaitJobs(ctx)
 	result.Elapsed = time.Since(start)
-	return result, err
+	return result
 }
 
 // awaitJobs returns once every fan-out has ended and every notification has been made.
-func (s *site) awaitJobs(ctx context.Context) error {
-	return waitFor(ctx, "the jobs to end", func() (done bool, err error) {
-		err = s.db.QueryRow(ctx, `SELECT NOT EXISTS (SELECT FROM river_job WHERE state IN ('available', 'running', 'retryable'))`).Scan(&done)
-		return done, err
-	})
+func (s *site) awaitJobs(ctx context.Context) {
+	s.awaitSQL(ctx, "the jobs to end", `SELECT NOT EXISTS (SELECT FROM river_job WHERE state IN ('available', 'running', 'retryable'))`)
 }
 
 // syncWaves is how many waves of acts are dealt for each second of a turn. It is more than a turn can send.
 const syncWaves = 8
 
-func prepareSyncFollows(ctx context.Context, s *site) error {
-	return s.prepareSyncActs(ctx, following(), "setFollow", "target")
+func prepareSyncFollows(ctx context.Context, s *site) {
+	s.prepareSyncActs(ctx, following(), "setFollow", "target")
 }
 
-func prepareSyncLikes(ctx context.Context, s *site) error {
-	return s.prepareSyncActs(ctx, liking(), "setLike", "post")
+func prepareSyncLikes(ctx context.Context, s *site) {
+	s.prepareSyncActs(ctx, liking(), "setLike", "post")
 }
 
 // prepareSyncActs times follows or likes from a backend, until their notifications have been made.
 // targetArgument is what their own mutation calls the target.
-func (s *site) prepareSyncActs(ctx context.Context, kind actKind, mutation, targetArgument string) error {
-	acts, err := s.newActs(ctx, kind)
-	if err != nil {
-		return err
-	}
+func (s *site) prepareSyncActs(ctx context.Context, kind actKind, mutation, targetArgument string) {
+	acts := s.newActs(ctx, kind)
 	// Users have their id as their external id, and this gives posts the same.
 	targets := collect.Map(acts.targets, func(t actTarget) int64 { return t.ID })
-	if _, err := s.db.Exec(ctx, `UPDATE posts SET import_key = 'id:' || id WHERE id = ANY ($1)`, targets); err != nil {
-		return err
-	}
-	if err := execAll(ctx, s.db, `VACUUM ANALYZE posts`); err != nil {
-		return err
-	}
-	left, err := acts.deal(ctx, acts.spread, s.Rounds*s.Seconds*syncWaves)
-	if err != nil {
-		return err
-	}
-	if err := s.startFeedline(ctx); err != nil {
-		return err
-	}
+	must(s.db.Exec(ctx, `UPDATE posts SET import_key = 'id:' || id WHERE id = ANY ($1)`, targets))
+	execAll(ctx, s.db, `VACUUM ANALYZE posts`)
+	left := acts.deal(ctx, acts.spread, s.Rounds*s.Seconds*syncWaves)
+	s.startFeedline(ctx)
 	writeOf := func(a act) backendWrite {
 		targetKind, targetID, _ := strings.Cut(a.target.PublicID, "_")
 		user, target := strconv.FormatInt(a.user, 10), object{targetKind: targetID}
@@ -200,7 +177,7 @@ func (s *site) prepareSyncActs(ctx context.Context, kind actKind, mutation, targ
 			arguments: object{"userExternalId": user, targetArgument: target, "on": true},
 		}
 	}
-	return s.enterBackend(backendWrites{
+	s.enterBackend(backendWrites{
 		plural: kind.name + "s", mutation: mutation,
 		types: map[string]string{"userExternalId": "String!", targetArgument: "Reference!", "on": "Boolean!"},
 		next: func(n int) []backendWrite {

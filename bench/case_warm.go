@@ -13,40 +13,28 @@ import (
 )
 
 // prepareWarm times the first page of readers who have an inbox, on Feedline and on its rivals.
-func prepareWarm(ctx context.Context, s *site) error {
-	if err := s.startWarmFeedline(ctx); err != nil {
-		return err
-	}
-	page, err := s.enterPage(ctx, "Feedline", s.feedline, load.Operation{Query: pageQuery}, s.checkEntries)
-	if err != nil || s.build.isOther {
-		return err
+func prepareWarm(ctx context.Context, s *site) {
+	s.startWarmFeedline(ctx)
+	page := s.enterPage(ctx, "Feedline", s.feedline, load.Operation{Query: pageQuery}, s.checkEntries)
+	if s.build.isOther {
+		return
 	}
 	s.showRate("Warm pages a second", page)
-	if err := s.showInboxSize(ctx); err != nil {
-		return err
-	}
-	if err := s.fillPlainInboxes(ctx); err != nil {
-		return err
-	}
+	s.showInboxSize(ctx)
+	s.fillPlainInboxes(ctx)
 	for _, name := range s.Rivals {
-		rival, err := s.enterRival(ctx, name)
-		if err != nil {
-			return err
-		}
+		rival := s.enterRival(ctx, name)
 		s.showRateRatio("Rate against "+rival.Name, page, rival)
 	}
-	return nil
 }
 
 // prepareTraces times the warm page on a server without traces, and on servers that sample some or all
 // requests. They export to a collector in this process, which reads and drops what it gets.
-func prepareTraces(ctx context.Context, s *site) error {
-	if err := s.startWarmFeedline(ctx); err != nil {
-		return err
-	}
-	off, err := s.enterWarmPage(ctx, "Traces off")
-	if err != nil || s.build.isOther {
-		return err
+func prepareTraces(ctx context.Context, s *site) {
+	s.startWarmFeedline(ctx)
+	off := s.enterWarmPage(ctx, "Traces off")
+	if s.build.isOther {
+		return
 	}
 	var exports atomic.Int64
 	collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
@@ -55,39 +43,24 @@ func prepareTraces(ctx context.Context, s *site) error {
 	}))
 	s.onClose(collector.Close)
 	for _, sampled := range []struct{ name, ratio string }{{"1%", "0.01"}, {"100%", "1"}} {
-		if err := s.startFeedline(ctx,
+		s.startFeedline(ctx,
 			"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT="+collector.URL, "OTEL_EXPORTER_OTLP_TRACES_PROTOCOL=http/protobuf",
-			"OTEL_TRACES_SAMPLER=parentbased_traceidratio", "OTEL_TRACES_SAMPLER_ARG="+sampled.ratio); err != nil {
-			return err
-		}
+			"OTEL_TRACES_SAMPLER=parentbased_traceidratio", "OTEL_TRACES_SAMPLER_ARG="+sampled.ratio)
 		before := exports.Load()
-		on, err := s.enterWarmPage(ctx, "Sampling "+sampled.name)
-		if err != nil {
-			return err
-		}
-		if err := waitFor(ctx, "spans", func() (bool, error) { return exports.Load() > before, nil }); err != nil {
-			return err
-		}
+		on := s.enterWarmPage(ctx, "Sampling "+sampled.name)
+		waitFor(ctx, "spans", func() bool { return exports.Load() > before })
 		s.showRateRatio("Warm pages with "+sampled.name+" sampled, rate against traces off", on, off)
 	}
-	return nil
 }
 
-func (s *site) showInboxSize(ctx context.Context) error {
-	inboxes, err := s.inboxKeys(ctx)
-	if err != nil {
-		return err
-	}
+func (s *site) showInboxSize(ctx context.Context) {
+	inboxes := s.inboxKeys(ctx)
 	var bytes int64
 	for _, inbox := range inboxes {
-		size, err := s.redis.MemoryUsage(ctx, inbox, 0).Result()
-		if err != nil {
-			return err
-		}
+		size := must(s.redis.MemoryUsage(ctx, inbox, 0).Result())
 		bytes += size
 	}
 	s.show("Redis memory for an active reader", " kB", func() stats.Rounds { return stats.Rounds{float64(bytes) / 1000 / float64(len(inboxes))} })
-	return nil
 }
 
 // ofMeanSize returns the reply whose size is nearest the mean.

@@ -12,8 +12,8 @@ import (
 // set. It changes the data if it needs to, starts Feedline, enters what is to be timed, and says which
 // figures to show. The benchmark then runs the turns. This is a large case against its small case:
 //
-//	small, err := s.enterRequests(ctx, "Small thread", s.request(reader, threadQuery, smallThread))
-//	large, err := s.enterRequests(ctx, "Large thread", s.request(reader, threadQuery, largeThread))
+//	small := s.enterRequests(ctx, "Small thread", s.request(reader, threadQuery, smallThread))
+//	large := s.enterRequests(ctx, "Large thread", s.request(reader, threadQuery, largeThread))
 //	s.showTimeRatio("A thread of 100,000 comments, time against one of 10", large, small)
 //
 // Use site.enter for work that is more than repeating some requests. With --against, prepare is called once
@@ -21,7 +21,7 @@ import (
 type benchCase struct {
 	name     string // for --cases
 	question string // the heading of its table
-	prepare  func(context.Context, *site) error
+	prepare  func(context.Context, *site)
 }
 
 var cases = []benchCase{

@@ -14,19 +14,12 @@ import (
 )
 
 // describe records the machine, the versions, the data and the settings.
-func (s *site) describe(ctx context.Context) error {
+func (s *site) describe(ctx context.Context) {
 	var postgres string
-	if err := s.db.QueryRow(ctx, `SELECT split_part(current_setting('server_version'), ' ', 1)`).Scan(&postgres); err != nil {
-		return err
-	}
+	failOn(s.db.QueryRow(ctx, `SELECT split_part(current_setting('server_version'), ' ', 1)`).Scan(&postgres))
 	redis := s.redis.InfoMap(ctx, "server")
-	if redis.Err() != nil {
-		return redis.Err()
-	}
-	data, err := s.describeData(ctx)
-	if err != nil {
-		return err
-	}
+	failOn(redis.Err())
+	data := s.describeData(ctx)
 	s.report.Setup = []string{
 		"Machine: " + machine() + ", shared by the servers, PostgreSQL, Redis and the load generator.",
 		fmt.Sprintf("Versions: %s, PostgreSQL %s, Redis %s.", runtime.Version(), postgres, redis.Item("Server", "redis_version")),
@@ -35,7 +28,6 @@ func (s *site) describe(ctx context.Context) error {
 			number(len(s.readers)), s.Clients, s.Rounds, s.Seconds),
 		"Feedline's settings: the defaults, but `" + strings.Join(settings(), " ") + "`.",
 	}
-	return nil
 }
 
 func machine() string {
@@ -64,18 +56,18 @@ func settings() []string {
 	return all
 }
 
-func (s *site) describeData(ctx context.Context) (string, error) {
+func (s *site) describeData(ctx context.Context) string {
 	var follows, median, most, posts, likes, private, topics, reposts, mutes, blocks int
-	err := s.db.QueryRow(ctx, `
+	failOn(s.db.QueryRow(ctx, `
 		SELECT sum(followed_user_count + followed_question_count + followed_topic_count),
 			percentile_disc(0.5) WITHIN GROUP (ORDER BY followed_user_count), max(follower_count),
 			(SELECT count(*) FROM posts), (SELECT count(*) FROM likes), count(*) FILTER (WHERE is_private), (SELECT count(*) FROM topics),
 			(SELECT count(*) FROM reposts), (SELECT count(*) FROM mutes), (SELECT count(*) FROM blocks)
-		FROM users`).Scan(&follows, &median, &most, &posts, &likes, &private, &topics, &reposts, &mutes, &blocks)
+		FROM users`).Scan(&follows, &median, &most, &posts, &likes, &private, &topics, &reposts, &mutes, &blocks))
 	return fmt.Sprintf("%s users (%s private), %s follows (the median user follows %s, the most followed has %s followers), "+
 		"%s posts, %s topics, %s reposts, %s likes, %s mutes and %s blocks; generated from a fixed seed",
 		number(s.users), number(private), number(follows), number(median), number(most),
-		number(posts), number(topics), number(reposts), number(likes), number(mutes), number(blocks)), err
+		number(posts), number(topics), number(reposts), number(likes), number(mutes), number(blocks))
 }
 
 func number[T int | int64 | float64](n T) string { return report.Number(float64(n)) }

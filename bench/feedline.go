@@ -14,117 +14,88 @@ import (
 	"time"
 
 	"github.com/feedline/feedline/bench/load"
-	"github.com/feedline/feedline/internal/base/pace"
 )
 
 // startFeedline runs the real binary, with this process's environment and then env.
-func (s *site) startFeedline(ctx context.Context, env ...string) error {
-	addrs, err := freeAddrs(2)
-	if err != nil {
-		return err
-	}
+func (s *site) startFeedline(ctx context.Context, env ...string) {
+	addrs := freeAddrs(2)
 	cmd := exec.Command(s.build.binary, "serve")
 	cmd.Env = slices.Concat([]string{"FEEDLINE_RATE_LIMIT=off"}, os.Environ(), env, []string{
 		"FEEDLINE_ADDR=" + addrs[0], "FEEDLINE_METRICS_ADDR=" + addrs[1], "FEEDLINE_JWT_SECRET=" + s.stack.JWTSecret,
 		"DATABASE_URL=" + s.url, "REDIS_URL=" + s.stack.RedisURL,
 	})
-	if s.feedline, err = s.start(ctx, &server{name: "Feedline", addr: addrs[0], metricsAddr: addrs[1], cmd: cmd}); err != nil {
-		return err
-	}
-	_, err = get(ctx, s.feedline.addr, "/readyz")
-	return err
+	s.feedline = s.start(ctx, &server{name: "Feedline", addr: addrs[0], metricsAddr: addrs[1], cmd: cmd})
+	must(get(ctx, s.feedline.addr, "/readyz"))
 }
 
 // startWarmFeedline starts Feedline, and returns once every reader has an inbox.
-func (s *site) startWarmFeedline(ctx context.Context, env ...string) error {
-	if err := s.startFeedline(ctx, env...); err != nil {
-		return err
-	}
+func (s *site) startWarmFeedline(ctx context.Context, env ...string) {
+	s.startFeedline(ctx, env...)
 	log.Printf("building %d inboxes", len(s.readers))
 	// An empty page needs the inbox too, and costs least.
-	return s.buildWindows(ctx, `{ feed(first: 0) { offset } }`)
+	s.buildWindows(ctx, `{ feed(first: 0) { offset } }`)
 }
 
 // buildWindows sends a query as each reader until nobody's page falls back to SQL. Feedline builds windows
 // (its lists in Redis) in the background and queues only so many, so the readers come in groups.
-func (s *site) buildWindows(ctx context.Context, query string) error {
+func (s *site) buildWindows(ctx context.Context, query string) {
 	srv := s.feedline
 	for group := range slices.Chunk(s.readers, 500) {
 		reads := &load.Load{Addr: srv.addr, Clients: s.Clients, Requests: s.asEach(group, load.Operation{Query: query})}
-		if err := waitFor(ctx, "the windows", func() (bool, error) {
-			before, err := srv.metric(ctx, fallbacksMetric)
-			if err != nil {
-				return false, err
+		waitFor(ctx, "the windows", func() bool {
+			before := srv.metric(ctx, fallbacksMetric)
+			must(reads.Once(ctx))
+			if srv.metric(ctx, fallbacksMetric) == before {
+				return true
 			}
-			if _, err := reads.Once(ctx); err != nil {
-				return false, err
-			}
-			after, err := srv.metric(ctx, fallbacksMetric)
-			if err != nil || after == before {
-				return true, err
-			}
-			return false, srv.awaitRebuilds(ctx)
-		}); err != nil {
-			return err
-		}
+			srv.awaitRebuilds(ctx)
+			return false
+		})
 	}
-	return nil
 }
 
 // awaitRebuilds returns once the count of rebuilt windows stands still.
-func (s *server) awaitRebuilds(ctx context.Context) error {
+func (s *server) awaitRebuilds(ctx context.Context) {
 	for last := -1.0; ; {
-		built, err := s.metric(ctx, "feedline_window_rebuilds_total")
-		if err != nil || built == last {
-			return err
+		built := s.metric(ctx, "feedline_window_rebuilds_total")
+		if built == last {
+			return
 		}
 		last = built
-		if !pace.Sleep(ctx, 100*time.Millisecond) {
-			return ctx.Err()
-		}
+		sleep(ctx, 100*time.Millisecond)
 	}
 }
 
 // inboxKeys returns the key of every reader's inbox. It must be called before a second Feedline starts.
-func (s *site) inboxKeys(ctx context.Context) ([]string, error) {
-	keys, err := s.redis.Keys(ctx, "feedline:*:inbox:*").Result()
-	if err == nil && len(keys) != len(s.readers) {
-		err = fmt.Errorf("found %d inboxes in Redis for %d readers", len(keys), len(s.readers))
+func (s *site) inboxKeys(ctx context.Context) []string {
+	keys := must(s.redis.Keys(ctx, "feedline:*:inbox:*").Result())
+	if len(keys) != len(s.readers) {
+		failf("found %d inboxes in Redis for %d readers", len(keys), len(s.readers))
 	}
-	return keys, err
+	return keys
 }
 
 // awaitDelivery returns once the fan-out of every post has ended.
-func (s *site) awaitDelivery(ctx context.Context) error {
-	return s.awaitSQL(ctx, "fan-out to end", `SELECT NOT EXISTS (SELECT FROM undelivered)`)
+func (s *site) awaitDelivery(ctx context.Context) {
+	s.awaitSQL(ctx, "fan-out to end", `SELECT NOT EXISTS (SELECT FROM undelivered)`)
 }
 
 // awaitSQL returns once a query gives true.
-func (s *site) awaitSQL(ctx context.Context, what, query string, args ...any) error {
-	return waitFor(ctx, what, func() (done bool, err error) {
-		err = s.db.QueryRow(ctx, query, args...).Scan(&done)
-		return done, err
-	})
+func (s *site) awaitSQL(ctx context.Context, what, query string, args ...any) {
+	waitFor(ctx, what, func() bool { return s.isTrue(ctx, query, args...) })
 }
 
 const fallbacksMetric = "feedline_sql_fallbacks_total"
 
 // metric returns the sum of a Prometheus metric over all its labels.
-func (s *server) metric(ctx context.Context, name string) (sum float64, err error) {
-	text, err := get(ctx, s.metricsAddr, "/metrics")
-	if err != nil {
-		return 0, err
-	}
+func (s *server) metric(ctx context.Context, name string) (sum float64) {
+	text := must(get(ctx, s.metricsAddr, "/metrics"))
 	for line := range strings.Lines(string(text)) {
 		if end := strings.IndexAny(line, "{ "); end > 0 && line[:end] == name {
-			value, err := strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndexByte(line, ' '):]), 64)
-			if err != nil {
-				return 0, err
-			}
-			sum += value
+			sum += must(strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndexByte(line, ' '):]), 64))
 		}
 	}
-	return sum, nil
+	return sum
 }
 
 func get(ctx context.Context, addr, path string) ([]byte, error) {

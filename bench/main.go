@@ -29,7 +29,6 @@ type options struct {
 	Profile string   `type:"path" placeholder:"DIR" help:"Save a CPU profile of each of Feedline's last turns in this folder."`
 	Binary  string   `type:"existingfile" placeholder:"FILE" help:"A Feedline binary to measure. Default: build one."`
 	Against string   `type:"existingfile" placeholder:"FILE" help:"Another Feedline binary to compare with. It gets its own database, and the two take turns."`
-	Node    string   `env:"NODE" placeholder:"FILE" help:"Node.js 22 or later, for PostGraphile. Default: node, or else one from micromamba."`
 }
 
 // Validate is called by kong.
@@ -53,7 +52,7 @@ func main() {
 	debug.SetGCPercent(400) // The load generator's own cost must not follow a GOGC meant for Feedline.
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, opts)
+	err := catchFailure(func() { run(ctx, opts) })
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -21,7 +20,7 @@ import (
 
 // takeTurns gives every entrant one turn in each round. Entrants with the same name, which differ only in
 // their build, follow each other, so that a slow spell of the machine affects both.
-func (b *bench) takeTurns(ctx context.Context, caseName string, trials []*trial) error {
+func (b *bench) takeTurns(ctx context.Context, caseName string, trials []*trial) {
 	var names []string
 	var entrants []*entrant
 	for _, t := range trials {
@@ -39,23 +38,18 @@ func (b *bench) takeTurns(ctx context.Context, caseName string, trials []*trial)
 			if b.Profile != "" && round == b.Rounds && e.server.isFeedline() {
 				profiler.Go(func() error { return b.saveProfile(ctx, e.server, caseName+" "+e.Name+" "+e.Build) })
 			}
-			if err := errors.Join(b.measure(ctx, e), profiler.Wait()); err != nil {
-				return fmt.Errorf("%s (%s): %w", e.Name, e.Build, err)
-			}
+			b.measure(ctx, e)
+			failOn(profiler.Wait())
 		}
 	}
-	return nil
 }
 
 // measure runs one turn, and adds its figures to the entrant's.
-func (b *bench) measure(ctx context.Context, e *entrant) error {
+func (b *bench) measure(ctx context.Context, e *entrant) {
 	before, _ := b.cpuTimes(e.server)
-	result, err := e.turn(ctx)
-	if err != nil {
-		return err
-	}
+	result := e.turn(ctx)
 	if result.Count == 0 {
-		return errors.New("nothing was done in a whole turn")
+		failf("nothing was done in a whole turn")
 	}
 	after, hasCPU := b.cpuTimes(e.server)
 
@@ -78,7 +72,6 @@ func (b *bench) measure(ctx context.Context, e *entrant) error {
 		e.Server = append(e.Server, microsEach(after.server-before.server))
 		e.Megabytes = append(e.Megabytes, resident/1e6)
 	}
-	return nil
 }
 
 func millis(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }

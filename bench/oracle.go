@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"fmt"
+	"log"
 	"strconv"
 	"time"
 
@@ -30,10 +30,10 @@ type entry struct {
 }
 
 // queryPage returns the first page of a query that has the columns of oracleSQL.
-func (s *site) queryPage(ctx context.Context, query string, reader int64) ([]entry, error) {
+func (s *site) queryPage(ctx context.Context, query string, reader int64) []entry {
 	// A literal limit lets PostgreSQL keep one plan for the prepared statement.
 	rows, _ := s.db.Query(ctx, query+` LIMIT `+strconv.Itoa(pageSize), reader)
-	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (e entry, err error) {
+	return must(pgx.CollectRows(rows, func(row pgx.CollectableRow) (e entry, err error) {
 		var kind string
 		var id, created, author int64
 		err = row.Scan(&kind, &id, &created, &e.Title, &e.Content, &author, &e.Author.Name, &e.Author.AvatarURL)
@@ -42,7 +42,7 @@ func (s *site) queryPage(ctx context.Context, query string, reader int64) ([]ent
 			e.Title = ""
 		}
 		return e, err
-	})
+	}))
 }
 
 func userID(user int64) string   { return "user_" + strconv.FormatInt(user, 10) }
@@ -50,86 +50,72 @@ func blogID(blog int64) string   { return "blog_" + strconv.FormatInt(blog, 10) 
 func groupID(group int64) string { return "group_" + strconv.FormatInt(group, 10) }
 
 // expectPage fails unless a reply to pageQuery holds exactly these entries.
-func expectPage(body []byte, want []entry) error {
+func expectPage(reader int64, body []byte, want []entry) {
 	var reply struct {
 		Data struct{ Feed struct{ Nodes []entry } }
 	}
-	if err := json.Unmarshal(body, &reply); err != nil {
-		return err
-	}
+	failOn(json.Unmarshal(body, &reply))
 	got := reply.Data.Feed.Nodes
 	if len(got) != len(want) {
-		return fmt.Errorf("the page has %d entries, not %d", len(got), len(want))
+		failf("the page of reader %d has %d entries, not %d", reader, len(got), len(want))
 	}
 	for i := range want {
 		if got[i] != want[i] {
-			return fmt.Errorf("entry %d is %+v, not %+v", i+1, got[i], want[i])
+			failf("entry %d of reader %d is %+v, not %+v", i+1, reader, got[i], want[i])
 		}
 	}
-	return nil
 }
 
 // ask sends one request on a connection of its own, and returns the reply and how long it took.
-func (s *server) ask(request load.Request) ([]byte, time.Duration, error) {
-	client, err := load.Dial(s.addr)
-	if err != nil {
-		return nil, 0, err
-	}
+func (s *server) ask(request load.Request) ([]byte, time.Duration) {
+	client := must(load.Dial(s.addr))
 	defer client.Close()
-	return client.Do(request)
+	return send(client, request)
 }
 
 // pageCheck fails unless a reply to a reader is what plain SQL gives.
-type pageCheck func(ctx context.Context, reader int64, body []byte) error
+type pageCheck func(ctx context.Context, reader int64, body []byte)
 
 // checkEntries checks the posts of a first page, and their authors, against the oracle.
-func (s *site) checkEntries(ctx context.Context, reader int64, body []byte) error {
-	return s.checkAgainst(oracleSQL)(ctx, reader, body)
+func (s *site) checkEntries(ctx context.Context, reader int64, body []byte) {
+	s.checkAgainst(oracleSQL)(ctx, reader, body)
 }
 
 // checkAgainst returns checkEntries for another query with the oracle's columns.
 func (s *site) checkAgainst(query string) pageCheck {
-	return func(ctx context.Context, reader int64, body []byte) error {
-		want, err := s.queryPage(ctx, query, reader)
-		if err != nil {
-			return err
-		}
-		return expectPage(body, want)
+	return func(ctx context.Context, reader int64, body []byte) {
+		expectPage(reader, body, s.queryPage(ctx, query, reader))
 	}
 }
 
 // timePage returns how long queryPage takes.
-func (s *site) timePage(ctx context.Context, query string, reader int64) (time.Duration, error) {
+func (s *site) timePage(ctx context.Context, query string, reader int64) time.Duration {
 	start := time.Now()
-	_, err := s.queryPage(ctx, query, reader)
-	return time.Since(start), err
+	s.queryPage(ctx, query, reader)
+	return time.Since(start)
 }
 
 const checkedReaders = 100
 
 // checkReplies checks some readers' replies, and returns them. It leaves out the other build, because the
 // oracle states this tree's rules in this tree's schema.
-func (s *site) checkReplies(ctx context.Context, srv *server, operation load.Operation, check pageCheck) ([][]byte, error) {
+func (s *site) checkReplies(ctx context.Context, srv *server, operation load.Operation, check pageCheck) [][]byte {
 	if s.build.isOther {
-		return nil, nil
+		return nil
 	}
 	request := func(reader int64) load.Request { return operation.Request("/graphql", s.token(reader)) }
 	return srv.checkEach(ctx, s.sample(checkedReaders), request, check)
 }
 
 // checkEach sends a request for each of some readers, and checks and returns the replies.
-func (s *server) checkEach(ctx context.Context, readers []int64, request func(reader int64) load.Request, check pageCheck) (bodies [][]byte, err error) {
+func (s *server) checkEach(ctx context.Context, readers []int64, request func(reader int64) load.Request, check pageCheck) (bodies [][]byte) {
+	log.Printf("checking the replies of %s", s.name)
 	for _, reader := range readers {
-		body, _, err := s.ask(request(reader))
-		if err == nil {
-			err = check(ctx, reader, body)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s gives reader %d a wrong reply: %w", s.name, reader, err)
-		}
+		body, _ := s.ask(request(reader))
+		check(ctx, reader, body)
 		bodies = append(bodies, body)
 	}
-	return bodies, nil
+	return bodies
 }
 
 func (s *site) sample(n int) []int64 { return s.readers[:min(n, len(s.readers))] }

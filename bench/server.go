@@ -2,15 +2,12 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"os"
 	"os/exec"
 	"syscall"
 	"time"
-
-	"github.com/feedline/feedline/internal/base/pace"
 )
 
 // waitTimeout bounds every wait.
@@ -27,11 +24,8 @@ type server struct {
 func (s *server) isFeedline() bool { return s != nil && s.metricsAddr != "" }
 
 // startRival starts a server that reads its address from ADDR.
-func (s *site) startRival(ctx context.Context, name string, cmd *exec.Cmd, env ...string) (*server, error) {
-	addrs, err := freeAddrs(1)
-	if err != nil {
-		return nil, err
-	}
+func (s *site) startRival(ctx context.Context, name string, cmd *exec.Cmd, env ...string) *server {
+	addrs := freeAddrs(1)
 	cmd.Env = append([]string{
 		"ADDR=" + addrs[0], "DATABASE_URL=" + s.url, "REDIS_URL=" + s.stack.RedisURL, "JWT_SECRET=" + s.stack.JWTSecret,
 	}, env...)
@@ -39,25 +33,24 @@ func (s *site) startRival(ctx context.Context, name string, cmd *exec.Cmd, env .
 }
 
 // start returns once the server listens. The server runs until the case ends.
-func (s *site) start(ctx context.Context, srv *server) (*server, error) {
+func (s *site) start(ctx context.Context, srv *server) *server {
 	srv.cmd.Stderr, srv.exited = os.Stderr, make(chan struct{})
-	if err := srv.cmd.Start(); err != nil {
-		return nil, err
-	}
+	failOn(srv.cmd.Start())
 	s.onClose(srv.stop)
 	go func() {
 		_ = srv.cmd.Wait()
 		close(srv.exited)
 	}()
-	return srv, waitFor(ctx, srv.name+" to listen", func() (bool, error) {
+	waitFor(ctx, srv.name+" to listen", func() bool {
 		select {
 		case <-srv.exited:
-			return false, errors.New("it has exited")
+			failf("%s has exited", srv.name)
 		default:
 		}
 		conn, dialErr := net.Dial("tcp", srv.addr)
-		return dialErr == nil && conn.Close() == nil, nil
+		return dialErr == nil && conn.Close() == nil
 	})
+	return srv
 }
 
 func (s *server) stop() {
@@ -70,31 +63,19 @@ func (s *server) stop() {
 	}
 }
 
-func freeAddrs(n int) (addrs []string, err error) {
+func freeAddrs(n int) (addrs []string) {
 	for range n {
-		ln, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			return nil, err
-		}
+		ln := must(net.Listen("tcp", "127.0.0.1:0"))
 		defer ln.Close()
 		addrs = append(addrs, ln.Addr().String())
 	}
-	return addrs, nil
+	return addrs
 }
 
-func waitFor(ctx context.Context, what string, done func() (bool, error)) error {
-	ctx, cancel := context.WithTimeout(ctx, waitTimeout)
+func waitFor(ctx context.Context, what string, done func() bool) {
+	ctx, cancel := context.WithTimeoutCause(ctx, waitTimeout, fmt.Errorf("gave up waiting for %s", what))
 	defer cancel()
-	for {
-		ok, err := done()
-		if err == nil && !ok && !pace.Sleep(ctx, 10*time.Millisecond) {
-			err = ctx.Err()
-		}
-		if err != nil {
-			return fmt.Errorf("waiting for %s: %w", what, err)
-		}
-		if ok {
-			return nil
-		}
+	for !done() {
+		sleep(ctx, 10*time.Millisecond)
 	}
 }

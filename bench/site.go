@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"log"
 	"strconv"
 	"time"
 
@@ -41,55 +40,46 @@ type site struct {
 }
 
 // openSite copies the data set of some scale into a new database, which lasts until the case ends.
-func (t *trial) openSite(ctx context.Context, scale float64) (*site, error) {
-	seed, err := t.seed(ctx, scale)
-	if err != nil {
-		return nil, err
-	}
+func (t *trial) openSite(ctx context.Context, scale float64) *site {
+	seed := t.seed(ctx, scale)
 	t.sitesOpened++
 	name := fmt.Sprint("site_", t.sitesOpened)
 	drop := `DROP DATABASE IF EXISTS ` + name + ` (FORCE)`
-	if err := execAll(ctx, t.admin, drop); err != nil {
-		return nil, err
-	}
-	if err := t.copyDatabase(ctx, seed, name); err != nil {
-		return nil, err
-	}
+	execAll(ctx, t.admin, drop)
+	t.copyDatabase(ctx, seed, name)
 	t.onClose(func() {
-		if err := execAll(context.WithoutCancel(ctx), t.admin, drop); err != nil {
-			log.Printf("cannot drop the database %s: %v", name, err)
-		}
+		_, err := t.admin.Exec(context.WithoutCancel(ctx), drop)
+		logFailure("drop the database "+name, err)
 	})
 	s := &site{trial: t, url: t.databaseURL(name)}
-	if s.db, err = pgxpool.New(ctx, s.url); err != nil {
-		return nil, err
-	}
+	s.db = must(pgxpool.New(ctx, s.url))
 	t.onClose(s.db.Close)
-	if err := s.db.QueryRow(ctx, `SELECT count(*) FROM users`).Scan(&s.users); err != nil {
-		return nil, err
-	}
+	failOn(s.db.QueryRow(ctx, `SELECT count(*) FROM users`).Scan(&s.users))
 	s.readers = firstUsers(min(int64(t.Readers), s.users/2))
-	return s, nil
+	return s
 }
 
 // copyDatabase copies a database's files. From version 15, PostgreSQL would otherwise write every page to its log too.
-func (b *bench) copyDatabase(ctx context.Context, from, to string) error {
+func (b *bench) copyDatabase(ctx context.Context, from, to string) {
 	var version int
-	if err := b.admin.QueryRow(ctx, `SELECT current_setting('server_version_num')::int`).Scan(&version); err != nil {
-		return err
-	}
+	failOn(b.admin.QueryRow(ctx, `SELECT current_setting('server_version_num')::int`).Scan(&version))
 	create := `CREATE DATABASE ` + to + ` TEMPLATE ` + from
 	if version >= 15_00_00 {
 		create += ` STRATEGY FILE_COPY`
 	}
 	// The checkpoint keeps the copy's writes out of the measurements.
-	return execAll(ctx, b.admin, create, `CHECKPOINT`)
+	execAll(ctx, b.admin, create, `CHECKPOINT`)
 }
 
 // hasTable reports whether the build's schema has a table. It tells whether an older build has a feature.
-func (s *site) hasTable(ctx context.Context, name string) (has bool, err error) {
-	err = s.db.QueryRow(ctx, `SELECT to_regclass($1) IS NOT NULL`, name).Scan(&has)
-	return has, err
+func (s *site) hasTable(ctx context.Context, name string) bool {
+	return s.isTrue(ctx, `SELECT to_regclass($1) IS NOT NULL`, name)
+}
+
+// isTrue runs a query that gives one boolean.
+func (s *site) isTrue(ctx context.Context, query string, args ...any) (is bool) {
+	failOn(s.db.QueryRow(ctx, query, args...).Scan(&is))
+	return is
 }
 
 func firstUsers(n int64) []int64 {
@@ -105,10 +95,7 @@ func (b *bench) token(user int64) string {
 	if token, ok := b.tokens.Load(user); ok {
 		return token.(string)
 	}
-	token, err := account.IssueToken(b.stack.JWTSecret, strconv.FormatInt(user, 10), 24*time.Hour)
-	if err != nil {
-		panic(err) // Signing with HS256 cannot fail.
-	}
+	token := must(account.IssueToken(b.stack.JWTSecret, strconv.FormatInt(user, 10), 24*time.Hour))
 	b.tokens.Store(user, token)
 	return token
 }
@@ -123,7 +110,7 @@ func (b *bench) asEach(users []int64, operation load.Operation) []load.Request {
 }
 
 // publishAs publishes a blog, and returns its id and how long the request took.
-func (b *bench) publishAs(client *load.Client, author int64) (id string, took time.Duration, err error) {
-	body, took, err := client.Do(b.request(author, publishQuery, nil))
-	return gjson.GetBytes(body, "data.publishBlog.blog.id").String(), took, err
+func (b *bench) publishAs(client *load.Client, author int64) (id string, took time.Duration) {
+	body, took := send(client, b.request(author, publishQuery, nil))
+	return gjson.GetBytes(body, "data.publishBlog.blog.id").String(), took
 }

@@ -16,7 +16,7 @@ type trial struct {
 
 	entrants []*entrant
 	figures  []figure
-	checks   []func(context.Context) error
+	checks   []func(context.Context)
 	cleanups []func()
 }
 
@@ -30,7 +30,7 @@ type entrant struct {
 }
 
 // turnFunc does an entrant's work for about the length of a turn.
-type turnFunc func(context.Context) (load.Result, error)
+type turnFunc func(context.Context) load.Result
 
 // figure is one row of a case's table. Its text is asked for after the last turn.
 type figure struct {
@@ -45,8 +45,8 @@ func (t *trial) enter(name string, srv *server, turn turnFunc) *entrant {
 	return e
 }
 
-// afterTurns adds a step that runs after the last turn. If it returns an error, the case fails.
-func (t *trial) afterTurns(check func(context.Context) error) { t.checks = append(t.checks, check) }
+// afterTurns adds a step that runs after the last turn.
+func (t *trial) afterTurns(check func(context.Context)) { t.checks = append(t.checks, check) }
 
 // onClose adds a step that runs when the case ends. The steps run in reverse order, as deferred calls do.
 func (t *trial) onClose(cleanup func()) { t.cleanups = append(t.cleanups, cleanup) }
