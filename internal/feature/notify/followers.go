@@ -19,37 +19,32 @@ const (
 // NotifyFollowers is the job that tells of a new post the followers who have asked for that, and who have it in their feed.
 func (s *Service) NotifyFollowers(ctx context.Context, job postgres.NotifyFollowersArgs) error {
 	for end := time.Now().Add(followersTurn); time.Now().Before(end); {
-		var live []social.NotificationEvent
 		var more bool
 		if err := s.store.Write(ctx, func(tx *postgres.Tx) (err error) {
-			live, more, err = notifyNextFollowers(tx, job)
+			more, err = s.notifyNextFollowers(tx, job)
 			return err
-		}); err != nil {
+		}); err != nil || !more {
 			return err
-		}
-		if len(live) > 0 {
-			s.announce(ctx, social.LiveEvent{Notifications: live})
-		}
-		if !more {
-			return nil
 		}
 	}
 	return jobs.ErrUnfinished
 }
 
-func notifyNextFollowers(tx *postgres.Tx, job postgres.NotifyFollowersArgs) (live []social.NotificationEvent, more bool, err error) {
+func (s *Service) notifyNextFollowers(tx *postgres.Tx, job postgres.NotifyFollowersArgs) (more bool, err error) {
 	activities, more, err := tx.NextFollowersToNotify(job.Post, followersPerStep)
 	if err != nil || len(activities) == 0 {
-		return nil, more, err
+		return more, err
 	}
 	ids, err := tx.AddActivities(activities)
 	if err != nil {
-		return nil, false, err
+		return false, err
 	}
 	var notified []postgres.Notified
+	var live social.LiveEvent
 	for i, id := range ids {
 		notified = append(notified, postgres.Notified{Activity: activities[i].Activity, Notification: id})
-		live = append(live, social.NotificationEvent{ID: id, Recipient: activities[i].Recipient})
+		live.Notifications = append(live.Notifications, social.NotificationEvent{ID: id, Recipient: activities[i].Recipient})
 	}
-	return live, more, tx.RecordNotified(job.ByService, notified)
+	tx.OnCommit(func(ctx context.Context) { s.announce(ctx, live) })
+	return more, tx.RecordNotified(job.ByService, notified)
 }

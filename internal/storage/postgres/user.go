@@ -123,15 +123,19 @@ func (t *Tx) LockUsers(ids ...social.ID) (map[social.ID]*social.User, error) {
 
 // ExistingUsers reports which of some users are not deleted. It locks nothing.
 func (t *Tx) ExistingUsers(ids []social.ID) (map[social.ID]bool, error) {
-	if len(ids) == 0 {
-		return nil, nil
-	}
-	return t.idSet(`SELECT id FROM users WHERE id = ANY (@ids::bigint[]) AND NOT deleted`, db.Args{"ids": ids})
+	return t.existingUsers(ids, "")
 }
 
 // HoldUsers holds off the deletion of users, and returns those that are not deleted. Other writes to them need not wait.
 func (t *Tx) HoldUsers(ids ...social.ID) (map[social.ID]bool, error) {
-	return t.idSet(`SELECT id FROM users WHERE id = ANY (@ids::bigint[]) AND NOT deleted ORDER BY id FOR `+t.rowLock("KEY SHARE"), db.Args{"ids": ids})
+	return t.existingUsers(ids, `ORDER BY id FOR `+t.rowLock("KEY SHARE"))
+}
+
+func (t *Tx) existingUsers(ids []social.ID, lock string) (map[social.ID]bool, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	return t.idSet(`SELECT id FROM users WHERE id = ANY (@ids::bigint[]) AND NOT deleted `+lock, db.Args{"ids": ids})
 }
 
 // LockByExternalID locks the user with this external id, and returns them, or nil.
