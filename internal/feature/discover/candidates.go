@@ -113,13 +113,12 @@ func (s *Service) forYou(ctx context.Context, v *view, followed []social.Candida
 // union returns each post of some lists once.
 func union(lists ...[]social.Candidate) []social.Candidate {
 	all := slices.Concat(lists...)
-	seen, kept := newIndex(all), 0
-	for _, c := range all {
-		if all[kept] = c; seen.add(kept) {
-			kept++
-		}
-	}
-	return all[:kept]
+	seen := make(map[social.ID]bool, len(all))
+	return slices.DeleteFunc(all, func(c social.Candidate) bool {
+		isRepeat := seen[c.ID]
+		seen[c.ID] = true
+		return isRepeat
+	})
 }
 
 // without removes the candidates that which reports for the viewer.

@@ -101,15 +101,15 @@ func mostFrequentFirst(ids []social.ID) []social.ID {
 // endorsements returns how many of the viewer's followees endorse each candidate.
 func (s *Service) endorsements(ctx context.Context, v *view, candidates []social.Candidate) ([]int, error) {
 	endorsers, err := s.endorsers(ctx, v)
-	places, counts := newIndex(candidates), make([]int, len(candidates))
+	places, counts := make(map[social.ID]int, len(candidates)), make([]int, len(candidates))
 	for i, c := range candidates {
 		if c.Likes+c.Reposts > 0 {
-			places.add(i)
+			places[c.ID] = i
 		}
 	}
 	for _, e := range endorsers {
 		for _, post := range e.Posts {
-			if i := places.find(post); i >= 0 {
+			if i, found := places[post]; found {
 				counts[i]++
 			}
 		}
