@@ -52,11 +52,12 @@ func (s *Service) endorsedLately(ctx context.Context, v *view) ([]social.Candida
 	}
 	recent := make([]social.ID, 0, 8*len(endorsers))
 	for _, e := range endorsers {
-		n := 0
-		for n < len(e.Times) && e.Times[n] > v.now-endorsedFor {
-			n++
+		for post, at := range e.All() {
+			if at <= v.now-endorsedFor {
+				break
+			}
+			recent = append(recent, post)
 		}
-		recent = append(recent, e.Posts[:n]...)
 	}
 	var found []social.Candidate
 	rest := mostFrequentFirst(recent)
@@ -108,7 +109,7 @@ func (s *Service) endorsements(ctx context.Context, v *view, candidates []social
 		}
 	}
 	for _, e := range endorsers {
-		for _, post := range e.Posts {
+		for post := range e.All() {
 			if i, found := places[post]; found {
 				counts[i]++
 			}
@@ -127,9 +128,9 @@ func (s *Service) endorsedBy(ctx context.Context, v *view, posts []gate.Object) 
 	}
 	var all []endorsement
 	for _, e := range endorsers {
-		for i, post := range e.Posts {
+		for post, at := range e.All() {
 			if onPage[post] {
-				all = append(all, endorsement{post, e.User, e.Times[i]})
+				all = append(all, endorsement{post, e.User, at})
 			}
 		}
 	}

@@ -20,8 +20,6 @@ import (
 const (
 	// maxEndorsers is how many of the viewer's newest followees can endorse a post.
 	maxEndorsers = 200
-	// maxEndorsed is how many posts each of them endorses: those that they liked or reposted last.
-	maxEndorsed = 50
 	// maxEngaged is how many of the viewer's newest likes count towards affinity, and again how many comments.
 	maxEngaged = 200
 	// maxKeptPairs is how many of a user's liked or dismissed posts are cached. They are those with the highest ids.
@@ -41,7 +39,7 @@ func (s *Store) openPersonalCaches() {
 		return fmt.Sprintf(`SELECT * FROM (SELECT post_id FROM %s WHERE user_id = owner ORDER BY 1 DESC LIMIT %d) kept ORDER BY 1`, table.Table, maxKeptPairs)
 	}
 	s.personal = personalCaches{
-		endorsed: cache.NewRows(s.changes, "endorsements", func(e *Endorsed) int { return 48 + 16*len(e.Posts) }, s.fetchEndorsed),
+		endorsed: cache.NewRows(s.changes, "endorsements", func(e *Endorsed) int { return 32 + len(e.packed) }, s.fetchEndorsed),
 		// Each follow gives the follower a new inbox version, and each comment changes its author's count.
 		followees: s.newIDLists("readers", newestFollowees("owner", strconv.Itoa(maxEndorsers))),
 		commentedOn: s.newIDLists("users", `
@@ -89,33 +87,6 @@ func (s *Store) Engaged(ctx context.Context, user social.ID) ([]social.ID, error
 	}
 	commentedOn, err := listOf(ctx, s.personal.commentedOn, user)
 	return slices.Concat(liked, commentedOn), err
-}
-
-// Endorsed is the posts that one user has liked or reposted last, newest first. It must not be changed.
-type Endorsed struct {
-	User  social.ID
-	Posts []social.ID
-	Times []social.Millis // one for each post
-}
-
-// Endorsed returns what each of some users has endorsed. A user who is suspended or deleted endorses nothing.
-func (s *Store) Endorsed(ctx context.Context, users []social.ID) ([]*Endorsed, error) {
-	return s.personal.endorsed.Load(ctx, users)
-}
-
-func (s *Store) fetchEndorsed(ctx context.Context, users []social.ID) (map[social.ID]*Endorsed, error) {
-	const newest = ` ORDER BY at DESC, post_id DESC`
-	limit := ` LIMIT ` + strconv.Itoa(maxEndorsed)
-	found := make(map[social.ID]*Endorsed, len(users))
-	return found, db.ForEach(ctx, s.db.Reads(), `
-		SELECT owner, posts, times FROM unnest((SELECT @users::bigint[])) owner, LATERAL (
-			SELECT array_agg(post_id`+newest+`), array_agg(at`+newest+`) FROM (
-				SELECT post_id, max(created_ms) AS at FROM (
-					(SELECT post_id, created_ms FROM likes WHERE user_id = owner ORDER BY created_ms DESC, post_id DESC`+limit+`)
-					UNION ALL (SELECT post_id, created_ms FROM reposts WHERE user_id = owner`+newestFirstSQL+limit+`)
-				) acts WHERE `+rule.Anonymous.CanSeeUser("owner")+` GROUP BY post_id`+newest+limit+`
-			) last) endorsed (posts, times)`,
-		db.Args{"users": users}, func(e Endorsed) { found[e.User] = &e })
 }
 
 // Liked reports which of some posts a user has liked.
