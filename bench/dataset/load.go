@@ -48,8 +48,9 @@ const indexesSQL = `
 
 // load builds the indexes after the rows, which is several times faster.
 func (t table) load(ctx context.Context, tx pgx.Tx) error {
-	// FREEZE, which spares VACUUM a rewrite, needs the table truncated in this transaction.
-	before, after := `TRUNCATE `+t.name+` CASCADE;`, `SET LOCAL maintenance_work_mem = '512MB';`
+	// FREEZE, which spares VACUUM a rewrite, needs the table truncated in this transaction. The generic plans
+	// spare the triggers planning for each row.
+	before, after := `SET LOCAL plan_cache_mode = force_generic_plan; TRUNCATE `+t.name+` CASCADE;`, `SET LOCAL maintenance_work_mem = '512MB';`
 	var drop, create string
 	rows, _ := tx.Query(ctx, indexesSQL, t.name)
 	if _, err := pgx.ForEachRow(rows, []any{&drop, &create}, func() error {

@@ -103,7 +103,7 @@ test("muting hides a user's posts until it is undone, and blocking ends the foll
   await link(page, "By Ada").first().click();
   await expect(page.getByRole("article")).toHaveText([/By Ada/, /Polite/]);
   await link(page, "Questions").click();
-  await expect(titles(page)).toHaveCount(20);
+  await expect(titles(page).nth(10)).toBeAttached(); // The list has loaded. Its length depends on other tests.
   await expect(card(page, handle)).toHaveCount(0);
 
   await page.goto("/settings?show=muted");

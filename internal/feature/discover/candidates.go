@@ -41,10 +41,10 @@ func keepSelected(posts []*gate.Post, topic social.ID, only *social.PostFilter) 
 	}
 }
 
-// appendOffered loads posts, and adds those that the request asks for and that the viewer may be offered.
-func (v *view) appendOffered(ctx context.Context, found []social.Candidate, ids []social.ID) ([]social.Candidate, error) {
+// offered loads posts. It returns those that the request asks for and that the viewer may be offered, in order.
+func (v *view) offered(ctx context.Context, ids []social.ID) (found []social.Candidate, _ error) {
 	if len(ids) == 0 {
-		return found, nil
+		return nil, nil
 	}
 	posts, err := v.gate.Outlines(ctx, ids)
 	if err != nil {
@@ -91,7 +91,7 @@ func (s *Service) ownCandidates(ctx context.Context, g *gate.Gate, selection Sel
 	if err != nil {
 		return nil, nil, err
 	}
-	found, err := v.appendOffered(ctx, nil, ids)
+	found, err := v.offered(ctx, ids)
 	return v, found, err
 }
 
@@ -113,12 +113,13 @@ func (s *Service) forYou(ctx context.Context, v *view, followed []social.Candida
 // union returns each post of some lists once.
 func union(lists ...[]social.Candidate) []social.Candidate {
 	all := slices.Concat(lists...)
-	seen := make(map[social.ID]bool, len(all))
-	return slices.DeleteFunc(all, func(c social.Candidate) bool {
-		isRepeat := seen[c.ID]
-		seen[c.ID] = true
-		return isRepeat
-	})
+	seen, kept := newIndex(all), 0
+	for _, c := range all {
+		if all[kept] = c; seen.add(kept) {
+			kept++
+		}
+	}
+	return all[:kept]
 }
 
 // without removes the candidates that which reports for the viewer.

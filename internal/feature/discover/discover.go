@@ -42,6 +42,7 @@ type Service struct {
 	shortlists memory.Cache[shortlistKey, *shortlist]
 	endorsed   personalLists                          // the posts that a user's followees endorse most
 	engaged    personalLists                          // the posts behind a user's affinity
+	notPublic  personalLists                          // those of everyone's best posts that only some viewers can see
 	making     singleflight.Group                     // of shortlists
 	formulas   memory.Cache[string, *formula.Formula] // by their text
 	failures   *prometheus.CounterVec
@@ -52,8 +53,9 @@ func New(store *postgres.Store, opts Options) *Service {
 	s := &Service{
 		store: store, opts: opts,
 		shortlists: memory.NewCache[shortlistKey, *shortlist](shortlistsBytes),
-		endorsed:   memory.NewPooled[social.ID, keptList](store.Memory),
-		engaged:    memory.NewPooled[social.ID, keptList](store.Memory),
+		endorsed:   memory.NewPooled[social.ID, keptList](store.ReaderMemory),
+		engaged:    memory.NewPooled[social.ID, keptList](store.ReaderMemory),
+		notPublic:  memory.NewPooled[social.ID, keptList](store.ReaderMemory),
 		formulas:   memory.NewCache[string, *formula.Formula](formulasBytes),
 		failures: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "feedline_ranking_failures_total", Help: "Posts that were put last because a ranking's formula gave no number for them.",

@@ -59,26 +59,16 @@ func (s *Service) endorsedLately(ctx context.Context, v *view) ([]social.Candida
 			recent = append(recent, post)
 		}
 	}
-	var found []social.Candidate
-	rest := mostFrequentFirst(recent)
-	if v.topic == 0 && v.only == nil { // Those ask more than a kept post tells.
-		n := min(len(rest), keptEndorsed)
-		found, err = v.personalPosts(ctx, s.endorsed, rest[:n], func(posts []*gate.Post) ([]social.FeedFacts, error) {
-			return v.gate.KeepOffered(ctx, v.filter, posts)
-		})
-		if err != nil {
-			return nil, err
-		}
-		rest = rest[n:]
+	ids := mostFrequentFirst(recent)
+	read := min(len(ids), keptEndorsed)
+	found, err := v.offeredAgain(ctx, s.endorsed, ids[:read])
+	for err == nil && read < len(ids) && len(found) < maxEndorsedCandidates {
+		next := ids[read:min(len(ids), read+maxEndorsedCandidates-len(found)+social.DefaultPageSize)]
+		var more []social.Candidate
+		more, err = v.offered(ctx, next)
+		found, read = append(found, more...), read+len(next)
 	}
-	for len(rest) > 0 && len(found) < maxEndorsedCandidates {
-		n := min(len(rest), maxEndorsedCandidates-len(found)+social.DefaultPageSize)
-		if found, err = v.appendOffered(ctx, found, rest[:n]); err != nil {
-			return nil, err
-		}
-		rest = rest[n:]
-	}
-	return found[:min(len(found), maxEndorsedCandidates)], nil
+	return found[:min(len(found), maxEndorsedCandidates)], err
 }
 
 // mostFrequentFirst returns each of some ids once. Of two that occur equally often, the higher comes first.
@@ -102,15 +92,15 @@ func mostFrequentFirst(ids []social.ID) []social.ID {
 // endorsements returns how many of the viewer's followees endorse each candidate.
 func (s *Service) endorsements(ctx context.Context, v *view, candidates []social.Candidate) ([]int, error) {
 	endorsers, err := s.endorsers(ctx, v)
-	places, counts := make(map[social.ID]int, len(candidates)), make([]int, len(candidates))
+	places, counts := newIndex(candidates), make([]int, len(candidates))
 	for i, c := range candidates {
 		if c.Likes+c.Reposts > 0 {
-			places[c.ID] = i
+			places.add(i)
 		}
 	}
 	for _, e := range endorsers {
 		for post := range e.All() {
-			if i, found := places[post]; found {
+			if i := places.find(post); i >= 0 {
 				counts[i]++
 			}
 		}

@@ -83,8 +83,8 @@ func (s *Service) addNewestThatPass(ctx context.Context, v *view, found []social
 	if err != nil {
 		return nil, err
 	}
-	found, err = v.appendOffered(ctx, found, social.EntryIDs(stretch.Entries))
-	return union(found), err
+	newest, err := v.offered(ctx, social.EntryIDs(stretch.Entries))
+	return union(found, newest), err
 }
 
 // sharedKey returns the key of a shortlist that is dominated by no author whom the viewer is not shown. All
@@ -148,12 +148,12 @@ func (s *Service) fromShortlist(ctx context.Context, v *view, key shortlistKey) 
 			found = append(found, candidate)
 		}
 	}
-	if found, err = v.appendOffered(ctx, found, toLoad); err != nil {
+	loaded, err := v.offeredAgain(ctx, s.notPublic, toLoad)
+	if err != nil {
 		return nil, false, err
 	}
-	enough = len(found) >= social.MaxRanked || best.whole
-	found, err = v.appendOffered(ctx, found, added)
-	return found, enough, err
+	newer, err := v.offered(ctx, added)
+	return append(append(found, loaded...), newer...), len(found)+len(loaded) >= social.MaxRanked || best.whole, err
 }
 
 // renewPublic returns a shortlist's posts as an anonymous viewer is shown them now, and keeps that for the next

@@ -37,3 +37,13 @@ func (v *view) personalPosts(ctx context.Context, lists personalLists, ids []soc
 	}
 	return gate.Shown(posts), err
 }
+
+// offeredAgain is offered for posts that the viewer's next ranking is likely to look at too.
+func (v *view) offeredAgain(ctx context.Context, lists personalLists, ids []social.ID) ([]social.Candidate, error) {
+	if v.user() == 0 || v.topic != 0 || v.only != nil { // A topic or a filter asks more than a kept post tells.
+		return v.offered(ctx, ids)
+	}
+	return v.personalPosts(ctx, lists, ids, func(posts []*gate.Post) ([]social.FeedFacts, error) {
+		return v.gate.KeepOffered(ctx, v.filter, posts)
+	})
+}

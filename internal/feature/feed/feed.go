@@ -51,7 +51,7 @@ type cachedFilter struct {
 
 // New returns a Service.
 func New(store *postgres.Store, windows *window.Cache, lists *list.Reader, opts Options) *Service {
-	return &Service{store: store, windows: windows, lists: lists, opts: opts, filters: memory.NewPooled[social.ID, cachedFilter](store.Memory)}
+	return &Service{store: store, windows: windows, lists: lists, opts: opts, filters: memory.NewPooled[social.ID, cachedFilter](store.ReaderMemory)}
 }
 
 // Filter returns whom a reader follows and silences now.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/feedline/feedline/internal/base/allowance"
+	"github.com/feedline/feedline/internal/base/memory"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/cache"
 )
@@ -41,7 +42,7 @@ func listBytes(texts []string) (n int) {
 }
 
 // openPostCache sets s.posts, which may return partial posts, and s.wholePosts, which never does.
-func (s *Store) openPostCache() {
+func (s *Store) openPostCache(pool *memory.Pool) {
 	fetch := func(posts string) cache.Fetch[cachedPost] {
 		return fetchRows(s, withArrival(`(`+posts+`)`), (*cachedPost).entry)
 	}
@@ -52,7 +53,7 @@ func (s *Store) openPostCache() {
 		ColumnExpr(`CASE WHEN ` + isLong + ` THEN image_urls[:1] ELSE image_urls END AS image_urls`).
 		ColumnExpr(`CASE WHEN ` + isLong + ` THEN ` + size + ` ELSE 0 END AS left_out_bytes`)
 
-	s.posts = cache.NewRows(s.changes, "posts", (*cachedPost).bytes, fetch(withoutLongText.String()))
+	s.posts = cache.NewRows(s.changes, pool, "posts", (*cachedPost).bytes, fetch(withoutLongText.String()))
 	s.wholePosts = s.posts.Whole((*cachedPost).isPartial, fetch(`SELECT *, 0 AS left_out_bytes FROM posts`))
 }
 

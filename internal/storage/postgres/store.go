@@ -34,7 +34,7 @@ import (
 // Options tune a Store.
 type Options struct {
 	Timeout    time.Duration // for one read or one transaction
-	CacheBytes uint64        // for Store.Memory and Store.Repeats
+	CacheBytes uint64        // for rows, Store.ReaderMemory and Store.Repeats together
 	Log        *slog.Logger
 	Fallback   fallback.Report // by default it only logs
 	Tracer     pgx.QueryTracer // sees every statement; may be nil
@@ -53,7 +53,9 @@ type Store struct {
 	Discovery *discovery.Store // ranks, search and suggestions
 	Events    *eventlog.Log
 	Repeats   *repeats.Finder // which reposts a feed shows
-	Memory    *memory.Pool    // holds the cached rows, and what features keep for each user
+	// ReaderMemory is for what a process keeps for each reader. Much of that takes hundreds of rows to make again,
+	// so it is apart from the rows, which would push it out.
+	ReaderMemory *memory.Pool
 
 	opts      Options
 	db        *db.DB
@@ -111,19 +113,20 @@ func Open(ctx context.Context, url string, opts Options) (_ *Store, err error) {
 	s.jobs = jobs.Open(s.db.SQL(), opts.Pace, opts.Log, opts.Spans)
 	s.Events = eventlog.New(s.db, s.jobs, opts.Timeout)
 	s.Repeats = repeats.New(s.db, opts.CacheBytes/32)
-	s.Memory = memory.NewPool(opts.CacheBytes - opts.CacheBytes/32)
-	s.changes = cache.NewChangeLog(s.db, s.Memory, opts.Log, opts.Fallback)
-	s.Discovery = discovery.New(s.db, s.changes, opts.Log, opts.Fallback)
-	s.users = cache.NewRows(s.changes, "users", userBytes, fetchRows(s, cachedUsersSQL, (*cachedUserRow).entry, "NOT deleted"))
-	s.openPostCache()
-	s.topics = cache.NewRows(s.changes, "topics", topicBytes, fetchRows(s, "topics", (*topicRow).entry))
-	s.groups = cache.NewRows(s.changes, "groups", groupBytes, fetchRows(s, "groups", (*groupRow).entry))
-	s.reposts = cache.NewRows(s.changes, "reposts", func(*social.Repost) int { return 32 }, fetchRows(s, withArrival("reposts"), (*arrivedRepostRow).entry))
-	s.sessions = cache.NewRows(s.changes, "sessions", sessionBytes, fetchRows(s, "sessions", (*sessionRow).entry))
+	s.ReaderMemory = memory.NewPool(opts.CacheBytes * 12 / 32)
+	rows := memory.NewPool(opts.CacheBytes * 19 / 32)
+	s.changes = cache.NewChangeLog(s.db, opts.Log, opts.Fallback)
+	s.Discovery = discovery.New(s.db, s.changes, rows, s.ReaderMemory, opts.Log, opts.Fallback)
+	s.users = cache.NewRows(s.changes, rows, "users", userBytes, fetchRows(s, cachedUsersSQL, (*cachedUserRow).entry, "NOT deleted"))
+	s.openPostCache(rows)
+	s.topics = cache.NewRows(s.changes, rows, "topics", topicBytes, fetchRows(s, "topics", (*topicRow).entry))
+	s.groups = cache.NewRows(s.changes, rows, "groups", groupBytes, fetchRows(s, "groups", (*groupRow).entry))
+	s.reposts = cache.NewRows(s.changes, rows, "reposts", func(*social.Repost) int { return 32 }, fetchRows(s, withArrival("reposts"), (*arrivedRepostRow).entry))
+	s.sessions = cache.NewRows(s.changes, rows, "sessions", sessionBytes, fetchRows(s, "sessions", (*sessionRow).entry))
 	noBytes := func(*struct{}) int { return 0 }
-	s.closedRoots = cache.NewRows(s.changes, "closed_roots", noBytes, s.fetchPresent(`SELECT FROM closed_roots WHERE id = wanted.id`))
+	s.closedRoots = cache.NewRows(s.changes, rows, "closed_roots", noBytes, s.fetchPresent(`SELECT FROM closed_roots WHERE id = wanted.id`))
 	// Each block gives both its users a new inbox version, so the changes of readers tell of it.
-	s.blocked = cache.NewRows(s.changes, "readers", noBytes, s.fetchPresent(`SELECT FROM blocks WHERE target_id = wanted.id`))
+	s.blocked = cache.NewRows(s.changes, rows, "readers", noBytes, s.fetchPresent(`SELECT FROM blocks WHERE target_id = wanted.id`))
 	s.changes.ListenToDatabase(s.checkMigrations)
 	s.changes.ListenToDatabase(func(cache.Database) { s.Repeats.Forget() })
 	s.changes.Listen("late_posts", s.latePosts.Mark)

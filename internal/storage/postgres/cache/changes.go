@@ -36,7 +36,6 @@ type Database struct {
 // see, so it misses none, whatever order they commit in.
 type ChangeLog struct {
 	db       *db.DB
-	pool     *memory.Pool
 	log      *slog.Logger
 	fallback fallback.Report
 	polls    func(context.Context) error
@@ -53,9 +52,9 @@ type ChangeLog struct {
 	polledAt          time.Time
 }
 
-// NewChangeLog returns a ChangeLog that has read nothing yet. The caches that follow it keep their rows in pool.
-func NewChangeLog(database *db.DB, pool *memory.Pool, log *slog.Logger, report fallback.Report) *ChangeLog {
-	l := &ChangeLog{db: database, pool: pool, log: log, fallback: report, epoch: time.Now(), listeners: map[string][]func(social.ID){}}
+// NewChangeLog returns a ChangeLog that has read nothing yet.
+func NewChangeLog(database *db.DB, log *slog.Logger, report fallback.Report) *ChangeLog {
+	l := &ChangeLog{db: database, log: log, fallback: report, epoch: time.Now(), listeners: map[string][]func(social.ID){}}
 	l.polls = coalesce.Step(l.poll)
 	return l
 }

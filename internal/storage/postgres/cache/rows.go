@@ -28,9 +28,9 @@ type Rows[V any] struct {
 	fetching map[social.ID]chan struct{}
 }
 
-// NewRows returns a cache in the log's pool, whose misses go to fetch through a dataloader.
-func NewRows[V any](log *ChangeLog, table string, bytes func(*V) int, fetch Fetch[V]) *Rows[V] {
-	c := &Rows[V]{spanName: "load " + table, log: log, fetch: gather(fetch), bytes: bytes, mu: new(sync.Mutex), values: memory.NewPooled[social.ID, *V](log.pool)}
+// NewRows returns a cache in a pool, whose misses go to fetch through a dataloader.
+func NewRows[V any](log *ChangeLog, pool *memory.Pool, table string, bytes func(*V) int, fetch Fetch[V]) *Rows[V] {
+	c := &Rows[V]{spanName: "load " + table, log: log, fetch: gather(fetch), bytes: bytes, mu: new(sync.Mutex), values: memory.NewPooled[social.ID, *V](pool)}
 	c.fetching = map[social.ID]chan struct{}{}
 	log.Listen(table, c.drop)
 	return c

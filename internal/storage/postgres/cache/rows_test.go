@@ -17,11 +17,11 @@ func TestARowThatChangesDuringItsFetchIsNotKept(t *testing.T) {
 		changed social.ID
 		fetches int
 	}{"the row": {1, 2}, "all rows": {0, 2}, "another row": {2, 1}} {
-		log := NewChangeLog(nil, memory.NewPool(1<<20), nil, nil)
+		log := NewChangeLog(nil, nil, nil)
 		log.freshUntil.Store(math.MaxInt64)
 		var rows *Rows[int]
 		fetches := 0
-		rows = NewRows(log, "posts", func(*int) int { return 8 }, func(context.Context, []social.ID) (map[social.ID]*int, error) {
+		rows = NewRows(log, memory.NewPool(1<<20), "posts", func(*int) int { return 8 }, func(context.Context, []social.ID) (map[social.ID]*int, error) {
 			if fetches++; fetches == 1 {
 				rows.drop(c.changed)
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/feedline/feedline/internal/base/coalesce"
 	"github.com/feedline/feedline/internal/base/fallback"
+	"github.com/feedline/feedline/internal/base/memory"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/cache"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
@@ -25,11 +26,11 @@ type Store struct {
 	subjectsSince coalesce.Func[social.ID, []social.ID]
 }
 
-// New returns a Store.
-func New(database *db.DB, changes *cache.ChangeLog, log *slog.Logger, report fallback.Report) *Store {
+// New returns a Store. It caches what readers share in the pool rows, and the lists of each reader in readers.
+func New(database *db.DB, changes *cache.ChangeLog, rows, readers *memory.Pool, log *slog.Logger, report fallback.Report) *Store {
 	s := &Store{db: database, log: log, fallback: report, changes: changes}
-	s.rankings = cache.NewRows(changes, "rankings", rankingsBytes, s.fetchRankings)
-	s.openPersonalCaches()
+	s.rankings = cache.NewRows(changes, rows, "rankings", rankingsBytes, s.fetchRankings)
+	s.openPersonalCaches(rows, readers)
 	s.subjectsSince = coalesce.New(s.fetchSubjectsSince)
 	return s
 }

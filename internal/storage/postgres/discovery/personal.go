@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/feedline/feedline/internal/base/memory"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/cache"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
@@ -34,25 +35,25 @@ type personalCaches struct {
 	followees, likedLast, commentedOn, liked, dismissed *idLists
 }
 
-func (s *Store) openPersonalCaches() {
+func (s *Store) openPersonalCaches(rows, readers *memory.Pool) {
 	highest := func(table tables.Pairs) string {
 		return fmt.Sprintf(`SELECT * FROM (SELECT post_id FROM %s WHERE user_id = owner ORDER BY 1 DESC LIMIT %d) kept ORDER BY 1`, table.Table, maxKeptPairs)
 	}
 	s.personal = personalCaches{
-		endorsed: cache.NewRows(s.changes, "endorsements", func(e *Endorsed) int { return 32 + len(e.packed) }, s.fetchEndorsed),
+		endorsed: cache.NewRows(s.changes, rows, "endorsements", func(e *Endorsed) int { return 32 + len(e.packed) }, s.fetchEndorsed),
 		// Each follow gives the follower a new inbox version, and each comment changes its author's count.
-		followees: s.newIDLists("readers", newestFollowees("owner", strconv.Itoa(maxEndorsers))),
-		commentedOn: s.newIDLists("users", `
+		followees: s.newIDLists(readers, "readers", newestFollowees("owner", strconv.Itoa(maxEndorsers))),
+		commentedOn: s.newIDLists(readers, "users", `
 			SELECT subject_id FROM posts WHERE author_id = owner AND kind = 'comment' AND `+rule.CircleSQL+` = owner`+newestFirstSQL+` LIMIT `+strconv.Itoa(maxEngaged)),
-		likedLast: s.newIDLists("endorsements", `
+		likedLast: s.newIDLists(readers, "endorsements", `
 			SELECT post_id FROM likes WHERE user_id = owner ORDER BY created_ms DESC, post_id DESC LIMIT `+strconv.Itoa(maxEngaged)),
-		liked:     s.newIDLists("endorsements", highest(tables.Likes)),
-		dismissed: s.newIDLists("dismissed_posts", highest(tables.DismissedPosts)),
+		liked:     s.newIDLists(readers, "endorsements", highest(tables.Likes)),
+		dismissed: s.newIDLists(readers, "dismissed_posts", highest(tables.DismissedPosts)),
 	}
 }
 
 // newIDLists returns a cache of what a query gives for the user named owner. A topic of the change log tells when that changes.
-func (s *Store) newIDLists(topic, query string) *idLists {
+func (s *Store) newIDLists(pool *memory.Pool, topic, query string) *idLists {
 	type row struct {
 		Owner social.ID
 		IDs   []social.ID
@@ -62,7 +63,7 @@ func (s *Store) newIDLists(topic, query string) *idLists {
 		lists := make(map[social.ID]*[]social.ID, len(users))
 		return lists, db.ForEach(ctx, s.db.Reads(), query, db.Args{"users": users}, func(r row) { lists[r.Owner] = &r.IDs })
 	}
-	return cache.NewRows(s.changes, topic, func(ids *[]social.ID) int { return 24 + 8*len(*ids) }, fetch)
+	return cache.NewRows(s.changes, pool, topic, func(ids *[]social.ID) int { return 24 + 8*len(*ids) }, fetch)
 }
 
 // listOf returns one user's list, which must not be changed. It is empty for the user zero.
