@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/feedline/feedline/internal/social"
-	"github.com/feedline/feedline/internal/storage/postgres/discovery"
 	"github.com/feedline/feedline/internal/view/gate"
 )
 
@@ -19,7 +18,7 @@ type view struct {
 	params string
 	now    social.Millis
 
-	endorsers []*discovery.Endorsed // nil until Service.endorsers has read them
+	tally *tally // nil until Service.tallyOf has read it
 }
 
 func newView(g *gate.Gate, filter *social.FeedFilter, selection Selection) *view {

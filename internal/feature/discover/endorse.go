@@ -8,7 +8,6 @@ import (
 
 	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
-	"github.com/feedline/feedline/internal/storage/postgres/discovery"
 	"github.com/feedline/feedline/internal/view/gate"
 )
 
@@ -23,43 +22,22 @@ const (
 	keptEndorsed = maxEndorsedCandidates * 5 / 4
 )
 
-// endorsers returns what each of the viewer's newest followees has endorsed. It leaves out those who are
-// silenced. A private user's likes count here only because the viewer follows them.
-func (s *Service) endorsers(ctx context.Context, v *view) ([]*discovery.Endorsed, error) {
-	if v.endorsers != nil {
-		return v.endorsers, nil
-	}
+// endorsers returns the viewer's newest followees, less those who are silenced. A private user's likes count here
+// only because the viewer follows them.
+func (s *Service) endorsers(ctx context.Context, v *view) ([]social.ID, error) {
 	followees, err := s.store.Discovery.NewestFollowees(ctx, v.user())
-	if err != nil {
-		return nil, err
-	}
-	ids := make([]social.ID, 0, len(followees))
-	for _, id := range followees {
-		if !v.filter.Silences(id) && v.filter.Follows(id) { // The cached list may be older than the filter.
-			ids = append(ids, id)
-		}
-	}
-	v.endorsers, err = s.store.Discovery.Endorsed(ctx, ids)
-	return v.endorsers, err
+	// The cached list may be older than the filter.
+	return slices.DeleteFunc(slices.Clone(followees), func(id social.ID) bool { return v.filter.Silences(id) || !v.filter.Follows(id) }), err
 }
 
 // endorsedLately returns the posts that the viewer may be offered among those that were endorsed within
 // endorsedFor. If they are too many, it takes those with the most such endorsements, and then the newest.
 func (s *Service) endorsedLately(ctx context.Context, v *view) ([]social.Candidate, error) {
-	endorsers, err := s.endorsers(ctx, v)
+	t, err := s.tallyOf(ctx, v)
 	if err != nil {
 		return nil, err
 	}
-	recent := make([]social.ID, 0, 8*len(endorsers))
-	for _, e := range endorsers {
-		for post, at := range e.All() {
-			if at <= v.now-endorsedFor {
-				break
-			}
-			recent = append(recent, post)
-		}
-	}
-	ids := mostFrequentFirst(recent)
+	ids := mostFrequentFirst(slices.Collect(t.recent.all()))
 	read := min(len(ids), keptEndorsed)
 	found, err := v.offeredAgain(ctx, s.endorsed, ids[:read])
 	for err == nil && read < len(ids) && len(found) < maxEndorsedCandidates {
@@ -71,9 +49,8 @@ func (s *Service) endorsedLately(ctx context.Context, v *view) ([]social.Candida
 	return found[:min(len(found), maxEndorsedCandidates)], err
 }
 
-// mostFrequentFirst returns each of some ids once. Of two that occur equally often, the higher comes first.
+// mostFrequentFirst returns each of some sorted ids once. Of two that occur equally often, the higher comes first.
 func mostFrequentFirst(ids []social.ID) []social.ID {
-	slices.Sort(ids)
 	var byCount [][]social.ID // The index is one less than the count.
 	for end := len(ids); end > 0; {
 		start := end - 1
@@ -91,26 +68,33 @@ func mostFrequentFirst(ids []social.ID) []social.ID {
 
 // endorsements returns how many of the viewer's followees endorse each candidate.
 func (s *Service) endorsements(ctx context.Context, v *view, candidates []social.Candidate) ([]int, error) {
-	endorsers, err := s.endorsers(ctx, v)
+	t, err := s.tallyOf(ctx, v)
+	if err != nil {
+		return nil, err
+	}
 	places, counts := newIndex(candidates), make([]int, len(candidates))
 	for i, c := range candidates {
 		if c.Likes+c.Reposts > 0 {
 			places.add(i)
 		}
 	}
-	for _, e := range endorsers {
-		for post := range e.All() {
+	for _, posts := range []sortedIDs{t.recent, t.older} {
+		for post := range posts.all() {
 			if i := places.find(post); i >= 0 {
 				counts[i]++
 			}
 		}
 	}
-	return counts, err
+	return counts, nil
 }
 
 // endorsedBy returns, for each post, the social.MaxEndorsedBy followees who endorsed it last.
 func (s *Service) endorsedBy(ctx context.Context, v *view, posts []gate.Object) (map[social.ID][]social.ID, error) {
-	endorsers, err := s.endorsers(ctx, v)
+	ids, err := s.endorsers(ctx, v)
+	if err != nil {
+		return nil, err
+	}
+	endorsers, err := s.store.Discovery.Endorsed(ctx, ids)
 	onPage := collect.Set(collect.Map(posts, func(post gate.Object) social.ID { return post.Ref().ID }))
 	type endorsement struct {
 		post, user social.ID

@@ -65,7 +65,7 @@ func (s *Service) bestOfEveryone(ctx context.Context, v *view) ([]social.Candida
 	if err != nil || len(found) <= social.MaxRanked {
 		return found, err
 	}
-	worst := postIDs(sorted(s.byRank(found))[social.MaxRanked:])
+	worst := postIDs(worstOf(s.byRank(found), len(found)-social.MaxRanked))
 	slices.Sort(worst)
 	return slices.DeleteFunc(found, func(c social.Candidate) bool {
 		_, isWorst := slices.BinarySearch(worst, c.ID)

@@ -67,15 +67,23 @@ func bestFirst(a, b placed) int {
 	}
 }
 
-// sorted puts the best posts first.
-func sorted(order []placed) []placed {
-	slices.SortFunc(order, bestFirst)
-	return order
+// worstOf returns the worst n of some posts. If the others are in order or nearly so, that takes one comparison for each.
+func worstOf(order []placed, n int) []placed {
+	others, worst := order[:len(order)-n], order[len(order)-n:]
+	slices.SortFunc(worst, bestFirst)
+	for _, p := range slices.Backward(others) {
+		if bestFirst(p, worst[0]) > 0 {
+			place, _ := slices.BinarySearchFunc(worst, p, bestFirst)
+			copy(worst, worst[1:place])
+			worst[place-1] = p
+		}
+	}
+	return worst
 }
 
 // arrange returns the scored candidates that make up a scroll, in its order.
 func arrange(order []placed, scope Scope) []placed {
-	if order = sorted(order); scope == ForYou {
+	if slices.SortFunc(order, bestFirst); scope == ForYou {
 		return spread(order, social.MaxRanked)
 	}
 	return order[:min(len(order), social.MaxRanked)]

@@ -14,18 +14,18 @@ const (
 
 // spread returns up to limit of some posts, which are sorted best first, so that no author crowds them. Each place goes
 // to the best post whose author has room. If none has, it goes to the best of those whose authors have had the fewest.
-func spread(order []placed, limit int) []placed {
-	s := spreader{order: order, result: make([]placed, 0, min(limit, len(order)))}
+func spread(sorted []placed, limit int) []placed {
+	s := spreader{sorted: sorted, result: make([]placed, 0, min(limit, len(sorted)))}
 	for len(s.result) < cap(s.result) {
-		s.result = append(s.result, order[s.next()])
+		s.result = append(s.result, sorted[s.next()])
 	}
 	return s.result
 }
 
 type spreader struct {
-	order, result []placed
-	unread        int // the index of the first post that is neither in result nor waiting
-	// waiting has a queue for each author whose posts were passed over. It holds their indexes in order, and is never empty.
+	sorted, result []placed
+	unread         int // the index of the first post that is neither in result nor waiting
+	// waiting has a queue for each author whose posts were passed over. It holds their indexes in sorted, and is never empty.
 	waiting [][]int
 }
 
@@ -34,12 +34,12 @@ func (s *spreader) next() int {
 	if i, found := s.takeWaiting(maxInRun); found {
 		return i
 	}
-	for s.unread < len(s.order) {
-		i, author := s.unread, s.order[s.unread].AuthorID
+	for s.unread < len(s.sorted) {
+		i, author := s.unread, s.sorted[s.unread].AuthorID
 		if s.unread++; s.inRun(author) < maxInRun {
 			return i
 		}
-		if queue := slices.IndexFunc(s.waiting, func(queue []int) bool { return s.order[queue[0]].AuthorID == author }); queue >= 0 {
+		if queue := slices.IndexFunc(s.waiting, func(queue []int) bool { return s.sorted[queue[0]].AuthorID == author }); queue >= 0 {
 			s.waiting[queue] = append(s.waiting[queue], i)
 		} else {
 			s.waiting = append(s.waiting, []int{i})
@@ -56,7 +56,7 @@ func (s *spreader) next() int {
 func (s *spreader) takeWaiting(allowed int) (i int, found bool) {
 	best := -1
 	for n, queue := range s.waiting {
-		if (best < 0 || queue[0] < s.waiting[best][0]) && s.inRun(s.order[queue[0]].AuthorID) < allowed {
+		if (best < 0 || queue[0] < s.waiting[best][0]) && s.inRun(s.sorted[queue[0]].AuthorID) < allowed {
 			best = n
 		}
 	}

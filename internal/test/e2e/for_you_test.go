@@ -104,3 +104,33 @@ func TestPersonalVariablesCostNoMoreWithManyFollowees(t *testing.T) {
 	cost(u["small"]) // The first request also makes the list of everyone's best posts.
 	assert.Less(t, cost(u["large"]), cost(u["small"])*3/2)
 }
+
+func TestEndorsementsThatAProcessKeepsStayCurrent(t *testing.T) {
+	t.Parallel()
+	s := apptest.Start(t, "--no-workers")
+	u := community(s, "me a b stranger", "me>a me>b")
+	post := u["stranger"].Blog("endorsed")
+	// So many better posts leave endorsements as the only way for that one to be a candidate.
+	s.Exec(t, `INSERT INTO posts (kind, author_id, content, like_count) SELECT 'blog', $1, 'better', 9 FROM generate_series(1, 600)`, apptest.Number(u["stranger"].ID))
+	best := func() string {
+		first := s.Service().Must(explainQuery, vars{"user": vars{"id": u["me"].ID}, "scope": "FOR_YOU", "formula": "endorsements"}).Get("explainRanking.0")
+		return first.Get("score").String()
+	}
+	assert.Equal(t, "0", best())
+	u["a"].Act("like", post)
+	assert.Equal(t, "1", best())
+	u["b"].Act("repost", post)
+	assert.Equal(t, "2", best())
+	s.Suspend(u["b"].ID, true)
+	assert.Equal(t, "1", best())
+	u["me"].Act("unfollow", u["a"].ID)
+	assert.Equal(t, "0", best())
+	u["me"].Act("follow", u["a"].ID)
+
+	apptest.Eventually(t, "a like of nearly three days ago counts", func() bool {
+		s.Exec(t, `UPDATE likes SET created_ms = now_ms() - $1::bigint + 500`, 3*modelDay)
+		require.NoError(t, s.App.Store.SyncChanges(t.Context()))
+		return best() == "1"
+	})
+	apptest.Eventually(t, "it is too old, though nothing has changed", func() bool { return best() == "0" })
+}

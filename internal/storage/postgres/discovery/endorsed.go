@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/cache"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 	"github.com/feedline/feedline/internal/storage/postgres/rule"
 )
@@ -43,6 +44,9 @@ func (e *Endorsed) All() iter.Seq2[social.ID, social.Millis] {
 func (s *Store) Endorsed(ctx context.Context, users []social.ID) ([]*Endorsed, error) {
 	return s.personal.endorsed.Load(ctx, users)
 }
+
+// EndorsedChanges tells for which users Endorsed has changed. It is as current as the change log.
+func (s *Store) EndorsedChanges() *cache.Clock { return s.personal.endorsedChanges }
 
 func (s *Store) fetchEndorsed(ctx context.Context, users []social.ID) (map[social.ID]*Endorsed, error) {
 	const newest = ` ORDER BY at DESC, post_id DESC`

@@ -31,6 +31,7 @@ const (
 type idLists = cache.Rows[[]social.ID]
 
 type personalCaches struct {
+	endorsedChanges                                     *cache.Clock
 	endorsed                                            *cache.Rows[Endorsed]
 	followees, likedLast, commentedOn, liked, dismissed *idLists
 }
@@ -40,7 +41,8 @@ func (s *Store) openPersonalCaches(rows, readers *memory.Pool) {
 		return fmt.Sprintf(`SELECT * FROM (SELECT post_id FROM %s WHERE user_id = owner ORDER BY 1 DESC LIMIT %d) kept ORDER BY 1`, table.Table, maxKeptPairs)
 	}
 	s.personal = personalCaches{
-		endorsed: cache.NewRows(s.changes, rows, "endorsements", func(e *Endorsed) int { return 32 + len(e.packed) }, s.fetchEndorsed),
+		endorsedChanges: new(cache.Clock),
+		endorsed:        cache.NewRows(s.changes, rows, "endorsements", func(e *Endorsed) int { return 32 + len(e.packed) }, s.fetchEndorsed),
 		// Each follow gives the follower a new inbox version, and each comment changes its author's count.
 		followees: s.newIDLists(readers, "readers", newestFollowees("owner", strconv.Itoa(maxEndorsers))),
 		commentedOn: s.newIDLists(readers, "users", `
@@ -50,6 +52,8 @@ func (s *Store) openPersonalCaches(rows, readers *memory.Pool) {
 		liked:     s.newIDLists(readers, "endorsements", highest(tables.Likes)),
 		dismissed: s.newIDLists(readers, "dismissed_posts", highest(tables.DismissedPosts)),
 	}
+	// This listens after the cache does, or a dropped list could still be read after the moment of its change.
+	s.changes.Listen("endorsements", s.personal.endorsedChanges.Mark)
 }
 
 // newIDLists returns a cache of what a query gives for the user named owner. A topic of the change log tells when that changes.
