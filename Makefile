@@ -15,7 +15,7 @@ MAKEFLAGS += --no-print-directory
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
 .PHONY: help run run-federation build test test-go test-race test-web lint lint-go lint-web check-generated generate soak bench dist clean \
-	servers binary
+	servers binary node-packages node22
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
@@ -59,7 +59,7 @@ lint-go: $(GOLANGCI_LINT) ## Run golangci-lint, go vet included, and check that 
 	$(GOLANGCI_LINT) run
 	go mod tidy -diff
 
-lint-web: web/node_modules/.package-lock.json $(EXAMPLE_PACKAGES) ## Run ESLint, Prettier and the TypeScript compiler
+lint-web: node-packages ## Run ESLint, Prettier and the TypeScript compiler
 	cd web && npm run lint && npm run typecheck && npm run check-examples
 
 check-generated: ## Regenerate the Go code, and fail if that changed it
@@ -84,6 +84,11 @@ clean: ## Remove what was built; the data in .feedline stays
 servers:
 	@scripts/install-deps.sh postgres redis
 
+node-packages: web/node_modules/.package-lock.json $(EXAMPLE_PACKAGES)
+
+node22:
+	@scripts/install-deps.sh node22
+
 binary:
 	@scripts/step.sh "Compiling Feedline. The first time takes a few minutes." \
 		go build -ldflags "-X main.version=$(VERSION)" -o bin/feedline .
@@ -100,9 +105,8 @@ examples/%/node_modules/.package-lock.json: examples/%/package.json examples/%/p
 	@scripts/install-deps.sh node
 	@cd examples/$* && ../../scripts/step.sh "Fetching the packages of examples/$*." npm ci --prefer-offline
 
-bench/postgraphile/node_modules/.package-lock.json: bench/postgraphile/package-lock.json
-	@scripts/install-deps.sh node
-	cd bench/postgraphile && npm ci --prefer-offline --ignore-scripts --engine-strict
+bench/postgraphile/node_modules/.package-lock.json: bench/postgraphile/package-lock.json | node22
+	cd bench/postgraphile && npm ci --prefer-offline --ignore-scripts
 
 $(GOLANGCI_LINT):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

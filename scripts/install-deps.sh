@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: install-deps.sh [--check] postgres|redis|pgbouncer|node|chromium...
+# Usage: install-deps.sh [--check] postgres|redis|pgbouncer|node|node22|chromium...
 #
 # Installs those of the named programs that are missing, with apt or Homebrew.
 # Node.js comes from conda-forge instead, where there is micromamba and NODE_PREFIX names a folder for it.
@@ -41,9 +41,12 @@ have_node() {
 		process.exit(major > 22 || (major === 22 && minor >= 12) || (major === 20 && minor >= 19) ? 0 : 1)'
 }
 
+# PostGraphile, in the benchmark, needs this version.
+have_node22() { have_node && node -e 'process.exit(parseInt(process.versions.node) >= 22 ? 0 : 1)'; }
+
 # web/playwright.config.ts looks in the same places.
 have_chromium() {
-	[ -n "${CHROMIUM_BIN:-}" ] || have chromium || have chromium-browser || have google-chrome ||
+	[ -n "${CHROMIUM_BIN:-}" ] || have chromium-headless-shell || have chromium || have chromium-browser || have google-chrome ||
 		[ -d /Applications/Chromium.app ] || [ -d "/Applications/Google Chrome.app" ]
 }
 
@@ -53,8 +56,9 @@ describe() {
 	redis) title="Redis or Valkey" apt="redis-server" brew="redis" ;;
 	pgbouncer) title="PgBouncer" apt="pgbouncer" brew="pgbouncer" ;;
 	node) title="Node.js 22.12 or later (or 20.19 to 20.x), with npm" apt="nodejs npm" brew="node" ;;
+	node22) title="Node.js 22.12 or later, with npm" apt="nodejs npm" brew="node" ;;
 	chromium) title="Chromium" apt="chromium" brew="--cask google-chrome" ;;
-	*) fail "usage: $0 [--check] postgres|redis|pgbouncer|node|chromium..." ;;
+	*) fail "usage: $0 [--check] postgres|redis|pgbouncer|node|node22|chromium..." ;;
 	esac
 }
 
@@ -98,6 +102,8 @@ install_with_apt() {
 		;;
 	pgbouncer) apt_installed pgbouncer || service=pgbouncer ;;
 	node) apt_offers nodejs 20.19 || fail "Missing: $title. apt's is too old: see https://nodejs.org/en/download" ;;
+	node22) apt_offers nodejs 22.12 || fail "Missing: $title. apt's is too old: see https://nodejs.org/en/download" ;;
+	chromium) ! apt_offers chromium-headless-shell 0 || apt="chromium-headless-shell fonts-dejavu-core" ;;
 	esac
 	# shellcheck disable=SC2086 # $apt is a list.
 	as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
@@ -131,7 +137,7 @@ for name; do
 	if [ -n "$check_only" ]; then
 		echo "$title"
 		exit 1
-	elif [ "$name" = node ] && [ -n "${NODE_PREFIX:-}" ] && have micromamba; then
+	elif [ "${name%22}" = node ] && [ -n "${NODE_PREFIX:-}" ] && have micromamba; then
 		install_node_with_micromamba
 	elif have apt-get && have dpkg; then
 		install_with_apt "$name"

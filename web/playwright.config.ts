@@ -2,11 +2,11 @@ import { defineConfig } from "@playwright/test";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 
-/** The system's browser: Playwright's own is never downloaded. */
+/** The system's browser: Playwright's own is never downloaded. The headless shell takes the least CPU. */
 function findChromium() {
   if (process.env.CHROMIUM_BIN) return process.env.CHROMIUM_BIN;
   const folders = (process.env.PATH ?? "").split(delimiter);
-  const found = ["chromium", "chromium-browser", "google-chrome"]
+  const found = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
     .flatMap((name) => folders.map((folder) => join(folder, name)))
     .concat(
       "/Applications/Chromium.app/Contents/MacOS/Chromium",

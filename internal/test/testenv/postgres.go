@@ -49,8 +49,8 @@ func copyDatabase(t testing.TB, template string) string {
 	name := fmt.Sprintf("test_%d", cluster.databases.Add(1))
 	require.NoError(t, cluster.exec("CREATE DATABASE "+name+" TEMPLATE "+template))
 	t.Cleanup(func() {
-		assert.NoError(t, cluster.exec(`SELECT pg_stat_statements_reset(0, oid, 0) FROM pg_database WHERE datname = '`+name+`'`))
-		assert.NoError(t, cluster.exec("DROP DATABASE IF EXISTS "+name+" (FORCE)"))
+		assert.NoError(t, cluster.exec(
+			`SELECT pg_stat_statements_reset(0, oid, 0) FROM pg_database WHERE datname = '`+name+`'`, "DROP DATABASE IF EXISTS "+name+" (FORCE)"))
 	})
 	return daemon.PostgresURL(cluster.dir, name)
 }
@@ -169,12 +169,17 @@ func startCluster(dir string) (*cluster, error) {
 	return &cluster{dir: dir, server: server}, server.Ensure(context.Background())
 }
 
-func (c *cluster) exec(statement string) error {
+func (c *cluster) exec(statements ...string) error {
 	ctx := context.Background()
 	conn, err := pgconn.Connect(ctx, daemon.PostgresURL(c.dir, daemon.Database))
 	if err != nil {
 		return err
 	}
 	defer conn.Close(ctx)
-	return conn.Exec(ctx, statement).Close()
+	for _, statement := range statements {
+		if err := conn.Exec(ctx, statement).Close(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
