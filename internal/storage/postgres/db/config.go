@@ -77,5 +77,11 @@ func shouldPing(ctx context.Context, idle pgxpool.ShouldPingParams) bool {
 }
 
 func setUpSession(settings string) func(context.Context, *pgx.Conn) error {
-	return func(ctx context.Context, conn *pgx.Conn) error { return conn.PgConn().Exec(ctx, settings).Close() }
+	return func(ctx context.Context, conn *pgx.Conn) error {
+		scanIDsPlainly(conn)
+		if settings == "" {
+			return nil
+		}
+		return conn.PgConn().Exec(ctx, settings).Close()
+	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/uptrace/bun"
 	"github.com/uptrace/bun/dialect/pgdialect"
 
+	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/test/testenv"
 )
 
@@ -106,4 +107,22 @@ func TestAFailedPingReplacesEveryConnection(t *testing.T) {
 
 	_ = d.Ping(t.Context()) // It fails, unless the pool has tested the connection first.
 	require.NoError(t, Exec(t.Context(), d.Reads(), `SELECT`, nil))
+}
+
+func TestAStatementGetsEachCallsOwnArguments(t *testing.T) {
+	d := open(t, nil)
+	type row struct {
+		First  social.ID
+		Others []social.ID
+		Last   *social.ID
+		Text   string
+	}
+	const query = `SELECT @first::bigint, @others::bigint[] || @first::bigint, @last::bigint, '@text' -- @comment`
+	got, err := QueryRow[row](t.Context(), d.Reads(), query, Args{"first": 1, "others": []social.ID{2, 3}, "unused": 4})
+	require.NoError(t, err)
+	assert.Equal(t, row{First: 1, Others: []social.ID{2, 3, 1}, Text: "@text"}, got)
+
+	got, err = QueryRow[row](t.Context(), d.Reads(), query, Args{"first": 5, "last": 6})
+	require.NoError(t, err)
+	assert.Equal(t, row{First: 5, Others: []social.ID{5}, Last: new(social.ID(6)), Text: "@text"}, got)
 }

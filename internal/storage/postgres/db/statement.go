@@ -10,9 +10,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/uptrace/bun"
-
-	"github.com/feedline/feedline/internal/base/collect"
-	"github.com/feedline/feedline/internal/social"
 )
 
 // There are two ways to run a statement. Plain ones use bun's builder: Select and Scan here, and the
@@ -39,12 +36,6 @@ func Found(err error) (bool, error) {
 	return err == nil, err
 }
 
-// Args are the values of a statement's @names. A value that the statement does not mention is left out.
-//
-// Hot queries wrap arrays and limits in (SELECT @name), which hides them from the planner. They then get
-// the same plan whether they are planned once or, behind a pooler, for each call.
-type Args = pgx.NamedArgs
-
 // ForEach runs a query and calls fn with each row. A Row that is a struct takes the columns in the
 // order of its exported fields. Any other type takes the only column.
 func ForEach[Row any](ctx context.Context, on Runner, query string, args Args, fn func(Row)) error {
@@ -68,7 +59,7 @@ func scanRows[Row any](ctx context.Context, on Runner, query string, args Args, 
 	}
 	return on.run(ctx, func(ctx context.Context, conn pgxConn, mode pgx.QueryExecMode) error {
 		begin()
-		rows, _ := conn.Query(ctx, query, mode, withPlainIDs(args)) // rows.Err has its error.
+		rows, _ := conn.Query(ctx, query, mode, args) // rows.Err has its error.
 		defer rows.Close()
 		for rows.Next() {
 			row, err := scan(rows)
@@ -96,7 +87,7 @@ func QueryRow[Row any](ctx context.Context, on Runner, query string, args Args) 
 // Exec runs a statement that returns no rows. Without args, the text may hold several.
 func Exec(ctx context.Context, on Runner, statement string, args Args) error {
 	return on.run(ctx, func(ctx context.Context, conn pgxConn, mode pgx.QueryExecMode) error {
-		_, err := conn.Exec(ctx, statement, mode, withPlainIDs(args))
+		_, err := conn.Exec(ctx, statement, mode, args)
 		return err
 	})
 }
@@ -110,21 +101,11 @@ func Models[Model any](ctx context.Context, on ModelRunner, from string, args Ar
 			columns = append(columns, string(field.SQLName))
 		}
 		models = nil
-		rows, err := conn.query(ctx, "SELECT "+strings.Join(columns, ", ")+" "+from, withPlainIDs(args))
+		rows, err := conn.query(ctx, "SELECT "+strings.Join(columns, ", ")+" "+from, args)
 		if err != nil {
 			return err
 		}
 		return cmp.Or(conn.bun.ScanRows(ctx, rows, &models), rows.Err())
 	})
 	return models, err
-}
-
-// withPlainIDs replaces lists of ids by the type that pgx encodes without reflection.
-func withPlainIDs(args Args) Args {
-	for name, value := range args {
-		if ids, ok := value.([]social.ID); ok {
-			args[name] = collect.Map(ids, func(id social.ID) int64 { return int64(id) })
-		}
-	}
-	return args
 }
