@@ -10,7 +10,8 @@ import (
 	"github.com/feedline/feedline/internal/storage/postgres/rule"
 )
 
-// activationPause is the least time between two statements that activate readers. Each is a commit on the primary.
+// activationPause is the least time between two statements that activate readers, where there are standbys.
+// Those commits would otherwise be most of what reads cost the primary.
 const activationPause = 50 * time.Millisecond
 
 type activation struct {

@@ -131,7 +131,10 @@ func Open(ctx context.Context, url string, opts Options) (_ *Store, err error) {
 	s.changes.ListenToDatabase(func(cache.Database) { s.Repeats.Forget() })
 	s.changes.Listen("late_posts", s.latePosts.Mark)
 	s.feedStates = coalesce.New(s.fetchFeedStates)
-	s.activations = coalesce.Paced(activationPause, s.activateAll)
+	s.activations = coalesce.New(s.activateAll)
+	if len(opts.StandbyURLs) > 0 {
+		s.activations = coalesce.Paced(activationPause, s.activateAll)
+	}
 	s.listVersions = coalesce.New(s.fetchListVersions)
 	s.marks = coalesce.New(s.fetchMarks)
 	s.relations = s.relationReaders()
