@@ -59,6 +59,9 @@ func IsBlank(text string) bool {
 // isInvisible reports whether r shows nothing: a space, a control character, one of Unicode's default ignorable
 // characters, or one of the few symbols that are drawn as a gap.
 func isInvisible(r rune) bool {
+	if r < utf8.RuneSelf { // Every name in a reply is checked, and most begin with such a letter.
+		return r <= ' ' || r == unicode.MaxASCII
+	}
 	const gaps = "\u2800\U00013441\U00013442\U00016fe4\U0001d159" // in Braille, hieroglyphs, Khitan and music
 	return strings.ContainsRune(gaps, r) || (!unicode.Is(unicode.Prepended_Concatenation_Mark, r) &&
 		unicode.In(r, unicode.White_Space, unicode.Cc, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point))
