@@ -2,10 +2,10 @@ package postgres
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
 	"github.com/feedline/feedline/internal/storage/postgres/rule"
@@ -61,7 +61,7 @@ type sourcedRule interface {
 	SourceCount() string
 	Candidate() string
 	Keeps() string
-	Merges() []rule.Merge
+	Merges() (merges []rule.Merge, keeps string)
 }
 
 // readPosts reads a span of the posts that a rule wants. Where the first plan gives up, the second goes on.
@@ -114,25 +114,40 @@ func (f feedPlans) scan() string {
 		) reached WHERE EXISTS (SELECT FROM posts p WHERE p.id = reached.id AND ` + f.rule.Keeps() + ` OFFSET 0)` + f.order + spanLimitSQL
 }
 
-// merge reads the reader's sources one by one, however rare their posts are.
+// merge reads the reader's sources one by one, however rare their posts are. Several can have the same entry.
+//
+// That costs one index probe for each of their lists: only the lists that have one of the n nearest first
+// entries can reach a page of n, and only up to the nth.
 func (f feedPlans) merge() string {
-	parts := collect.Map(f.rule.Merges(), func(m rule.Merge) string {
-		return f.fromOwners(m.Owners, `SELECT created_ms, id, kind FROM `+m.Posts+` AND `+m.Keeps)
-	})
-	return `SELECT DISTINCT ON (created_ms, id) * FROM (` + strings.Join(parts, ` UNION ALL `) + `) e` + f.order + spanLimitSQL
-}
-
-// fromOwners merges the entries of each owner, of which several can have the same. That costs one index probe
-// for each: only the owners that have one of the n nearest first entries can reach a page of n, and only up to the nth.
-func (f feedPlans) fromOwners(owners, entries string) string {
-	entries += ` AND ` + inSpanSQL
-	return `(
+	merges, keeps := f.rule.Merges()
+	var lists []string
+	for i, m := range merges {
+		lists = append(lists, fmt.Sprintf(`SELECT %d, * FROM (%s) owners`, i, m.Owners))
+	}
+	return `
 		SELECT DISTINCT ON (created_ms, id) e.* FROM (
 			SELECT *, min(first_ms) FILTER (WHERE place = @size::int) OVER () AS far_ms FROM (
-				SELECT sources.*, created_ms AS first_ms, dense_rank() OVER (` + f.order + `) AS place
-				FROM (` + owners + `) sources (owner), LATERAL (` + entries + f.order + ` LIMIT 1) newest
+				SELECT lists.*, created_ms AS first_ms, dense_rank() OVER (` + f.order + `) AS place
+				FROM (` + strings.Join(lists, ` UNION ALL `) + ` OFFSET 0) lists (part, ` + rule.MergeColumns + `),
+					LATERAL (` + f.inList(merges, inSpanSQL, keeps) + ` LIMIT 1) newest
 			) firsts WHERE place <= @size::int
-		) nearest, LATERAL (` + entries + ` AND ` + f.upTo + f.order + spanLimitSQL + `) e` + f.order + spanLimitSQL + `)`
+		) nearest, LATERAL (` + f.inList(merges, inSpanSQL+` AND `+f.upTo, keeps) + spanLimitSQL + `) e` + f.order + spanLimitSQL
+}
+
+// inList returns a query for the entries in one of merge's lists that are in a range and are kept.
+//
+// The condition keeps takes milliseconds to plan, so it stands once for all the parts. Only the list's own part gives
+// any rows, and they stay in its order. Sorting them again could make PostgreSQL read the whole range first.
+func (f feedPlans) inList(merges []rule.Merge, inRange, keeps string) string {
+	// These two change no result, and the count never runs. They tell the planner that each row is costly and that only
+	// the first few are read. It would otherwise take a smaller index, and sort all the comments on a question.
+	const costly, firstFew = ` AND (owner IS NOT NULL OR (SELECT count(*) FROM posts WHERE id + 0 = p.id) = 0)`, ` LIMIT (SELECT NULL::int)`
+	var parts []string
+	for i, m := range merges {
+		posts := `SELECT ` + rule.PostColumns + ` FROM ` + m.Posts + ` AND ` + inRange + costly + f.order + firstFew
+		parts = append(parts, fmt.Sprintf(`SELECT * FROM (%s) posts WHERE part = %d`, posts, i))
+	}
+	return `SELECT created_ms, id, kind FROM (` + strings.Join(parts, ` UNION ALL `) + ` OFFSET 0) p WHERE ` + keeps
 }
 
 // ties returns a table of the ids of a feed's entries of the time @time.

@@ -41,3 +41,22 @@ func TestARareKindIsFoundWithoutReadingTheOthers(t *testing.T) {
 		}
 	}
 }
+
+func TestAFeedReadsOnlyTheNewestOfALongThread(t *testing.T) {
+	t.Parallel()
+	s := apptest.Start(t, "--no-workers")
+	reader, author := s.User("reader"), s.User("author")
+	question := author.Question("text")
+	reader.Act("follow", question)
+	// The thread is older than many threads of one comment each, which are all that the planner expects.
+	s.Exec(t, `
+		INSERT INTO posts (kind, author_id, subject_id, subject_kind, subject_author_id, created_ms, content)
+		SELECT 'comment', $1, CASE WHEN n <= 1500 THEN $2::bigint ELSE 1000000 + n END, 'question', $1, n, repeat('x', 1000) FROM generate_series(1, 7500) n`,
+		apptest.Number(author.ID), apptest.Number(question))
+	s.Vacuum(t, "posts")
+	s.Redis.Stop() // so that SQL answers alone
+	apptest.Eventually(t, "Redis is not in use", func() bool { return !s.App.Redis.Up() })
+	read := func() { require.Len(t, reader.Feed(vars{"first": 2}).IDs, 2) }
+	read()
+	assert.Less(t, s.Buffers(t, read), 150, "the thread has over 200 pages")
+}

@@ -29,11 +29,11 @@ func (t Timeline) Keeps() string {
 	return t.Filter.PassesAsReposted() + t.notMuted("p.author_id") + ` AND ` + t.Viewer.CanSeePost("p")
 }
 
-// Merges returns parts that between them hold all of the timeline's posts.
-func (t Timeline) Merges() []Merge {
+// Merges returns parts that between them hold all of the timeline's posts, and the condition that a post p of them is wanted.
+func (t Timeline) Merges() (merges []Merge, keeps string) {
 	owners := func(source Source, _ social.Kind) string { return t.Filter.sources(source) }
 	mayKeepLane := func(kind social.Kind) string { return t.Viewer.MaySeeLane(kind) + t.notMuted(LaneOwner) }
-	return mergesByKind(t.Kinds, t.Filter, owners, mayKeepLane, t.Keeps())
+	return mergesByKind(t.Kinds, t.Filter, owners, mayKeepLane), t.Keeps()
 }
 
 func (t Timeline) notMuted(user string) string {
