@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -49,10 +50,11 @@ func TestAFeedReadsOnlyTheNewestOfALongThread(t *testing.T) {
 	question := author.Question("text")
 	reader.Act("follow", question)
 	// The thread is older than many threads of one comment each, which are all that the planner expects.
-	s.Exec(t, `
+	s.Exec(t, fmt.Sprintf(`
+		SET LOCAL session_replication_role = replica; -- The triggers would take seconds.
 		INSERT INTO posts (kind, author_id, subject_id, subject_kind, subject_author_id, created_ms, content)
-		SELECT 'comment', $1, CASE WHEN n <= 1500 THEN $2::bigint ELSE 1000000 + n END, 'question', $1, n, repeat('x', 1000) FROM generate_series(1, 7500) n`,
-		apptest.Number(author.ID), apptest.Number(question))
+		SELECT 'comment', %[1]d, CASE WHEN n <= 1500 THEN %[2]d ELSE 1000000 + n END, 'question', %[1]d, n, repeat('x', CASE WHEN n <= 1500 THEN 1000 ELSE 1 END)
+		FROM generate_series(1, 65000) n`, apptest.Number(author.ID), apptest.Number(question)))
 	s.Vacuum(t, "posts")
 	s.Redis.Stop() // so that SQL answers alone
 	apptest.Eventually(t, "Redis is not in use", func() bool { return !s.App.Redis.Up() })

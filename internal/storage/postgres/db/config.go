@@ -16,11 +16,11 @@ const (
 	connectTimeout  = 3 * time.Second
 )
 
-// Every statement needs these two settings. The planner cannot see a page's limit, so with jit it would
-// take some pages for large queries and spend seconds compiling them. conn explains the other.
+// Every statement needs these settings. The planner cannot see a page's limit, so it takes some pages for large queries. It would
+// spend seconds compiling them with jit, or have parallel workers sort a whole table for them. conn explains the last setting.
 const (
-	sessionSettingsSQL     = `SET jit = off; SET standard_conforming_strings = on`
-	transactionSettingsSQL = `SET LOCAL jit = off; SET LOCAL standard_conforming_strings = on`
+	sessionSettingsSQL     = `SET jit = off; SET max_parallel_workers_per_gather = 0; SET standard_conforming_strings = on`
+	transactionSettingsSQL = `SET LOCAL jit = off; SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL standard_conforming_strings = on`
 )
 
 // planOnceSQL has each prepared read planned once for its connection. Those reads find their rows by an
