@@ -15,7 +15,7 @@ MAKEFLAGS += --no-print-directory
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
 .PHONY: help run run-federation build test test-go test-race test-web lint lint-go lint-web check-generated generate soak bench dist clean \
-	servers binary node-packages node22
+	servers binary web-pages node22
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
@@ -37,18 +37,21 @@ build: ## Build bin/feedline, with the web pages if Node.js is there
 	fi
 	@$(MAKE) binary
 
-test: test-go test-race test-web ## Run all tests, installing what they need
+# The race test is one long test that leaves a core idle, so the browser tests run beside it.
+test: test-go ## Run all tests, installing what they need
+	@$(MAKE) test-race & race=$$!; $(MAKE) test-web; web=$$?; wait $$race && exit $$web
 
+# Tests spend a part of their time waiting for servers, so one more runs at once than there are cores.
 test-go: servers ## Run the Go tests; ARGS go to go test
 	@scripts/install-deps.sh pgbouncer
-	go test -timeout 30m $(ARGS) ./...
+	go test -timeout 30m -parallel $$(($$(getconf _NPROCESSORS_ONLN) + 1)) $(ARGS) ./...
 
 test-race: servers ## Run the feed's model test under the race detector, which needs a C compiler
 	go test -race -count 1 -run '^TestFeedEqualsTheModel$$' ./internal/test/e2e -rapid.checks=4
 
 test-web: servers ## Run the browser and client tests
 	@scripts/install-deps.sh node chromium
-	@$(MAKE) -s bin/.web-built binary $(EXAMPLE_PACKAGES)
+	@$(MAKE) -s web-pages binary
 	@scripts/step.sh "Compiling Feedline as it is without Node.js." \
 		go build -overlay web/tests/support/without-pages.json -o bin/feedline-without-pages .
 	cd web && FEEDLINE_BIN="$(CURDIR)/bin/feedline" npm test
@@ -59,7 +62,7 @@ lint-go: $(GOLANGCI_LINT) ## Run golangci-lint, go vet included, and check that 
 	$(GOLANGCI_LINT) run
 	go mod tidy -diff
 
-lint-web: node-packages ## Run ESLint, Prettier and the TypeScript compiler
+lint-web: web/node_modules/.package-lock.json $(EXAMPLE_PACKAGES) ## Run ESLint, Prettier and the TypeScript compiler
 	cd web && npm run lint && npm run typecheck && npm run check-examples
 
 check-generated: ## Regenerate the Go code, and fail if that changed it
@@ -84,7 +87,7 @@ clean: ## Remove what was built; the data in .feedline stays
 servers:
 	@scripts/install-deps.sh postgres redis
 
-node-packages: web/node_modules/.package-lock.json $(EXAMPLE_PACKAGES)
+web-pages: bin/.web-built $(EXAMPLE_PACKAGES)
 
 node22:
 	@scripts/install-deps.sh node22

@@ -20,32 +20,35 @@ import (
 // Database returns the URL of a new, empty UTF8 database on a server that the package's tests share.
 func Database(t testing.TB) string {
 	t.Helper()
-	return copyDatabase(t, "template1")
+	cluster, err := shared.forEmpty.get(newSharedCluster)
+	require.NoError(t, err)
+	return copyDatabase(t, cluster, "template1")
 }
 
 // MigratedDatabase is Database with Feedline's tables. It is a copy of one on which migrate has run, once
 // for all the package's tests. migrate must close its connections.
+//
+// These copies have a server apart from the empty databases. A migration makes every session of its server
+// read the catalog again, which would upset the tests that count pages.
 func MigratedDatabase(t testing.TB, migrate func(url string) error) string {
 	t.Helper()
-	template, err := shared.migrated.get(func() (string, error) {
-		cluster, err := shared.postgres.get(newSharedCluster)
-		if err != nil {
-			return "", err
+	cluster, err := shared.forMigrated.get(func() (*cluster, error) {
+		cluster, err := newSharedCluster()
+		if err == nil {
+			err = cluster.exec("CREATE DATABASE migrated")
 		}
-		if err := cluster.exec("CREATE DATABASE migrated"); err != nil {
-			return "", err
+		if err == nil {
+			err = migrate(daemon.PostgresURL(cluster.dir, "migrated"))
 		}
-		return "migrated", migrate(daemon.PostgresURL(cluster.dir, "migrated"))
+		return cluster, err
 	})
 	require.NoError(t, err)
-	return copyDatabase(t, template)
+	return copyDatabase(t, cluster, "migrated")
 }
 
 // copyDatabase drops the copy when the test ends, or hundreds would take memory and keep autovacuum busy.
-func copyDatabase(t testing.TB, template string) string {
+func copyDatabase(t testing.TB, cluster *cluster, template string) string {
 	t.Helper()
-	cluster, err := shared.postgres.get(newSharedCluster)
-	require.NoError(t, err)
 	name := fmt.Sprintf("test_%d", cluster.databases.Add(1))
 	require.NoError(t, cluster.exec("CREATE DATABASE "+name+" TEMPLATE "+template))
 	t.Cleanup(func() {

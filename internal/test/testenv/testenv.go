@@ -27,16 +27,18 @@ rm -rf "$1" || { sleep 2; rm -rf "$1"; }
 
 // shared is what the tests of one binary have in common. Each part is made on first use.
 var shared struct {
-	scratch  lazy[*scratch]
-	postgres lazy[*cluster]
-	migrated lazy[string] // the name of a database
-	binary   lazy[string]
+	scratch               lazy[*scratch]
+	forEmpty, forMigrated lazy[*cluster]
+	binary                lazy[string]
 }
 
 // Main runs a package's tests, then stops and removes what they shared. Call it from TestMain.
 func Main(m *testing.M) int {
 	code := m.Run()
-	if cluster := shared.postgres.value; cluster != nil {
+	for _, cluster := range []*cluster{shared.forEmpty.value, shared.forMigrated.value} {
+		if cluster == nil {
+			continue
+		}
 		if err := cluster.server.Stop(); err != nil {
 			fmt.Fprintln(os.Stderr, "testenv:", err)
 			code = max(code, 1)
