@@ -37,28 +37,30 @@ type Options struct {
 
 // Service ranks, suggests and searches.
 type Service struct {
-	store      *postgres.Store
-	opts       Options
-	shortlists memory.Cache[shortlistKey, *shortlist]
-	endorsed   personalLists // the posts that a user's followees endorse most
-	engaged    personalLists // the posts behind a user's affinity
-	notPublic  personalLists // those of everyone's best posts that only some viewers can see
-	tallies    memory.Pooled[social.ID, *tally]
-	making     singleflight.Group                     // of shortlists
-	formulas   memory.Cache[string, *formula.Formula] // by their text
-	failures   *prometheus.CounterVec
+	store        *postgres.Store
+	opts         Options
+	shortlists   memory.Cache[shortlistKey, *shortlist]
+	endorsed     personalLists // the posts that a user's followees endorse most
+	engaged      personalLists // the posts behind a user's affinity
+	notPublic    personalLists // those of everyone's best posts that only some viewers can see
+	ownNotPublic personalLists // the same, for a user who needs a shortlist of their own
+	tallies      memory.Pooled[social.ID, *tally]
+	making       singleflight.Group                     // of shortlists
+	formulas     memory.Cache[string, *formula.Formula] // by their text
+	failures     *prometheus.CounterVec
 }
 
 // New returns a Service.
 func New(store *postgres.Store, opts Options) *Service {
 	s := &Service{
 		store: store, opts: opts,
-		shortlists: memory.NewCache[shortlistKey, *shortlist](shortlistsBytes),
-		endorsed:   memory.NewPooled[social.ID, keptList](store.ReaderMemory),
-		engaged:    memory.NewPooled[social.ID, keptList](store.ReaderMemory),
-		notPublic:  memory.NewPooled[social.ID, keptList](store.ReaderMemory),
-		tallies:    memory.NewPooled[social.ID, *tally](store.ReaderMemory),
-		formulas:   memory.NewCache[string, *formula.Formula](formulasBytes),
+		shortlists:   memory.NewCache[shortlistKey, *shortlist](shortlistsBytes),
+		endorsed:     memory.NewPooled[social.ID, keptList](store.ReaderMemory),
+		engaged:      memory.NewPooled[social.ID, keptList](store.ReaderMemory),
+		notPublic:    memory.NewPooled[social.ID, keptList](store.ReaderMemory),
+		ownNotPublic: memory.NewPooled[social.ID, keptList](store.ReaderMemory),
+		tallies:      memory.NewPooled[social.ID, *tally](store.ReaderMemory),
+		formulas:     memory.NewCache[string, *formula.Formula](formulasBytes),
 		failures: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "feedline_ranking_failures_total", Help: "Posts that were put last because a ranking's formula gave no number for them.",
 		}, []string{"ranking"}),

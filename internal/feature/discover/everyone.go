@@ -54,13 +54,14 @@ func (s *Service) bestOfEveryone(ctx context.Context, v *view) ([]social.Candida
 	if err != nil {
 		return nil, err
 	}
-	found, enough, err := s.fromShortlist(ctx, v, shared)
+	found, enough, err := s.fromShortlist(ctx, v, shared, s.notPublic)
 	switch viewer := v.gate.Viewer(); {
 	case err != nil || enough:
 	case v.only != nil: // Finding the best of all that pass could take reading every post that has a like.
 		found, err = s.addNewestThatPass(ctx, v, found)
 	default: // Most of the best are not for this viewer, who needs a shortlist of their own.
-		found, _, err = s.fromShortlist(ctx, v, shortlistKey{topic: v.topic, until: shared.until, user: viewer.UserID, service: viewer.Service})
+		own := shortlistKey{topic: v.topic, until: shared.until, user: viewer.UserID, service: viewer.Service}
+		found, _, err = s.fromShortlist(ctx, v, own, s.ownNotPublic)
 	}
 	if err != nil || len(found) <= social.MaxRanked {
 		return found, err
@@ -125,8 +126,8 @@ func (v *view) firstNotShown(ctx context.Context, authors []social.ID) (social.I
 }
 
 // fromShortlist returns what the viewer is shown of a shortlist's best posts, and of the posts since it. It
-// reports whether those are a whole scroll, or all there is.
-func (s *Service) fromShortlist(ctx context.Context, v *view, key shortlistKey) (found []social.Candidate, enough bool, err error) {
+// reports whether those are a whole scroll, or all there is. It keeps those that are not public in notPublic.
+func (s *Service) fromShortlist(ctx context.Context, v *view, key shortlistKey, notPublic personalLists) (found []social.Candidate, enough bool, err error) {
 	best, added, err := s.shortlistAndNewPosts(ctx, key)
 	if err != nil {
 		return nil, false, err
@@ -148,7 +149,7 @@ func (s *Service) fromShortlist(ctx context.Context, v *view, key shortlistKey) 
 			found = append(found, candidate)
 		}
 	}
-	loaded, err := v.offeredAgain(ctx, s.notPublic, toLoad)
+	loaded, err := v.offeredAgain(ctx, notPublic, toLoad)
 	if err != nil {
 		return nil, false, err
 	}
