@@ -85,7 +85,7 @@ func BeginImport(ctx context.Context, store *postgres.Store, kind ImportKind, op
 		return nil, db.Translate(err)
 	}
 	_, err = i.run.conn.Exec(ctx, db.NoTimeoutsInSessionSQL+`;
-		SET jit = off; SET work_mem = '128MB'; SET temp_buffers = '128MB';
+		SET jit = off; SET max_parallel_workers_per_gather = DEFAULT; SET work_mem = '128MB'; SET temp_buffers = '128MB';
 		CREATE TEMP TABLE staged (`+kind.staging()+`);
 		CREATE TEMP TABLE faults (line bigint PRIMARY KEY, column_name text, cause text)`)
 	if err != nil {
