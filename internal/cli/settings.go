@@ -23,7 +23,7 @@ type Settings struct {
 	StandbyURLs []string      `name:"standby-urls" env:"FEEDLINE_STANDBY_URLS" placeholder:"URL" group:"Storage" help:"Streaming standbys of DATABASE_URL to read from. Reads stay exact."`
 	DataDir     string        `name:"data-dir" env:"FEEDLINE_DATA_DIR" placeholder:"DIR" group:"Storage" help:"Where the private servers keep their data and a generated JWT secret. Default: ./.feedline."`
 	SQLTimeout  time.Duration `name:"sql-timeout" env:"FEEDLINE_SQL_TIMEOUT" default:"8s" group:"Storage" help:"How long one query or transaction may take. Imports, exports and migrations have no limit."`
-	CacheMB     uint64        `name:"cache-mb" env:"FEEDLINE_CACHE_MB" default:"128" group:"Storage" help:"Megabytes of users, posts and follows that each process keeps; 0 keeps none."`
+	CacheMB     uint64        `name:"cache-mb" env:"FEEDLINE_CACHE_MB" default:"128" group:"Storage" help:"Megabytes of rows and of readers' lists that each process keeps; 0 keeps none."`
 
 	Fanout        feed.Mode     `name:"fanout" env:"FEEDLINE_FANOUT" default:"hybrid" enum:"hybrid,push,pull" group:"Delivery" help:"How posts reach readers: hybrid, push or pull. All give the same pages."`
 	PullThreshold int           `name:"pull-threshold" env:"FEEDLINE_PULL_THRESHOLD" default:"10000" group:"Delivery" help:"In hybrid, a source with more active followers than this is pulled, not pushed."`

@@ -138,9 +138,10 @@ func (f feedPlans) merge() string {
 //
 // The condition keeps takes milliseconds to plan, so it stands once for all the parts. Only the list's own part gives
 // any rows, and they stay in its order. Sorting them again could make PostgreSQL read the whole range first.
+// So keeps must stay a plain filter: a subquery that the planner can turn into a join could change the order.
 func (f feedPlans) inList(merges []rule.Merge, inRange, keeps string) string {
-	// These two change no result, and the count never runs. They tell the planner that each row is costly and that only
-	// the first few are read. It would otherwise take a smaller index, and sort all the comments on a question.
+	// costly and firstFew change no result, and the count never runs. They tell the planner that each row is costly and that
+	// only the first few are read. It would otherwise take a smaller index, and sort all the comments on a question.
 	const costly, firstFew = ` AND (owner IS NOT NULL OR (SELECT count(*) FROM posts WHERE id + 0 = p.id) = 0)`, ` LIMIT (SELECT NULL::int)`
 	var parts []string
 	for i, m := range merges {

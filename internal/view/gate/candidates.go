@@ -63,7 +63,7 @@ func (c *Candidates) With(ids []social.ID) *Candidates {
 // Bytes returns how much memory the list takes. It grows as the entries are loaded.
 func (c *Candidates) Bytes() int { return cap(c.entries) }
 
-// Shown removes the posts that the viewer is not shown from some that Gate.Renew has returned.
+// Shown removes the posts that the viewer is not shown from some that Gate.Renew has returned, in place.
 func Shown(posts []social.Candidate) []social.Candidate {
 	return slices.DeleteFunc(posts, func(post social.Candidate) bool { return !IsShown(post) })
 }

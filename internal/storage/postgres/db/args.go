@@ -18,7 +18,7 @@ import (
 // the same plan whether they are planned once or, behind a pooler, for each call.
 type Args map[string]any
 
-// RewriteQuery is called by pgx. It does what pgx.NamedArgs does, without reading the whole text at every call.
+// RewriteQuery is called by pgx. It does what pgx.NamedArgs does, without parsing the text at every call.
 func (a Args) RewriteQuery(ctx context.Context, conn *pgx.Conn, text string, _ []any) (string, []any, error) {
 	statement, found := numberedStatements.Get(text)
 	if !found {
