@@ -39,6 +39,13 @@ func (c *Cache) ScheduleRebuild(list social.List, run func(context.Context) erro
 	return c.scheduled[list]
 }
 
+// Rebuilding reports whether any rebuild is waiting or under way.
+func (c *Cache) Rebuilding() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.scheduled) > 0
+}
+
 func (c *Cache) runRebuilds(ctx context.Context) {
 	for {
 		select {

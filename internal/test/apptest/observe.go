@@ -99,8 +99,10 @@ func (s *Server) Warm(c *Client, vars Vars) {
 	})
 }
 
-// Statements gives the SQL that the server ran while fn did, less what it runs on timers.
+// Statements gives the SQL that the server ran while fn did, less what it runs on timers. It first waits for
+// the rebuilds that earlier reads have asked for, so that theirs are not counted.
 func (s *Server) Statements(fn func()) []string {
+	Eventually(s.t, "no window is being rebuilt", func() bool { return !s.App.Windows.Rebuilding() })
 	return slices.DeleteFunc(s.AllStatements(fn), runsOnATimer)
 }
 
