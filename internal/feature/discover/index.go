@@ -6,8 +6,8 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-// index finds candidates by their ids. FOR_YOU looks up thousands of posts for each page, and is measurably
-// faster with this than with a map. It is a hash table with linear probing, which is never over a quarter full.
+// index finds candidates by their ids. FOR_YOU looks up thousands of posts for each page.
+// It is a hash table with linear probing, which is never over a quarter full.
 type index struct {
 	candidates []social.Candidate
 	slots      []uint16 // Each has one more than a place in candidates, or zero.

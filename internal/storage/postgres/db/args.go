@@ -64,7 +64,7 @@ func plainValue(value any) any {
 	return value
 }
 
-// scanIDsPlainly has a connection scan ids without reflection, which takes ten times as long.
+// scanIDsPlainly has a connection scan ids without reflection, which is slow for long lists of them.
 func scanIDsPlainly(conn *pgx.Conn) {
 	types := conn.TypeMap()
 	types.TryWrapScanPlanFuncs = append([]pgtype.TryWrapScanPlanFunc{func(target any) (pgtype.WrappedScanPlanNextSetter, any, bool) {
