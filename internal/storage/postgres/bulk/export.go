@@ -27,7 +27,7 @@ func WithSnapshot(ctx context.Context, store *postgres.Store, fn func(*Snapshot)
 		return db.Translate(err)
 	}
 	defer func() { _ = tx.Rollback(ctx) }()
-	if _, err := tx.Exec(ctx, db.NoTimeoutsInTransactionSQL+`; SET LOCAL jit = off; SET LOCAL max_parallel_workers_per_gather = DEFAULT`); err != nil {
+	if _, err := tx.Exec(ctx, db.LongWorkSQL); err != nil {
 		return db.Translate(err)
 	}
 	return fn(&Snapshot{tx})

@@ -84,8 +84,8 @@ func BeginImport(ctx context.Context, store *postgres.Store, kind ImportKind, op
 		i.Close(ctx)
 		return nil, db.Translate(err)
 	}
-	_, err = i.run.conn.Exec(ctx, db.NoTimeoutsInSessionSQL+`;
-		SET jit = off; SET max_parallel_workers_per_gather = DEFAULT; SET work_mem = '128MB'; SET temp_buffers = '128MB';
+	_, err = i.run.conn.Exec(ctx, db.LongWorkInSessionSQL+`;
+		SET work_mem = '128MB'; SET temp_buffers = '128MB';
 		CREATE TEMP TABLE staged (`+kind.staging()+`);
 		CREATE TEMP TABLE faults (line bigint PRIMARY KEY, column_name text, cause text)`)
 	if err != nil {

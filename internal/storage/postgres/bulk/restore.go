@@ -34,7 +34,7 @@ func BeginRestore(ctx context.Context, store *postgres.Store) (*Restore, error) 
 	r := &Restore{tx, store.Reactions()}
 	// It checks once before it takes the lock, so that a database in use is refused without being locked.
 	for _, before := range []string{
-		db.NoTimeoutsInTransactionSQL + `; SET LOCAL jit = off; SET LOCAL max_parallel_workers_per_gather = DEFAULT; SET LOCAL work_mem = '128MB'`,
+		db.LongWorkSQL + `; SET LOCAL work_mem = '128MB'`,
 		`LOCK TABLE users, topics, groups IN EXCLUSIVE MODE`,
 	} {
 		if err := r.requireEmptyAfter(ctx, before); err != nil {

@@ -36,6 +36,11 @@ const (
 	// NoTimeoutsInSessionSQL turns them off for good. It is for a connection that is closed afterwards.
 	NoTimeoutsInSessionSQL = `SELECT set_config(name, '0', false) ` + activeTimeoutsSQL
 
+	// LongWorkSQL sets up a transaction that reads or writes whole tables, for which parallel workers do pay.
+	LongWorkSQL = NoTimeoutsInTransactionSQL + `; SET LOCAL jit = off; SET LOCAL max_parallel_workers_per_gather = DEFAULT`
+	// LongWorkInSessionSQL is the same for a connection that is closed afterwards.
+	LongWorkInSessionSQL = NoTimeoutsInSessionSQL + `; SET jit = off; SET max_parallel_workers_per_gather = DEFAULT`
+
 	activeTimeoutsSQL = `FROM pg_settings WHERE setting <> '0' AND name IN (
 		'statement_timeout', 'lock_timeout', 'transaction_timeout', 'idle_in_transaction_session_timeout', 'idle_session_timeout')`
 )
@@ -76,12 +81,15 @@ func shouldPing(ctx context.Context, idle pgxpool.ShouldPingParams) bool {
 	return idle.IdleDuration > time.Second
 }
 
+// setUpConnection is all that a connection needs if it has no session of its own.
+func setUpConnection(_ context.Context, conn *pgx.Conn) error {
+	scanIDsPlainly(conn)
+	return nil
+}
+
 func setUpSession(settings string) func(context.Context, *pgx.Conn) error {
 	return func(ctx context.Context, conn *pgx.Conn) error {
 		scanIDsPlainly(conn)
-		if settings == "" {
-			return nil
-		}
 		return conn.PgConn().Exec(ctx, settings).Close()
 	}
 }

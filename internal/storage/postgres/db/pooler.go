@@ -56,7 +56,7 @@ func adaptToPooler(config *pgxpool.Config, url string, timeout time.Duration) {
 	if !hasOption(url, "connect_timeout") {
 		config.ConnConfig.ConnectTimeout = max(connectTimeout, timeout) // Connecting includes the wait for a session.
 	}
-	config.AfterConnect = setUpSession("") // Each transaction makes the settings for itself.
+	config.AfterConnect = setUpConnection // Each transaction makes the settings for itself.
 }
 
 // RequireSession fails if a pooler in transaction mode may move conn from one session to another.

@@ -85,7 +85,7 @@ func (d *DB) Untimed() Runner {
 
 const (
 	beginSQL        = `BEGIN ISOLATION LEVEL READ COMMITTED; ` + transactionSettingsSQL
-	beginUntimedSQL = beginSQL + `; SET LOCAL max_parallel_workers_per_gather = DEFAULT; ` + NoTimeoutsInTransactionSQL
+	beginUntimedSQL = beginSQL + `; ` + LongWorkSQL
 )
 
 type poolRunner struct {
