@@ -43,8 +43,30 @@ func (p *Post) Candidate() Candidate {
 // says the same in SQL.
 func (c Candidate) Rank(halfLife time.Duration) float64 {
 	weight := 1 + int64(c.Likes) + 2*int64(c.Comments) + 3*int64(c.Reposts)
-	// The whole part of the logarithm is added as an integer, so that it is never rounded.
-	fraction, doublings := math.Frexp(float64(weight))
-	whole := int64(c.CreatedAt) + int64(doublings)*halfLife.Milliseconds()
-	return float64(whole) + math.Log2(fraction)*float64(halfLife.Milliseconds())
+	var log logarithm
+	if uint64(weight) < uint64(len(smallLogarithms)) {
+		log = smallLogarithms[weight]
+	} else {
+		log = logarithmOf(weight)
+	}
+	return float64(int64(c.CreatedAt)+log.whole*halfLife.Milliseconds()) + log.fraction*float64(halfLife.Milliseconds())
 }
+
+// logarithm is one to the base 2. Its whole part is an integer, so that it is never rounded.
+type logarithm struct {
+	whole    int64
+	fraction float64
+}
+
+func logarithmOf(n int64) logarithm {
+	fraction, doublings := math.Frexp(float64(n))
+	return logarithm{whole: int64(doublings), fraction: math.Log2(fraction)}
+}
+
+// smallLogarithms has those of most posts' weights. A page ranks hundreds of posts.
+var smallLogarithms = func() (logs [256]logarithm) {
+	for n := range logs {
+		logs[n] = logarithmOf(int64(n))
+	}
+	return logs
+}()

@@ -88,6 +88,9 @@ test("muting hides a user's posts until it is undone, and blocking ends the foll
   const [ada, bob] = await Promise.all([User.create("Ada"), User.create("Bob")]);
   await bob.publish("By Bob");
   await ada.follow(bob);
+  // With the demo's questions, these fill the first page of the list of questions.
+  const cy = await User.create("Cy");
+  for (let i = 0; i < 10; i++) await cy.ask("By Cy");
   const [handle, own] = [await bob.takeHandle(), await ada.ask("By Ada")];
   await bob.ask(`Asked by ${handle}`);
   const comment = (content: string) => `addComment(input: { subjectId: "${own.id}", content: "${content}" })`;
@@ -103,7 +106,7 @@ test("muting hides a user's posts until it is undone, and blocking ends the foll
   await link(page, "By Ada").first().click();
   await expect(page.getByRole("article")).toHaveText([/By Ada/, /Polite/]);
   await link(page, "Questions").click();
-  await expect(titles(page).nth(10)).toBeAttached(); // The list has loaded. Its length depends on other tests.
+  await expect(titles(page)).toHaveCount(20);
   await expect(card(page, handle)).toHaveCount(0);
 
   await page.goto("/settings?show=muted");

@@ -58,7 +58,7 @@ func (c *ChangeClock[ID]) AnyChanged(since int64, ids []ID) bool {
 }
 
 // Watch packs the slots of up to three ids into eight bytes, for ChangeClock.Changed. The zero value has none.
-type Watch uint64
+type Watch int64
 
 // NewWatch returns a Watch of the ids that are not zero. If they are more than three, it watches all ids.
 func NewWatch[ID ~int64](ids ...ID) (w Watch) {

@@ -18,7 +18,8 @@ type view struct {
 	params string
 	now    social.Millis
 
-	tally *tally // nil until Service.tallyOf has read it
+	work  *workspace // nil unless the request ranks candidates
+	tally *tally     // nil until Service.tallyOf has read it
 }
 
 func newView(g *gate.Gate, filter *social.FeedFilter, selection Selection) *view {
@@ -40,10 +41,10 @@ func keepSelected(posts []*gate.Post, topic social.ID, only *social.PostFilter) 
 	}
 }
 
-// offered loads posts. It returns those that the request asks for and that the viewer may be offered, in order.
-func (v *view) offered(ctx context.Context, ids []social.ID) (found []social.Candidate, _ error) {
+// appendOffered loads posts. It appends those that the request asks for and that the viewer may be offered, in order.
+func (v *view) appendOffered(ctx context.Context, found []social.Candidate, ids []social.ID) ([]social.Candidate, error) {
 	if len(ids) == 0 {
-		return nil, nil
+		return found, nil
 	}
 	posts, err := v.gate.Outlines(ctx, ids)
 	if err != nil {
@@ -60,10 +61,14 @@ func (v *view) offered(ctx context.Context, ids []social.ID) (found []social.Can
 }
 
 // candidates returns the viewer's view and, in no order, the posts to rank.
-func (s *Service) candidates(ctx context.Context, g *gate.Gate, selection Selection) (*view, []social.Candidate, error) {
-	v, found, err := s.ownCandidates(ctx, g, selection)
-	if err == nil && selection.Scope == Everyone {
-		found, err = s.bestOfEveryone(ctx, v)
+func (s *Service) candidates(ctx context.Context, g *gate.Gate, selection Selection, work *workspace) (*view, []social.Candidate, error) {
+	v, found, err := s.ownCandidates(ctx, g, selection, work.candidates)
+	if err != nil {
+		return nil, nil, err
+	}
+	v.work = work
+	if selection.Scope != Following {
+		found, err = s.appendBestOfEveryone(ctx, v, found)
 	}
 	if err == nil && selection.Scope == ForYou {
 		found, err = s.forYou(ctx, v, found)
@@ -75,50 +80,36 @@ func (s *Service) candidates(ctx context.Context, g *gate.Gate, selection Select
 	return v, found, err
 }
 
-// ownCandidates returns the viewer's view and, unless the scope has no use for them, the candidates from their feed.
-func (s *Service) ownCandidates(ctx context.Context, g *gate.Gate, selection Selection) (*view, []social.Candidate, error) {
+// ownCandidates returns the viewer's view. Unless the scope has no use for them, it puts the candidates from
+// their feed in found, which is empty.
+func (s *Service) ownCandidates(ctx context.Context, g *gate.Gate, selection Selection, found []social.Candidate) (*view, []social.Candidate, error) {
 	if selection.Scope != Everyone && selection.Topic == nil { // The feed's read gives the filter too.
-		found, filter, err := s.opts.FeedCandidates(ctx, g, selection.Filter)
+		found, filter, err := s.opts.FeedCandidates(ctx, g, selection.Filter, found)
 		return newView(g, filter, selection), found, err
 	}
 	filter, err := s.filter(ctx, g)
 	v := newView(g, filter, selection)
 	if err != nil || selection.Scope == Everyone {
-		return v, nil, err
+		return v, found, err
 	}
 	ids, err := s.store.Discovery.FeedOfTopic(ctx, g.Viewer(), v.topic, v.only, social.MaxRanked)
 	if err != nil {
 		return nil, nil, err
 	}
-	found, err := v.offered(ctx, ids)
+	found, err = v.appendOffered(ctx, found, ids)
 	return v, found, err
 }
 
-// forYou adds everyone's best posts and the endorsed ones to the candidates from the viewer's feed. It leaves
-// out comments, and the posts that the viewer wrote or has liked.
-func (s *Service) forYou(ctx context.Context, v *view, followed []social.Candidate) ([]social.Candidate, error) {
-	best, err := s.bestOfEveryone(ctx, v)
+// forYou adds the endorsed posts to those of the other two scopes. It leaves out comments, and the posts that
+// the viewer wrote or has liked.
+func (s *Service) forYou(ctx context.Context, v *view, found []social.Candidate) ([]social.Candidate, error) {
+	found, err := s.appendEndorsed(ctx, v, found)
 	if err != nil {
 		return nil, err
 	}
-	endorsed, err := s.endorsedLately(ctx, v)
-	if err != nil {
-		return nil, err
-	}
-	all := slices.DeleteFunc(union(followed, best, endorsed), func(c social.Candidate) bool { return c.IsComment || c.AuthorID == v.user() })
-	return without(ctx, v, all, s.store.Discovery.Liked)
-}
-
-// union returns each post of some lists once.
-func union(lists ...[]social.Candidate) []social.Candidate {
-	all := slices.Concat(lists...)
-	seen, kept := newIndex(all), 0
-	for _, c := range all {
-		if all[kept] = c; seen.add(kept) {
-			kept++
-		}
-	}
-	return all[:kept]
+	user := v.user()
+	found = slices.DeleteFunc(found, func(c social.Candidate) bool { return c.IsComment || c.AuthorID == user })
+	return without(ctx, v, v.work.distinct(found), s.store.Discovery.Liked)
 }
 
 // without removes the candidates that which reports for the viewer.

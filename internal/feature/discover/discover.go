@@ -26,9 +26,9 @@ const (
 // Options set up a Service.
 type Options struct {
 	HalfLife time.Duration // the age that costs a post as much rank as half its weight
-	// FeedCandidates returns the newest social.MaxRanked posts in the viewer's feed that pass a filter, and
-	// whom the viewer follows and silences.
-	FeedCandidates func(context.Context, *gate.Gate, *social.PostFilter) ([]social.Candidate, *social.FeedFilter, error)
+	// FeedCandidates adds the newest social.MaxRanked posts in the viewer's feed that pass a filter to an empty
+	// list. It also returns whom the viewer follows and silences.
+	FeedCandidates func(context.Context, *gate.Gate, *social.PostFilter, []social.Candidate) ([]social.Candidate, *social.FeedFilter, error)
 	// Filter returns whom a user follows and silences now.
 	Filter   func(context.Context, social.ID) (*social.FeedFilter, error)
 	Fallback fallback.Report

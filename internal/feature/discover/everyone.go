@@ -47,31 +47,24 @@ type shortlist struct {
 	madeAt    time.Time
 }
 
-// bestOfEveryone returns the best social.MaxRanked posts that a viewer is shown, by the built-in rank, in no order.
+// appendBestOfEveryone appends the best social.MaxRanked posts that a viewer is shown, by the built-in rank, in no order.
 // With a filter, they are the best among the shortlist and the newest posts that pass.
-func (s *Service) bestOfEveryone(ctx context.Context, v *view) ([]social.Candidate, error) {
+func (s *Service) appendBestOfEveryone(ctx context.Context, v *view, others []social.Candidate) ([]social.Candidate, error) {
 	shared, err := s.sharedKey(ctx, v)
 	if err != nil {
 		return nil, err
 	}
-	found, enough, err := s.fromShortlist(ctx, v, shared, s.notPublic)
+	room := others[len(others):] // As long as they fit, the posts are found where they will end up.
+	found, enough, err := s.fromShortlist(ctx, v, room, shared, s.notPublic)
 	switch viewer := v.gate.Viewer(); {
 	case err != nil || enough:
 	case v.only != nil: // Finding the best of all that pass could take reading every post that has a like.
 		found, err = s.addNewestThatPass(ctx, v, found)
 	default: // Most of the best are not for this viewer, who needs a shortlist of their own.
 		own := shortlistKey{topic: v.topic, until: shared.until, user: viewer.UserID, service: viewer.Service}
-		found, _, err = s.fromShortlist(ctx, v, own, s.ownNotPublic)
+		found, _, err = s.fromShortlist(ctx, v, room, own, s.ownNotPublic)
 	}
-	if err != nil || len(found) <= social.MaxRanked {
-		return found, err
-	}
-	worst := postIDs(worstOf(s.byRank(found), len(found)-social.MaxRanked))
-	slices.Sort(worst)
-	return slices.DeleteFunc(found, func(c social.Candidate) bool {
-		_, isWorst := slices.BinarySearch(worst, c.ID)
-		return isWorst
-	}), nil
+	return append(others, s.keepBest(v, found)...), err
 }
 
 // addNewestThatPass adds the newest shortlistLength blogs and questions that the request asks for.
@@ -84,8 +77,8 @@ func (s *Service) addNewestThatPass(ctx context.Context, v *view, found []social
 	if err != nil {
 		return nil, err
 	}
-	newest, err := v.offered(ctx, social.EntryIDs(stretch.Entries))
-	return union(found, newest), err
+	found, err = v.appendOffered(ctx, found, social.EntryIDs(stretch.Entries))
+	return v.work.distinct(found), err
 }
 
 // sharedKey returns the key of a shortlist that is dominated by no author whom the viewer is not shown. All
@@ -125,9 +118,11 @@ func (v *view) firstNotShown(ctx context.Context, authors []social.ID) (social.I
 	return 0, nil
 }
 
-// fromShortlist returns what the viewer is shown of a shortlist's best posts, and of the posts since it. It
-// reports whether those are a whole scroll, or all there is. It keeps those that are not public in notPublic.
-func (s *Service) fromShortlist(ctx context.Context, v *view, key shortlistKey, notPublic personalLists) (found []social.Candidate, enough bool, err error) {
+// fromShortlist puts what the viewer is shown of a shortlist's best posts, and of the posts since it, in found, which is empty.
+// It reports whether those are a whole scroll, or all there is. It keeps those that are not public in notPublic.
+func (s *Service) fromShortlist(
+	ctx context.Context, v *view, found []social.Candidate, key shortlistKey, notPublic personalLists,
+) (_ []social.Candidate, enough bool, err error) {
 	best, added, err := s.shortlistAndNewPosts(ctx, key)
 	if err != nil {
 		return nil, false, err
@@ -137,37 +132,33 @@ func (s *Service) fromShortlist(ctx context.Context, v *view, key shortlistKey, 
 		return nil, false, err
 	}
 	const wanted = social.MaxRanked + social.DefaultPageSize // The counts, and so the order, may have changed since.
-	found = public[:0]
-	var toLoad []social.ID // The viewer may see a post that is not public, and a filter asks more than a candidate tells.
-	for _, candidate := range public {
-		if len(found) == wanted {
-			break
-		}
-		if !gate.IsShown(candidate) || v.only != nil {
+	var toLoad []social.ID                                   // The viewer may see a post that is not public, and a filter asks more than a candidate tells.
+	for i := 0; i < public.Len() && len(found) < wanted; i++ {
+		if candidate, isPublic := public.At(i); !isPublic || v.only != nil {
 			toLoad = append(toLoad, candidate.ID)
 		} else if !v.filter.Silences(candidate.AuthorID) {
 			found = append(found, candidate)
 		}
 	}
-	loaded, err := v.offeredAgain(ctx, notPublic, toLoad)
-	if err != nil {
+	if found, err = v.appendOfferedAgain(ctx, found, notPublic, toLoad); err != nil {
 		return nil, false, err
 	}
-	newer, err := v.offered(ctx, added)
-	return append(append(found, loaded...), newer...), len(found)+len(loaded) >= social.MaxRanked || best.whole, err
+	enough = len(found) >= social.MaxRanked || best.whole
+	found, err = v.appendOffered(ctx, found, added)
+	return found, enough, err
 }
 
 // renewPublic returns a shortlist's posts as an anonymous viewer is shown them now, and keeps that for the next
 // request. If two requests do so at once, either result may stay.
-func (s *Service) renewPublic(ctx context.Context, list *shortlist, topic social.ID) ([]social.Candidate, error) {
-	posts, renewed, err := gate.New(s.store, social.Policy{}, social.Caller{}).Renew(ctx, list.public.Load(), func(posts []*gate.Post) ([]social.FeedFacts, error) {
+func (s *Service) renewPublic(ctx context.Context, list *shortlist, topic social.ID) (*gate.Candidates, error) {
+	renewed, err := gate.New(s.store, social.Policy{}, social.Caller{}).Renew(ctx, list.public.Load(), func(posts []*gate.Post) ([]social.FeedFacts, error) {
 		keepSelected(posts, topic, nil)
 		return nil, nil
 	})
 	if err == nil {
 		list.public.Store(renewed)
 	}
-	return posts, err
+	return renewed, err
 }
 
 // shortlistAndNewPosts returns a recent shortlist, and the ids of the posts since it. If those are many, it makes another.

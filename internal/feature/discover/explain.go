@@ -42,7 +42,9 @@ func (s *Service) Explain(ctx context.Context, service *gate.Gate, req ExplainRe
 	if err := req.check(ctx, g); err != nil {
 		return nil, err
 	}
-	v, candidates, err := s.candidates(ctx, g, req.Selection)
+	work := borrowWorkspace()
+	defer work.release()
+	v, candidates, err := s.candidates(ctx, g, req.Selection, work)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +52,7 @@ func (s *Service) Explain(ctx context.Context, service *gate.Gate, req ExplainRe
 	if err != nil {
 		return nil, err
 	}
-	order = arrange(order, req.Scope)
+	order = v.arrange(order, req.Scope)
 	return s.explain(ctx, v, candidates, order[:min(len(order), req.First)], f)
 }
 

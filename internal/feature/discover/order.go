@@ -27,12 +27,16 @@ const failedScore = -math.MaxFloat64
 const maxScoring = time.Second
 
 // byRank scores candidates by the built-in rank of FOLLOWING and EVERYONE.
-func (s *Service) byRank(candidates []social.Candidate) []placed {
-	order := make([]placed, len(candidates))
+func (s *Service) byRank(v *view, candidates []social.Candidate) []placed {
+	order := v.work.newOrder(len(candidates))
 	for i, c := range candidates {
-		order[i] = placed{ID: c.ID, AuthorID: c.AuthorID, score: c.Rank(s.opts.HalfLife)}
+		order[i] = s.rank(c)
 	}
 	return order
+}
+
+func (s *Service) rank(c social.Candidate) placed {
+	return placed{ID: c.ID, AuthorID: c.AuthorID, score: c.Rank(s.opts.HalfLife)}
 }
 
 // byFormula scores candidates by a formula, and counts those on which it fails.
@@ -41,7 +45,7 @@ func (s *Service) byFormula(ctx context.Context, v *view, candidates []social.Ca
 	if err != nil {
 		return nil, 0, err
 	}
-	order = make([]placed, len(candidates))
+	order = v.work.newOrder(len(candidates))
 	scorer, began := f.NewScorer(), time.Now()
 	for i, c := range candidates {
 		if i%16 == 15 && (time.Since(began) > maxScoring || ctx.Err() != nil) {
@@ -56,35 +60,19 @@ func (s *Service) byFormula(ctx context.Context, v *view, candidates []social.Ca
 	return order, failures, nil
 }
 
-func bestFirst(a, b placed) int {
-	switch {
-	case a.score > b.score:
-		return -1
-	case a.score < b.score:
-		return 1
-	default:
-		return cmp.Or(cmp.Compare(b.tie, a.tie), cmp.Compare(b.ID, a.ID))
+// keepBest returns the best social.MaxRanked of some candidates by the built-in rank, in place and in the same order.
+func (s *Service) keepBest(v *view, candidates []social.Candidate) []social.Candidate {
+	if len(candidates) <= social.MaxRanked {
+		return candidates
 	}
-}
-
-// worstOf returns the worst n of some posts. If the others are in order or nearly so, that takes one comparison for each.
-func worstOf(order []placed, n int) []placed {
-	others, worst := order[:len(order)-n], order[len(order)-n:]
-	slices.SortFunc(worst, bestFirst)
-	for _, p := range slices.Backward(others) {
-		if bestFirst(p, worst[0]) > 0 {
-			place, _ := slices.BinarySearchFunc(worst, p, bestFirst)
-			copy(worst, worst[1:place])
-			worst[place-1] = p
-		}
-	}
-	return worst
+	last := v.arrange(s.byRank(v, candidates), Everyone)[social.MaxRanked-1]
+	return slices.DeleteFunc(candidates, func(c social.Candidate) bool { return bestFirst(s.rank(c), last) > 0 })
 }
 
 // arrange returns the scored candidates that make up a scroll, in its order.
-func arrange(order []placed, scope Scope) []placed {
-	if slices.SortFunc(order, bestFirst); scope == ForYou {
-		return spread(order, social.MaxRanked)
+func (v *view) arrange(order []placed, scope Scope) []placed {
+	if sortBestFirst(order, v.work.spare); scope == ForYou {
+		return spread(order, v.work.spare[:min(len(order), social.MaxRanked)])
 	}
 	return order[:min(len(order), social.MaxRanked)]
 }

@@ -21,29 +21,35 @@ type keptList struct {
 	posts  *gate.Candidates
 }
 
-// personalPosts returns those of some posts that the viewer is shown. The same lists must always come with the same keep.
-func (v *view) personalPosts(ctx context.Context, lists personalLists, ids []social.ID, keep gate.Keep) ([]social.Candidate, error) {
+// personalPosts returns some posts as the viewer is shown them. The same lists must always come with the same keep.
+func (v *view) personalPosts(ctx context.Context, lists personalLists, ids []social.ID, keep gate.Keep) (*gate.Candidates, error) {
 	if len(ids) == 0 {
-		return nil, nil
+		return noPosts, nil
 	}
 	filter := weak.Make(v.filter)
 	kept, found := lists.Get(v.user())
 	if !found || kept.filter != filter {
-		kept.posts = gate.NewCandidates(nil)
+		kept.posts = noPosts
 	}
-	posts, renewed, err := v.gate.Renew(ctx, kept.posts.With(ids), keep)
+	renewed, err := v.gate.Renew(ctx, kept.posts.With(ids), keep)
 	if err == nil && renewed != kept.posts {
 		lists.Set(v.user(), keptList{filter: filter, posts: renewed}, renewed.Bytes())
 	}
-	return gate.Shown(posts), err
+	return renewed, err
 }
 
-// offeredAgain is offered for posts that the viewer's next ranking is likely to look at too.
-func (v *view) offeredAgain(ctx context.Context, lists personalLists, ids []social.ID) ([]social.Candidate, error) {
+var noPosts = gate.NewCandidates(nil)
+
+// appendOfferedAgain is appendOffered for posts that the viewer's next ranking is likely to look at too.
+func (v *view) appendOfferedAgain(ctx context.Context, found []social.Candidate, lists personalLists, ids []social.ID) ([]social.Candidate, error) {
 	if v.user() == 0 || v.topic != 0 || v.only != nil { // A topic or a filter asks more than a kept post tells.
-		return v.offered(ctx, ids)
+		return v.appendOffered(ctx, found, ids)
 	}
-	return v.personalPosts(ctx, lists, ids, func(posts []*gate.Post) ([]social.FeedFacts, error) {
+	posts, err := v.personalPosts(ctx, lists, ids, func(posts []*gate.Post) ([]social.FeedFacts, error) {
 		return v.gate.KeepOffered(ctx, v.filter, posts)
 	})
+	if err != nil {
+		return nil, err
+	}
+	return posts.AppendShown(found, posts.Len()), nil
 }

@@ -103,13 +103,15 @@ func (s *Service) startScroll(ctx context.Context, g *gate.Gate, req RankRequest
 	if err != nil {
 		return nil, scroll{}, err
 	}
-	v, candidates, err := s.candidates(ctx, g, req.Selection)
+	work := borrowWorkspace()
+	defer work.release()
+	v, candidates, err := s.candidates(ctx, g, req.Selection, work)
 	if err != nil {
 		return nil, scroll{}, err
 	}
 	var order []placed
 	if f == nil {
-		order = s.byRank(candidates)
+		order = s.byRank(v, candidates)
 	} else {
 		var failures int
 		if order, failures, err = s.byFormula(ctx, v, candidates, f); err != nil {
@@ -119,7 +121,7 @@ func (s *Service) startScroll(ctx context.Context, g *gate.Gate, req RankRequest
 			s.failures.WithLabelValues(req.Ranking).Add(float64(failures))
 		}
 	}
-	all, err := newScroll(req, postIDs(arrange(order, req.Scope)), time.Now())
+	all, err := newScroll(req, postIDs(v.arrange(order, req.Scope)), time.Now())
 	return v, all, err
 }
 

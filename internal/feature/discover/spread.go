@@ -12,11 +12,12 @@ const (
 	maxInRun  = 2
 )
 
-// spread returns up to limit of some posts, which are sorted best first, so that no author crowds them. Each place goes
+// spread fills places with some of the posts, which are sorted best first, so that no author crowds them. Each place goes
 // to the best post whose author has room. If none has, it goes to the best of those whose authors have had the fewest.
-func spread(sorted []placed, limit int) []placed {
-	s := spreader{sorted: sorted, result: make([]placed, 0, min(limit, len(sorted)))}
-	for len(s.result) < cap(s.result) {
+// There must be no more places than posts.
+func spread(sorted, places []placed) []placed {
+	s := spreader{sorted: sorted, result: places[:0]}
+	for len(s.result) < len(places) {
 		s.result = append(s.result, sorted[s.next()])
 	}
 	return s.result

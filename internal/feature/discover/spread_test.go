@@ -26,7 +26,7 @@ func TestSpreadHoldsBackAnAuthorWhoCrowds(t *testing.T) {
 		"aaaabcdefghijk": "aabcdefghiaajk",
 		"aaaaaabbbb":     "aabbababaa",
 	} {
-		got := collect.Map(spread(byAuthors(sorted), 100), func(p placed) rune { return rune(p.AuthorID) })
+		got := collect.Map(spread(byAuthors(sorted), make([]placed, len(sorted))), func(p placed) rune { return rune(p.AuthorID) })
 		assert.Equal(t, want, string(got))
 	}
 }
@@ -48,6 +48,6 @@ func TestSpreadAgreesWithItsPlainRule(t *testing.T) {
 			want = append(want, rest[i])
 			rest = slices.Delete(rest, i, i+1)
 		}
-		assert.Equal(t, want, spread(byAuthors(string(authors)), 50), "%s", authors)
+		assert.Equal(t, want, spread(byAuthors(string(authors)), make([]placed, min(len(authors), 50))), "%s", authors)
 	}
 }

@@ -1,91 +1,127 @@
 package discover
 
 import (
-	"bytes"
-	"context"
-	"encoding/binary"
-	"iter"
+	"cmp"
+	"math/bits"
 	"slices"
 
+	"github.com/feedline/feedline/internal/base/collect"
+	"github.com/feedline/feedline/internal/base/memory"
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/discovery"
 )
 
-// tally is the posts that a viewer's followees endorse, each once for every followee who does. A process keeps it
-// until one of them acts, because on a large site the followees' own lists are too many to stay in its cache.
+// tally is the endorsements of one viewer's followees, found by post. A cached tally is never changed.
+//
+// It has thousands of endorsements, and is asked about every candidate, so it is a packed hash table. The lowest
+// bits of a post's id choose its bucket, and only the other bits are stored.
 type tally struct {
-	recent, older sortedIDs // The recent ones were endorsed within endorsedFor.
+	endorsers memory.Packed[social.ID]
+	// recent has the posts that were endorsed within endorsedFor: the most often first, and then the newest.
+	recent memory.Packed[social.ID]
 
-	endorsers   sortedIDs
-	changesSeen int64         // Discovery.EndorsedChanges().Now() from before their lists were read
-	expiresAt   social.Millis // when the first of the recent ones becomes older
+	bucketBits int
+	starts     memory.Packed[int32] // Bucket b has the endorsements from starts[b] up to starts[b+1], the latest first.
+	posts      memory.Packed[social.ID]
+	by         memory.Packed[int32] // indexes in endorsers
+
+	expiresAt   social.Millis // when the first of the recent endorsements is no longer so
+	changesSeen int64         // Discovery.EndorsedChanges().Now() from before the endorsers' lists were read
 }
 
-// tallyOf returns the viewer's current tally, which must not be changed.
-func (s *Service) tallyOf(ctx context.Context, v *view) (*tally, error) {
-	if v.tally != nil {
-		return v.tally, nil
-	}
-	users, err := s.endorsers(ctx, v)
-	if err != nil {
-		return nil, err
-	}
-	endorsers := packSorted(users)
-	kept, found := s.tallies.Get(v.user())
-	if found && v.now < kept.expiresAt && bytes.Equal(kept.endorsers, endorsers) &&
-		s.store.HearsChanges() && !s.store.Discovery.EndorsedChanges().AnyChanged(kept.changesSeen, users) {
-		v.tally = kept
-		return kept, nil
-	}
-	v.tally, err = s.newTally(ctx, users, v.now)
-	if err == nil {
-		s.tallies.Set(v.user(), v.tally, 100+len(v.tally.recent)+len(v.tally.older)+len(endorsers))
-	}
-	return v.tally, err
+type endorsement struct {
+	post social.ID
+	at   social.Millis
+	by   int32
 }
 
-func (s *Service) newTally(ctx context.Context, endorsers []social.ID, now social.Millis) (*tally, error) {
-	t := &tally{endorsers: packSorted(endorsers), changesSeen: s.store.Discovery.EndorsedChanges().Now(), expiresAt: social.MaxMillis}
-	lists, err := s.store.Discovery.Endorsed(ctx, endorsers)
-	if err != nil {
-		return nil, err
-	}
-	var recent, older []social.ID
+// newTally takes a list for each endorser.
+func newTally(endorsers []social.ID, lists []*discovery.Endorsed, now social.Millis) *tally {
+	total := 0
 	for _, list := range lists {
-		for post, at := range list.All() {
-			if at+endorsedFor > now {
-				recent, t.expiresAt = append(recent, post), min(t.expiresAt, at+endorsedFor)
-			} else {
-				older = append(older, post)
+		total += list.Posts.Len()
+	}
+	t := &tally{endorsers: memory.Pack(endorsers), bucketBits: bits.Len(uint(total / 4)), expiresAt: social.MaxMillis}
+
+	starts := make([]int32, 1<<t.bucketBits+1)
+	for _, list := range lists {
+		for i := range list.Posts.Len() {
+			starts[t.bucketOf(list.Posts.At(i))+1]++
+		}
+	}
+	for bucket := 1; bucket < len(starts); bucket++ {
+		starts[bucket] += starts[bucket-1]
+	}
+	all, next := make([]endorsement, total), slices.Clone(starts)
+	var recent []social.ID
+	for by, list := range lists {
+		for i := range list.Posts.Len() {
+			e := endorsement{post: list.Posts.At(i), at: list.Times.At(i), by: int32(by)}
+			all[next[t.bucketOf(e.post)]] = e
+			next[t.bucketOf(e.post)]++
+			if e.at+endorsedFor > now {
+				recent, t.expiresAt = append(recent, e.post), min(t.expiresAt, e.at+endorsedFor)
 			}
 		}
 	}
-	t.recent, t.older = packSorted(recent), packSorted(older)
-	return t, nil
+	for bucket := range len(starts) - 1 {
+		slices.SortFunc(all[starts[bucket]:starts[bucket+1]], func(a, b endorsement) int {
+			return cmp.Or(cmp.Compare(b.at, a.at), cmp.Compare(endorsers[b.by], endorsers[a.by]))
+		})
+	}
+
+	t.recent, t.starts = memory.Pack(mostFrequentFirst(recent)), memory.Pack(starts)
+	t.posts = memory.Pack(collect.Map(all, func(e endorsement) social.ID { return e.post >> t.bucketBits }))
+	t.by = memory.Pack(collect.Map(all, func(e endorsement) int32 { return e.by }))
+	return t
 }
 
-// sortedIDs holds each id as a varint of its distance from the one before, which takes about two bytes.
-type sortedIDs []byte
+func (t *tally) bucketOf(post social.ID) int { return int(post & (1<<t.bucketBits - 1)) }
 
-// packSorted sorts some ids, and packs them.
-func packSorted(ids []social.ID) sortedIDs {
+// forEach calls found with the index of each endorsement of a post, the latest first.
+func (t *tally) forEach(post social.ID, found func(i int)) {
+	bucket, stored := t.bucketOf(post), post>>t.bucketBits
+	for i, end := int(t.starts.At(bucket)), int(t.starts.At(bucket+1)); i < end; i++ {
+		if t.posts.At(i) == stored {
+			found(i)
+		}
+	}
+}
+
+// count returns how many of the followees endorse a post.
+func (t *tally) count(post social.ID) (n int) {
+	t.forEach(post, func(int) { n++ })
+	return n
+}
+
+// latest returns up to limit of the followees who endorse a post, the latest first.
+func (t *tally) latest(post social.ID, limit int) (users []social.ID) {
+	t.forEach(post, func(i int) {
+		if len(users) < limit {
+			users = append(users, t.endorsers.At(int(t.by.At(i))))
+		}
+	})
+	return users
+}
+
+func (t *tally) bytes() int {
+	return t.endorsers.Bytes() + t.recent.Bytes() + t.starts.Bytes() + t.posts.Bytes() + t.by.Bytes()
+}
+
+// mostFrequentFirst sorts some ids, and returns each once. Of two that occur equally often, the higher comes first.
+func mostFrequentFirst(ids []social.ID) []social.ID {
 	slices.Sort(ids)
-	packed := make([]byte, 0, 3*len(ids))
-	var last social.ID
-	for _, id := range ids {
-		packed, last = binary.AppendUvarint(packed, uint64(id-last)), id
-	}
-	return slices.Clone(packed) // The copy has no spare room.
-}
-
-// all yields the ids, the lowest first.
-func (s sortedIDs) all() iter.Seq[social.ID] {
-	return func(yield func(social.ID) bool) {
-		var id social.ID
-		for rest := s; len(rest) > 0; {
-			distance, size := binary.Uvarint(rest)
-			if id, rest = id+social.ID(distance), rest[size:]; !yield(id) {
-				return
-			}
+	var byCount [][]social.ID // The index is one less than the count.
+	for end := len(ids); end > 0; {
+		start := end - 1
+		for start > 0 && ids[start-1] == ids[start] {
+			start--
 		}
+		for len(byCount) < end-start {
+			byCount = append(byCount, nil)
+		}
+		byCount[end-start-1], end = append(byCount[end-start-1], ids[start]), start
 	}
+	slices.Reverse(byCount)
+	return slices.Concat(byCount...)
 }

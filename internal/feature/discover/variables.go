@@ -19,12 +19,12 @@ type inputs struct {
 	candidates []social.Candidate
 
 	// Each of these has an element for each candidate. A row that has been deleted a moment ago is nil.
-	posts        []*social.Post
-	authors      []*social.User
-	endorsements []int
+	posts   []*social.Post
+	authors []*social.User
 
 	topics   map[social.ID]*social.Topic
 	affinity map[social.ID]int // by author
+	tally    *tally
 
 	current formula.Variables
 }
@@ -45,7 +45,7 @@ func (s *Service) gather(ctx context.Context, v *view, candidates []social.Candi
 		in.affinity, err = s.affinity(ctx, v)
 	}
 	if err == nil && needs.Endorsements {
-		in.endorsements, err = s.endorsements(ctx, v, candidates)
+		in.tally, err = s.tallyOf(ctx, v)
 	}
 	return in, err
 }
@@ -72,11 +72,16 @@ func (s *Service) affinity(ctx context.Context, v *view) (map[social.ID]int, err
 		return nil, err
 	}
 	posts, err := v.personalPosts(ctx, s.engaged, ids, func([]*gate.Post) ([]social.FeedFacts, error) { return nil, nil })
-	counts := make(map[social.ID]int, len(posts))
-	for _, post := range posts {
-		counts[post.AuthorID]++
+	if err != nil {
+		return nil, err
 	}
-	return counts, err
+	counts := make(map[social.ID]int, posts.Len())
+	for i := range posts.Len() {
+		if post, shown := posts.At(i); shown {
+			counts[post.AuthorID]++
+		}
+	}
+	return counts, nil
 }
 
 // variables returns those of one candidate. They hold until the next call, so that the metadata of only one
@@ -89,7 +94,7 @@ func (in *inputs) variables(i int) *formula.Variables {
 		vars.Affinity = in.affinity[c.AuthorID]
 	}
 	if in.needs.Endorsements {
-		vars.Endorsements = in.endorsements[i]
+		vars.Endorsements = in.tally.count(c.ID)
 	}
 	if in.needs.Post {
 		in.setPost(orEmpty(in.posts[i]))

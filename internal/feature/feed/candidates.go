@@ -2,7 +2,6 @@ package feed
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/feedline/feedline/internal/social"
@@ -14,9 +13,11 @@ import (
 const firstReadSize = social.DefaultPageSize + 1
 
 // Candidates returns the newest social.MaxRanked posts in the viewer's feed that pass a filter, which may be nil.
-// It also returns whom the viewer follows and silences. Without a filter, only the newest posts are read like
-// a page of the feed, and the older ones come from the cached tail.
-func (s *Service) Candidates(ctx context.Context, g *gate.Gate, only *social.PostFilter) ([]social.Candidate, *social.FeedFilter, error) {
+// It puts them in found, which is empty and may have room. It also returns whom the viewer follows and silences.
+// Without a filter, only the newest posts are read like a page of the feed, and the older ones come from the cached tail.
+func (s *Service) Candidates(
+	ctx context.Context, g *gate.Gate, only *social.PostFilter, found []social.Candidate,
+) ([]social.Candidate, *social.FeedFilter, error) {
 	state, err := s.snapshot(ctx, g.Viewer().UserID)
 	if err != nil {
 		return nil, nil, err
@@ -28,15 +29,15 @@ func (s *Service) Candidates(ctx context.Context, g *gate.Gate, only *social.Pos
 	g = g.WithFeedFilter(filter)
 	feed := social.DefaultFeed(g.Viewer().UserID)
 	if feed.Filter = only; only != nil || filter.Version != state.Inbox.Version || !s.store.HearsChanges() {
-		found, err := s.fillCandidates(ctx, g, feed, state, nil, social.Top())
+		found, err = s.fillCandidates(ctx, g, feed, state, found, social.Top())
 		return found, filter, err
 	}
 
-	t, older, err := s.currentTail(ctx, g, state.Inbox, filter)
+	t, err := s.currentTail(ctx, g, state.Inbox, filter)
 	if err != nil {
 		return nil, nil, err
 	}
-	found, err := s.candidatesAbove(ctx, g, state, t.top)
+	found, err = s.candidatesAbove(ctx, g, state, found, t.top)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -46,14 +47,14 @@ func (s *Service) Candidates(ctx context.Context, g *gate.Gate, only *social.Pos
 		kept.tail = nil
 		s.keepFilter(kept)
 	}
-	older = older[:min(len(older), social.MaxRanked-len(found))]
-	found, err = s.fillCandidates(ctx, g, feed, state, slices.Insert(older, 0, found...), t.last)
+	found, err = s.fillCandidates(ctx, g, feed, state, t.candidates.AppendShown(found, social.MaxRanked-len(found)), t.last)
 	return found, filter, err
 }
 
-// candidatesAbove returns the newest posts above a position.
-func (s *Service) candidatesAbove(ctx context.Context, g *gate.Gate, state snapshot, end social.Position) ([]social.Candidate, error) {
-	var found []social.Candidate
+// candidatesAbove adds the newest posts above a position to found, which is empty.
+func (s *Service) candidatesAbove(
+	ctx context.Context, g *gate.Gate, state snapshot, found []social.Candidate, end social.Position,
+) ([]social.Candidate, error) {
 	for span := (social.Span{Newer: social.Top(), Older: end, Limit: firstReadSize}); span.Limit > 0; span.Limit = social.MaxRanked - len(found) {
 		items, _, err := s.collect(ctx, g, social.DefaultFeed(g.Viewer().UserID), state, span)
 		if err != nil {

@@ -17,25 +17,23 @@ type tail struct {
 	last       social.Position // of the oldest entry, or Bottom if the feed ends here
 }
 
-// currentTail returns a reader's tail, and those of its posts that are still in the feed, with current counts.
+// currentTail returns a reader's tail, which shows those of its posts that are still in the feed, with current counts.
 // It reads the tail from SQL unless the cached one is still valid.
-func (s *Service) currentTail(
-	ctx context.Context, g *gate.Gate, inbox social.ListVersion, filter *social.FeedFilter,
-) (t *tail, _ []social.Candidate, err error) {
+func (s *Service) currentTail(ctx context.Context, g *gate.Gate, inbox social.ListVersion, filter *social.FeedFilter) (t *tail, err error) {
 	kept := s.cachedWith(filter, inbox.Generation)
 	if t = kept.tail; t == nil {
 		if t, err = s.readTail(ctx, inbox.Owner); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 	}
-	posts, renewed, err := g.Renew(ctx, t.candidates, func(posts []*gate.Post) ([]social.FeedFacts, error) {
+	renewed, err := g.Renew(ctx, t.candidates, func(posts []*gate.Post) ([]social.FeedFacts, error) {
 		return g.KeepInFeed(ctx, social.DefaultFeed(filter.Reader), filter, posts)
 	})
 	if err == nil && (t != kept.tail || renewed != t.candidates) {
 		kept.tail = &tail{settled: t.settled, candidates: renewed, last: t.last}
 		s.keepFilter(kept)
 	}
-	return t, gate.Shown(posts), err
+	return kept.tail, err
 }
 
 func (s *Service) readTail(ctx context.Context, reader social.ID) (*tail, error) {

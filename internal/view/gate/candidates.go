@@ -3,8 +3,8 @@ package gate
 import (
 	"cmp"
 	"context"
-	"slices"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/base/memory"
 	"github.com/feedline/feedline/internal/social"
 )
@@ -20,16 +20,16 @@ func (g *Gate) Outlines(ctx context.Context, ids []social.ID) ([]*Post, error) {
 
 // Candidates is a list of posts to rank, as one viewer is shown them. The process caches such lists, so that
 // a ranked page need not load hundreds of posts. They hold the inputs of a rank and no rank, so every formula
-// shares them. A list is never changed, and is read through Gate.Renew.
+// shares them. A list is never changed. Read only the one that Gate.Renew has just returned.
 type Candidates struct {
 	entries   packedEntries
-	length    int
+	hasNew    bool          // some entries are yet to be loaded
 	expiresAt social.Millis // when the first of its shown posts does
 	rowsSeen  int64         // Store.RowChanges().Now() from before the entries were loaded
 }
 
 // candidateEntry stays valid until the viewer's filter, the post's row or one of the watched rows changes.
-// That of a post which is not shown has only its id.
+// That of a post which is not shown has no author.
 type candidateEntry struct {
 	social.Candidate
 	watched memory.Watch
@@ -42,13 +42,10 @@ func NewCandidates(ids []social.ID) *Candidates { return (&Candidates{}).With(id
 // With returns a list of other posts, which keeps the entries of those that this list has too. It returns
 // the list itself if the ids are the same.
 func (c *Candidates) With(ids []social.ID) *Candidates {
-	if c.entries.haveIDs(ids) {
+	if c.entries.ids.Equal(ids) {
 		return c
 	}
-	known := map[social.ID]candidateEntry{}
-	for entry := range c.entries.all() {
-		known[entry.ID] = entry
-	}
+	known := collect.ByKey(c.entries.unpack(), func(entry candidateEntry) social.ID { return entry.ID })
 	entries := make([]candidateEntry, len(ids))
 	for i, id := range ids {
 		entry, found := known[id]
@@ -57,54 +54,66 @@ func (c *Candidates) With(ids []social.ID) *Candidates {
 		}
 		entries[i] = entry
 	}
-	return &Candidates{entries: pack(entries), length: len(ids), expiresAt: c.expiresAt, rowsSeen: c.rowsSeen}
+	return &Candidates{entries: pack(entries), hasNew: true, expiresAt: c.expiresAt, rowsSeen: c.rowsSeen}
 }
 
 // Bytes returns how much memory the list takes. It grows as the entries are loaded.
-func (c *Candidates) Bytes() int { return cap(c.entries) }
+func (c *Candidates) Bytes() int { return c.entries.bytes() }
 
-// Shown removes the posts that the viewer is not shown from some that Gate.Renew has returned, in place.
-func Shown(posts []social.Candidate) []social.Candidate {
-	return slices.DeleteFunc(posts, func(post social.Candidate) bool { return !IsShown(post) })
+// Len returns how many posts the list has, shown or not.
+func (c *Candidates) Len() int { return c.entries.ids.Len() }
+
+// At returns the post at an index, and reports whether the viewer is shown it. If not, only its id is of use.
+func (c *Candidates) At(i int) (post social.Candidate, shown bool) {
+	post = c.entries.candidate(i)
+	return post, post.AuthorID != 0
 }
 
-// IsShown reports whether the viewer is shown a post that Gate.Renew has returned. Any other has only its id.
-func IsShown(post social.Candidate) bool { return post.AuthorID != 0 }
+// AppendShown appends the posts that the viewer is shown, in order, but no more than limit of them.
+func (c *Candidates) AppendShown(posts []social.Candidate, limit int) []social.Candidate {
+	for i := 0; i < c.Len() && limit > 0; i++ {
+		if post, shown := c.At(i); shown {
+			posts, limit = append(posts, post), limit-1
+		}
+	}
+	return posts
+}
 
 // Keep puts nil in the place of each post that a list leaves out. If the feed rule decides that, it returns the facts.
 type Keep func([]*Post) ([]social.FeedFacts, error)
 
-// Renew returns the current posts of a list, in order, and the list to keep. That is the same one if none of its rows
-// has changed. Each call for a list must be for the same viewer and filter, and with a keep that decides the same.
-func (g *Gate) Renew(ctx context.Context, c *Candidates, keep Keep) ([]social.Candidate, *Candidates, error) {
+// Renew returns a list as it is now, which is the same one if none of its rows has changed. Each call for a list
+// must be for the same viewer and filter, and with a keep that decides the same.
+func (g *Gate) Renew(ctx context.Context, c *Candidates, keep Keep) (*Candidates, error) {
 	changes := g.store.RowChanges()
 	allStale := !g.store.HearsChanges() || c.expiresAt <= social.Now()
 	now := changes.Now()
-	posts := make([]social.Candidate, 0, c.length)
+	if !allStale && !c.hasNew && now == c.rowsSeen {
+		return c, nil
+	}
 	var stale []social.ID
-	for entry := range c.entries.all() {
-		posts = append(posts, entry.Candidate)
-		if allStale || entry.isNew || (now != c.rowsSeen && changes.Changed(c.rowsSeen, entry.ID, entry.watched)) {
-			stale = append(stale, entry.ID)
+	for i := range c.Len() {
+		if id := c.entries.ids.At(i); allStale || c.entries.isNew(i) || changes.Changed(c.rowsSeen, id, c.entries.watched.At(i)) {
+			stale = append(stale, id)
 		}
 	}
 	if len(stale) == 0 {
-		return posts, c, nil
+		return c, nil
 	}
 	loaded, expiresAt, err := g.candidateEntries(ctx, stale, keep)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if !allStale {
 		expiresAt = min(expiresAt, c.expiresAt)
 	}
-	entries := slices.AppendSeq(make([]candidateEntry, 0, c.length), c.entries.all())
+	entries := c.entries.unpack()
 	for i := range entries {
 		if len(loaded) > 0 && loaded[0].ID == entries[i].ID {
-			entries[i], posts[i], loaded = loaded[0], loaded[0].Candidate, loaded[1:]
+			entries[i], loaded = loaded[0], loaded[1:]
 		}
 	}
-	return posts, &Candidates{entries: pack(entries), length: c.length, expiresAt: expiresAt, rowsSeen: now}, nil
+	return &Candidates{entries: pack(entries), expiresAt: expiresAt, rowsSeen: now}, nil
 }
 
 // candidateEntries loads posts. It also returns when the first of those that are shown, or of their subjects, expires.
@@ -132,6 +141,7 @@ func (g *Gate) candidateEntries(ctx context.Context, ids []social.ID, keep Keep)
 			parentAuthor = facts[i].ParentAuthor
 		}
 		if row != nil {
+			entries[i].CreatedAt = row.CreatedAt // A zero among the times would widen them all when packed.
 			entries[i].watched = g.watchedFor(row, posts[i], parentAuthor)
 		}
 	}

@@ -1,73 +1,67 @@
 package gate
 
 import (
-	"encoding/binary"
-	"iter"
-	"slices"
-
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/base/memory"
 	"github.com/feedline/feedline/internal/social"
 )
 
-// packedEntries holds entries as varints, with each id and time as its distance from the one before. An entry
-// then takes about 16 bytes instead of 48, which decides how many readers' lists fit in the cache.
-type packedEntries []byte
+// packedEntries holds entries with a packed list for each of their fields. An entry then takes about 17 bytes
+// instead of 56, which decides how many readers' lists fit in the cache.
+type packedEntries struct {
+	ids, authors                    memory.Packed[social.ID]
+	createdAt                       memory.Packed[social.Millis]
+	likes, comments, reposts, flags memory.Packed[int32]
+	watched                         memory.Packed[memory.Watch]
+}
 
-// An entry's flags are the lowest bits of its count of reposts.
-const (
-	commentFlag, newFlag = 1, 2
-	flagBits             = 2
-)
+const commentFlag, newFlag = 1, 2
 
 func pack(entries []candidateEntry) packedEntries {
-	packed := make([]byte, 0, 24*len(entries))
-	var last candidateEntry
-	for _, e := range entries {
-		var flags int64
-		if e.IsComment {
-			flags |= commentFlag
-		}
-		if e.isNew {
-			flags |= newFlag
-		}
-		for _, n := range [...]int64{
-			int64(e.ID - last.ID), int64(e.CreatedAt - last.CreatedAt), int64(e.AuthorID), int64(e.watched),
-			int64(e.Likes), int64(e.Comments), int64(e.Reposts)<<flagBits | flags,
-		} {
-			packed = binary.AppendVarint(packed, n)
-		}
-		last = e
-	}
-	return slices.Clone(packed) // The copy has no spare room.
-}
-
-func (p packedEntries) all() iter.Seq[candidateEntry] {
-	return func(yield func(candidateEntry) bool) {
-		var e candidateEntry
-		var fields [7]int64
-		for rest := p; len(rest) > 0; {
-			for i := range fields {
-				n, size := binary.Varint(rest)
-				fields[i], rest = n, rest[size:]
-			}
-			e.ID, e.CreatedAt = e.ID+social.ID(fields[0]), e.CreatedAt+social.Millis(fields[1])
-			e.AuthorID, e.watched = social.ID(fields[2]), memory.Watch(fields[3])
-			e.Likes, e.Comments, e.Reposts = int32(fields[4]), int32(fields[5]), int32(fields[6]>>flagBits)
-			e.IsComment, e.isNew = fields[6]&commentFlag != 0, fields[6]&newFlag != 0
-			if !yield(e) {
-				return
-			}
-		}
+	return packedEntries{
+		ids:       column(entries, func(e candidateEntry) social.ID { return e.ID }),
+		authors:   column(entries, func(e candidateEntry) social.ID { return e.AuthorID }),
+		createdAt: column(entries, func(e candidateEntry) social.Millis { return e.CreatedAt }),
+		likes:     column(entries, func(e candidateEntry) int32 { return e.Likes }),
+		comments:  column(entries, func(e candidateEntry) int32 { return e.Comments }),
+		reposts:   column(entries, func(e candidateEntry) int32 { return e.Reposts }),
+		flags:     column(entries, candidateEntry.flags),
+		watched:   column(entries, func(e candidateEntry) memory.Watch { return e.watched }),
 	}
 }
 
-// haveIDs reports whether the entries are exactly those of some ids, in their order.
-func (p packedEntries) haveIDs(ids []social.ID) bool {
-	for entry := range p.all() {
-		if len(ids) == 0 || ids[0] != entry.ID {
-			return false
-		}
-		ids = ids[1:]
+func column[N ~int64 | ~int32](entries []candidateEntry, field func(candidateEntry) N) memory.Packed[N] {
+	return memory.Pack(collect.Map(entries, field))
+}
+
+func (e candidateEntry) flags() (flags int32) {
+	if e.IsComment {
+		flags |= commentFlag
 	}
-	return len(ids) == 0
+	if e.isNew {
+		flags |= newFlag
+	}
+	return flags
+}
+
+func (p *packedEntries) candidate(i int) social.Candidate {
+	return social.Candidate{
+		ID: p.ids.At(i), AuthorID: p.authors.At(i), CreatedAt: p.createdAt.At(i), IsComment: p.flags.At(i)&commentFlag != 0,
+		Likes: p.likes.At(i), Comments: p.comments.At(i), Reposts: p.reposts.At(i),
+	}
+}
+
+func (p *packedEntries) isNew(i int) bool { return p.flags.At(i)&newFlag != 0 }
+
+func (p *packedEntries) unpack() []candidateEntry {
+	entries := make([]candidateEntry, p.ids.Len())
+	for i := range entries {
+		entries[i] = candidateEntry{Candidate: p.candidate(i), watched: p.watched.At(i), isNew: p.isNew(i)}
+	}
+	return entries
+}
+
+func (p *packedEntries) bytes() int {
+	return p.ids.Bytes() + p.authors.Bytes() + p.createdAt.Bytes() + p.watched.Bytes() +
+		p.likes.Bytes() + p.comments.Bytes() + p.reposts.Bytes() + p.flags.Bytes()
 }

@@ -42,7 +42,7 @@ func (s *Store) openPersonalCaches(rows, readers *memory.Pool) {
 	}
 	s.personal = personalCaches{
 		endorsedChanges: new(cache.Clock),
-		endorsed:        cache.NewRows(s.changes, rows, "endorsements", func(e *Endorsed) int { return 32 + len(e.packed) }, s.fetchEndorsed),
+		endorsed:        cache.NewRows(s.changes, rows, "endorsements", func(e *Endorsed) int { return e.Posts.Bytes() + e.Times.Bytes() }, s.fetchEndorsed),
 		// Each follow gives the follower a new inbox version, and each comment changes its author's count.
 		followees: s.newIDLists(readers, "readers", newestFollowees("owner", strconv.Itoa(maxEndorsers))),
 		commentedOn: s.newIDLists(readers, "users", `

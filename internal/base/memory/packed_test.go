@@ -1,0 +1,30 @@
+package memory
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestAPackedListGivesBackItsNumbers(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for width := range 57 {
+		for length := range 20 {
+			numbers, lowest := make([]int64, length), random.Int64N(1<<54)-1<<53
+			for i := range numbers {
+				numbers[i] = lowest + random.Int64N(1<<width)
+			}
+			packed := Pack(numbers)
+			require.Equal(t, numbers, packed.Slice(0, length+1))
+			require.Equal(t, numbers[length/2:], packed.Slice(length/2, length))
+			require.True(t, packed.Equal(numbers))
+			require.False(t, packed.Equal(append(numbers, lowest)))
+			if length > 0 {
+				numbers[length-1]++
+				require.False(t, packed.Equal(numbers))
+			}
+			require.LessOrEqual(t, packed.Bytes(), 48+length*width/8)
+		}
+	}
+}
