@@ -57,7 +57,7 @@ func (s *Server) serveExport(w http.ResponseWriter, r *http.Request) {
 		if status == http.StatusUnauthorized {
 			w.Header().Set("WWW-Authenticate", "Bearer")
 		}
-		writeResponse(w, c, mediaJSON, status, failure)
+		writeResponse(w, r, c, mediaJSON, status, failure)
 	}
 }
 

@@ -39,11 +39,11 @@ func (s *Server) serveGraphQL(serving context.Context, w http.ResponseWriter, r 
 	media := cmp.Or(accept.json, mediaJSON)
 	e, status, err := s.readEnvelope(r, c, accept)
 	if err != nil {
-		writeResponse(w, c, media, status, s.runner.Refuse(r.Context(), c, err))
+		writeResponse(w, r, c, media, status, s.runner.Refuse(r.Context(), c, err))
 		return
 	}
 	if e.isBatch {
-		writeBatch(w, c, media, s.runner.Answer(r.Context(), c, e.requests...))
+		writeBatch(w, r, c, media, s.runner.Answer(r.Context(), c, e.requests...))
 		return
 	}
 
@@ -54,12 +54,12 @@ func (s *Server) serveGraphQL(serving context.Context, w http.ResponseWriter, r 
 	answer := s.runner.Answer(r.Context(), c, e.requests...)[0]
 	switch {
 	case answer.Response != nil && answer.Response.Errors.Is(operation.ErrReadOnly):
-		writeResponse(w, c, media, http.StatusMethodNotAllowed, answer.Response)
+		writeResponse(w, r, c, media, http.StatusMethodNotAllowed, answer.Response)
 	case answer.Response == nil || c.Transport == overSSE:
 		c.Transport = overSSE
 		s.serveEvents(serving, w, r, c, answer)
 	default:
-		writeResponse(w, c, media, statusOf(answer.Response, media), answer.Response)
+		writeResponse(w, r, c, media, statusOf(answer.Response, media), answer.Response)
 	}
 }
 

@@ -47,14 +47,20 @@ func (o output) size() (n int) {
 	return n
 }
 
-var smallOutputs = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+var idleBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// emptyBuffer returns a buffer for a small reply, to be put back into idleBuffers.
+func emptyBuffer() *bytes.Buffer {
+	buffer := idleBuffers.Get().(*bytes.Buffer)
+	buffer.Reset()
+	return buffer
+}
 
 // send writes to an HTTP response: a small output at once, and a large one under its share.
 func (o output) send(w http.ResponseWriter, share *limit.Share) error {
 	if o.size() <= limit.SmallReply {
-		joined := smallOutputs.Get().(*bytes.Buffer)
-		defer smallOutputs.Put(joined)
-		joined.Reset()
+		joined := emptyBuffer()
+		defer idleBuffers.Put(joined)
 		for _, part := range o {
 			joined.Write(part)
 		}

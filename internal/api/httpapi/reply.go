@@ -12,21 +12,21 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-func writeResponse(w http.ResponseWriter, c *operation.Call, media string, status int, response *graphql.Response) {
-	writeReply(w, c, media, status, response.Errors, make(output, 0, 3).response(response))
+func writeResponse(w http.ResponseWriter, r *http.Request, c *operation.Call, media string, status int, response *graphql.Response) {
+	writeReply(w, r, c, media, status, response.Errors, make(output, 0, 3).response(response))
 }
 
 // writeBatch gives each operation its own reply, so the status is 200 whatever they hold.
-func writeBatch(w http.ResponseWriter, c *operation.Call, media string, results []operation.Result) {
+func writeBatch(w http.ResponseWriter, r *http.Request, c *operation.Call, media string, results []operation.Result) {
 	var body output
 	before := "["
-	for _, r := range results {
-		body, before = body.text(before).response(r.Response), ","
+	for _, result := range results {
+		body, before = body.text(before).response(result.Response), ","
 	}
-	writeReply(w, c, media, http.StatusOK, nil, body.text("]"))
+	writeReply(w, r, c, media, http.StatusOK, nil, body.text("]"))
 }
 
-func writeReply(w http.ResponseWriter, c *operation.Call, media string, status int, errs gqlerror.List, body output) {
+func writeReply(w http.ResponseWriter, r *http.Request, c *operation.Call, media string, status int, errs gqlerror.List, body output) {
 	header := w.Header()
 	header["Content-Type"] = []string{media + "; charset=utf-8"}
 	header["Content-Length"] = []string{strconv.Itoa(body.size())}
@@ -40,6 +40,7 @@ func writeReply(w http.ResponseWriter, c *operation.Call, media string, status i
 		header.Set("Retry-After", strconv.FormatInt((ms+999)/1000, 10)) // seconds, rounded up
 	}
 	w.WriteHeader(status)
+	joinWrites(r, body.size())
 	_ = body.send(w, c.Share()) // A failure means that the client has left.
 }
 

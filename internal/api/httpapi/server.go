@@ -95,6 +95,7 @@ func (s *Server) Serve(ctx context.Context, ln net.Listener) error {
 		WriteTimeout:      transferTimeout + s.limits.RequestTimeout + transferTimeout,
 		IdleTimeout:       idleTimeout,
 		ErrorLog:          slog.NewLogLogger(s.deps.Log.Handler(), slog.LevelWarn),
+		ConnContext:       withConn,
 		ConnState: func(conn net.Conn, state http.ConnState) {
 			if state == http.StateNew {
 				unused.Store(conn, nil)
@@ -109,7 +110,7 @@ func (s *Server) Serve(ctx context.Context, ln net.Listener) error {
 		<-ctx.Done()
 		s.drain(context.WithoutCancel(ctx), server)
 	})
-	err := server.Serve(ln)
+	err := server.Serve(joiningListener{ln})
 	stop()
 	for conn := range unused.Range {
 		_ = conn.(net.Conn).Close() //nolint:forcetypeassert // ConnState stores nothing else.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -126,4 +127,15 @@ func TestHTTPRequests(t *testing.T) {
 	t.Run("deferred fields come in the one reply", func(t *testing.T) {
 		assert.True(t, ada.Must(`{ viewer { ... @defer { followers { totalCount } } } }`).Get("viewer.followers.totalCount").Exists())
 	})
+}
+
+func TestRepliesOfAnySizeArriveWholeOnOneConnection(t *testing.T) {
+	t.Parallel()
+	client := apptest.Start(t, "--no-workers").User("ada")
+	for size := 1000; size < 40_000; size += size / 30 {
+		text := strings.Repeat("a", size)
+		blog := client.Must(`mutation($text: String!) { publishBlog(input: {content: $text}) { blog { content again: content } } }`, vars{"text": text})
+		require.Equal(t, `{"content":"`+text+`","again":"`+text+`"}`, blog.Get("publishBlog.blog").Raw)
+	}
+	require.Equal(t, http.StatusMethodNotAllowed, wireSend(t, client, http.MethodHead, "/graphql", "").status)
 }
