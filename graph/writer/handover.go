@@ -98,18 +98,17 @@ type gap struct {
 	value graphql.Marshaler
 }
 
-// fragment is a finished part of a reply.
-type fragment struct {
-	json []byte
-	gaps []gap
-}
+// fragment is a finished part of a reply. It keeps its writer, to spare a copy, and so can be marshalled only once.
+type fragment struct{ writer *Writer }
 
-func (f *fragment) MarshalGQL(w io.Writer) {
-	done := 0
-	for _, g := range f.gaps {
-		_, _ = w.Write(f.json[done:g.at])
-		g.value.MarshalGQL(w)
+func (f *fragment) MarshalGQL(out io.Writer) {
+	json, done := f.writer.Out.Bytes(), 0
+	for _, g := range f.writer.gaps {
+		_, _ = out.Write(json[done:g.at])
+		g.value.MarshalGQL(out)
 		done = g.at
 	}
-	_, _ = w.Write(f.json[done:])
+	_, _ = out.Write(json[done:])
+	f.writer.release()
+	f.writer = nil // Another request may have it from now on.
 }

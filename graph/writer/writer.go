@@ -69,13 +69,16 @@ func Write(ctx context.Context, schema Schema, plans *Plans, meter Meter, result
 	isNested := w != nil
 	if !isNested {
 		w = idle.Get().(*Writer)
-		defer w.release()
 		w.Operation, w.ctx, w.meter = graphql.GetOperationContext(ctx), ctx, meter
 		w.typePrefix = TypePrefix(w.Operation)
 		w.path = append(w.path, place{step: plans.take(field.Field), ctx: ctx})
 		defer plans.put(w.here().step)
 	}
-	switch outcome := schema.WriteResult(w, field, result); {
+	outcome := schema.WriteResult(w, field, result)
+	if outcome != Written && !isNested {
+		w.release()
+	}
+	switch {
 	case outcome == Declined:
 		return result
 	case outcome == Invalid:
@@ -83,7 +86,7 @@ func Write(ctx context.Context, schema Schema, plans *Plans, meter Meter, result
 	case isNested:
 		return alreadyWritten{}
 	}
-	return &fragment{json: bytes.Clone(w.Out.Bytes()), gaps: w.gaps}
+	return &fragment{w}
 }
 
 func (w *Writer) release() {

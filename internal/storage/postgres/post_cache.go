@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	"fmt"
+	"unique"
 
 	"github.com/feedline/feedline/internal/base/allowance"
 	"github.com/feedline/feedline/internal/base/memory"
@@ -24,6 +25,7 @@ type cachedPost struct {
 
 func (p *cachedPost) entry() (social.ID, *cachedPost) {
 	p.Arrival = p.ArrivalNumber
+	p.Kind = unique.Make(p.Kind).Value() // Every page compares it, which is faster if all rows share its bytes.
 	return p.ID, p
 }
 
