@@ -111,6 +111,7 @@ func (c *serveCmd) Run(ctx context.Context, e *env) error {
 		return err
 	}
 	defer ln.Close()
+	defer collectGarbageLessOften()()
 	c.private, c.secretIsGenerated = e.private(), e.JWTSecret == ""
 	return c.withMetrics(ctx, e, func(app *App) error {
 		if e.private() && c.allowsDemo(ln.Addr()) {
