@@ -2,6 +2,7 @@ package memory
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -19,7 +20,7 @@ func TestAPackedListGivesBackItsNumbers(t *testing.T) {
 			require.Equal(t, numbers, packed.Slice(0, length+1))
 			require.Equal(t, numbers[length/2:], packed.Slice(length/2, length))
 			require.True(t, packed.Equal(numbers))
-			require.False(t, packed.Equal(append(numbers, lowest)))
+			require.False(t, packed.Equal(slices.Concat(numbers, []int64{lowest})))
 			if length > 0 {
 				numbers[length-1]++
 				require.False(t, packed.Equal(numbers))
