@@ -41,7 +41,7 @@ func newTally(endorsers []social.ID, lists []*discovery.Endorsed, now social.Mil
 	for _, list := range lists {
 		total += list.Posts.Len()
 	}
-	t := &tally{endorsers: memory.Pack(endorsers), bucketBits: bits.Len(uint(total / 4)), expiresAt: social.MaxMillis}
+	t := &tally{endorsers: memory.Pack(endorsers), bucketBits: bits.Len(uint(total / 8)), expiresAt: social.MaxMillis}
 
 	starts := make([]int32, 1<<t.bucketBits+1)
 	for _, list := range lists {

@@ -28,11 +28,11 @@ type Candidates struct {
 	rowsSeen  int64         // Store.RowChanges().Now() from before the entries were loaded
 }
 
-// candidateEntry stays valid until the viewer's filter, the post's row or one of the watched rows changes.
-// That of a post which is not shown has no author.
+// candidateEntry stays valid until the viewer's filter changes, or the row of the post, of its author or of one that is watched.
 type candidateEntry struct {
 	social.Candidate
 	watched memory.Watch
+	isShown bool
 	isNew   bool // it is yet to be loaded
 }
 
@@ -65,8 +65,7 @@ func (c *Candidates) Len() int { return c.entries.ids.Len() }
 
 // At returns the post at an index, and reports whether the viewer is shown it. If not, only its id is of use.
 func (c *Candidates) At(i int) (post social.Candidate, shown bool) {
-	post = c.entries.candidate(i)
-	return post, post.AuthorID != 0
+	return c.entries.candidate(i), c.entries.has(i, shownFlag)
 }
 
 // AppendShown appends the posts that the viewer is shown, in order, but no more than limit of them.
@@ -93,7 +92,8 @@ func (g *Gate) Renew(ctx context.Context, c *Candidates, keep Keep) (*Candidates
 	}
 	var stale []social.ID
 	for i := range c.Len() {
-		if id := c.entries.ids.At(i); allStale || c.entries.isNew(i) || changes.Changed(c.rowsSeen, id, c.entries.watched.At(i)) {
+		id, author := c.entries.ids.At(i), c.entries.authors.At(i)
+		if allStale || c.entries.has(i, newFlag) || changes.Changed(c.rowsSeen, id, c.entries.watched.At(i)) || changes.Changed(c.rowsSeen, author, 0) {
 			stale = append(stale, id)
 		}
 	}
@@ -132,25 +132,24 @@ func (g *Gate) candidateEntries(ctx context.Context, ids []social.ID, keep Keep)
 	}
 	entries, expiresAt := make([]candidateEntry, len(ids)), social.MaxMillis
 	for i, row := range rows {
-		if entries[i].ID = ids[i]; posts[i] != nil {
-			entries[i].Candidate = row.Candidate()
+		if entries[i].ID = ids[i]; row == nil {
+			continue
+		}
+		if posts[i] != nil {
 			expiresAt = min(expiresAt, *cmp.Or(posts[i].rootExpiresAt(), &expiresAt))
 		}
 		var parentAuthor social.ID
 		if facts != nil {
 			parentAuthor = facts[i].ParentAuthor
 		}
-		if row != nil {
-			entries[i].CreatedAt = row.CreatedAt // A zero among the times would widen them all when packed.
-			entries[i].watched = g.watchedFor(row, posts[i], parentAuthor)
-		}
+		entries[i] = candidateEntry{Candidate: row.Candidate(), watched: g.watchedFor(row, posts[i], parentAuthor), isShown: posts[i] != nil}
 	}
 	return entries, expiresAt, nil
 }
 
-// watchedFor returns the rows, other than its own, that decide whether the viewer is shown a post.
+// watchedFor returns the rows, other than its own and its author's, that decide whether the viewer is shown a post.
 func (g *Gate) watchedFor(post *social.Post, shown *Post, silencedParentAuthor social.ID) memory.Watch {
-	ids := []social.ID{post.AuthorID, post.SubjectID, post.SubjectAuthorID}
+	ids := []social.ID{post.SubjectID, post.SubjectAuthorID}
 	if shown != nil { // Deleting a group never brings a post into sight.
 		ids = append(ids, shown.RootGroup())
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/feedline/feedline/internal/social"
 )
 
-// packedEntries holds entries with a packed list for each of their fields. An entry then takes about 17 bytes
+// packedEntries holds entries with a packed list for each of their fields. An entry then takes about 15 bytes
 // instead of 56, which decides how many readers' lists fit in the cache.
 type packedEntries struct {
 	ids, authors                    memory.Packed[social.ID]
@@ -15,7 +15,7 @@ type packedEntries struct {
 	watched                         memory.Packed[memory.Watch]
 }
 
-const commentFlag, newFlag = 1, 2
+const commentFlag, shownFlag, newFlag = 1, 2, 4
 
 func pack(entries []candidateEntry) packedEntries {
 	return packedEntries{
@@ -38,6 +38,9 @@ func (e candidateEntry) flags() (flags int32) {
 	if e.IsComment {
 		flags |= commentFlag
 	}
+	if e.isShown {
+		flags |= shownFlag
+	}
 	if e.isNew {
 		flags |= newFlag
 	}
@@ -46,17 +49,17 @@ func (e candidateEntry) flags() (flags int32) {
 
 func (p *packedEntries) candidate(i int) social.Candidate {
 	return social.Candidate{
-		ID: p.ids.At(i), AuthorID: p.authors.At(i), CreatedAt: p.createdAt.At(i), IsComment: p.flags.At(i)&commentFlag != 0,
+		ID: p.ids.At(i), AuthorID: p.authors.At(i), CreatedAt: p.createdAt.At(i), IsComment: p.has(i, commentFlag),
 		Likes: p.likes.At(i), Comments: p.comments.At(i), Reposts: p.reposts.At(i),
 	}
 }
 
-func (p *packedEntries) isNew(i int) bool { return p.flags.At(i)&newFlag != 0 }
+func (p *packedEntries) has(i int, flag int32) bool { return p.flags.At(i)&flag != 0 }
 
 func (p *packedEntries) unpack() []candidateEntry {
 	entries := make([]candidateEntry, p.ids.Len())
 	for i := range entries {
-		entries[i] = candidateEntry{Candidate: p.candidate(i), watched: p.watched.At(i), isNew: p.isNew(i)}
+		entries[i] = candidateEntry{Candidate: p.candidate(i), watched: p.watched.At(i), isShown: p.has(i, shownFlag), isNew: p.has(i, newFlag)}
 	}
 	return entries
 }
