@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/discovery"
 	"github.com/feedline/feedline/internal/view/gate"
@@ -15,14 +14,8 @@ import (
 // maxTied is how many users beyond a full page are considered when they tie with its last one.
 const maxTied = 50
 
-// scoredUser is a user whom some of the viewer's neighbours follow.
-type scoredUser struct {
-	id    social.ID
-	score int64
-}
-
 // votes returns the users whom the viewer's followees and followers follow, best first.
-func (s *Service) votes(ctx context.Context, viewer social.Caller) ([]scoredUser, error) {
+func (s *Service) votes(ctx context.Context, viewer social.Caller) ([]placed, error) {
 	if viewer.UserID == 0 {
 		return nil, nil
 	}
@@ -31,7 +24,7 @@ func (s *Service) votes(ctx context.Context, viewer social.Caller) ([]scoredUser
 }
 
 // followedNearby returns the users to suggest who have the most votes. An equal score goes to the most followed.
-func (s *Service) followedNearby(ctx context.Context, g *gate.Gate, votes []scoredUser, first int, onlyAuthors bool) ([]gate.Object, error) {
+func (s *Service) followedNearby(ctx context.Context, g *gate.Gate, votes []placed, first int, onlyAuthors bool) ([]gate.Object, error) {
 	best, err := s.bestSuggestible(ctx, g.Viewer(), votes, first, onlyAuthors)
 	if err != nil {
 		return nil, err
@@ -42,7 +35,7 @@ func (s *Service) followedNearby(ctx context.Context, g *gate.Gate, votes []scor
 	}
 	type scored struct {
 		*gate.User
-		score int64
+		score float64
 	}
 	var order []scored
 	for i, object := range users {
@@ -59,8 +52,8 @@ func (s *Service) followedNearby(ctx context.Context, g *gate.Gate, votes []scor
 }
 
 // countVotes returns the users whom the neighbours follow, best first. Each follow is one vote. Among equal
-// votes, those of neighbours who follow fewer weigh more, as in the Adamic-Adar index.
-func countVotes(neighbours []discovery.Neighbour) []scoredUser {
+// votes, those of neighbours who follow fewer weigh more, as in the Adamic-Adar index. Then the oldest user comes first.
+func countVotes(neighbours []discovery.Neighbour) []placed {
 	const vote = 1 << 32 // This is more than all the weights together, so they only break ties.
 	follows := 0
 	for _, n := range neighbours {
@@ -73,22 +66,17 @@ func countVotes(neighbours []discovery.Neighbour) []scoredUser {
 			scores[id] += vote + weight
 		}
 	}
-	users := make([]scoredUser, 0, len(scores))
+	users := make([]placed, 0, len(scores))
 	for id, score := range scores {
-		users = append(users, scoredUser{id: id, score: score})
+		users = append(users, placed{ID: id, score: float64(score), tie: -int64(id)})
 	}
-	slices.SortFunc(users, func(a, b scoredUser) int {
-		if a.score != b.score {
-			return int(b.score - a.score)
-		}
-		return int(a.id - b.id)
-	})
+	sortBestFirst(users, make([]placed, len(users)))
 	return users
 }
 
 // bestSuggestible returns the first users that may be suggested, and those that tie with the last of them.
-func (s *Service) bestSuggestible(ctx context.Context, viewer social.Caller, rest []scoredUser, first int, onlyAuthors bool) (best []scoredUser, err error) {
-	wanted := func(n scoredUser) bool {
+func (s *Service) bestSuggestible(ctx context.Context, viewer social.Caller, rest []placed, first int, onlyAuthors bool) (best []placed, err error) {
+	wanted := func(n placed) bool {
 		return len(best) < first || (len(best) < first+maxTied && n.score == best[first-1].score)
 	}
 	// It asks about more users than it needs, because the viewer already follows many of the best.
@@ -99,15 +87,11 @@ func (s *Service) bestSuggestible(ctx context.Context, viewer social.Caller, res
 			return nil, err
 		}
 		for _, n := range next {
-			if wanted(n) && slices.Contains(suggestible, n.id) {
+			if wanted(n) && slices.Contains(suggestible, n.ID) {
 				best = append(best, n)
 			}
 		}
 		rest = rest[len(next):]
 	}
 	return best, nil
-}
-
-func idsOf(users []scoredUser) []social.ID {
-	return collect.Map(users, func(n scoredUser) social.ID { return n.id })
 }

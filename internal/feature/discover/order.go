@@ -12,11 +12,11 @@ import (
 	"github.com/feedline/feedline/internal/social/formula"
 )
 
-// placed is a candidate with its score.
+// placed is a post or a suggested user, with its score.
 type placed struct {
 	ID, AuthorID social.ID
 	score        float64
-	tie          social.Millis // Of two equal scores the higher tie comes first, and then the higher id.
+	tie          int64 // Of two equal scores the higher tie comes first, and then the higher id.
 }
 
 // failedScore is the score of a post on which the formula fails. It is finite so that JSON can hold it.
@@ -55,7 +55,7 @@ func (s *Service) byFormula(ctx context.Context, v *view, candidates []social.Ca
 		if err != nil {
 			score, failures = failedScore, failures+1
 		}
-		order[i] = placed{ID: c.ID, AuthorID: c.AuthorID, score: score, tie: c.CreatedAt}
+		order[i] = placed{ID: c.ID, AuthorID: c.AuthorID, score: score, tie: int64(c.CreatedAt)}
 	}
 	return order, failures, nil
 }
@@ -77,6 +77,6 @@ func (v *view) arrange(order []placed, scope Scope) []placed {
 	return order[:min(len(order), social.MaxRanked)]
 }
 
-func postIDs(order []placed) []social.ID {
+func idsOf(order []placed) []social.ID {
 	return collect.Map(order, func(p placed) social.ID { return p.ID })
 }

@@ -121,7 +121,7 @@ func (s *Service) startScroll(ctx context.Context, g *gate.Gate, req RankRequest
 			s.failures.WithLabelValues(req.Ranking).Add(float64(failures))
 		}
 	}
-	all, err := newScroll(req, postIDs(v.arrange(order, req.Scope)), time.Now())
+	all, err := newScroll(req, idsOf(v.arrange(order, req.Scope)), time.Now())
 	return v, all, err
 }
 

@@ -89,10 +89,15 @@ type candidate struct {
 		gate.Object
 		SearchWords() social.SearchWords
 	}
-	id              social.ID
-	exact, followed bool
-	followers       int
+	id   social.ID
+	rank int64 // its followers, plus the bonuses
 }
+
+// Each bonus is more than any count of followers.
+const (
+	followedBonus = 1 << 40
+	exactBonus    = 2 * followedBonus
+)
 
 // inOrder returns the objects that a search may show, in the order in which it would.
 func inOrder(objects []gate.Object, exact social.ID, filter *social.FeedFilter) []candidate {
@@ -102,31 +107,29 @@ func inOrder(objects []gate.Object, exact social.ID, filter *social.FeedFilter) 
 		switch o := object.(type) {
 		case *gate.User:
 			if filter.VisibleAndNotMuted(o.Row()) {
-				c = candidate{object: o, id: o.ID, followers: o.FollowerCount}
+				c = candidate{object: o, id: o.ID, rank: int64(o.FollowerCount)}
 			}
 		case *gate.Topic:
-			c = candidate{object: o, id: o.ID, followers: o.FollowerCount}
+			c = candidate{object: o, id: o.ID, rank: int64(o.FollowerCount)}
 		case *gate.Group:
-			c = candidate{object: o, id: o.ID, followers: o.FollowerCount}
+			c = candidate{object: o, id: o.ID, rank: int64(o.FollowerCount)}
 		}
-		if c.object != nil {
-			c.exact, c.followed = c.id == exact, filter.Follows(c.id)
-			candidates = append(candidates, c)
+		if c.object == nil {
+			continue
 		}
+		if c.id == exact {
+			c.rank += exactBonus
+		}
+		if filter.Follows(c.id) {
+			c.rank += followedBonus
+		}
+		candidates = append(candidates, c)
 	}
 	slices.SortFunc(candidates, func(a, b candidate) int {
-		return cmp.Or(trueFirst(a.exact, b.exact), trueFirst(a.followed, b.followed), b.followers-a.followers, cmp.Compare(a.id, b.id))
+		if a.rank != b.rank {
+			return cmp.Compare(b.rank, a.rank)
+		}
+		return cmp.Compare(a.id, b.id)
 	})
 	return candidates
-}
-
-func trueFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	default:
-		return 1
-	}
 }

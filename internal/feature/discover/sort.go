@@ -18,22 +18,22 @@ func bestFirst(a, b placed) int {
 	}
 }
 
-// sortBestFirst sorts by bestFirst, and overwrites as much of spare. It is a radix sort: it deals the posts into
+// sortBestFirst sorts by bestFirst, and overwrites as much of spare. It is a radix sort: it deals the elements into
 // buckets by their scores, and then sorts each bucket. That saves most of the comparisons.
 func sortBestFirst(order, spare []placed) {
-	const bucketBits, fewPosts = 8, 12
+	const bucketBits, few = 8, 12
 	lowest, highest := uint64(math.MaxUint64), uint64(0)
 	for _, p := range order {
 		lowest, highest = min(lowest, p.key()), max(highest, p.key())
 	}
-	if len(order) <= fewPosts || lowest == highest {
+	if len(order) <= few || lowest == highest {
 		slices.SortFunc(order, bestFirst)
 		return
 	}
 
 	shift := max(bits.Len64(highest-lowest)-bucketBits, 0)
 	bucket := func(p placed) uint8 { return uint8((highest - p.key()) >> shift) }
-	var next [1<<bucketBits + 1]int // where the next post of each bucket goes
+	var next [1<<bucketBits + 1]int // where the next element of each bucket goes
 	for _, p := range order {
 		next[int(bucket(p))+1]++
 	}

@@ -25,7 +25,7 @@ func TestTheRadixSortAgreesWithTheLibrarys(t *testing.T) {
 	for range 300 {
 		order, kinds := make([]placed, random.IntN(700)), [2]int{random.IntN(len(scores)), random.IntN(len(scores))}
 		for i, id := range random.Perm(len(order)) {
-			order[i] = placed{ID: social.ID(id), score: scores[kinds[random.IntN(2)]](), tie: social.Millis(random.IntN(3))}
+			order[i] = placed{ID: social.ID(id), score: scores[kinds[random.IntN(2)]](), tie: random.Int64N(3)}
 		}
 		want := slices.Clone(order)
 		slices.SortFunc(want, bestFirst)

@@ -50,8 +50,8 @@ func (s *Store) Neighbours(ctx context.Context, viewer social.Caller) ([]Neighbo
 			SELECT id, followed_user_count FROM (
 				(`+newestFollowees(v.ID, `(SELECT @neighbours::int)`)+`)
 				UNION (SELECT follower_id FROM follows WHERE target_id = `+v.ID+` ORDER BY created_ms DESC LIMIT (SELECT @neighbours::int))
-			) n (id), LATERAL (SELECT followed_user_count FROM users WHERE id = n.id OFFSET 0) u
-			WHERE `+v.VisibleAndNotMuted("n.id")+` AND `+v.CanSeeListsOf("n.id")+`)
+			) n (id), LATERAL (SELECT followed_user_count, is_private FROM users WHERE id = n.id OFFSET 0) u
+			WHERE `+v.VisibleAndNotMuted("n.id")+` AND (NOT u.is_private OR `+v.CanSeeListsOf("n.id")+`))
 		SELECT followed_user_count, ARRAY(`+newestFollowees("n.id", `(SELECT @votes::int / greatest(count(*), 1) FROM neighbours)`)+`)
 		FROM neighbours n`, args)
 }
