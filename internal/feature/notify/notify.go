@@ -23,9 +23,9 @@ type Service struct {
 // New returns a Service.
 func New(store *postgres.Store, announce func(context.Context, social.LiveEvent)) *Service {
 	s := &Service{store: store, announce: announce}
-	s.small = s.newBatcher()
+	s.small = s.newBatcher(crowdPause)
 	for i := range s.large {
-		s.large[i] = s.newBatcher()
+		s.large[i] = s.newBatcher(0)
 	}
 	return s
 }

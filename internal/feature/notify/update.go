@@ -3,6 +3,7 @@ package notify
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -26,11 +27,15 @@ type (
 // A job with this many activities is large. It fills transactions without the help of others.
 const largeJob = 100
 
-func (s *Service) newBatcher() *batcher {
+// crowdPause is how much longer a notification may take while many users are acting.
+const crowdPause = 30 * time.Millisecond
+
+func (s *Service) newBatcher(pause time.Duration) *batcher {
 	return postgres.NewBatcher(s.store, postgres.BatchedWrite[task, struct{}]{
 		Apply:  s.update,
 		Target: func(t task) social.ID { return t.Activity.Subject.ID },
 		Key:    func(t task) any { return t.Activity },
+		Pause:  pause,
 	})
 }
 
