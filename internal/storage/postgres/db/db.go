@@ -44,7 +44,7 @@ type DB struct {
 	opts                    Options
 	writes, reads, reserved pool
 	standbys                *standbys // nil without any
-	lanes                   *lanes
+	queues                  *queues
 	behindPooler            bool
 	readsPerRequest         int
 	pings                   func(context.Context) error
@@ -74,7 +74,7 @@ func Open(ctx context.Context, url string, opts Options) (*DB, error) {
 		opts.Log.InfoContext(ctx, "connecting through a pooler")
 		adaptToPooler(config, url, opts.Timeout)
 	}
-	d := &DB{opts: opts, behindPooler: behindPooler, lanes: newLanes(int(config.MaxConns)), prepared: pgx.QueryExecModeCacheStatement, validate: config.ConnConfig.ValidateConnect}
+	d := &DB{opts: opts, behindPooler: behindPooler, queues: newQueues(int(config.MaxConns)), prepared: pgx.QueryExecModeCacheStatement, validate: config.ConnConfig.ValidateConnect}
 	d.readsPerRequest = max(int(config.MaxConns)/3, 1)
 	d.pings = coalesce.Step(d.ping)
 	// Any other mode means that prepared statements would be lost. Only their descriptions are then kept.

@@ -27,24 +27,24 @@ func InBackground(ctx context.Context) context.Context {
 func isBackground(ctx context.Context) bool { return ctx.Value(backgroundKey{}) != nil }
 
 // InTransaction runs fn in a transaction. fn may run more than once. While another transaction holds a
-// lock that it needs, it mostly waits without a connection: see lanes.
+// lock that it needs, it mostly waits without a connection: see queues.go.
 func (d *DB) InTransaction(ctx context.Context, fn func(context.Context, Tx) error) error {
 	ctx, cancel := context.WithTimeout(ctx, d.opts.Timeout)
 	defer cancel()
-	for lane, attempt := firstLane, 1; ; {
-		switch err := d.try(ctx, lane, maxLockTimeout, fn); {
+	for queue, attempt := firstQueue, 1; ; {
+		switch err := d.try(ctx, queue, maxLockTimeout, fn); {
 		case HasCode(err, CodeLockTimeout):
-			if isBackground(ctx) && d.lanes.held() >= maxWaitingForJobs {
+			if isBackground(ctx) && d.queues.held() >= maxWaitingForJobs {
 				return errHeld(err)
 			}
-			if lane == busyLane {
+			if queue == busyQueue {
 				d.opts.Fallback(ctx, "wait for a lock", err)
 			}
-			lane = min(lane+1, heldLane)
+			queue = min(queue+1, heldQueue)
 		case attempt < Attempts && (HasCode(err, CodeDeadlock) || HasCode(err, codeReadOnly) || HasCode(err, CodeCanceled)):
 			d.opts.Fallback(ctx, "repeat a transaction", err)
 			attempt++
-		case err != nil && lane == heldLane && ctx.Err() != nil:
+		case err != nil && queue == heldQueue && ctx.Err() != nil:
 			return errHeld(err)
 		default:
 			return Translate(err)
@@ -56,11 +56,11 @@ func (d *DB) InTransaction(ctx context.Context, fn func(context.Context, Tx) err
 func (d *DB) TryTransaction(ctx context.Context, maxWait time.Duration, fn func(context.Context, Tx) error) error {
 	ctx, cancel := context.WithTimeout(ctx, d.opts.Timeout)
 	defer cancel()
-	return Translate(d.try(ctx, firstLane, maxWait, fn))
+	return Translate(d.try(ctx, firstQueue, maxWait, fn))
 }
 
-func (d *DB) try(ctx context.Context, lane int, maxWait time.Duration, fn func(context.Context, Tx) error) error {
-	return d.lanes.run(ctx, lane, func(lockTimeout time.Duration) error {
+func (d *DB) try(ctx context.Context, queue int, maxWait time.Duration, fn func(context.Context, Tx) error) error {
+	return d.queues.run(ctx, queue, func(lockTimeout time.Duration) error {
 		conn, err := d.writes.bun.Conn(ctx)
 		if err != nil {
 			return err
