@@ -68,6 +68,9 @@ const everyCombinationSQL = `
 	UPDATE posts SET labels = (ARRAY['{a}', '{b}', '{a,b}', NULL])[1 + floor(4 * random())]::text[],
 		image_urls = CASE WHEN random() < 0.6 THEN '{https://example.com/a.png}' ELSE image_urls END WHERE random() < 0.6;
 	INSERT INTO follow_options SELECT follower_id, target_id, random() < 0.5, random() < 0.5, random() < 0.5, false FROM follows WHERE random() < 0.4;
+	-- Any comment may be a parent, and threads count as so long that UnseenParents does not read them whole.
+	UPDATE posts SET reply_count = 1 WHERE kind = 'comment';
+	UPDATE posts SET comment_count = 1000 WHERE kind <> 'comment';
 	UPDATE users SET followed_user_count = 32 WHERE id = 1;
 	ANALYZE`
 
@@ -101,6 +104,7 @@ func TestTheRulesAgreeInGoAndInSQL(t *testing.T) {
 		found, err := store.List(ctx, viewer, social.WholeList(social.AllPosts), 0, all)
 		require.NoError(t, err)
 		requireSame(viewer, kept, found)
+		requireListsSkipNothingVisible(t, store, viewer)
 
 		v, args := rule.ViewerOf(viewer)
 		filter := map[bool]*social.FeedFilter{true: filters[0], false: {}}[viewer == user]
@@ -138,5 +142,61 @@ func TestTheRulesAgreeInGoAndInSQL(t *testing.T) {
 		found, err := store.Feed(ctx, user, feed, all)
 		require.NoError(t, err)
 		requireSame(feed, kept, found)
+
+		feedRule, args := rule.FeedOf(user, feed)
+		for _, kind := range feed.Kinds.Kinds() {
+			requireImplies(t, store, postsWithLanes(kind), feedRule.Keeps(), feedRule.MayKeepLane(kind), args)
+		}
+	}
+
+	// IsInFeedOf is the feed rule once more, for the blogs and questions of others.
+	subjects := social.Feed{Reader: viewerID, Kinds: social.SetOf(social.SubjectKinds()...)}
+	g := gate.New(store, social.Policy{}, user).WithFeedFilter(filters[0])
+	kept, err := g.EntriesThatPass(ctx, social.EntryRefs(entries), nil)
+	require.NoError(t, err)
+	_, err = g.KeepInFeed(ctx, subjects, filters[0], kept)
+	require.NoError(t, err)
+	const sources = `p.author_id || ARRAY(SELECT id FROM topics WHERE id = ANY (p.topic_ids) UNION ALL SELECT id FROM groups WHERE id = p.group_id)`
+	found, err := db.Query[social.Entry](ctx, store.DB().Reads(), `
+		SELECT created_ms, id, kind::text FROM posts p
+		WHERE kind <> 'comment' AND author_id <> `+rule.Reader+` AND `+rule.IsInFeedOf(rule.Reader, sources), db.Args{"reader": viewerID})
+	require.NoError(t, err)
+	requireSame("IsInFeedOf", kept, social.Stretch{Entries: found})
+}
+
+// requireListsSkipNothingVisible checks the shortcuts that lists take before they apply the rule: a lane with a
+// visible post is never skipped, and no unseen parent is missed, whose replies would then be lost.
+func requireListsSkipNothingVisible(t *testing.T, store *postgres.Store, viewer social.Caller) {
+	t.Helper()
+	v, args := rule.ViewerOf(viewer)
+	byAuthor := rule.OutboxParts(social.KindUser, social.AllPostKinds())[0]
+	for _, kind := range social.AllPostKinds().Kinds() {
+		requireImplies(t, store, postsWithLanes(kind), v.CanSeePost("p"), v.MaySeeLane(kind)+` AND `+v.MaySeeLaneOf(byAuthor), args)
+	}
+	commentsOnVisiblePosts := `(
+		SELECT comment.*, unseen_parents FROM (
+			SELECT id AS thread, ARRAY(` + v.UnseenParents("seen.id") + `) AS unseen_parents
+			FROM posts seen WHERE kind <> 'comment' AND ` + v.CanSeePost("seen") + ` OFFSET 0) threads
+		JOIN posts comment ON subject_id = thread) p`
+	requireImplies(t, store, commentsOnVisiblePosts, `NOT (`+v.CanSeePost("p")+`)`, `p.id = ANY (unseen_parents)`, args)
+}
+
+// postsWithLanes returns a table p of the posts of a kind, each with the lane that it would get in a flooded list.
+func postsWithLanes(kind social.Kind) string {
+	return `(SELECT *, ` + rule.CircleSQL + ` AS ` + rule.Lane + ` FROM posts WHERE kind = '` + string(kind) + `') p`
+}
+
+// requireImplies checks that some rows of a table p meet a condition, and that all of those pass its prefilter.
+func requireImplies(t *testing.T, store *postgres.Store, table, condition, prefilter string, args db.Args) {
+	t.Helper()
+	type row struct {
+		ID     social.ID
+		Passes bool
+	}
+	rows, err := db.Query[row](t.Context(), store.DB().Reads(), `SELECT p.id, (`+prefilter+`) IS TRUE FROM `+table+` WHERE `+condition, args)
+	require.NoError(t, err)
+	require.NotEmpty(t, rows, "%v: %s", args, condition)
+	for _, r := range rows {
+		require.True(t, r.Passes, "%v: post %d fails %s", args, r.ID, prefilter)
 	}
 }
