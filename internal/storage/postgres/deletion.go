@@ -214,11 +214,13 @@ func (t *Tx) endClearing(deleted ClearArgs) error {
 	return t.Record(social.Event{Kind: social.EventUserErased, Subject: deleted.Ref, SubjectExternalID: deleted.ExternalID})
 }
 
-// closeEndedPostsOf takes locked users who may be about to become public, or to end a suspension. Their posts
-// that have ended count as deleted while they were not, so the comments on those must stay out of sight.
+// closeEndedPostsOf must be called before a user becomes public or their suspension ends, with the user locked.
+//
+// A post that has expired, or whose group was deleted, counts as deleted until a job removes it. If its author
+// is private or suspended, the comments on it must stay out of sight for good. Giving it the audience 'author' does that.
 func (t *Tx) closeEndedPostsOf(users ...social.ID) error {
 	return t.exec(`
-		WITH limited AS MATERIALIZED (SELECT id FROM users WHERE id = ANY (@ids::bigint[]) AND (is_private OR is_suspended))
+		WITH limited AS MATERIALIZED (SELECT id FROM users WHERE id = ANY (@ids::bigint[]) AND `+rule.PrivateOrSuspendedSQL+`)
 		UPDATE posts SET audience = 'author' WHERE id = ANY (ARRAY(
 			SELECT id FROM (
 				(SELECT id, author_id, comment_count FROM posts WHERE `+expiredSQL+` ORDER BY expires_ms)

@@ -30,10 +30,13 @@ func suspended(user string) string {
 	return `CASE WHEN (` + all + ` OFFSET 500 LIMIT 1) IS NULL THEN ` + user + ` IN (` + all + ` LIMIT 500) ELSE ` + restricted(user, `is_suspended`) + ` END`
 }
 
+// PrivateOrSuspendedSQL is the condition that a row of users is private or suspended. A partial index has those rows.
+const PrivateOrSuspendedSQL = `(is_private OR is_suspended)`
+
 // restricted returns the condition that a user is private or suspended, and that more holds for them.
 // Deleted users are few, but these may be many, so OFFSET 0 makes it a probe of their index.
 func restricted(user, more string) string {
-	return `EXISTS (SELECT FROM users limited WHERE limited.id = ` + user + ` AND (is_private OR is_suspended) AND (` + more + `) OFFSET 0)`
+	return `EXISTS (SELECT FROM users limited WHERE limited.id = ` + user + ` AND ` + PrivateOrSuspendedSQL + ` AND (` + more + `) OFFSET 0)`
 }
 
 // Silenced returns a query for the users whom a user has muted, or has a block with.
@@ -79,7 +82,7 @@ func (v Viewer) CanSeePost(post string) string {
 					AND NOT ` + tables.Follows.Has(v.ID, rootAuthor) + ` THEN false
 				ELSE NOT ` + v.isBlockedBy(author, rootAuthor) + ` END
 			FROM (` + rootOf(post) + `) root, (SELECT (
-				SELECT is_suspended FROM users WHERE id = ` + rootAuthor + ` AND (is_private OR is_suspended)) OFFSET 0) limited (is_suspended)
+				SELECT is_suspended FROM users WHERE id = ` + rootAuthor + ` AND ` + PrivateOrSuspendedSQL + `) OFFSET 0) limited (is_suspended)
 		) END`
 }
 
