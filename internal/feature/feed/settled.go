@@ -21,7 +21,8 @@ type settled struct {
 	lateSeen int64 // Store.LatePosts().Now() from before the entries were read
 }
 
-// readSettled reads so many settled entries of a reader's feed, without reposts and their own posts.
+// readSettled returns up to limit of the newest entries of a reader's feed that are older than Store.SettledBefore.
+// It leaves out reposts and the reader's own posts.
 func (s *Service) readSettled(ctx context.Context, reader social.ID, limit int) (read settled, _ social.Stretch, err error) {
 	read = settled{madeAt: time.Now(), lateSeen: s.store.LatePosts().Now()}
 	if read.top.Time, err = s.store.SettledBefore(ctx); err != nil {
