@@ -3,6 +3,7 @@ package bulk
 import (
 	"context"
 	"errors"
+	"maps"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -21,8 +22,8 @@ type importRun struct {
 
 // plan stores the result of a query in a temporary table, and returns the number of rows. The query
 // must number its rows from 1 in a column n.
-func (r *importRun) plan(ctx context.Context, table, query string, args ...any) (int64, error) {
-	made, err := r.conn.Exec(ctx, `CREATE TEMP TABLE `+table+` AS `+query, args...)
+func (r *importRun) plan(ctx context.Context, table, query string) (int64, error) {
+	made, err := r.conn.Exec(ctx, `CREATE TEMP TABLE `+table+` AS `+query)
 	if err != nil {
 		return 0, err
 	}
@@ -92,23 +93,30 @@ func (r *importRun) commitBatch(ctx context.Context, first, last, total int64, w
 	return b, social.Errorf(social.CodeConflict, "something in the file, such as a handle, was taken while the import ran")
 }
 
-// run runs a statement over planned rows $1 to $2, and returns how many rows it affects.
-func (b *importBatch) run(ctx context.Context, statement string, args ...any) (int64, error) {
-	done, err := b.Exec(ctx, statement, append([]any{b.first, b.last}, args...)...)
+// args returns the batch's range as @first and @last, together with more, which may be nil.
+func (b *importBatch) args(more db.Args) db.Args {
+	args := db.Args{"first": b.first, "last": b.last}
+	maps.Copy(args, more)
+	return args
+}
+
+// run runs a statement over planned rows @first to @last, and returns how many rows it affects.
+func (b *importBatch) run(ctx context.Context, statement string, more db.Args) (int64, error) {
+	done, err := b.Exec(ctx, statement, b.args(more))
 	return done.RowsAffected(), err
 }
 
 // write is like run, and counts the affected rows as added.
 func (b *importBatch) write(ctx context.Context, statement string) (err error) {
-	b.added, err = b.run(ctx, statement)
+	b.added, err = b.run(ctx, statement, nil)
 	return err
 }
 
 // count adds some rows of a table to the stored counts, or subtracts them if added is false. rows is a
 // table expression with the columns of that table.
-func (b *importBatch) count(ctx context.Context, table, rows string, added bool, args ...any) error {
+func (b *importBatch) count(ctx context.Context, table, rows string, added bool, more db.Args) error {
 	for _, statement := range tables.CountRowsSQL(map[string]string{table: rows}, added) {
-		if _, err := b.Exec(ctx, statement, args...); err != nil {
+		if _, err := b.run(ctx, statement, more); err != nil {
 			return err
 		}
 	}

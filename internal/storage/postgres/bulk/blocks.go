@@ -28,7 +28,7 @@ func endFollows(ctx context.Context, b *importBatch) error {
 	if _, err := b.run(ctx, `
 		INSERT INTO removed_followers (user_id, follower_id) SELECT user_id, target_id FROM `+inBatchSQL+`
 			AND (`+tables.Follows.Has("planned.target_id", "planned.user_id")+` OR `+tables.FollowRequests.Has("planned.target_id", "planned.user_id")+`)
-		ON CONFLICT (user_id, follower_id) DO UPDATE SET created_ms = DEFAULT`); err != nil {
+		ON CONFLICT (user_id, follower_id) DO UPDATE SET created_ms = DEFAULT`, nil); err != nil {
 		return err
 	}
 	if err := b.takeBack(ctx, "follows", social.ActivityFollow, batchEitherWaySQL); err != nil {

@@ -52,7 +52,8 @@ func (i *Import) LeaveOutUsers(ctx context.Context, externalIDs []string) error 
 			hash := sha256.Sum256([]byte(id))
 			hashes[n] = hash[:]
 		}
-		_, err := i.run.conn.Exec(ctx, `INSERT INTO deleted_keys (kind, key_hash) SELECT 'user', unnest($1::bytea[]) ON CONFLICT DO NOTHING`, hashes)
+		_, err := i.run.conn.Exec(ctx, `INSERT INTO deleted_keys (kind, key_hash) SELECT 'user', unnest(@hashes::bytea[]) ON CONFLICT DO NOTHING`,
+			db.Args{"hashes": hashes})
 		if err != nil {
 			return db.Translate(err)
 		}
@@ -74,8 +75,8 @@ func (r *importRun) create(ctx context.Context, b *importBatch, kind social.Kind
 	if _, err := b.Exec(ctx, `SELECT pg_advisory_xact_lock(`+postgres.ImportLockSQL+`)`); err != nil {
 		return err
 	}
-	drop := `DELETE FROM ` + plan + ` WHERE n BETWEEN $1 AND $2 AND ` + r.staysDeletedSQL(kind)
-	dropped, err := b.run(ctx, drop)
+	drop := `DELETE FROM ` + plan + ` WHERE n BETWEEN @first AND @last AND ` + r.staysDeletedSQL(kind)
+	dropped, err := b.run(ctx, drop, nil)
 	if b.deleted += dropped; err != nil {
 		return err
 	}
@@ -83,7 +84,7 @@ func (r *importRun) create(ctx context.Context, b *importBatch, kind social.Kind
 		return err
 	}
 	// The insert may have waited for a deletion of the same key, and then taken its place.
-	if dropped, err = b.run(ctx, drop); dropped > 0 {
+	if dropped, err = b.run(ctx, drop, nil); dropped > 0 {
 		return errDeletedMeanwhile
 	}
 	return err

@@ -42,8 +42,8 @@ func (s *Snapshot) LastID(ctx context.Context) (id social.ID, err error) {
 // FindUser returns the user who has an id, or else the one who has an external id, or zero. Either may be left empty.
 func (s *Snapshot) FindUser(ctx context.Context, id social.ID, externalID string) (found social.ID, err error) {
 	err = s.tx.QueryRow(ctx, `
-		SELECT coalesce((SELECT id FROM users WHERE id = $1 AND NOT deleted), (SELECT id FROM users WHERE external_id = $2), 0)`,
-		int64(id), externalID).Scan(&found)
+		SELECT coalesce((SELECT id FROM users WHERE id = @id AND NOT deleted), (SELECT id FROM users WHERE external_id = @external_id), 0)`,
+		db.Args{"id": int64(id), "external_id": externalID}).Scan(&found)
 	return found, db.Translate(err)
 }
 

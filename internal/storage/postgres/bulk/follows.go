@@ -7,6 +7,7 @@ import (
 
 	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/db"
 	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
@@ -38,13 +39,13 @@ func checkFollowLimit(ctx context.Context, run *importRun, userColumn string) er
 		CREATE TEMP TABLE eager AS
 		SELECT actor, coalesce(`+followCountSQL()+`, 0) AS had
 		FROM (SELECT actor, count(*) FROM staged GROUP BY 1) e LEFT JOIN users u ON u.external_id = actor
-		WHERE count + coalesce(`+followCountSQL()+`, 0) > $1`, social.MaxFollows)
+		WHERE count + coalesce(`+followCountSQL()+`, 0) > @most`, db.Args{"most": social.MaxFollows})
 	if err != nil || eager.RowsAffected() == 0 {
 		return err
 	}
 	_, err = run.conn.Exec(ctx, `
 		INSERT INTO faults
-		SELECT line, $2::text, format('user %s would follow more than %s, the most allowed', to_json(actor), $1::int)
+		SELECT line, @column::text, format('user %s would follow more than %s, the most allowed', to_json(actor), @most::int)
 		FROM (
 			SELECT actor, array_agg(line) AS lines, had + row_number() OVER (PARTITION BY actor ORDER BY min(line)) AS total
 			FROM `+pairEndsSQL+` JOIN eager USING (actor)
@@ -53,8 +54,8 @@ func checkFollowLimit(ctx context.Context, run *importRun, userColumn string) er
 				AND NOT `+hasPairSQL(blocksAndBansSQL, "a.id", "coalesce(b.author_id, b.id)")+`
 			GROUP BY actor, s.asked, target, had
 		) pairs, unnest(lines) line
-		WHERE total > $1::int
-		ON CONFLICT DO NOTHING`, social.MaxFollows, userColumn)
+		WHERE total > @most::int
+		ON CONFLICT DO NOTHING`, db.Args{"most": social.MaxFollows, "column": userColumn})
 	return err
 }
 
@@ -64,10 +65,11 @@ func finishFollows(ctx context.Context, b *importBatch) error {
 	}
 	if _, err := b.run(ctx, `
 		INSERT INTO follow_options SELECT user_id, target_id, options[1], options[2], options[3], options[4]
-		FROM `+inBatchSQL+` AND options IS NOT NULL`); err != nil {
+		FROM `+inBatchSQL+` AND options IS NOT NULL`, nil); err != nil {
 		return err
 	}
-	over, err := b.run(ctx, `SELECT FROM users u WHERE id IN (SELECT user_id FROM `+inBatchSQL+`) AND `+followCountSQL()+` > $3`, social.MaxFollows)
+	over, err := b.run(ctx, `SELECT FROM users u WHERE id IN (SELECT user_id FROM `+inBatchSQL+`) AND `+followCountSQL()+` > @most`,
+		db.Args{"most": social.MaxFollows})
 	if over > 0 {
 		return social.Errorf(social.CodeConflict, "a user reached the limit of %d follows while the import ran", social.MaxFollows)
 	}
@@ -78,16 +80,16 @@ func finishFollows(ctx context.Context, b *importBatch) error {
 // unread notifications. pairs is a query over the batch.
 func (b *importBatch) takeBack(ctx context.Context, table string, told social.ActivityKind, pairs string) error {
 	rows := table + ` WHERE (follower_id, target_id) IN (` + pairs + `)`
-	if found, err := b.run(ctx, `SELECT WHERE (SELECT count(*) > 0 FROM `+rows+`)`); found == 0 || err != nil {
+	if found, err := b.run(ctx, `SELECT WHERE (SELECT count(*) > 0 FROM `+rows+`)`, nil); found == 0 || err != nil {
 		return err
 	}
-	if err := b.count(ctx, table, `(SELECT * FROM `+rows+`)`, false, b.first, b.last); err != nil {
+	if err := b.count(ctx, table, `(SELECT * FROM `+rows+`)`, false, nil); err != nil {
 		return err
 	}
 	_, err := b.run(ctx, `
 		WITH ended AS (DELETE FROM `+rows+` RETURNING follower_id, target_id)
 		DELETE FROM notification_acts a USING ended, notifications n
-		WHERE n.subject_id = ended.target_id AND n.kind = $3 AND n.read_ms IS NULL
-			AND a.notification_id = n.id AND a.actor_id = ended.follower_id`, string(told))
+		WHERE n.subject_id = ended.target_id AND n.kind = @kind AND n.read_ms IS NULL
+			AND a.notification_id = n.id AND a.actor_id = ended.follower_id`, db.Args{"kind": string(told)})
 	return err
 }

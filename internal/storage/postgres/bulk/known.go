@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/db"
 )
 
 // These stand in for the kind of a post when a row gives only its id.
@@ -53,13 +54,13 @@ func (r *importRun) skipIfDeleted(ctx context.Context, asked, column string) err
 func (r *importRun) requireKnown(ctx context.Context, asked, column, label, advice string) error {
 	_, err := r.conn.Exec(ctx, `
 		INSERT INTO faults
-		SELECT line, $1::text, CASE
+		SELECT line, @label::text, CASE
 			WHEN matches = 0 THEN format('no %s was imported with the id %s; import those first',
 				replace(k.asked, 'subject', 'blog or question'), to_json(k.external_id))
-			WHEN k.asked = 'subject' THEN format('a blog and a question both have the id %s; %s', to_json(k.external_id), $2::text)
-			ELSE format('more than one kind of post has the id %s; %s', to_json(k.external_id), $2::text) END
+			WHEN k.asked = 'subject' THEN format('a blog and a question both have the id %s; %s', to_json(k.external_id), @advice::text)
+			ELSE format('more than one kind of post has the id %s; %s', to_json(k.external_id), @advice::text) END
 		FROM staged s JOIN known k ON (k.asked, k.external_id) = (`+asked+`, s.`+column+`) WHERE matches <> 1
-		ON CONFLICT DO NOTHING`, label, advice)
+		ON CONFLICT DO NOTHING`, db.Args{"label": label, "advice": advice})
 	return err
 }
 
@@ -73,11 +74,11 @@ func (r *importRun) createUnknown(ctx context.Context, names string) error {
 		made          *int64
 	}{
 		{social.KindUser, "users", `
-			WITH p AS (SELECT external_id, ` + generatedHandleSQL + ` AS handle FROM unknown_users WHERE n BETWEEN $1 AND $2 ORDER BY n)
+			WITH p AS (SELECT external_id, ` + generatedHandleSQL + ` AS handle FROM unknown_users WHERE n BETWEEN @first AND @last ORDER BY n)
 			INSERT INTO users (external_id, handle, handle_key, tokens_valid_after_ms)
 			SELECT external_id, handle, handle, ` + tokensValidFromSQL + ` FROM p`, &r.counts.NewUsers},
 		{social.KindTopic, "topics", `
-			INSERT INTO topics (external_id) SELECT external_id FROM unknown_topics WHERE n BETWEEN $1 AND $2 ORDER BY n`, &r.counts.NewTopics},
+			INSERT INTO topics (external_id) SELECT external_id FROM unknown_topics WHERE n BETWEEN @first AND @last ORDER BY n`, &r.counts.NewTopics},
 	} {
 		plan, ofKind := "unknown_"+c.table, `asked = '`+string(c.kind)+`'`
 		total, err := r.plan(ctx, plan, `

@@ -5,9 +5,10 @@ import (
 	"strings"
 
 	"github.com/feedline/feedline/internal/base/collect"
+	"github.com/feedline/feedline/internal/storage/postgres/db"
 )
 
-// locks are the rows that a batch needs. Each is a query for ids over planned rows $1 to $2, or empty.
+// locks are the rows that a batch needs. Each is a query for ids over planned rows @first to @last, or empty.
 type locks struct {
 	parents, posts, topics, groups, users string
 	heldTopics, heldGroups                string // These must not be deleted, but may be changed meanwhile.
@@ -31,7 +32,7 @@ func (b *importBatch) lock(ctx context.Context, l locks) error {
 		err := b.QueryRow(ctx, `
 			WITH wanted AS (SELECT id FROM (`+step.ids+`) q (id) WHERE id IS NOT NULL GROUP BY id),
 			locked AS (SELECT id, `+step.isLive+` AS live FROM `+step.table+` WHERE id = ANY (ARRAY(TABLE wanted)) ORDER BY id FOR `+step.mode+`)
-			SELECT ARRAY(TABLE wanted EXCEPT SELECT id FROM locked WHERE live)`, b.first, b.last).Scan(&gone)
+			SELECT ARRAY(TABLE wanted EXCEPT SELECT id FROM locked WHERE live)`, b.args(nil)).Scan(&gone)
 		if err != nil {
 			return err
 		}
@@ -45,8 +46,8 @@ func (b *importBatch) dropGone(ctx context.Context, columns ...string) error {
 	if len(b.gone) == 0 {
 		return nil
 	}
-	isGone := collect.Map(columns, func(column string) string { return column + ` IN (SELECT unnest($3::bigint[]))` })
-	dropped, err := b.run(ctx, `DELETE FROM `+inBatchSQL+` AND (`+strings.Join(isGone, ` OR `)+`)`, b.gone)
+	isGone := collect.Map(columns, func(column string) string { return column + ` IN (SELECT unnest(@gone::bigint[]))` })
+	dropped, err := b.run(ctx, `DELETE FROM `+inBatchSQL+` AND (`+strings.Join(isGone, ` OR `)+`)`, db.Args{"gone": b.gone})
 	b.deleted += dropped
 	return err
 }

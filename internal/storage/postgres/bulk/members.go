@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/feedline/feedline/internal/social"
+	"github.com/feedline/feedline/internal/storage/postgres/db"
 	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
@@ -22,15 +23,15 @@ func (k memberImport) check(ctx context.Context, run *importRun) error {
 	}
 	_, err := run.conn.Exec(ctx, `
 		INSERT INTO faults
-		SELECT line, 'user', format('user %s would be an admin of more than %s groups, the most allowed', to_json(actor), $1::int)
+		SELECT line, 'user', format('user %s would be an admin of more than %s groups, the most allowed', to_json(actor), @most::int)
 		FROM (
 			SELECT actor, array_agg(line) AS lines, coalesce(u.admin_group_count, 0) + row_number() OVER (PARTITION BY actor ORDER BY min(line)) AS total
 			FROM `+pairEndsSQL+` LEFT JOIN users u ON u.id = a.id
 			WHERE s.is_admin AND b.matches = 1 AND NOT `+tables.Admins.Has("a.id", "b.id")+` AND NOT `+tables.Bans.Has("a.id", "b.id")+`
 			GROUP BY actor, target, u.admin_group_count
 		) pairs, unnest(lines) line
-		WHERE total > $1::int
-		ON CONFLICT DO NOTHING`, social.MaxAdminGroups)
+		WHERE total > @most::int
+		ON CONFLICT DO NOTHING`, db.Args{"most": social.MaxAdminGroups})
 	return err
 }
 
@@ -61,7 +62,7 @@ func (k memberImport) apply(ctx context.Context, run *importRun) error {
 }
 
 func finishAdmins(ctx context.Context, b *importBatch) error {
-	over, err := b.run(ctx, `SELECT FROM users WHERE id IN (`+batchUsersSQL+`) AND admin_group_count > $3`, social.MaxAdminGroups)
+	over, err := b.run(ctx, `SELECT FROM users WHERE id IN (`+batchUsersSQL+`) AND admin_group_count > @most`, db.Args{"most": social.MaxAdminGroups})
 	if over > 0 {
 		return social.Errorf(social.CodeConflict, "a user reached the limit of %d groups to run while the import ran", social.MaxAdminGroups)
 	}

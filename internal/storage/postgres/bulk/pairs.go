@@ -76,7 +76,7 @@ const (
 	// pairEndsSQL joins each staged row s to its user a and its target b.
 	pairEndsSQL = `staged s JOIN known a ON (a.asked, a.external_id) = ('user', s.actor) JOIN known b ON (b.asked, b.external_id) = (s.asked, s.target)`
 	// inBatchSQL chooses the planned rows of a batch.
-	inBatchSQL = `planned WHERE n BETWEEN $1 AND $2`
+	inBatchSQL = `planned WHERE n BETWEEN @first AND @last`
 	// batchUsersSQL returns the user who acts in each of them.
 	batchUsersSQL = `SELECT user_id FROM ` + inBatchSQL
 )

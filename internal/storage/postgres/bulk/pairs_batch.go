@@ -1,6 +1,10 @@
 package bulk
 
-import "context"
+import (
+	"context"
+
+	"github.com/feedline/feedline/internal/storage/postgres/db"
+)
 
 // insert writes one batch. It ends the batch early if another transaction starts to wait for one of its
 // locks, and reports whether none did.
@@ -20,7 +24,7 @@ func (k pairImport) insert(ctx context.Context, run *importRun, b *importBatch) 
 	done, isBlocking := b.first-1, false
 	for done < b.last && !isBlocking {
 		next := min(done+step, b.last)
-		inserted, err := b.Exec(ctx, `INSERT INTO `+k.Table+` (`+columns+`) `+rows, done+1, next)
+		inserted, err := b.Exec(ctx, `INSERT INTO `+k.Table+` (`+columns+`) `+rows, db.Args{"first": done + 1, "last": next})
 		if err != nil {
 			return false, err
 		}
@@ -31,7 +35,7 @@ func (k pairImport) insert(ctx context.Context, run *importRun, b *importBatch) 
 		}
 	}
 	b.last = done
-	if err := b.count(ctx, k.Table, `(SELECT * FROM (`+rows+`) q (`+columns+`))`, true, b.first, b.last); err != nil {
+	if err := b.count(ctx, k.Table, `(SELECT * FROM (`+rows+`) q (`+columns+`))`, true, nil); err != nil {
 		return false, err
 	}
 	if k.finish != nil {
@@ -66,7 +70,7 @@ func (k pairImport) lockAndRecheck(ctx context.Context, b *importBatch) error {
 		return b.run(ctx, `
 			WITH span AS (SELECT min(user_id), max(user_id) FROM `+inBatchSQL+`)
 			DELETE FROM planned p USING (`+pairs+`) u (a, b)
-			WHERE n BETWEEN $1 AND $2 AND u.a BETWEEN (SELECT min FROM span) AND (SELECT max FROM span) AND (u.a, u.b) = (p.user_id, `+other+`)`)
+			WHERE n BETWEEN @first AND @last AND u.a BETWEEN (SELECT min FROM span) AND (SELECT max FROM span) AND (u.a, u.b) = (p.user_id, `+other+`)`, nil)
 	}
 	if _, err := drop(`SELECT `+k.User+`, `+k.Object+` FROM `+k.Table, `p.target_id`); err != nil {
 		return err
@@ -79,6 +83,6 @@ func (k pairImport) lockAndRecheck(ctx context.Context, b *importBatch) error {
 	if _, err = b.Exec(ctx, `SET LOCAL enable_nestloop = on`); err != nil {
 		return err
 	}
-	b.ended, err = b.run(ctx, `DELETE FROM planned p WHERE n BETWEEN $1 AND $2 AND (`+k.endedSinceSQL()+`)`)
+	b.ended, err = b.run(ctx, `DELETE FROM planned p WHERE n BETWEEN @first AND @last AND (`+k.endedSinceSQL()+`)`, nil)
 	return err
 }

@@ -1,6 +1,10 @@
 package bulk
 
-import "context"
+import (
+	"context"
+
+	"github.com/feedline/feedline/internal/storage/postgres/db"
+)
 
 func (k postImport) apply(ctx context.Context, run *importRun) error {
 	if err := k.narrow(ctx, run); err != nil {
@@ -40,9 +44,9 @@ func knownIDsSQL(kind, array string) string {
 		SELECT (SELECT id FROM known WHERE asked = '` + kind + `' AND external_id = item) FROM unnest(` + array + `) item) END`
 }
 
-// withoutGoneSQL removes from an array the ids that were not created and the deleted ones in $3. It is null if none is left.
+// withoutGoneSQL removes from an array the ids that were not created and the deleted ones in @gone. It is null if none is left.
 func withoutGoneSQL(array string) string {
-	return `nullif(ARRAY(SELECT id FROM unnest(` + array + `) id WHERE id > 0 AND id <> ALL ($3::bigint[])), '{}')`
+	return `nullif(ARRAY(SELECT id FROM unnest(` + array + `) id WHERE id > 0 AND id <> ALL (@gone::bigint[])), '{}')`
 }
 
 func (k postImport) insert(ctx context.Context, run *importRun, b *importBatch) error {
@@ -57,8 +61,8 @@ func (k postImport) insert(ctx context.Context, run *importRun, b *importBatch) 
 		return err
 	}
 	if len(b.gone) > 0 {
-		passedOver := inBatchSQL + ` AND import_key LIKE 'id:%' AND ARRAY[author_id, subject_id, group_id] && $3::bigint[]`
-		if _, err := b.run(ctx, k.rememberDeletedSQL(passedOver), b.gone); err != nil {
+		passedOver := inBatchSQL + ` AND import_key LIKE 'id:%' AND ARRAY[author_id, subject_id, group_id] && @gone::bigint[]`
+		if _, err := b.run(ctx, k.rememberDeletedSQL(passedOver), db.Args{"gone": b.gone}); err != nil {
 			return err
 		}
 	}
@@ -68,7 +72,7 @@ func (k postImport) insert(ctx context.Context, run *importRun, b *importBatch) 
 	if run.RestoreDeleted { // A post that is waiting to be cleared gives up its key.
 		_, err := b.run(ctx, `
 			UPDATE posts SET import_key = NULL WHERE kind = `+k.kindSQL()+` AND `+deletedPostSQL("posts")+`
-				AND import_key IN (SELECT import_key FROM `+inBatchSQL+`)`)
+				AND import_key IN (SELECT import_key FROM `+inBatchSQL+`)`, nil)
 		if err != nil {
 			return err
 		}
@@ -85,7 +89,7 @@ func (k postImport) insert(ctx context.Context, run *importRun, b *importBatch) 
 				FROM `+inBatchSQL+` ORDER BY n
 				ON CONFLICT (import_key, kind) WHERE import_key IS NOT NULL DO NOTHING
 				RETURNING id)
-			SELECT ARRAY(TABLE added)`, b.first, b.last, b.gone).Scan(&added)
+			SELECT ARRAY(TABLE added)`, b.args(db.Args{"gone": b.gone})).Scan(&added)
 	})
 	if b.added = int64(len(added)); err != nil {
 		return err
@@ -93,7 +97,7 @@ func (k postImport) insert(ctx context.Context, run *importRun, b *importBatch) 
 	if err := linkReplies(ctx, b, added); err != nil {
 		return err
 	}
-	if err := b.count(ctx, "posts", `(SELECT * FROM posts WHERE id = ANY ($1::bigint[]))`, true, added); err != nil {
+	if err := b.count(ctx, "posts", `(SELECT * FROM posts WHERE id = ANY (@added::bigint[]))`, true, db.Args{"added": added}); err != nil {
 		return err
 	}
 	return run.markStale(ctx, b, staleLists{sources: postSourcesSQL})

@@ -27,13 +27,13 @@ func (k postImport) narrow(ctx context.Context, run *importRun) error {
 		return err
 	}
 	return run.inBatches(ctx, "posts", total, &run.counts.Updated, func(b *importBatch) error {
-		if err := b.lock(ctx, locks{posts: `SELECT id FROM narrowed WHERE n BETWEEN $1 AND $2`}); err != nil {
+		if err := b.lock(ctx, locks{posts: `SELECT id FROM narrowed WHERE n BETWEEN @first AND @last`}); err != nil {
 			return err
 		}
 		return b.write(ctx, `
 			UPDATE posts p SET is_hidden = p.is_hidden OR `+hides+`,
 				audience = CASE WHEN `+narrows+` THEN k.audience ELSE p.audience END,
 				audience_as_of_ms = CASE WHEN `+narrows+` THEN k.edited_ms ELSE p.audience_as_of_ms END
-			FROM narrowed k WHERE k.n BETWEEN $1 AND $2 AND p.id = k.id`)
+			FROM narrowed k WHERE k.n BETWEEN @first AND @last AND p.id = k.id`)
 	})
 }

@@ -60,12 +60,12 @@ func (k records) apply(ctx context.Context, run *importRun) error {
 		return nil
 	}
 	err = run.inBatches(ctx, k.table, changed, &run.counts.Updated, func(b *importBatch) error {
-		if err := b.lock(ctx, k.lock(`SELECT id FROM changed WHERE n BETWEEN $1 AND $2`)); err != nil {
+		if err := b.lock(ctx, k.lock(`SELECT id FROM changed WHERE n BETWEEN @first AND @last`)); err != nil {
 			return err
 		}
 		b.deleted = int64(len(b.gone))
 		return b.write(ctx, `
-			UPDATE `+k.table+` u SET (`+columns+`) = (`+merged+`) FROM changed p WHERE p.n BETWEEN $1 AND $2 AND u.id = p.id AND `+k.isLive)
+			UPDATE `+k.table+` u SET (`+columns+`) = (`+merged+`) FROM changed p WHERE p.n BETWEEN @first AND @last AND u.id = p.id AND `+k.isLive)
 	})
 	if err != nil {
 		return err

@@ -1,6 +1,10 @@
 package bulk
 
-import "context"
+import (
+	"context"
+
+	"github.com/feedline/feedline/internal/storage/postgres/db"
+)
 
 // threadReplies orders the new comments so that none comes before the one that it answers. It records a
 // fault for each reply whose chain of parents does not end at a stored, deleted or top-level comment.
@@ -47,7 +51,7 @@ func linkReplies(ctx context.Context, b *importBatch, added []int64) error {
 	_, err := b.run(ctx, `
 		WITH parents AS (`+storedParentsSQL+` FOR NO KEY UPDATE OF p)
 		UPDATE posts c SET reply_to_id = parents.id FROM planned r JOIN parents ON parents.import_key = r.parent_key
-		WHERE r.n BETWEEN $1 AND $2 AND c.id = ANY ($3::bigint[]) AND c.kind = 'comment' AND c.import_key = r.import_key
-			AND c.subject_id = parents.subject_id`, added)
+		WHERE r.n BETWEEN @first AND @last AND c.id = ANY (@added::bigint[]) AND c.kind = 'comment' AND c.import_key = r.import_key
+			AND c.subject_id = parents.subject_id`, db.Args{"added": added})
 	return err
 }

@@ -84,7 +84,7 @@ func (r *Restore) MergeBy(key string) func(ctx context.Context, table string, co
 			}
 			rows, keys = append(rows, row), append(keys, row[slices.Index(columns, key)].(string))
 		}
-		if _, err := r.tx.Exec(ctx, `DELETE FROM `+table+` WHERE `+key+` = ANY ($1)`, keys); err != nil {
+		if _, err := r.tx.Exec(ctx, `DELETE FROM `+table+` WHERE `+key+` = ANY (@keys)`, db.Args{"keys": keys}); err != nil {
 			return 0, db.Translate(err)
 		}
 		n, err := r.tx.CopyFrom(ctx, pgx.Identifier{table}, columns, pgx.CopyFromRows(rows))
@@ -195,7 +195,7 @@ func (r *Restore) Commit(ctx context.Context, lastID social.ID) error {
 // Only a restore makes a user with both an external id and a password.
 func HasPasswordUser(ctx context.Context, store *postgres.Store, externalID, handle string) (found bool, err error) {
 	err = store.DB().Pool().QueryRow(ctx, `
-		SELECT EXISTS (SELECT FROM users WHERE external_id = $1 AND handle_key = $2 AND password_hash IS NOT NULL AND NOT deleted)`,
-		externalID, social.HandleKey(handle)).Scan(&found)
+		SELECT EXISTS (SELECT FROM users WHERE external_id = @external_id AND handle_key = @handle_key AND password_hash IS NOT NULL AND NOT deleted)`,
+		db.Args{"external_id": externalID, "handle_key": social.HandleKey(handle)}).Scan(&found)
 	return found, db.Translate(err)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
+	"github.com/feedline/feedline/internal/storage/postgres/db"
 )
 
 // An import never talks to Redis. It marks in PostgreSQL which windows are out of date, and servers
@@ -15,7 +16,7 @@ import (
 // A larger one touches much of the graph, and discards every window with one write.
 const mostRowsMarkedOneByOne = 5_000
 
-// staleLists says what the rows of a batch change. Each field is a query over the planned rows $1 to $2, or empty.
+// staleLists says what the rows of a batch change. Each field is a query over the planned rows @first to @last, or empty.
 type staleLists struct {
 	lists   string // the owner and the name of each list of followers or followees
 	readers string // the users whose follows, mutes or blocks have changed, or who have become admins
@@ -32,13 +33,13 @@ func (r *importRun) markStale(ctx context.Context, b *importBatch, stale staleLi
 		return err
 	}
 	if stale.lists != "" {
-		_, err = b.run(ctx, raiseVersionsSQL(stale.lists))
+		_, err = b.run(ctx, raiseVersionsSQL(stale.lists), nil)
 	}
 	if stale.readers != "" && err == nil {
 		// As in Tx.DiscardInboxes, inactive readers get a row too, because one may be becoming active.
 		_, err = b.run(ctx, `
 			INSERT INTO readers (user_id) SELECT DISTINCT id FROM (`+stale.readers+`) q (id) ORDER BY 1
-			ON CONFLICT (user_id) DO UPDATE SET inbox_version = DEFAULT`)
+			ON CONFLICT (user_id) DO UPDATE SET inbox_version = DEFAULT`, nil)
 	}
 	if stale.sources != "" && err == nil {
 		// Each source is marked as pulled, so its followers keep their inboxes and merge its outbox into them.
@@ -47,7 +48,7 @@ func (r *importRun) markStale(ctx context.Context, b *importBatch, stale staleLi
 			WITH raised AS (`+raiseVersionsSQL(`SELECT id, '`+string(social.Outbox)+`' FROM (`+stale.sources+`) s (id)`)+` RETURNING owner_id, version),
 			late AS (INSERT INTO changes (topic, id) SELECT 'late_posts', owner_id FROM raised)
 			INSERT INTO pulled (source_id, outbox_version, tick) SELECT owner_id, version, `+lastTick+` FROM raised
-			ON CONFLICT (source_id) DO UPDATE SET outbox_version = excluded.outbox_version, tick = excluded.tick`)
+			ON CONFLICT (source_id) DO UPDATE SET outbox_version = excluded.outbox_version, tick = excluded.tick`, nil)
 	}
 	return err
 }
@@ -73,7 +74,8 @@ func (r *importRun) settlePulled(ctx context.Context) error {
 // using its caches. It does not wait if nobody has read a feed lately.
 func (r *importRun) awaitServers(ctx context.Context) error {
 	const longestCacheLag = 250 * time.Millisecond
-	_, err := r.conn.Exec(ctx, `SELECT pg_sleep($1) WHERE EXISTS (SELECT FROM readers WHERE active_until > now())`, longestCacheLag.Seconds())
+	_, err := r.conn.Exec(ctx, `SELECT pg_sleep(@seconds) WHERE EXISTS (SELECT FROM readers WHERE active_until > now())`,
+		db.Args{"seconds": longestCacheLag.Seconds()})
 	return err
 }
 
