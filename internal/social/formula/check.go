@@ -13,6 +13,7 @@ import (
 
 // This file refuses the formulas that could run long or take much memory. One that passes has few parts, runs
 // each at most once for each of a post's labels or topics, and builds no value that holds another many times.
+// guards.go limits what depends on the values.
 
 // maxParts is the most names, numbers, operators and calls in a formula.
 const maxParts = 300
@@ -37,10 +38,9 @@ type shape struct {
 
 // checkShape returns the names that a formula uses, or the first reason to refuse it.
 func checkShape(root ast.Node) (named map[string]bool, refusal *file.Error) {
-	var nodes []ast.Node
-	ast.Walk(&root, visitor(func(node ast.Node) { nodes = append(nodes, node) }))
+	nodes := firstNodes(root, maxParts+1)
 	if len(nodes) > maxParts {
-		return nil, refuse(nodes[maxParts], "the formula has %d parts; the most allowed is %d", len(nodes), maxParts)
+		return nil, refuse(nodes[maxParts], "the formula has too many parts; the most allowed is %d", maxParts)
 	}
 	named = map[string]bool{}
 	s := shape{declared: map[string]bool{}, called: map[ast.Node]bool{}, reduced: map[ast.Node]bool{}}
@@ -64,6 +64,22 @@ func checkShape(root ast.Node) (named map[string]bool, refusal *file.Error) {
 		}
 	}
 	return named, nil
+}
+
+// firstNodes returns up to n nodes of a tree. The parser puts the a of `a ?: b` in the tree twice, so a short
+// formula can have too many to walk.
+func firstNodes(root ast.Node, n int) (nodes []ast.Node) {
+	defer func() {
+		if len(nodes) == n {
+			_ = recover()
+		}
+	}()
+	ast.Walk(&root, visitor(func(node ast.Node) {
+		if nodes = append(nodes, node); len(nodes) == n {
+			panic("enough nodes") // Nothing else ends a walk.
+		}
+	}))
+	return nodes
 }
 
 func (s shape) check(node ast.Node) *file.Error {
@@ -180,22 +196,47 @@ func checkConstants(nodes ...ast.Node) *file.Error {
 		if signed, ok := node.(*ast.UnaryNode); ok {
 			node = signed.Node
 		}
-		switch node.(type) {
-		case *ast.IntegerNode, *ast.FloatNode, *ast.StringNode, *ast.BoolNode, *ast.NilNode:
-		default:
+		if !isPlainValue(node) {
 			return refuse(node, "a list or a map in a formula can hold only plain numbers, strings, true, false and nil")
 		}
 	}
 	return nil
 }
 
-// stringJoins finds a + of strings, with which a string could double in size with each line. It needs the
-// types, so expr calls it while it compiles.
-type stringJoins struct{ refusal *file.Error }
-
-func (j *stringJoins) Visit(node *ast.Node) {
-	sum, ok := (*node).(*ast.BinaryNode)
-	if ok && j.refusal == nil && sum.Operator == "+" && (sum.Left.Type().Kind() == reflect.String || sum.Right.Type().Kind() == reflect.String) {
-		j.refusal = refuse(sum, "a formula cannot join strings")
+func isPlainValue(node ast.Node) bool {
+	switch node.(type) {
+	case *ast.IntegerNode, *ast.FloatNode, *ast.StringNode, *ast.BoolNode, *ast.NilNode:
+		return true
 	}
+	return false
+}
+
+// checkTypes takes a tree that expr has checked. It refuses what the types show that a guard would fail.
+func checkTypes(root ast.Node) (refusal *file.Error) {
+	ast.Walk(&root, visitor(func(node ast.Node) {
+		if operation, ok := node.(*ast.BinaryNode); ok && refusal == nil {
+			if err := checkOperands(operation.Operator, operation.Left, operation.Right); err != nil {
+				refusal = refuse(node, "%v", err)
+			}
+		}
+	}))
+	return refusal
+}
+
+func checkOperands(operator string, left, right ast.Node) error {
+	switch operator {
+	case "+":
+		if left.Type().Kind() == reflect.String || right.Type().Kind() == reflect.String {
+			return errJoin
+		}
+	case "==", "!=":
+		if (isCollection(left.Type()) || isCollection(right.Type())) && !isPlainValue(left) && !isPlainValue(right) {
+			return errComparison
+		}
+	case "in":
+		if isCollection(left.Type()) {
+			return errLookup
+		}
+	}
+	return nil
 }

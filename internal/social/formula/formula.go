@@ -6,17 +6,19 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/expr-lang/expr"
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/checker"
+	"github.com/expr-lang/expr/compiler"
+	"github.com/expr-lang/expr/conf"
 	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/optimizer"
 	"github.com/expr-lang/expr/parser"
 	"github.com/expr-lang/expr/vm"
 )
-
-// memoryBudget is what one run may allocate, in expr's units. Only joining strings from metadata, which no
-// check can foresee, gets near it.
-const memoryBudget = 1_000
 
 // Formula is a compiled formula. It is safe for concurrent use.
 type Formula struct {
@@ -38,16 +40,35 @@ func Compile(text string) (*Formula, error) {
 	if refusal != nil {
 		return nil, withPlace(refusal.Bind(tree.Source))
 	}
-	var joins stringJoins
-	program, err := expr.Compile(text, append(functions(), expr.Env(Variables{}), expr.AsFloat64(), expr.Patch(&joins))...)
-	if joins.refusal != nil {
-		return nil, withPlace(joins.refusal.Bind(tree.Source))
-	}
+	program, err := guardedProgram(text)
 	if err != nil {
 		return nil, withPlace(err)
 	}
 	needs := needsOf(func(variable string) bool { return named[variable] }, metadataParts(tree.Node))
 	return &Formula{Needs: needs, program: program, arithmetic: arithmeticOf(tree.Node)}, nil
+}
+
+// guardedProgram takes the steps of expr.Compile, and adds the guards once the types have been checked.
+func guardedProgram(text string) (*vm.Program, error) {
+	config := conf.CreateNew()
+	for _, option := range slices.Concat(functions(), guardFunctions(), []expr.Option{expr.Env(Variables{}), expr.AsFloat64()}) {
+		option(config)
+	}
+	tree, err := checker.ParseCheck(text, config)
+	if err != nil {
+		return nil, err
+	}
+	if refusal := checkTypes(tree.Node); refusal != nil {
+		return nil, refusal.Bind(tree.Source)
+	}
+	ast.Walk(&tree.Node, guards{})
+	if err := optimizer.Optimize(&tree.Node, config); err != nil {
+		if placed, ok := errors.AsType[*file.Error](err); ok {
+			return nil, placed.Bind(tree.Source)
+		}
+		return nil, err
+	}
+	return compiler.Compile(tree, config)
 }
 
 // withPlace rewords an error of expr as one line.
@@ -69,10 +90,11 @@ type Scorer struct {
 
 // NewScorer returns a Scorer of the formula.
 func (f *Formula) NewScorer() *Scorer {
-	return &Scorer{formula: f, machine: vm.VM{MemoryBudget: memoryBudget}}
+	return &Scorer{formula: f}
 }
 
-// Score returns a finite number, or an error that says why the formula gives none.
+// Score returns a finite number, or an error that says why the formula gives none. Two calls at once must not
+// share their variables.
 func (s *Scorer) Score(variables *Variables) (float64, error) {
 	score, err := s.run(variables)
 	if math.IsNaN(score) || math.IsInf(score, 0) {
@@ -85,6 +107,7 @@ func (s *Scorer) run(variables *Variables) (float64, error) {
 	if s.formula.arithmetic != nil {
 		return s.formula.arithmetic(variables), nil
 	}
+	variables.steps = 0
 	result, err := s.machine.Run(s.formula.program, variables)
 	if err != nil {
 		return 0, withPlace(err)

@@ -70,7 +70,6 @@ func TestAFormulaCanFailOnAPost(t *testing.T) {
 		`likes / reposts`:                 "+Inf, which is not a finite number",
 		`sqrt(-likes)`:                    "NaN",
 		`likes % reposts`:                 "divide by zero",
-		`let a = metadata.text + metadata.text; let b = a + a; let c = b + b; let d = c + c; len(d + d)`: "memory budget",
 	} {
 		_, err := score(t, text)
 		assert.ErrorContains(t, err, want, text)
@@ -92,18 +91,19 @@ func TestFormulasAreRefusedWithThePlace(t *testing.T) {
 		`metadata.run()`:          "only a function can be called",
 		`now().Unix()`:            `cannot call "now"`,
 
-		`sum(1..100000000)`:                             "cannot make a range",
-		`len(repeat("x", 100000000))`:                   `cannot call "repeat"`,
-		`let a = "x"; let b = a + a; len(b + b)`:        "line 1, column 24: a formula cannot join strings",
-		`let a = [1]; let b = [a, a]; len([b, b])`:      "only plain numbers",
-		`len({a: metadata, b: metadata})`:               "only plain numbers",
-		`kind matches "(a+)+" ? 1 : 0`:                  "regular expressions",
-		`count(params.list, # > 0)`:                     "only over labels or topics",
-		`count(filter(params.list, true), # > 0)`:       "only over labels or topics",
-		`count(topics, any(topics, true))`:              "line 1, column 15: a loop cannot stand inside another",
-		`let a = map(topics, metadata); len(a)`:         "only directly inside",
-		`let topics = params.list; count(topics, true)`: "cannot redeclare",
-		"1" + strings.Repeat("+1", 200):                 "the most allowed is 300",
+		`sum(1..100000000)`:                                                     "cannot make a range",
+		`len(repeat("x", 100000000))`:                                           `cannot call "repeat"`,
+		`let a = "x"; let b = a + a; len(b + b)`:                                "line 1, column 24: a formula cannot join strings",
+		`let a = [1]; let b = [a, a]; len([b, b])`:                              "only plain numbers",
+		`len({a: metadata, b: metadata})`:                                       "only plain numbers",
+		`kind matches "(a+)+" ? 1 : 0`:                                          "regular expressions",
+		`count(params.list, # > 0)`:                                             "only over labels or topics",
+		`count(filter(params.list, true), # > 0)`:                               "only over labels or topics",
+		`count(topics, any(topics, true))`:                                      "line 1, column 15: a loop cannot stand inside another",
+		`let a = map(topics, metadata); len(a)`:                                 "only directly inside",
+		`let topics = params.list; count(topics, true)`:                         "cannot redeclare",
+		strings.Repeat("(", 60) + "following" + strings.Repeat(" ?: true)", 60): "the most allowed is 300",
+		"1" + strings.Repeat("+1", 200):                                         "the most allowed is 300",
 	} {
 		_, err := Compile(text)
 		assert.ErrorContains(t, err, want, text)

@@ -10,7 +10,7 @@ import (
 
 // Users write metadata, and decoding all of it for each candidate could take far longer than the formula.
 
-// Parts says which parts of a JSON value a formula can look at. The zero value is for one that it takes as a number.
+// Parts says which parts of a JSON value a formula can look at. The zero value is for one that it takes as a plain value.
 type Parts struct {
 	whole bool
 	keys  map[string]*Parts
@@ -59,7 +59,7 @@ func metadataParts(root ast.Node) Parts {
 	var objects []ast.Node
 	var all Parts
 	namesTopics := ast.Find(root, func(node ast.Node) bool { return isVariable(node, "topics") }) != nil
-	u := uses{members: map[ast.Node]*ast.MemberNode{}, passedTo: map[ast.Node]ast.Node{}, asNumber: map[ast.Node]bool{root: true}}
+	u := uses{members: map[ast.Node]*ast.MemberNode{}, passedTo: map[ast.Node]ast.Node{}, asPlain: map[ast.Node]bool{root: true}}
 	ast.Walk(&root, visitor(func(node ast.Node) {
 		u.note(node)
 		member, isMember := node.(*ast.MemberNode)
@@ -79,7 +79,7 @@ func metadataParts(root ast.Node) Parts {
 		for u.passedTo[node] != nil {
 			node = u.passedTo[node]
 		}
-		parts.whole = parts.whole || !u.asNumber[node]
+		parts.whole = parts.whole || !u.asPlain[node]
 	}
 	return all
 }
@@ -96,7 +96,7 @@ func keyOf(member *ast.MemberNode) string {
 type uses struct {
 	members  map[ast.Node]*ast.MemberNode // It takes one key of it, which is written out.
 	passedTo map[ast.Node]ast.Node        // It may be the value of this other node, as with ?. and ??.
-	asNumber map[ast.Node]bool            // It fails on any list or object.
+	asPlain  map[ast.Node]bool            // It does not look inside a list or an object.
 }
 
 func (u uses) note(node ast.Node) {
@@ -108,20 +108,21 @@ func (u uses) note(node ast.Node) {
 	case *ast.ChainNode:
 		u.passedTo[node.Node] = node
 	case *ast.UnaryNode:
-		u.asNumber[node.Node] = true
+		u.asPlain[node.Node] = true
 	case *ast.CallNode:
 		for _, argument := range node.Arguments {
-			u.asNumber[argument] = true
+			u.asPlain[argument] = true
 		}
 	case *ast.BuiltinNode:
 		if slices.Contains([]string{"abs", "ceil", "floor", "round", "int", "float"}, node.Name) && len(node.Arguments) == 1 {
-			u.asNumber[node.Arguments[0]] = true
+			u.asPlain[node.Arguments[0]] = true
 		}
 	case *ast.BinaryNode:
 		if node.Operator == "??" {
 			u.passedTo[node.Left], u.passedTo[node.Right] = node, node
-		} else if slices.Contains([]string{"+", "-", "*", "/", "%", "**", "^", "<", "<=", ">", ">="}, node.Operator) {
-			u.asNumber[node.Left], u.asNumber[node.Right] = true, true
+		} else {
+			u.asPlain[node.Left] = true
+			u.asPlain[node.Right] = node.Operator != "in"
 		}
 	}
 }

@@ -19,6 +19,8 @@ type Variables struct {
 	Affinity        int            `expr:"affinity" json:"affinity"`
 	Endorsements    int            `expr:"endorsements" json:"endorsements"`
 	Params          map[string]any `expr:"params" json:"params"`
+
+	steps int // that the running formula has read; see maxSteps
 }
 
 // Topic is one of a post's topics.
@@ -49,7 +51,9 @@ func needsOf(names func(variable string) bool, metadata Parts) Needs {
 
 func variableNames() (names []string) {
 	for field := range reflect.TypeFor[Variables]().Fields() {
-		names = append(names, field.Tag.Get("expr"))
+		if field.IsExported() {
+			names = append(names, field.Tag.Get("expr"))
+		}
 	}
 	return names
 }
