@@ -26,7 +26,14 @@ func LoadDemo(ctx context.Context, store *postgres.Store, passwordHash string) (
 		return false, err
 	}
 	defer restore.Close(ctx)
+	rankings, err := store.Discovery.Rankings(ctx)
+	if err != nil {
+		return false, err
+	}
 	for _, table := range demo.Generate(time.Now(), passwordHash, store.Reactions().Names) {
+		if table.Name == rankingsTable && len(rankings) > 0 { // The demo's could take a stored name, or pass social.MaxRankings.
+			continue
+		}
 		rows := table.Rows
 		_, err := restore.Copy(ctx, table.Name, table.Columns, func() (row []any, _ error) {
 			if len(rows) > 0 {

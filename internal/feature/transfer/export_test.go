@@ -207,6 +207,33 @@ func TestAnExportWithFewerColumnsAndFilesGetsDefaults(t *testing.T) {
 	assert.Empty(t, to.texts(`SELECT user_id FROM mutes`))
 }
 
+func TestARestoreKeepsToTheLimitOnRankings(t *testing.T) {
+	t.Parallel()
+	from, to := newDatabase(t), newDatabase(t)
+	from.exec(`INSERT INTO users (id, handle, handle_key) VALUES (1, 'ada', 'ada'); INSERT INTO rankings SELECT n, 'likes' FROM generate_series(1, 60) n`)
+	to.exec(`INSERT INTO rankings SELECT n, 'reposts' FROM generate_series(51, 101) n`)
+	dir := from.export(false)
+	const formulas = `SELECT formula || ' ' || count(*) FROM rankings GROUP BY formula ORDER BY formula`
+	for _, dryRun := range []bool{true, false} {
+		require.ErrorContains(t, to.restore(dir, dryRun), "the database's 51 together are more than the 100 allowed; delete some with setRanking first; nothing was imported")
+	}
+	assert.Equal(t, []string{"reposts 51"}, to.texts(formulas))
+	assert.Empty(t, to.texts(`SELECT id FROM users`))
+
+	require.NoError(t, to.store.Discovery.DeleteRanking(t.Context(), "101"))
+	require.NoError(t, to.restore(dir, false))
+	assert.Equal(t, []string{"likes 60", "reposts 40"}, to.texts(formulas))
+}
+
+func TestTheDemoAddsNoRankingToThoseThatAreStored(t *testing.T) {
+	t.Parallel()
+	d := newDatabase(t)
+	d.exec(`INSERT INTO rankings SELECT n, 'likes' FROM generate_series(1, 100) n`)
+	_, err := transfer.LoadDemo(t.Context(), d.store, "secret-hash")
+	require.NoError(t, err)
+	assert.Len(t, d.texts(`SELECT name FROM rankings`), 100)
+}
+
 func TestADamagedExportLoadsNothing(t *testing.T) {
 	t.Parallel()
 	dir, to := awkwardCommunity(t).export(false), newDatabase(t)
@@ -217,6 +244,8 @@ func TestADamagedExportLoadsNothing(t *testing.T) {
 		{"posts.csv", "[1006,1005]", "[1006,999]", "topic_ids 999, which names nothing"},
 		{"posts.csv", ",1013,true,", ",1013,false,", "group_id 1013, which names nothing"},
 		{"posts.csv", ",followers,", ",friends,", `column audience: "friends" is not one of`},
+		{"rankings.csv", "+ likes", "+ likse", `the formula is refused: line 2, column 4: there is no variable "likse"`},
+		{"rankings.csv", "+ likes", "+ sum(1..9)", "the formula is refused: line 2, column 9: a formula cannot make a range"},
 		{"users.csv", `"owl"`, `"OTTER"`, "(handle_key)=(otter) already exists"},
 		{"users.csv", "external_id", "other", `users.csv, line 1: the column "other" is unknown; if a later release`},
 		{"users.csv", ",bio,", ",name,", "users.csv, line 1: the column name is there twice"},
