@@ -69,6 +69,21 @@ func TestForYouSaysWhoEndorsedAPost(t *testing.T) {
 	assert.Zero(t, s.Count(t, "dismissed_posts"))
 }
 
+func TestAReaderWhoFollowsNobodyGetsAFullPage(t *testing.T) {
+	t.Parallel()
+	s := apptest.Start(t, "--no-workers")
+	u := community(s, "new a b c d e f", "")
+	for _, handle := range strings.Fields("a b c d e f") {
+		for range 5 {
+			u[handle].Blog("text")
+		}
+	}
+	page := u["new"].Must(`{ rankedFeed(scope: FOR_YOU, first: 20) { edges { node { id } } pageInfo { hasNextPage } } }`).Get("rankedFeed")
+	assert.Len(t, page.Get("edges").Array(), 20)
+	assert.True(t, page.Get("pageInfo.hasNextPage").Bool())
+	assert.Len(t, ranked(t, u["new"], vars{"scope": "FOR_YOU"}), 30)
+}
+
 func TestForYouLeavesOutWhatWasLikedOrDismissedLongAgo(t *testing.T) {
 	t.Parallel()
 	s := apptest.Start(t, "--no-workers")
