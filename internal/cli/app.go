@@ -104,8 +104,7 @@ func OpenApp(ctx context.Context, settings Settings, opts postgres.Options) (_ *
 		Live:       hub,
 		Fallback:   opts.Fallback,
 		Feeds: feed.New(app.Store, app.Windows, lists, feed.Options{
-			Mode: settings.Fanout, PullThreshold: settings.PullThreshold, ActiveFor: settings.ActiveFor,
-			Announce: hub.Announce, Fallback: opts.Fallback,
+			Mode: settings.Fanout, PullThreshold: settings.PullThreshold, ActiveFor: settings.ActiveFor, Fallback: opts.Fallback,
 		}),
 	}
 	app.Discovery = discover.New(app.Store, discover.Options{

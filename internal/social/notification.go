@@ -110,7 +110,7 @@ type NotificationEvent struct {
 	Recipient ID `json:"recipient"`
 }
 
-// LiveEvent is what workers tell every server process. One field is set.
+// LiveEvent is what one process tells all those that serve subscribers. One field is set.
 type LiveEvent struct {
 	News          bool                `json:"news,omitempty"` // there may be new arrivals
 	Notifications []NotificationEvent `json:"notifications,omitempty"`

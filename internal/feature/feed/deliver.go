@@ -32,9 +32,6 @@ func (s *Service) Deliver(ctx context.Context, job postgres.DeliverArgs) error {
 	if left[0].Resume != nil {
 		return s.deliverLarge(ctx, left[0])
 	}
-	if slices.ContainsFunc(left, func(d social.Delivery) bool { return !d.Quiet }) {
-		s.opts.Announce(ctx, social.LiveEvent{News: true})
-	}
 	if s.opts.Mode == Pull {
 		return s.store.MarkPulled(ctx, left...)
 	}

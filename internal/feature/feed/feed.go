@@ -28,7 +28,6 @@ type Options struct {
 	Mode          Mode
 	PullThreshold int           // in Hybrid, a source with more active followers is pulled
 	ActiveFor     time.Duration // how long a reader stays active after a read, at the least
-	Announce      func(context.Context, social.LiveEvent)
 	Fallback      fallback.Report
 }
 

@@ -6,6 +6,7 @@ package live
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"sync"
 
 	"github.com/feedline/feedline/internal/base/fallback"
@@ -22,6 +23,7 @@ type Hub struct {
 	channel  string
 	fallback fallback.Report
 
+	published chan struct{} // has a value once this process has stored a post or a repost, until it has announced that
 	announced chan struct{} // has a value once there may be news
 	stale     staleReaders
 	loading   sync.Mutex // held while stale filters are loaded
@@ -35,13 +37,35 @@ type Hub struct {
 
 // New returns a Hub. Processes that name the same Redis channel hear each other.
 func New(store *postgres.Store, redis redisdb.Client, channel string, report fallback.Report) *Hub {
-	return &Hub{
+	h := &Hub{
 		store: store, redis: redis, channel: channel, fallback: report,
 		stale:      staleReaders{ids: map[social.ID]bool{}, wake: make(chan struct{}, 1)},
+		published:  make(chan struct{}, 1),
 		announced:  make(chan struct{}, 1),
 		readers:    map[social.ID]*reader{},
 		followers:  followerIndex{},
 		recipients: map[social.ID][]*Queue[social.ID]{},
+	}
+	store.OnListChanges(h.notePublished)
+	return h
+}
+
+func (h *Hub) notePublished(_ context.Context, changes []social.ListChange) error {
+	if slices.ContainsFunc(changes, func(c social.ListChange) bool { return c.Name == social.Outbox && !c.Removed }) {
+		pace.Nudge(h.published)
+	}
+	return nil
+}
+
+// announcePublished tells every process of this one's new posts, until ctx ends. No write waits for that.
+func (h *Hub) announcePublished(ctx context.Context) {
+	for {
+		select {
+		case <-h.published:
+			h.Announce(ctx, social.LiveEvent{News: true})
+		case <-ctx.Done():
+			return
+		}
 	}
 }
 
@@ -59,6 +83,7 @@ func (h *Hub) Run(ctx context.Context) {
 	h.store.OnFeedFilterChange(h.stale.add)
 	var wg sync.WaitGroup
 	wg.Go(func() { h.keepFiltersFresh(ctx) })
+	wg.Go(func() { h.announcePublished(ctx) })
 	wg.Go(func() { h.followNews(ctx) })
 	h.redis.Listen(ctx, h.channel, func(payloads []string) { h.dispatch(ctx, payloads) })
 	wg.Wait()

@@ -26,7 +26,7 @@ type Offer struct {
 }
 
 const (
-	// lookEvery is how often a hub with subscribers looks for news that no worker has announced.
+	// lookEvery is how often a hub with subscribers looks for news that no process has announced.
 	lookEvery = time.Second
 	newsBatch = 1_000
 )

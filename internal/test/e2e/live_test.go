@@ -1,7 +1,9 @@
 package e2e
 
 import (
+	"context"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -48,6 +50,23 @@ func TestLiveEntriesFollowTheViewersCircleAcrossProcesses(t *testing.T) {
 	stranger.Act("block", reader.ID)
 	stranger.Comment(question, "blocked")
 	expect(author.Blog("unmuted"))
+}
+
+func TestAPostIsAnnouncedWithoutAWorker(t *testing.T) {
+	t.Parallel()
+	s := apptest.Start(t, "--no-workers")
+	s.AwaitListeners(t, 1)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	announcements := s.Redis.Client.PSubscribe(ctx, "feedline:*:live")
+	defer announcements.Close()
+	_, err := announcements.Receive(ctx) // Redis confirms the subscription.
+	require.NoError(t, err)
+
+	s.User("author").Blog("news")
+	message, err := announcements.ReceiveMessage(ctx)
+	require.NoError(t, err)
+	require.JSONEq(t, `{"news": true}`, message.Payload)
 }
 
 func TestLiveEntriesTakeTheFeedsOptions(t *testing.T) {
