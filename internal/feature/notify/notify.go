@@ -4,6 +4,7 @@ package notify
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/base/fallback"
@@ -17,15 +18,16 @@ type Service struct {
 	store    *postgres.Store
 	small    *batcher
 	large    [2]*batcher
+	running  atomic.Int32 // calls of Handle
 	announce func(context.Context, social.LiveEvent)
 }
 
 // New returns a Service.
 func New(store *postgres.Store, announce func(context.Context, social.LiveEvent)) *Service {
 	s := &Service{store: store, announce: announce}
-	s.small = s.newBatcher(crowdPause)
+	s.small = s.newBatcher(s.letCrowdGather)
 	for i := range s.large {
-		s.large[i] = s.newBatcher(0)
+		s.large[i] = s.newBatcher(nil)
 	}
 	return s
 }

@@ -27,16 +27,23 @@ type (
 // A job with this many activities is large. It fills transactions without the help of others.
 const largeJob = 100
 
-// crowdPause is how much longer a notification may take while many users are acting.
-const crowdPause = 30 * time.Millisecond
-
-func (s *Service) newBatcher(pause time.Duration) *batcher {
+func (s *Service) newBatcher(pause func(acts int)) *batcher {
 	return postgres.NewBatcher(s.store, postgres.BatchedWrite[task, struct{}]{
 		Apply:  s.update,
 		Target: func(t task) social.ID { return t.Activity.Subject.ID },
 		Key:    func(t task) any { return t.Activity },
 		Pause:  pause,
 	})
+}
+
+// letCrowdGather pauses after a batch that shows a crowd at work. The next batch is then fuller, and shares the
+// fixed cost of its statements among more activities. It does not pause while many jobs are running, because they
+// would keep the workers from fan-outs meanwhile.
+func (s *Service) letCrowdGather(acts int) {
+	const crowd, manyJobs, pause = 16, 12, 30 * time.Millisecond
+	if acts >= crowd && s.running.Load() < manyJobs {
+		time.Sleep(pause)
+	}
 }
 
 // divide returns the tasks of a job for each batcher. A batcher runs one transaction at a time. A backend's large jobs
@@ -57,6 +64,8 @@ func (s *Service) divide(activities []social.Activity, byService bool) map[*batc
 // activity stands now, so jobs may run late, twice or out of order. An activity that waits or fails does
 // not keep the others from being done.
 func (s *Service) Handle(ctx context.Context, job postgres.NotifyArgs) error {
+	s.running.Add(1)
+	defer s.running.Add(-1)
 	activities, err := s.toEachAdmin(ctx, job.Activities)
 	if err != nil {
 		return err

@@ -22,8 +22,6 @@ const (
 	maxCommonWait = 25 * time.Millisecond
 	// maxSettling is how long a committed batch waits for the one before it to reach the windows and the caches.
 	maxSettling = 100 * time.Millisecond
-	// busyBatch is the size from which a batch shows that more acts are on their way.
-	busyBatch = 16
 )
 
 // Outcome is what became of one act: a value, or the error that refused it.
@@ -49,13 +47,12 @@ type BatchedWrite[A, R any] struct {
 	Target func(A) social.ID
 	// Key is equal for acts of which one may depend on the other. Apply never gets those together.
 	Key func(A) any
-	// Pause is for acts that no client waits for. A busy batch that was not full is followed by this pause, so
-	// that the next is fuller and shares the fixed cost of its statements among more acts.
-	Pause time.Duration
+	// Pause, which may be nil, is called with the size of each batch that was not full. The next batch waits for it.
+	Pause func(acts int)
 }
 
-// Batcher does the acts that arrive during one transaction together in the next. A lone act starts at
-// once. No act waits long for a row that only another needs, because each goes through up to three steps:
+// Batcher does the acts that arrive during one transaction together in the next. An idle Batcher starts
+// at once. No act waits long for a row that only another needs, because each goes through up to three steps:
 //
 //  1. In the common batch, whose locks skip held rows.
 //  2. If it missed a row, in a batch of its target. That waits once, for the rows of its first act, so
@@ -142,8 +139,9 @@ func (b *Batcher[A, R]) join(queue batchQueue, p *Pending[A, R]) {
 	if !served {
 		go func() {
 			for batch := b.take(queue); len(batch) > 0; batch = b.take(queue) {
-				if b.serve(queue, batch); len(batch) >= busyBatch && len(batch) < maxBatch {
-					time.Sleep(b.write.Pause)
+				b.serve(queue, batch)
+				if b.write.Pause != nil && len(batch) < maxBatch {
+					b.write.Pause(len(batch))
 				}
 			}
 		}()
