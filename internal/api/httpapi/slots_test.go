@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-// With one slot there are 16 places for mutations, and 4 in a lane.
+// With one slot there are 16 places for mutations, and 4 in a quota.
 func TestWaitingMutationsHoldUpOnlyTheirOwnKind(t *testing.T) {
 	t.Parallel()
 	const stranger = 100

@@ -18,30 +18,30 @@ const (
 	// A mutation may wait long for a row, and uses little while it waits. So a process has many more
 	// places for mutations than slots for queries. The heaviest mutation takes placesPerSlot places.
 	placesPerSlot = 16
-	// A lane holds one in laneFraction of all the places.
-	laneFraction = 4
+	// A quota holds one in quotaFraction of all the places.
+	quotaFraction = 4
 )
 
 // Slots limits how many requests run at once. A request that finds no room within maxQueueWait is
 // refused with UNAVAILABLE.
 //
 // Every request starts in a slot. If it has a mutation, it then exchanges the slot for a place, so that
-// writes that wait never hold up reads. A mutation also enters two lanes: that of its client, and that
-// of the object that it changes. A lane has only some of the places, so that neither one client nor one
+// writes that wait never hold up reads. A mutation also counts towards two quotas: that of its client, and that
+// of the object that it changes. A quota has only some of the places, so that neither one client nor one
 // locked row can hold up other people's writes.
 type Slots struct {
 	requests  chan struct{}
 	behind    chan struct{} // the turns of reads that give way to others
 	mutations *semaphore.Weighted
-	laneSize  int64
+	quotaSize int64
 
-	mu    sync.Mutex
-	lanes map[string]*lane
+	mu     sync.Mutex
+	quotas map[string]*quota
 }
 
-type lane struct {
+type quota struct {
 	places *semaphore.Weighted
-	users  int // requests that are in the lane or wait for it
+	users  int // requests that count towards the quota or wait for it
 }
 
 func newSlots(n int) *Slots {
@@ -50,8 +50,8 @@ func newSlots(n int) *Slots {
 		requests:  make(chan struct{}, n),
 		behind:    make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2)),
 		mutations: semaphore.NewWeighted(places),
-		laneSize:  places / laneFraction,
-		lanes:     map[string]*lane{},
+		quotaSize: places / quotaFraction,
+		quotas:    map[string]*quota{},
 	}
 }
 
@@ -98,13 +98,13 @@ func (s *Slots) EnterToWrite(ctx context.Context, client Client, load Workload) 
 	if load.object != "" {
 		keys = append(keys, "object:"+load.object)
 	}
-	wanted, n := append(s.joinLanes(keys), s.mutations), min(load.places(), s.laneSize)
+	wanted, n := append(s.joinQuotas(keys), s.mutations), min(load.places(), s.quotaSize)
 	taken := 0
 	leave = func() {
 		for _, places := range wanted[:taken] {
 			places.Release(n)
 		}
-		s.leaveLanes(keys)
+		s.leaveQuotas(keys)
 	}
 	ctx, cancel := context.WithTimeout(ctx, maxQueueWait)
 	defer cancel()
@@ -116,26 +116,26 @@ func (s *Slots) EnterToWrite(ctx context.Context, client Client, load Workload) 
 	return leave, nil
 }
 
-// joinLanes returns the places of the lanes with these keys. The lanes exist at least until leaveLanes.
-func (s *Slots) joinLanes(keys []string) (places []*semaphore.Weighted) {
+// joinQuotas returns the places of the quotas with these keys. The quotas exist at least until leaveQuotas.
+func (s *Slots) joinQuotas(keys []string) (places []*semaphore.Weighted) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, key := range keys {
-		if s.lanes[key] == nil {
-			s.lanes[key] = &lane{places: semaphore.NewWeighted(s.laneSize)}
+		if s.quotas[key] == nil {
+			s.quotas[key] = &quota{places: semaphore.NewWeighted(s.quotaSize)}
 		}
-		s.lanes[key].users++
-		places = append(places, s.lanes[key].places)
+		s.quotas[key].users++
+		places = append(places, s.quotas[key].places)
 	}
 	return places
 }
 
-func (s *Slots) leaveLanes(keys []string) {
+func (s *Slots) leaveQuotas(keys []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, key := range keys {
-		if s.lanes[key].users--; s.lanes[key].users == 0 {
-			delete(s.lanes, key)
+		if s.quotas[key].users--; s.quotas[key].users == 0 {
+			delete(s.quotas, key)
 		}
 	}
 }

@@ -19,6 +19,7 @@ import (
 
 	"github.com/feedline/feedline/internal/base/pace"
 	"github.com/feedline/feedline/internal/base/tracing"
+	"github.com/feedline/feedline/internal/storage/postgres/db"
 )
 
 const (
@@ -131,8 +132,9 @@ func (q *queue) Add(ctx context.Context, tx *sql.Tx, jobs ...Job) error {
 	_, err := tx.ExecContext(ctx, `
 		INSERT INTO river_job (kind, queue, args, max_attempts, priority, metadata)
 		SELECT kind, queue, args, max_attempts, 1 + yields::int, CASE origin WHEN '' THEN '{}' ELSE jsonb_build_object('origin', origin) END
-		FROM unnest($1::text[], $2::text[], $3::text[]::jsonb[], $4::smallint[], $5::text[], $6::boolean[]) job (kind, queue, args, max_attempts, origin, yields)`,
-		kinds, queues, args, maxAttempts, origins, yields)
+		FROM unnest(@kinds::text[], @queues::text[], @args::text[]::jsonb[], @max_attempts::smallint[], @origins::text[], @yields::boolean[])
+			job (kind, queue, args, max_attempts, origin, yields)`,
+		db.Args{"kinds": kinds, "queues": queues, "args": args, "max_attempts": maxAttempts, "origins": origins, "yields": yields})
 	return err
 }
 

@@ -20,7 +20,7 @@ const (
 	reportEvery   = 2 * time.Second
 	retryAfter    = time.Second
 
-	recordSQL = `INSERT INTO feedline_migrations (name) VALUES ($1) ON CONFLICT DO NOTHING`
+	recordSQL = `INSERT INTO feedline_migrations (name) VALUES (@name) ON CONFLICT DO NOTHING`
 )
 
 // grantSQL lets each role that may write to users use the tables and sequences that this transaction
@@ -91,7 +91,7 @@ func (m *migrator) inTransaction(ctx context.Context, name, script string) error
 			return err
 		}
 		// The record comes first, in case the commit of a killed process was still on its way.
-		recorded, err := tx.Exec(ctx, recordSQL, name)
+		recorded, err := tx.Exec(ctx, recordSQL, db.Args{"name": name})
 		if err != nil || recorded.RowsAffected() == 0 {
 			return err
 		}
@@ -110,7 +110,7 @@ func (m *migrator) statementByStatement(ctx context.Context, name, script string
 			return err
 		}
 	}
-	_, err := m.conn.Exec(ctx, recordSQL, name)
+	_, err := m.conn.Exec(ctx, recordSQL, db.Args{"name": name})
 	return err
 }
 
