@@ -10,9 +10,12 @@ import (
 )
 
 // joiningConn sends a small reply with one system call. net/http has a buffer of 4 kB, and would take two for a page of a feed.
+//
+// It holds back what is written until that is at least as long as the reply's body. The headers count too, so
+// the last write always gets there, and nothing is left behind.
 type joiningConn struct {
 	*net.TCPConn
-	awaited int           // Writes are held until there are so many bytes.
+	awaited int           // the size of the body; zero between replies
 	held    *bytes.Buffer // nil while there are none
 }
 
@@ -24,7 +27,8 @@ func (c *joiningConn) Write(p []byte) (int, error) {
 	if c.held == nil {
 		c.held = emptyBuffer()
 	}
-	if c.held.Write(p); c.held.Len() < c.awaited {
+	c.held.Write(p)
+	if c.held.Len() < c.awaited {
 		return len(p), nil
 	}
 	held := c.held

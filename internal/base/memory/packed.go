@@ -36,7 +36,8 @@ func (p *Packed[N]) Len() int { return int(p.length) }
 // At returns the number at an index, which must be below Len.
 func (p *Packed[N]) At(i int) N {
 	start := uint32(i) * p.width
-	return p.lowest + N(binary.LittleEndian.Uint64(p.bits[start/8:])>>(start%8)&(1<<(p.width%64)-1))
+	mask := uint64(1)<<(p.width%64) - 1 // The remainder changes nothing, but spares the compiler a check.
+	return p.lowest + N(binary.LittleEndian.Uint64(p.bits[start/8:])>>(start%8)&mask)
 }
 
 // Slice returns the numbers from one index up to another, or up to the end if that comes first.

@@ -11,12 +11,12 @@ import (
 
 // view is what one viewer is shown in one request. It is not safe for concurrent use.
 type view struct {
-	gate   *gate.Gate
-	filter *social.FeedFilter
-	topic  social.ID          // zero for all posts
-	only   *social.PostFilter // nil for all posts
-	params string
-	now    social.Millis
+	gate       *gate.Gate
+	feedFilter *social.FeedFilter // whom the viewer follows and silences
+	topic      social.ID          // zero for all posts
+	postFilter *social.PostFilter // the request's argument filter; nil for all posts
+	params     string
+	now        social.Millis
 
 	work  *workspace // nil unless the request ranks candidates
 	tally *tally     // nil until Service.tallyOf has read it
@@ -24,8 +24,8 @@ type view struct {
 
 func newView(g *gate.Gate, filter *social.FeedFilter, selection Selection) *view {
 	return &view{
-		gate: g.WithFeedFilter(filter), filter: filter,
-		topic: selection.topic().ID, only: selection.Filter, params: selection.Params, now: social.Now(),
+		gate: g.WithFeedFilter(filter), feedFilter: filter,
+		topic: selection.topic().ID, postFilter: selection.Filter, params: selection.Params, now: social.Now(),
 	}
 }
 
@@ -33,9 +33,9 @@ func newView(g *gate.Gate, filter *social.FeedFilter, selection Selection) *view
 func (v *view) user() social.ID { return v.gate.Viewer().UserID }
 
 // keepSelected puts nil in the place of each post that lacks a topic or fails a filter. Either may be the zero value.
-func keepSelected(posts []*gate.Post, topic social.ID, only *social.PostFilter) {
+func keepSelected(posts []*gate.Post, topic social.ID, filter *social.PostFilter) {
 	for i, post := range posts {
-		if post != nil && ((topic != 0 && !slices.Contains(post.TopicIDs, topic)) || !only.Passes(post.Row(), nil)) {
+		if post != nil && ((topic != 0 && !slices.Contains(post.TopicIDs, topic)) || !filter.Passes(post.Row(), nil)) {
 			posts[i] = nil
 		}
 	}
@@ -50,8 +50,8 @@ func (v *view) appendOffered(ctx context.Context, found []social.Candidate, ids 
 	if err != nil {
 		return nil, err
 	}
-	keepSelected(posts, v.topic, v.only)
-	_, err = v.gate.KeepOffered(ctx, v.filter, posts)
+	keepSelected(posts, v.topic, v.postFilter)
+	_, err = v.gate.KeepOffered(ctx, v.feedFilter, posts)
 	for _, post := range posts {
 		if post != nil {
 			found = append(found, post.Candidate())
@@ -92,7 +92,7 @@ func (s *Service) ownCandidates(ctx context.Context, g *gate.Gate, selection Sel
 	if err != nil || selection.Scope == Everyone {
 		return v, found, err
 	}
-	ids, err := s.store.Discovery.FeedOfTopic(ctx, g.Viewer(), v.topic, v.only, social.MaxRanked)
+	ids, err := s.store.Discovery.FeedOfTopic(ctx, g.Viewer(), v.topic, v.postFilter, social.MaxRanked)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -25,7 +25,7 @@ const (
 func (s *Service) endorsers(ctx context.Context, v *view) ([]social.ID, error) {
 	followees, err := s.store.Discovery.NewestFollowees(ctx, v.user())
 	// The cached list may be older than the filter.
-	return slices.DeleteFunc(slices.Clone(followees), func(id social.ID) bool { return v.filter.Silences(id) || !v.filter.Follows(id) }), err
+	return slices.DeleteFunc(slices.Clone(followees), func(id social.ID) bool { return v.feedFilter.Silences(id) || !v.feedFilter.Follows(id) }), err
 }
 
 // tallyOf returns the viewer's current tally. The process keeps it until one of the endorsers acts, because on

@@ -21,8 +21,8 @@ const (
 	shortlistsBytes   = 8 << 20
 	// shortlistEntryBytes is about what a post takes in a shortlist once it has been loaded.
 	shortlistEntryBytes = 20
-	// An author with this many posts in a shortlist dominates it. Those in private groups do not count, here or
-	// where an author is left out, because a member sees them without following the author.
+	// An author with this many posts in a shortlist dominates it. A viewer who is not shown that author gets a shortlist
+	// without them. Posts in private groups are neither counted nor left out, because members see them in any case.
 	dominantFrom = shortlistLength / 5
 	// maxLeftOut is how many dominant authors a shortlist that viewers share may leave out.
 	maxLeftOut = 8
@@ -54,11 +54,12 @@ func (s *Service) appendBestOfEveryone(ctx context.Context, v *view, others []so
 	if err != nil {
 		return nil, err
 	}
-	room := others[len(others):] // As long as they fit, the posts are found where they will end up.
+	// The posts are collected in the spare capacity of others, so the append at the end usually allocates nothing.
+	room := others[len(others):]
 	found, enough, err := s.fromShortlist(ctx, v, room, shared, s.notPublic)
 	switch viewer := v.gate.Viewer(); {
 	case err != nil || enough:
-	case v.only != nil: // Finding the best of all that pass could take reading every post that has a like.
+	case v.postFilter != nil: // Finding the best of all that pass could take reading every post that has a like.
 		found, err = s.addNewestThatPass(ctx, v, found)
 	default: // Most of the best are not for this viewer, who needs a shortlist of their own.
 		own := shortlistKey{topic: v.topic, until: shared.until, user: viewer.UserID, service: viewer.Service}
@@ -69,11 +70,11 @@ func (s *Service) appendBestOfEveryone(ctx context.Context, v *view, others []so
 
 // addNewestThatPass adds the newest shortlistLength blogs and questions that the request asks for.
 func (s *Service) addNewestThatPass(ctx context.Context, v *view, found []social.Candidate) ([]social.Candidate, error) {
-	query := social.ListQuery{Name: social.AllPosts, Kinds: social.SetOf(social.SubjectKinds()...), Filter: v.only, WithoutMuted: true}
+	query := social.ListQuery{Name: social.AllPosts, Kinds: social.SetOf(social.SubjectKinds()...), Filter: v.postFilter, WithoutMuted: true}
 	if v.topic != 0 {
 		query.Name, query.Owner = social.Outbox, social.KindTopic
 	}
-	stretch, err := s.store.List(ctx, v.gate.Viewer(), query, v.topic, v.only.Narrow(social.Newest(shortlistLength)))
+	stretch, err := s.store.List(ctx, v.gate.Viewer(), query, v.topic, v.postFilter.Narrow(social.Newest(shortlistLength)))
 	if err != nil {
 		return nil, err
 	}
@@ -81,41 +82,20 @@ func (s *Service) addNewestThatPass(ctx context.Context, v *view, found []social
 	return v.work.distinct(found), err
 }
 
-// sharedKey returns the key of a shortlist that is dominated by no author whom the viewer is not shown. All
-// the viewers who lack the same authors, such as all who do not follow a private one, share that shortlist.
+// sharedKey chooses the viewer's shortlist. It starts with everyone's, and leaves out one dominant author after another
+// whose posts the viewer is not shown. Viewers who leave out the same authors, such as a private one, share a shortlist.
 func (s *Service) sharedKey(ctx context.Context, v *view) (shortlistKey, error) {
-	key := shortlistKey{topic: v.topic, until: v.only.Narrow(social.Newest(0)).Newer.Time, service: true}
+	key := shortlistKey{topic: v.topic, until: v.postFilter.Narrow(social.Newest(0)).Newer.Time, service: true}
 	for i := range key.without {
 		r, err := s.recentShortlist(ctx, key)
 		if err != nil {
 			return key, err
 		}
-		if key.without[i], err = v.firstNotShown(ctx, r.dominant); key.without[i] == 0 || err != nil {
+		if key.without[i], err = v.gate.FirstNeverOffered(ctx, v.feedFilter, r.dominant); key.without[i] == 0 || err != nil {
 			return key, err
 		}
 	}
 	return key, nil
-}
-
-// firstNotShown returns the first of some authors of whose posts the viewer is shown none, or zero.
-func (v *view) firstNotShown(ctx context.Context, authors []social.ID) (social.ID, error) {
-	objects, err := v.gate.Load(ctx, social.Refs(social.KindUser, authors)...)
-	if err != nil {
-		return 0, err
-	}
-	for i, object := range objects {
-		user, visible := object.(*gate.User)
-		if !visible || !v.filter.VisibleAndNotMuted(user.Row()) {
-			return authors[i], nil
-		}
-		if len(v.filter.AdminOf) > 0 { // An admin sees all that is in their group.
-			continue
-		}
-		if closed, err := v.gate.ClosedLists(ctx, social.Outbox, []*gate.User{user}); closed[user.ID] || err != nil {
-			return authors[i], err
-		}
-	}
-	return 0, nil
 }
 
 // fromShortlist puts what the viewer is shown of a shortlist's best posts, and of the posts since it, in found, which is empty.
@@ -131,12 +111,14 @@ func (s *Service) fromShortlist(
 	if err != nil {
 		return nil, false, err
 	}
-	const wanted = social.MaxRanked + social.DefaultPageSize // The counts, and so the order, may have changed since.
-	var toLoad []social.ID                                   // The viewer may see a post that is not public, and a filter asks more than a candidate tells.
+	// It takes a few more than a scroll has, because the order may have changed since the shortlist was made.
+	const wanted = social.MaxRanked + social.DefaultPageSize
+	// A post must be loaded to tell whether it passes a post filter, or whether this viewer sees it although it is not public.
+	var toLoad []social.ID
 	for i := 0; i < public.Len() && len(found) < wanted; i++ {
-		if candidate, isPublic := public.At(i); !isPublic || v.only != nil {
+		if candidate, isPublic := public.At(i); !isPublic || v.postFilter != nil {
 			toLoad = append(toLoad, candidate.ID)
-		} else if !v.filter.Silences(candidate.AuthorID) {
+		} else if !v.feedFilter.Silences(candidate.AuthorID) {
 			found = append(found, candidate)
 		}
 	}

@@ -22,8 +22,8 @@ type placed struct {
 // failedScore is the score of a post on which the formula fails. It is finite so that JSON can hold it.
 const failedScore = -math.MaxFloat64
 
-// maxScoring is how long a formula may take for all the candidates together. Only one that compares large
-// parts of metadata many times over gets near it.
+// maxScoring is how long a formula may take for all the candidates together. The formula's own steps are bounded when it
+// is set, so only decoding large metadata for many candidates gets near it.
 const maxScoring = time.Second
 
 // byRank scores candidates by the built-in rank of FOLLOWING and EVERYONE.
@@ -47,8 +47,9 @@ func (s *Service) byFormula(ctx context.Context, v *view, candidates []social.Ca
 	}
 	order = v.work.newOrder(len(candidates))
 	scorer, began := f.NewScorer(), time.Now()
+	decodes := f.Needs.Metadata || f.Needs.AuthorMetadata || f.Needs.Topics
 	for i, c := range candidates {
-		if i%16 == 15 && (time.Since(began) > maxScoring || ctx.Err() != nil) {
+		if (decodes || i%16 == 15) && (time.Since(began) > maxScoring || ctx.Err() != nil) {
 			return nil, 0, cmp.Or[error](ctx.Err(), social.Errorf(social.CodeTooComplex, "the ranking's formula took more than %s for these posts", maxScoring))
 		}
 		score, err := scorer.Score(inputs.variables(i))
@@ -65,16 +66,20 @@ func (s *Service) keepBest(v *view, candidates []social.Candidate) []social.Cand
 	if len(candidates) <= social.MaxRanked {
 		return candidates
 	}
-	last := v.arrange(s.byRank(v, candidates), Everyone)[social.MaxRanked-1]
+	order := s.byRank(v, candidates)
+	v.work.sort(order)
+	last := order[social.MaxRanked-1]
 	return slices.DeleteFunc(candidates, func(c social.Candidate) bool { return bestFirst(s.rank(c), last) > 0 })
 }
 
 // arrange returns the scored candidates that make up a scroll, in its order.
 func (v *view) arrange(order []placed, scope Scope) []placed {
-	if sortBestFirst(order, v.work.spare); scope == ForYou {
-		return spread(order, v.work.spare[:min(len(order), social.MaxRanked)])
+	v.work.sort(order)
+	length := min(len(order), social.MaxRanked)
+	if scope == ForYou {
+		return spread(order, v.work.spareFor(length))
 	}
-	return order[:min(len(order), social.MaxRanked)]
+	return order[:length]
 }
 
 func idsOf(order []placed) []social.ID {

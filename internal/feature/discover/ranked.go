@@ -122,6 +122,7 @@ func (s *Service) startScroll(ctx context.Context, g *gate.Gate, req RankRequest
 		}
 	}
 	all, err := newScroll(req, idsOf(v.arrange(order, req.Scope)), time.Now())
+	v.work = nil // The view outlives the workspace.
 	return v, all, err
 }
 
@@ -148,7 +149,7 @@ func (s *Service) readScroll(ctx context.Context, v *view, rest scroll, first in
 		if err != nil {
 			return nil, err
 		}
-		if _, err := v.gate.KeepOffered(ctx, v.filter, posts); err != nil {
+		if _, err := v.gate.KeepOffered(ctx, v.feedFilter, posts); err != nil {
 			return nil, err
 		}
 		dismissed, err := s.store.Discovery.Dismissed(ctx, v.user(), slices.Values(ids))

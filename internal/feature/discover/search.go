@@ -62,7 +62,7 @@ func (s *Service) propose(
 	loaded, err := v.gate.Load(ctx, social.Refs(kind, found.Matches)...)
 	// An entry that waits for the index may match only by its old name, and must not take the place of another.
 	waits := func(id social.ID) bool { return slices.Contains(found.Unindexed, id) }
-	if err != nil || (len(inOrder(loaded, 0, v.filter)) == first && !slices.ContainsFunc(found.Matches, waits)) {
+	if err != nil || (len(inOrder(loaded, 0, v.feedFilter)) == first && !slices.ContainsFunc(found.Matches, waits)) {
 		return found, true, err
 	}
 	limit := first + len(found.Unindexed)

@@ -46,7 +46,7 @@ func sortBestFirst(order, spare []placed) {
 		next[bucket(p)]++
 	}
 	start := 0
-	for _, end := range next {
+	for _, end := range next { // Each bucket is full now, so its next place is its end.
 		if end-start > 1 {
 			sortBestFirst(order[start:end], spare)
 		}

@@ -21,9 +21,9 @@ type tally struct {
 	recent memory.Packed[social.ID]
 
 	bucketBits int
-	starts     memory.Packed[int32] // Bucket b has the endorsements from starts[b] up to starts[b+1], the latest first.
-	posts      memory.Packed[social.ID]
-	by         memory.Packed[int32] // indexes in endorsers
+	starts     memory.Packed[int32]     // Bucket b has the endorsements from starts[b] up to starts[b+1], the latest first.
+	highBits   memory.Packed[social.ID] // of each endorsed post's id
+	by         memory.Packed[int32]     // indexes in endorsers
 
 	expiresAt   social.Millis // when the first of the recent endorsements is no longer so
 	changesSeen int64         // Discovery.EndorsedChanges().Now() from before the endorsers' lists were read
@@ -71,7 +71,7 @@ func newTally(endorsers []social.ID, lists []*discovery.Endorsed, now social.Mil
 	}
 
 	t.recent, t.starts = memory.Pack(mostFrequentFirst(recent)), memory.Pack(starts)
-	t.posts = memory.Pack(collect.Map(all, func(e endorsement) social.ID { return e.post >> t.bucketBits }))
+	t.highBits = memory.Pack(collect.Map(all, func(e endorsement) social.ID { return e.post >> t.bucketBits }))
 	t.by = memory.Pack(collect.Map(all, func(e endorsement) int32 { return e.by }))
 	return t
 }
@@ -82,7 +82,7 @@ func (t *tally) bucketOf(post social.ID) int { return int(post & (1<<t.bucketBit
 func (t *tally) forEach(post social.ID, found func(i int)) {
 	bucket, stored := t.bucketOf(post), post>>t.bucketBits
 	for i, end := int(t.starts.At(bucket)), int(t.starts.At(bucket+1)); i < end; i++ {
-		if t.posts.At(i) == stored {
+		if t.highBits.At(i) == stored {
 			found(i)
 		}
 	}
@@ -105,7 +105,7 @@ func (t *tally) latest(post social.ID, limit int) (users []social.ID) {
 }
 
 func (t *tally) bytes() int {
-	return t.endorsers.Bytes() + t.recent.Bytes() + t.starts.Bytes() + t.posts.Bytes() + t.by.Bytes()
+	return t.endorsers.Bytes() + t.recent.Bytes() + t.starts.Bytes() + t.highBits.Bytes() + t.by.Bytes()
 }
 
 // mostFrequentFirst sorts some ids, and returns each once. Of two that occur equally often, the higher comes first.

@@ -109,7 +109,7 @@ func (in *inputs) variables(i int) *formula.Variables {
 }
 
 func (in *inputs) setPost(post *social.Post) {
-	vars, follows := &in.current, in.view.filter.Follows
+	vars, follows := &in.current, in.view.feedFilter.Follows
 	vars.Kind, vars.HasImages = strings.ToUpper(string(post.Kind)), len(post.ImageURLs) > 0
 	if vars.Labels = post.Labels; vars.Labels == nil {
 		vars.Labels = []string{} // explainRanking would show nil as null.

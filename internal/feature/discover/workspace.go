@@ -26,9 +26,18 @@ func (w *workspace) release() { idleWorkspaces.Put(w) }
 
 // newOrder returns room for n scored candidates, in the place of those that it gave before.
 func (w *workspace) newOrder(n int) []placed {
-	w.order, w.spare = slices.Grow(w.order[:0], n)[:n], slices.Grow(w.spare[:0], n)[:n]
+	w.order = slices.Grow(w.order[:0], n)[:n]
 	return w.order
 }
+
+// spareFor is newOrder for a second list.
+func (w *workspace) spareFor(n int) []placed {
+	w.spare = slices.Grow(w.spare[:0], n)[:n]
+	return w.spare
+}
+
+// sort puts the best first. It overwrites the list that spareFor gave.
+func (w *workspace) sort(order []placed) { sortBestFirst(order, w.spareFor(len(order))) }
 
 // distinct removes all but the first of each post, in place.
 func (w *workspace) distinct(candidates []social.Candidate) []social.Candidate {

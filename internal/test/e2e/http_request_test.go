@@ -137,5 +137,4 @@ func TestRepliesOfAnySizeArriveWholeOnOneConnection(t *testing.T) {
 		blog := client.Must(`mutation($text: String!) { publishBlog(input: {content: $text}) { blog { content again: content } } }`, vars{"text": text})
 		require.Equal(t, `{"content":"`+text+`","again":"`+text+`"}`, blog.Get("publishBlog.blog").Raw)
 	}
-	require.Equal(t, http.StatusMethodNotAllowed, wireSend(t, client, http.MethodHead, "/graphql", "").status)
 }

@@ -20,12 +20,12 @@ func (g *Gate) Outlines(ctx context.Context, ids []social.ID) ([]*Post, error) {
 
 // Candidates is a list of posts to rank, as one viewer is shown them. The process caches such lists, so that
 // a ranked page need not load hundreds of posts. They hold the inputs of a rank and no rank, so every formula
-// shares them. A list is never changed. Read only the one that Gate.Renew has just returned.
+// shares them. A list is never changed, so it goes out of date. Pass it to Gate.Renew, and read the result.
 type Candidates struct {
 	entries   packedEntries
 	hasNew    bool          // some entries are yet to be loaded
-	expiresAt social.Millis // when the first of its shown posts does
-	rowsSeen  int64         // Store.RowChanges().Now() from before the entries were loaded
+	expiresAt social.Millis // when the first of its shown posts expires
+	rowsSeen  int64         // the moment of Store.RowChanges just before the entries were loaded
 }
 
 // candidateEntry stays valid until the viewer's filter changes, or the row of the post, of its author or of one that is watched.
@@ -46,15 +46,15 @@ func (c *Candidates) With(ids []social.ID) *Candidates {
 		return c
 	}
 	known := collect.ByKey(c.entries.unpack(), func(entry candidateEntry) social.ID { return entry.ID })
-	entries := make([]candidateEntry, len(ids))
+	entries, hasNew := make([]candidateEntry, len(ids)), false
 	for i, id := range ids {
 		entry, found := known[id]
 		if !found {
 			entry.ID, entry.isNew = id, true
 		}
-		entries[i] = entry
+		entries[i], hasNew = entry, hasNew || entry.isNew
 	}
-	return &Candidates{entries: pack(entries), hasNew: true, expiresAt: c.expiresAt, rowsSeen: c.rowsSeen}
+	return &Candidates{entries: pack(entries), hasNew: hasNew, expiresAt: c.expiresAt, rowsSeen: c.rowsSeen}
 }
 
 // Bytes returns how much memory the list takes. It grows as the entries are loaded.
@@ -78,11 +78,12 @@ func (c *Candidates) AppendShown(posts []social.Candidate, limit int) []social.C
 	return posts
 }
 
-// Keep puts nil in the place of each post that a list leaves out. If the feed rule decides that, it returns the facts.
+// Keep decides which posts a list shows. It replaces each of the others by nil. If it applies the feed rule, it
+// also returns the facts that the rule looked at, so that the list can watch the rows that they came from.
 type Keep func([]*Post) ([]social.FeedFacts, error)
 
-// Renew returns a list as it is now, which is the same one if none of its rows has changed. Each call for a list
-// must be for the same viewer and filter, and with a keep that decides the same.
+// Renew brings a list up to date, and loads only the entries that are new or have changed. If there are none, it returns
+// the list itself. The other entries are taken on trust, so always renew a list with the same viewer, feed filter and Keep.
 func (g *Gate) Renew(ctx context.Context, c *Candidates, keep Keep) (*Candidates, error) {
 	changes := g.store.RowChanges()
 	allStale := !g.store.HearsChanges() || c.expiresAt <= social.Now()
@@ -162,4 +163,26 @@ func (g *Gate) watchedFor(post *social.Post, shown *Post, silencedParentAuthor s
 		}
 	}
 	return memory.NewWatch(ids...)
+}
+
+// FirstNeverOffered returns the first of some authors none of whose posts can be offered to the viewer, or zero.
+// It does not look at posts in private groups, which a member sees without following their author.
+func (g *Gate) FirstNeverOffered(ctx context.Context, filter *social.FeedFilter, authors []social.ID) (social.ID, error) {
+	objects, err := g.Load(ctx, social.Refs(social.KindUser, authors)...)
+	if err != nil {
+		return 0, err
+	}
+	for i, object := range objects {
+		user, visible := object.(*User)
+		if !visible || !filter.VisibleAndNotMuted(user.Row()) {
+			return authors[i], nil
+		}
+		if len(filter.AdminOf) > 0 { // An admin sees all that is in their group.
+			continue
+		}
+		if closed, err := g.ClosedLists(ctx, social.Outbox, []*User{user}); closed[user.ID] || err != nil {
+			return authors[i], err
+		}
+	}
+	return 0, nil
 }
