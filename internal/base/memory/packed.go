@@ -40,11 +40,11 @@ func (p *Packed[N]) At(i int) N {
 	return p.lowest + N(binary.LittleEndian.Uint64(p.bits[start/8:])>>(start%8)&mask)
 }
 
-// Slice returns the numbers from one index up to another, or up to the end if that comes first.
-func (p *Packed[N]) Slice(from, to int) []N {
-	numbers := make([]N, max(min(to, p.Len())-from, 0))
+// Unpack returns the numbers in a new slice.
+func (p *Packed[N]) Unpack() []N {
+	numbers := make([]N, p.Len())
 	for i := range numbers {
-		numbers[i] = p.At(from + i)
+		numbers[i] = p.At(i)
 	}
 	return numbers
 }

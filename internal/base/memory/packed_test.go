@@ -17,8 +17,7 @@ func TestAPackedListGivesBackItsNumbers(t *testing.T) {
 				numbers[i] = lowest + random.Int64N(1<<width)
 			}
 			packed := Pack(numbers)
-			require.Equal(t, numbers, packed.Slice(0, length+1))
-			require.Equal(t, numbers[length/2:], packed.Slice(length/2, length))
+			require.Equal(t, numbers, packed.Unpack())
 			require.True(t, packed.Equal(numbers))
 			require.False(t, packed.Equal(slices.Concat(numbers, []int64{lowest})))
 			if length > 0 {

@@ -62,10 +62,11 @@ func (s *Service) appendEndorsed(ctx context.Context, v *view, found []social.Ca
 	if err != nil {
 		return nil, err
 	}
-	limit := len(found) + maxEndorsedCandidates
-	found, err = v.appendOfferedAgain(ctx, found, s.endorsed, t.recent.Slice(0, keptEndorsed))
-	for read := keptEndorsed; err == nil && read < t.recent.Len() && len(found) < limit; {
-		next := t.recent.Slice(read, read+limit-len(found)+social.DefaultPageSize)
+	posts, limit := t.recentPosts(v.now), len(found)+maxEndorsedCandidates
+	read := min(len(posts), keptEndorsed)
+	found, err = v.appendOfferedAgain(ctx, found, s.endorsed, posts[:read])
+	for err == nil && read < len(posts) && len(found) < limit {
+		next := posts[read:min(len(posts), read+limit-len(found)+social.DefaultPageSize)]
 		found, err = v.appendOffered(ctx, found, next)
 		read += len(next)
 	}

@@ -17,17 +17,21 @@ import (
 // bits of a post's id choose its bucket, and only the other bits are stored.
 type tally struct {
 	endorsers memory.Packed[social.ID]
-	// recent has the posts that were endorsed within endorsedFor: the most often first, and then the newest.
+	// recent has the post of each endorsement within endorsedFor, in the order of mostFrequentFirst.
 	recent memory.Packed[social.ID]
+	// oldest has up to maxOldest of those endorsements, oldest first, so that they can be dropped when their time is up.
+	oldest []endorsement
 
 	bucketBits int
 	starts     memory.Packed[int32]     // Bucket b has the endorsements from starts[b] up to starts[b+1], the latest first.
 	highBits   memory.Packed[social.ID] // of each endorsed post's id
 	by         memory.Packed[int32]     // indexes in endorsers
 
-	expiresAt   social.Millis // when the first of the recent endorsements is no longer so
+	expiresAt   social.Millis // when the time is up for a recent endorsement that is not among the oldest
 	changesSeen int64         // Discovery.EndorsedChanges().Now() from before the endorsers' lists were read
 }
+
+const maxOldest = 8
 
 type endorsement struct {
 	post social.ID
@@ -53,14 +57,14 @@ func newTally(endorsers []social.ID, lists []*discovery.Endorsed, now social.Mil
 		starts[bucket] += starts[bucket-1]
 	}
 	all, next := make([]endorsement, total), slices.Clone(starts)
-	var recent []social.ID
+	var recent []endorsement
 	for by, list := range lists {
 		for i := range list.Posts.Len() {
 			e := endorsement{post: list.Posts.At(i), at: list.Times.At(i), by: int32(by)}
 			all[next[t.bucketOf(e.post)]] = e
 			next[t.bucketOf(e.post)]++
 			if e.at+endorsedFor > now {
-				recent, t.expiresAt = append(recent, e.post), min(t.expiresAt, e.at+endorsedFor)
+				recent = append(recent, e)
 			}
 		}
 	}
@@ -70,10 +74,36 @@ func newTally(endorsers []social.ID, lists []*discovery.Endorsed, now social.Mil
 		})
 	}
 
-	t.recent, t.starts = memory.Pack(mostFrequentFirst(recent)), memory.Pack(starts)
+	t.setRecent(recent)
+	t.starts = memory.Pack(starts)
 	t.highBits = memory.Pack(collect.Map(all, func(e endorsement) social.ID { return e.post >> t.bucketBits }))
 	t.by = memory.Pack(collect.Map(all, func(e endorsement) int32 { return e.by }))
 	return t
+}
+
+func (t *tally) setRecent(recent []endorsement) {
+	slices.SortFunc(recent, func(a, b endorsement) int { return cmp.Compare(a.at, b.at) })
+	t.oldest = slices.Clone(recent[:min(len(recent), maxOldest)])
+	if len(recent) > maxOldest {
+		t.expiresAt = recent[maxOldest].at + endorsedFor
+	}
+	t.recent = memory.Pack(mostFrequentFirst(collect.Map(recent, func(e endorsement) social.ID { return e.post })))
+}
+
+// recentPosts returns the posts that were endorsed within endorsedFor of now, which must be before expiresAt.
+// The most often endorsed come first, and then the newest.
+func (t *tally) recentPosts(now social.Millis) []social.ID {
+	posts := t.recent.Unpack()
+	for _, e := range t.oldest {
+		if e.at+endorsedFor <= now {
+			i := slices.Index(posts, e.post)
+			posts = slices.Delete(posts, i, i+1)
+		}
+	}
+	if len(posts) < t.recent.Len() {
+		posts = mostFrequentFirst(posts)
+	}
+	return slices.Compact(posts)
 }
 
 func (t *tally) bucketOf(post social.ID) int { return int(post & (1<<t.bucketBits - 1)) }
@@ -105,10 +135,11 @@ func (t *tally) latest(post social.ID, limit int) (users []social.ID) {
 }
 
 func (t *tally) bytes() int {
-	return t.endorsers.Bytes() + t.recent.Bytes() + t.starts.Bytes() + t.highBits.Bytes() + t.by.Bytes()
+	return t.endorsers.Bytes() + t.recent.Bytes() + 24*len(t.oldest) + t.starts.Bytes() + t.highBits.Bytes() + t.by.Bytes()
 }
 
-// mostFrequentFirst sorts some ids, and returns each once. Of two that occur equally often, the higher comes first.
+// mostFrequentFirst returns some ids with the equal ones side by side, the most frequent first.
+// Of two that occur equally often, the higher comes first.
 func mostFrequentFirst(ids []social.ID) []social.ID {
 	slices.Sort(ids)
 	var byCount [][]social.ID // The index is one less than the count.
@@ -120,7 +151,7 @@ func mostFrequentFirst(ids []social.ID) []social.ID {
 		for len(byCount) < end-start {
 			byCount = append(byCount, nil)
 		}
-		byCount[end-start-1], end = append(byCount[end-start-1], ids[start]), start
+		byCount[end-start-1], end = append(byCount[end-start-1], ids[start:end]...), start
 	}
 	slices.Reverse(byCount)
 	return slices.Concat(byCount...)

@@ -2,6 +2,7 @@ package discover
 
 import (
 	"cmp"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -24,14 +25,12 @@ func TestATallyAgreesWithItsLists(t *testing.T) {
 	for range 100 {
 		stride := []social.ID{1, 1024, social.MaxID / posts}[random.IntN(3)]
 		endorsers := collect.Map(random.Perm(random.IntN(40)), func(n int) social.ID { return social.ID(n + 1) })
-		acts, recent := map[social.ID][]act{}, map[social.ID]int{}
+		acts, span := map[social.ID][]act{}, []int{5, 500}[random.IntN(2)]
 		lists := collect.Map(endorsers, func(user social.ID) *discovery.Endorsed {
 			ids := collect.Map(random.Perm(posts)[:random.IntN(50)], func(n int) social.ID { return social.ID(n+1) * stride })
 			times := collect.Map(ids, func(post social.ID) social.Millis {
-				at := now - endorsedFor + social.Millis(random.IntN(5)-2)
-				if acts[post] = append(acts[post], act{user, at}); at > now-endorsedFor {
-					recent[post]++
-				}
+				at := now - endorsedFor + social.Millis(random.IntN(span)-2)
+				acts[post] = append(acts[post], act{user, at})
 				return at
 			})
 			return &discovery.Endorsed{Posts: memory.Pack(ids), Times: memory.Pack(times)}
@@ -45,9 +44,18 @@ func TestATallyAgreesWithItsLists(t *testing.T) {
 			require.Equal(t, len(users), tally.count(post))
 			require.True(t, slices.Equal(users[:min(len(users), 3)], tally.latest(post, 3)))
 		}
-		got := tally.recent.Slice(0, posts)
-		require.Len(t, collect.Set(got), len(recent))
-		require.NotContains(t, collect.Map(got, func(post social.ID) int { return recent[post] }), 0)
-		require.True(t, slices.IsSortedFunc(got, func(a, b social.ID) int { return cmp.Or(cmp.Compare(recent[b], recent[a]), cmp.Compare(b, a)) }))
+		require.Greater(t, tally.expiresAt, now)
+		for later := now; later < min(tally.expiresAt, now+20); later++ {
+			recent := map[social.ID]int{}
+			for post, all := range acts {
+				for _, a := range all {
+					if a.at > later-endorsedFor {
+						recent[post]++
+					}
+				}
+			}
+			want := slices.SortedFunc(maps.Keys(recent), func(a, b social.ID) int { return cmp.Or(cmp.Compare(recent[b], recent[a]), cmp.Compare(b, a)) })
+			require.True(t, slices.Equal(want, tally.recentPosts(later)))
+		}
 	}
 }
