@@ -124,7 +124,7 @@ linters:
             - { pkg: github.com/feedline/feedline, desc: "a feature imports the layers below it, and no other feature" }
         graph:
           list-mode: lax
-          files: ["**/graph/*.go", "**/graph/{generated,loader,model,scalar,writer}/**", "!$test"]
+          files: ["**/graph/*.go", "**/graph/{generated,loader,model,push,scalar,writer}/**", "!$test"]
           deny:
             - { pkg: github.com/feedline/feedline/internal/storage, desc: resolvers call a feature }
             - { pkg: github.com/feedline/feedline/internal/api, desc: api imports graph }

@@ -2,8 +2,6 @@ package graph
 
 import (
 	"context"
-	"fmt"
-	"runtime/debug"
 
 	"github.com/feedline/feedline/graph/generated"
 	"github.com/feedline/feedline/graph/model"
@@ -50,7 +48,7 @@ func (r subscriptionResolver) FeedEntryAdded(
 			return &generated.FeedEvent{Edge: &model.FeedEdge{At: at, Node: node}}, err
 		})
 	}
-	go func() {
+	return events.open(func() {
 		caughtUpTo, ok := r.sendMissed(ctx, which, missed, send)
 		if !ok {
 			events.end()
@@ -60,8 +58,7 @@ func (r subscriptionResolver) FeedEntryAdded(
 			skip := o.Arrival <= caughtUpTo || (o.RepeatsOwn && which.IncludeOwn)
 			return skip || send(o.Entry, social.FeedCursor{Position: o.Position, Arrival: o.Arrival}, o.Filter)
 		}, events.end)
-	}()
-	return events.channel, nil
+	}), nil
 }
 
 // sendMissed sends some missed entries and all that follow them. It returns the arrival up to which the
@@ -90,10 +87,12 @@ func (r subscriptionResolver) NotificationReceived(ctx context.Context) (<-chan 
 		return nil, err
 	}
 	events := newStream[generated.NotificationEvent](ctx, r.Services)
-	r.Live.Notifications(ctx, viewer).Consume(func(id social.ID) bool {
-		return events.send(func() (*generated.NotificationEvent, error) { return r.notificationEvent(ctx, viewer, id) })
-	}, events.end)
-	return events.channel, nil
+	changed := r.Live.Notifications(ctx, viewer)
+	return events.open(func() {
+		changed.Consume(func(id social.ID) bool {
+			return events.send(func() (*generated.NotificationEvent, error) { return r.notificationEvent(ctx, viewer, id) })
+		}, events.end)
+	}), nil
 }
 
 func (s *Services) notificationEvent(ctx context.Context, viewer, id social.ID) (*generated.NotificationEvent, error) {
@@ -105,39 +104,3 @@ func (s *Services) notificationEvent(ctx context.Context, viewer, id social.ID) 
 	edge := notificationEdge(social.Position{Time: node.UpdatedAt, ID: id}, node)
 	return &generated.NotificationEvent{Edge: &edge, Viewer: user}, err
 }
-
-// stream is the events of one subscription.
-type stream[Event any] struct {
-	ctx      context.Context
-	services *Services
-	channel  chan *Event
-}
-
-func newStream[Event any](ctx context.Context, s *Services) stream[Event] {
-	return stream[Event]{ctx: ctx, services: s, channel: make(chan *Event)}
-}
-
-// send sends the event that load finds, if it finds one. It reports whether the stream may go on: an error
-// ends it, so that the client reconnects and catches up.
-func (s stream[Event]) send(load func() (*Event, error)) (ok bool) {
-	defer func() {
-		if value := recover(); value != nil {
-			s.services.Fallback(s.ctx, "load live events", fmt.Errorf("panic: %v\n%s", value, debug.Stack()))
-		}
-	}()
-	// The transport ends a suspended user's stream, but may take a second to.
-	var event *Event
-	suspended, err := s.services.Accounts.IsSuspended(s.ctx, social.CallerFrom(s.ctx).UserID)
-	if !suspended && err == nil {
-		event, err = load()
-	}
-	if s.services.Fallback(s.ctx, "load live events", err); err == nil && event != nil {
-		select {
-		case s.channel <- event:
-		case <-s.ctx.Done():
-		}
-	}
-	return err == nil && s.ctx.Err() == nil
-}
-
-func (s stream[Event]) end() { close(s.channel) }

@@ -13,7 +13,7 @@ import (
 )
 
 // writesChannel is where a process tells the others that it has committed a write, which may have left
-// jobs and events for their workers. A lost message only leaves those to the workers' next poll.
+// jobs and events for their workers, and news for their subscribers. A lost message only leaves those to their next poll.
 const writesChannel = "writes"
 
 // work runs the background jobs, numbers events, and indexes names and posts. It returns when ctx ends, or when the
@@ -36,7 +36,6 @@ func (a *App) work(ctx context.Context) error {
 	group.Go(func() error { a.Posting.DeleteExpiredPosts(ctx, a.Fallback); return nil })
 	group.Go(func() error { a.Notices.ForgetUndone(ctx, a.Fallback); return nil })
 	group.Go(func() error { a.Batches.Run(ctx); return nil })
-	group.Go(func() error { a.hearOfWrites(ctx); return nil })
 	group.Go(func() error { return a.Store.Work(ctx, a.Handlers(), optional...) })
 	return group.Wait()
 }
@@ -57,11 +56,12 @@ func (a *App) announceWrites(ctx context.Context) {
 	}
 }
 
-// hearOfWrites wakes this process's workers after each write of another process, until ctx ends.
+// hearOfWrites wakes this process's workers and its live hub after each write of another process, until ctx ends.
 func (a *App) hearOfWrites(ctx context.Context) {
 	a.Redis.Listen(ctx, writesChannel, func(senders []string) {
 		if slices.ContainsFunc(senders, func(sender string) bool { return sender != a.processID }) {
 			a.Store.WakeWorkers()
+			a.Live.LookForNews()
 		}
 	})
 }

@@ -110,8 +110,7 @@ type NotificationEvent struct {
 	Recipient ID `json:"recipient"`
 }
 
-// LiveEvent is what one process tells all those that serve subscribers. One field is set.
+// LiveEvent is what one process tells all those that serve subscribers.
 type LiveEvent struct {
-	News          bool                `json:"news,omitempty"` // there may be new arrivals
 	Notifications []NotificationEvent `json:"notifications,omitempty"`
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 
+	"github.com/feedline/feedline/graph/push"
 	"github.com/feedline/feedline/internal/api/limit"
 	"github.com/feedline/feedline/internal/api/query"
 	"github.com/feedline/feedline/internal/base/allowance"
@@ -19,6 +20,7 @@ type eventSource struct {
 	opened   context.Context // what the executor was given
 	loaded   *limit.Loaded   // counts only while an event is being built
 	channel  any             // what the subscription's resolver returned
+	source   push.Source
 
 	next graphql.ResponseHandler
 	ctx  context.Context // for next
@@ -27,7 +29,8 @@ type eventSource struct {
 // openEvents runs the subscription's resolver.
 func (r *Runner) openEvents(ctx context.Context, c *Call, op *query.Operation) *eventSource {
 	loaded := r.Limits.NewLoaded(true)
-	e := &eventSource{endpoint: c.endpoint, op: op, opened: allowance.With(ctx, loaded), loaded: loaded}
+	e := &eventSource{endpoint: c.endpoint, op: op, loaded: loaded, source: push.WaitForEach}
+	e.opened = push.Expect(allowance.With(ctx, loaded), &e.source)
 	loaded.Start() // The resolver loads the entries that the client has missed.
 	defer loaded.Release()
 	e.dispatch()

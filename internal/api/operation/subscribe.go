@@ -2,10 +2,12 @@ package operation
 
 import (
 	"context"
+	"sync"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
+	"github.com/feedline/feedline/graph/push"
 	"github.com/feedline/feedline/internal/api/limit"
 	"github.com/feedline/feedline/internal/api/query"
 	"github.com/feedline/feedline/internal/social"
@@ -23,10 +25,7 @@ type Subscriber struct {
 }
 
 // Subscribe starts a subscription and returns. The subscription runs until ctx ends, Send fails, or the
-// source of its events closes.
-//
-// A new goroutine waits for each event. Resolving an event grows a goroutine's stack, which would then
-// be most of the memory that an idle subscription takes.
+// source of its events ends it.
 func (r *Runner) Subscribe(ctx context.Context, c *Call, op *query.Operation, to Subscriber) {
 	ctx, cancel := context.WithCancel(social.WithCaller(r.withSpan(ctx, c), c.Caller))
 	events, errs := r.openSubscription(ctx, c, op)
@@ -40,20 +39,26 @@ func (r *Runner) Subscribe(ctx context.Context, c *Call, op *query.Operation, to
 	r.metrics.subscriptions.Inc()
 	to.Started()
 
-	var await func()
-	await = func() {
-		more, errs := r.sendEvent(c, events, to)
-		if more {
-			go await()
-			return
-		}
-		cancel()
+	var sending sync.Mutex // keeps Ended behind an event that is under way
+	context.AfterFunc(ctx, func() {
+		sending.Lock()
+		defer sending.Unlock()
 		r.metrics.subscriptions.Dec()
 		r.Limits.Subscriptions.Release(c.client())
 		r.log(ctx, "subscription ended", c, op, errs)
 		to.Ended(errs)
-	}
-	go await()
+	})
+	go events.source(push.Client{End: cancel, Send: func() (more bool) {
+		sending.Lock()
+		defer sending.Unlock()
+		if ctx.Err() == nil {
+			more, errs = r.sendEvent(c, events, to)
+		}
+		if !more {
+			cancel()
+		}
+		return more
+	}})
 }
 
 // openSubscription returns nil if the subscription is refused or ctx has ended. Otherwise the

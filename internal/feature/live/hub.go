@@ -23,8 +23,7 @@ type Hub struct {
 	channel  string
 	fallback fallback.Report
 
-	published chan struct{} // has a value once this process has stored a post or a repost, until it has announced that
-	announced chan struct{} // has a value once there may be news
+	maybeNews chan struct{} // has a value once there may be news
 	stale     staleReaders
 	loading   sync.Mutex // held while stale filters are loaded
 
@@ -40,8 +39,7 @@ func New(store *postgres.Store, redis redisdb.Client, channel string, report fal
 	h := &Hub{
 		store: store, redis: redis, channel: channel, fallback: report,
 		stale:      staleReaders{ids: map[social.ID]bool{}, wake: make(chan struct{}, 1)},
-		published:  make(chan struct{}, 1),
-		announced:  make(chan struct{}, 1),
+		maybeNews:  make(chan struct{}, 1),
 		readers:    map[social.ID]*reader{},
 		followers:  followerIndex{},
 		recipients: map[social.ID][]*Queue[social.ID]{},
@@ -52,22 +50,13 @@ func New(store *postgres.Store, redis redisdb.Client, channel string, report fal
 
 func (h *Hub) notePublished(_ context.Context, changes []social.ListChange) error {
 	if slices.ContainsFunc(changes, func(c social.ListChange) bool { return c.Name == social.Outbox && !c.Removed }) {
-		pace.Nudge(h.published)
+		h.LookForNews()
 	}
 	return nil
 }
 
-// announcePublished tells every process of this one's new posts, until ctx ends. No write waits for that.
-func (h *Hub) announcePublished(ctx context.Context) {
-	for {
-		select {
-		case <-h.published:
-			h.Announce(ctx, social.LiveEvent{News: true})
-		case <-ctx.Done():
-			return
-		}
-	}
-}
+// LookForNews has the hub read the new feed entries at once. Call it when another process may have stored some.
+func (h *Hub) LookForNews() { pace.Nudge(h.maybeNews) }
 
 // Announce tells every process of an event.
 func (h *Hub) Announce(ctx context.Context, event social.LiveEvent) {
@@ -83,7 +72,6 @@ func (h *Hub) Run(ctx context.Context) {
 	h.store.OnFeedFilterChange(h.stale.add)
 	var wg sync.WaitGroup
 	wg.Go(func() { h.keepFiltersFresh(ctx) })
-	wg.Go(func() { h.announcePublished(ctx) })
 	wg.Go(func() { h.followNews(ctx) })
 	h.redis.Listen(ctx, h.channel, func(payloads []string) { h.dispatch(ctx, payloads) })
 	wg.Wait()
@@ -92,13 +80,7 @@ func (h *Hub) Run(ctx context.Context) {
 func (h *Hub) dispatch(ctx context.Context, payloads []string) {
 	for _, payload := range payloads {
 		var event social.LiveEvent
-		switch err := json.Unmarshal([]byte(payload), &event); {
-		case err != nil:
-			h.fallback(ctx, "decode live events", err)
-		case event.News:
-			pace.Nudge(h.announced)
-		default:
-			h.dispatchNotifications(event.Notifications)
-		}
+		h.fallback(ctx, "decode live events", json.Unmarshal([]byte(payload), &event))
+		h.dispatchNotifications(event.Notifications)
 	}
 }

@@ -3,7 +3,6 @@ package live
 import (
 	"cmp"
 	"context"
-	"runtime"
 	"slices"
 	"time"
 
@@ -26,7 +25,7 @@ type Offer struct {
 }
 
 const (
-	// lookEvery is how often a hub with subscribers looks for news that no process has announced.
+	// lookEvery is how often a hub with subscribers looks for news that it has not been told of.
 	lookEvery = time.Second
 	newsBatch = 1_000
 )
@@ -80,11 +79,11 @@ func (h *Hub) addReader(ctx context.Context, user social.ID) *Queue[Offer] {
 	return q
 }
 
-// followNews offers the news to subscribers until ctx ends. An announcement only makes it look sooner.
+// followNews offers the news to subscribers until ctx ends. LookForNews only makes it look sooner.
 func (h *Hub) followNews(ctx context.Context) {
 	for {
 		select {
-		case <-h.announced:
+		case <-h.maybeNews:
 		case <-time.After(lookEvery):
 		case <-ctx.Done():
 			return
@@ -121,28 +120,22 @@ func (h *Hub) offerNews(ctx context.Context) error {
 	return nil
 }
 
-// wakeTogether is how many subscribers are woken before they get to run. Each needs a stack until then.
-const wakeTogether = 64
-
 // offer gives an entry to the followers of its sources, and to the user who made it.
 func (h *Hub) offer(news postgres.SourcedNews, earlier reposters) {
-	var queues []*Queue[Offer]
-	var offers []Offer
 	h.mu.Lock()
+	defer h.mu.Unlock()
 	if h.offered != 0 {
 		h.offered = max(h.offered, news.Arrival)
 	}
+	var rounds []func()
 	for _, id := range h.followers.withFollowers(news.Sources) {
 		if r := h.readers[id]; r != nil && !earlier.reach(r.filter) { // A source need not be a connected user.
 			for _, q := range r.queues {
-				queues, offers = append(queues, q), append(offers, Offer{News: news.News, Filter: r.filter, RepeatsOwn: earlier[id]})
+				if round := q.add(Offer{News: news.News, Filter: r.filter, RepeatsOwn: earlier[id]}); round != nil {
+					rounds = append(rounds, round)
+				}
 			}
 		}
 	}
-	h.mu.Unlock()
-	for i, q := range queues {
-		if q.offer(offers[i]); (i+1)%wakeTogether == 0 {
-			runtime.Gosched()
-		}
-	}
+	go runRounds(rounds)
 }

@@ -46,7 +46,10 @@ func (q *Queue[T]) Consume(take func(T) bool, done func()) {
 }
 
 // offer adds an item, or closes the queue if it is full.
-func (q *Queue[T]) offer(item T) {
+func (q *Queue[T]) offer(item T) { start(q.add(item)) }
+
+// add is offer, but leaves it to the caller to run the subscriber's next round. That is nil unless they are waiting for one.
+func (q *Queue[T]) add(item T) (round func()) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	switch {
@@ -56,28 +59,34 @@ func (q *Queue[T]) offer(item T) {
 	default:
 		q.items = append(q.items, item)
 	}
-	q.wake()
+	return q.dueRound()
 }
 
 func (q *Queue[T]) close() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.closed = true
-	q.wake()
+	start(q.dueRound())
 }
 
 func (q *Queue[T]) whenReady(waiter func()) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.waiter = waiter
-	q.wake()
+	start(q.dueRound())
 }
 
-// wake starts the waiter if it has something to do. The caller must hold q.mu.
-func (q *Queue[T]) wake() {
-	if q.waiter != nil && (len(q.items) > 0 || q.closed) {
-		go q.waiter()
-		q.waiter = nil
+// dueRound hands out the waiter if it has something to do, and otherwise returns nil. The caller must hold q.mu.
+func (q *Queue[T]) dueRound() (round func()) {
+	if len(q.items) > 0 || q.closed {
+		round, q.waiter = q.waiter, nil
+	}
+	return round
+}
+
+func start(round func()) {
+	if round != nil {
+		go round()
 	}
 }
 

@@ -55,18 +55,24 @@ func TestLiveEntriesFollowTheViewersCircleAcrossProcesses(t *testing.T) {
 func TestAPostIsAnnouncedWithoutAWorker(t *testing.T) {
 	t.Parallel()
 	s := apptest.Start(t, "--no-workers")
-	s.AwaitListeners(t, 1)
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	announcements := s.Redis.Client.PSubscribe(ctx, "feedline:*:live")
+	announcements := s.Redis.Client.PSubscribe(ctx, "feedline:*:writes")
 	defer announcements.Close()
 	_, err := announcements.Receive(ctx) // Redis confirms the subscription.
 	require.NoError(t, err)
-
-	s.User("author").Blog("news")
-	message, err := announcements.ReceiveMessage(ctx)
+	author := s.User("author")
+	first, err := announcements.ReceiveMessage(ctx)
 	require.NoError(t, err)
-	require.JSONEq(t, `{"news": true}`, message.Payload)
+
+	other := s.Start(t, "--no-workers")
+	apptest.Eventually(t, "both servers listen", func() bool { return s.Redis.Client.PubSubNumSub(ctx, first.Channel).Val()[first.Channel] == 2 })
+	author.On(other.Endpoint).Blog("news")
+	for sender := first.Payload; sender == first.Payload; { // A message has the id of the process that wrote.
+		message, err := announcements.ReceiveMessage(ctx)
+		require.NoError(t, err)
+		sender = message.Payload
+	}
 }
 
 func TestLiveEntriesTakeTheFeedsOptions(t *testing.T) {
