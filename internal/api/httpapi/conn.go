@@ -5,39 +5,25 @@ import (
 	"context"
 	"net"
 	"net/http"
+	"sync"
 
 	"github.com/feedline/feedline/internal/api/limit"
 )
 
-// joiningConn sends a small reply with one system call. net/http has a buffer of 4 kB, and would take two for a page of a feed.
-//
-// It holds back what is written until that is at least as long as the reply's body. The headers count too, so
-// the last write always gets there, and nothing is left behind.
+// httpBuffer is how much net/http collects before it writes to a connection.
+const httpBuffer = 4 << 10
+
+// joiningConn can send a reply with one system call. net/http would take two or three for a page of a feed.
 type joiningConn struct {
 	*net.TCPConn
-	awaited int           // the size of the body; zero between replies
-	held    *bytes.Buffer // nil while there are none
+	held *bytes.Buffer // what has been written; nil unless writes are being joined
 }
 
 func (c *joiningConn) Write(p []byte) (int, error) {
-	if c.held == nil && len(p) >= c.awaited {
-		c.awaited = 0
-		return c.TCPConn.Write(p)
+	if c.held != nil {
+		return c.held.Write(p)
 	}
-	if c.held == nil {
-		c.held = emptyBuffer()
-	}
-	c.held.Write(p)
-	if c.held.Len() < c.awaited {
-		return len(p), nil
-	}
-	held := c.held
-	defer idleBuffers.Put(held)
-	c.held, c.awaited = nil, 0
-	if _, err := c.TCPConn.Write(held.Bytes()); err != nil {
-		return 0, err
-	}
-	return len(p), nil
+	return c.TCPConn.Write(p)
 }
 
 // joiningListener makes each of its connections a joiningConn.
@@ -57,10 +43,22 @@ func withConn(ctx context.Context, conn net.Conn) context.Context {
 	return context.WithValue(ctx, connKey{}, conn)
 }
 
-// joinWrites tells a request's connection the size of a body that the caller then writes whole.
-func joinWrites(r *http.Request, size int) {
+var idleBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// joinWrites holds back a reply of some size until flush is called, if that saves system calls and takes little memory.
+func joinWrites(w http.ResponseWriter, r *http.Request, size int) (flush func()) {
 	conn, ok := r.Context().Value(connKey{}).(*joiningConn)
-	if ok && size <= limit.SmallReply && r.Method != http.MethodHead { // net/http drops the body of a reply to HEAD.
-		conn.awaited = size
+	if !ok || size < httpBuffer || size > limit.SmallReply {
+		return func() {}
+	}
+	conn.held = idleBuffers.Get().(*bytes.Buffer)
+	return func() {
+		_ = http.NewResponseController(w).Flush()
+		if _, err := conn.held.WriteTo(conn.TCPConn); err != nil {
+			_ = conn.Close() // net/http takes the reply for sent, and would wait for the next request.
+		} else {
+			idleBuffers.Put(conn.held)
+		}
+		conn.held = nil
 	}
 }

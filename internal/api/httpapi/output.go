@@ -1,10 +1,8 @@
 package httpapi
 
 import (
-	"bytes"
 	"encoding/json"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -47,25 +45,15 @@ func (o output) size() (n int) {
 	return n
 }
 
-var idleBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
-// emptyBuffer returns a buffer for a small reply, to be put back into idleBuffers.
-func emptyBuffer() *bytes.Buffer {
-	buffer := idleBuffers.Get().(*bytes.Buffer)
-	buffer.Reset()
-	return buffer
-}
-
 // send writes to an HTTP response: a small output at once, and a large one under its share.
 func (o output) send(w http.ResponseWriter, share *limit.Share) error {
-	if o.size() <= limit.SmallReply {
-		joined := emptyBuffer()
-		defer idleBuffers.Put(joined)
-		for _, part := range o {
-			joined.Write(part)
-		}
-		_, err := w.Write(joined.Bytes())
-		return err
+	if o.size() > limit.SmallReply {
+		return share.Send(w, o, func() { _ = http.NewResponseController(w).SetWriteDeadline(time.Now()) })
 	}
-	return share.Send(w, o, func() { _ = http.NewResponseController(w).SetWriteDeadline(time.Now()) })
+	for _, part := range o {
+		if _, err := w.Write(part); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -27,9 +27,9 @@ func writeBatch(w http.ResponseWriter, r *http.Request, c *operation.Call, media
 }
 
 func writeReply(w http.ResponseWriter, r *http.Request, c *operation.Call, media string, status int, errs gqlerror.List, body output) {
-	header := w.Header()
+	header, size := w.Header(), body.size()
 	header["Content-Type"] = []string{media + "; charset=utf-8"}
-	header["Content-Length"] = []string{strconv.Itoa(body.size())}
+	header["Content-Length"] = []string{strconv.Itoa(size)}
 	switch status {
 	case http.StatusMethodNotAllowed:
 		header.Set("Allow", "GET, POST")
@@ -40,7 +40,7 @@ func writeReply(w http.ResponseWriter, r *http.Request, c *operation.Call, media
 		header.Set("Retry-After", strconv.FormatInt((ms+999)/1000, 10)) // seconds, rounded up
 	}
 	w.WriteHeader(status)
-	joinWrites(r, body.size())
+	defer joinWrites(w, r, size)()
 	_ = body.send(w, c.Share()) // A failure means that the client has left.
 }
 
