@@ -9,9 +9,6 @@ import (
 	"github.com/feedline/feedline/internal/storage/postgres/tables"
 )
 
-// rankingsTable gets its complete from Restore, because the check depends on the rankings that the database has.
-const rankingsTable = "rankings"
-
 // archiveTables lists the files of an export. A table of pairs needs no entry here. Any other new table
 // needs one, and counts as empty in an older export. A new column needs a field with an orElse.
 func archiveTables(passwordHashes bool) []archiveTable {
@@ -124,7 +121,7 @@ func archiveTables(passwordHashes bool) []archiveTable {
 		{name: "evidence", fields: []archiveField{
 			field("report_id", id), field("sha256", hashCell()).storedAs("hash"), field("text", plainText()), field("image_urls", listCell()),
 		}},
-		{name: rankingsTable, mergedBy: "name", fields: []archiveField{field("name", text), field("formula", text)}},
+		{name: "rankings", mergedBy: "name", complete: checkRanking, fields: []archiveField{field("name", text), field("formula", text)}},
 		{name: "feed_marks", fields: []archiveField{
 			field("user_id", id),
 			field("entry_at", optional(at)).storedAs("entry_ms"),

@@ -86,21 +86,6 @@ func completeComplaint(row archiveRow) error {
 	return social.CheckText("reason", row.text("reason"), social.MaxReason)
 }
 
-// completeRankingBeside returns the check of an export's rankings, which join or replace the stored ones.
-func completeRankingBeside(stored []social.Ranking) func(archiveRow) error {
-	names := map[string]bool{}
-	for _, ranking := range stored {
-		names[ranking.Name] = true
-	}
-	return func(row archiveRow) error {
-		if names[row.text("name")] = true; len(names) > social.MaxRankings {
-			return fmt.Errorf("the export's rankings and the database's %d together are more than the %d allowed; delete some with setRanking first",
-				len(stored), social.MaxRankings)
-		}
-		return checkRanking(row)
-	}
-}
-
 func checkRanking(row archiveRow) error {
 	if err := cmp.Or(social.CheckRankingName("name", row.text("name")), social.CheckText("formula", row.text("formula"), social.MaxFormula)); err != nil {
 		return err

@@ -31,7 +31,7 @@ func LoadDemo(ctx context.Context, store *postgres.Store, passwordHash string) (
 		return false, err
 	}
 	for _, table := range demo.Generate(time.Now(), passwordHash, store.Reactions().Names) {
-		if table.Name == rankingsTable && len(rankings) > 0 { // The demo's could take a stored name, or pass social.MaxRankings.
+		if table.Name == "rankings" && len(rankings) > 0 { // The demo leaves a team's own rankings as they are.
 			continue
 		}
 		rows := table.Rows

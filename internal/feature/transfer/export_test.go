@@ -215,7 +215,7 @@ func TestARestoreKeepsToTheLimitOnRankings(t *testing.T) {
 	dir := from.export(false)
 	const formulas = `SELECT formula || ' ' || count(*) FROM rankings GROUP BY formula ORDER BY formula`
 	for _, dryRun := range []bool{true, false} {
-		require.ErrorContains(t, to.restore(dir, dryRun), "the database's 51 together are more than the 100 allowed; delete some with setRanking first; nothing was imported")
+		require.ErrorContains(t, to.restore(dir, dryRun), "have 101 rankings between them, more than the 100 allowed; delete some with setRanking first; nothing was imported")
 	}
 	assert.Equal(t, []string{"reposts 51"}, to.texts(formulas))
 	assert.Empty(t, to.texts(`SELECT id FROM users`))

@@ -34,14 +34,7 @@ func Restore(ctx context.Context, store *postgres.Store, dir string, manifest Ma
 		return err
 	}
 	defer restore.Close(ctx)
-	rankings, err := store.Discovery.Rankings(ctx)
-	if err != nil {
-		return err
-	}
 	for _, table := range tables {
-		if table.name == rankingsTable {
-			table.complete = completeRankingBeside(rankings)
-		}
 		if err := restoreTable(ctx, restore, table, filepath.Join(dir, table.file()), manifest.Rows[table.file()], console); err != nil {
 			return fmt.Errorf("%w; nothing was imported", err)
 		}

@@ -88,9 +88,12 @@ type Scorer struct {
 	machine vm.VM
 }
 
+// memoryBudget is how many elements of lists and texts one run may make. Compile refuses every known way to get near it.
+const memoryBudget = 1_000
+
 // NewScorer returns a Scorer of the formula.
 func (f *Formula) NewScorer() *Scorer {
-	return &Scorer{formula: f}
+	return &Scorer{formula: f, machine: vm.VM{MemoryBudget: memoryBudget}}
 }
 
 // Score returns a finite number, or an error that says why the formula gives none. Two calls at once must not

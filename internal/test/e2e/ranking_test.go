@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -112,4 +113,16 @@ func TestExplainRankingShowsVariablesScoresAndFailures(t *testing.T) {
 	requireRefused(t, service.Do(explainQuery, arguments), "NOT_FOUND", "")
 	arguments["user"] = vars{"topic": "cafe"}
 	requireRefused(t, service.Do(explainQuery, arguments), "BAD_USER_INPUT", "user")
+}
+
+func TestRankingsThatAreSetAtOnceKeepToTheLimit(t *testing.T) {
+	t.Parallel()
+	s := apptest.Start(t, "--no-workers")
+	s.Exec(t, `INSERT INTO rankings SELECT n, n FROM generate_series(1, 99) n`)
+	var writers sync.WaitGroup
+	for _, name := range strings.Fields("a b c d e f g h") {
+		writers.Go(func() { s.Service().Do(setRankingQuery, vars{"name": name, "formula": "1"}) })
+	}
+	writers.Wait()
+	assert.Equal(t, 100, s.Count(t, `rankings`))
 }

@@ -25,7 +25,7 @@ type Restore struct {
 	reactions social.Reactions
 }
 
-// BeginRestore keeps others from creating users, topics and groups until the restore is committed or closed.
+// BeginRestore keeps others from creating users, topics, groups and rankings until the restore is committed or closed.
 func BeginRestore(ctx context.Context, store *postgres.Store) (*Restore, error) {
 	tx, err := store.DB().Pool().BeginTx(ctx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted})
 	if err != nil {
@@ -35,7 +35,7 @@ func BeginRestore(ctx context.Context, store *postgres.Store) (*Restore, error) 
 	// It checks once before it takes the lock, so that a database in use is refused without being locked.
 	for _, before := range []string{
 		db.LongWorkSQL + `; SET LOCAL work_mem = '128MB'`,
-		`LOCK TABLE users, topics, groups IN EXCLUSIVE MODE`,
+		`LOCK TABLE users, topics, groups, rankings IN EXCLUSIVE MODE`,
 	} {
 		if err := r.requireEmptyAfter(ctx, before); err != nil {
 			r.Close(ctx)
@@ -142,7 +142,7 @@ func references() []reference {
 	return slices.Compact(all)
 }
 
-// Check refuses rows that refer to nothing, since most tables have no foreign keys to do so.
+// Check refuses rows that refer to nothing, since most tables have no foreign keys to do so. It also refuses too many rankings.
 func (r *Restore) Check(ctx context.Context) error {
 	if _, err := r.tx.Exec(ctx, `ANALYZE `+strings.Join(slices.Sorted(maps.Keys(exportedTables())), ", ")); err != nil {
 		return db.Translate(err)
@@ -160,7 +160,12 @@ func (r *Restore) Check(ctx context.Context) error {
 			return fmt.Errorf("%s has a row with the %s %d, which names nothing in the export", reference.table, column, *id)
 		}
 	}
-	return nil
+	var rankings int
+	if err := r.tx.QueryRow(ctx, `SELECT count(*) FROM rankings`).Scan(&rankings); err != nil || rankings <= social.MaxRankings {
+		return db.Translate(err)
+	}
+	return fmt.Errorf("the export and the database have %d rankings between them, more than the %d allowed; delete some with setRanking first",
+		rankings, social.MaxRankings)
 }
 
 const (

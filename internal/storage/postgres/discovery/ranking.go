@@ -49,6 +49,10 @@ func (s *Store) DeleteRanking(ctx context.Context, name string) error {
 // writeRankings runs a statement, and reports whether it returned true.
 func (s *Store) writeRankings(ctx context.Context, statement string, args db.Args) (changed bool, err error) {
 	err = s.db.InTransaction(ctx, func(ctx context.Context, tx db.Tx) error {
+		// Writers take turns, so that together they cannot pass the limit. Reads do not wait.
+		if err := db.Exec(ctx, tx, `LOCK TABLE rankings IN SHARE ROW EXCLUSIVE MODE`, nil); err != nil {
+			return err
+		}
 		changed, err = db.QueryRow[bool](ctx, tx, statement, args)
 		return err
 	})
