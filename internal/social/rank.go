@@ -41,7 +41,7 @@ func (p *Post) Candidate() Candidate {
 // Rank returns log2(1 + likes + 2 × comments + 3 × reposts) + created / halfLife, multiplied by the
 // half-life in milliseconds so that equal ranks come out equal. Package discovery, in storage/postgres,
 // says the same in SQL.
-func (c Candidate) Rank(halfLife time.Duration) float64 {
+func (c *Candidate) Rank(halfLife time.Duration) float64 {
 	weight := 1 + int64(c.Likes) + 2*int64(c.Comments) + 3*int64(c.Reposts)
 	var log logarithm
 	if uint64(weight) < uint64(len(smallLogarithms)) {

@@ -41,8 +41,10 @@ func (s *Service) tallyOf(ctx context.Context, v *view) (*tally, error) {
 	changes := s.store.Discovery.EndorsedChanges()
 	kept, found := s.tallies.Get(v.user())
 	if found && v.now < kept.expiresAt && kept.endorsers.Equal(endorsers) && s.store.HearsChanges() && !changes.AnyChanged(kept.changesSeen, endorsers) {
-		v.tally = kept
-		return kept, nil
+		if v.tally = kept.asOf(v.now); v.tally != kept {
+			s.tallies.Set(v.user(), v.tally, v.tally.bytes())
+		}
+		return v.tally, nil
 	}
 	changesSeen := changes.Now()
 	lists, err := s.store.Discovery.Endorsed(ctx, endorsers)
@@ -62,7 +64,7 @@ func (s *Service) appendEndorsed(ctx context.Context, v *view, found []social.Ca
 	if err != nil {
 		return nil, err
 	}
-	posts, limit := t.recentPosts(v.now), len(found)+maxEndorsedCandidates
+	posts, limit := t.recentPosts(), len(found)+maxEndorsedCandidates
 	read := min(len(posts), keptEndorsed)
 	found, err = v.appendOfferedAgain(ctx, found, s.endorsed, posts[:read])
 	for err == nil && read < len(posts) && len(found) < limit {

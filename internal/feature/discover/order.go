@@ -29,13 +29,13 @@ const maxScoring = time.Second
 // byRank scores candidates by the built-in rank of FOLLOWING and EVERYONE.
 func (s *Service) byRank(v *view, candidates []social.Candidate) []placed {
 	order := v.work.newOrder(len(candidates))
-	for i, c := range candidates {
-		order[i] = s.rank(c)
+	for i := range candidates {
+		order[i] = s.rank(&candidates[i])
 	}
 	return order
 }
 
-func (s *Service) rank(c social.Candidate) placed {
+func (s *Service) rank(c *social.Candidate) placed {
 	return placed{ID: c.ID, AuthorID: c.AuthorID, score: c.Rank(s.opts.HalfLife)}
 }
 
@@ -69,7 +69,7 @@ func (s *Service) keepBest(v *view, candidates []social.Candidate) []social.Cand
 	order := s.byRank(v, candidates)
 	v.work.sort(order)
 	last := order[social.MaxRanked-1]
-	return slices.DeleteFunc(candidates, func(c social.Candidate) bool { return bestFirst(s.rank(c), last) > 0 })
+	return slices.DeleteFunc(candidates, func(c social.Candidate) bool { return bestFirst(s.rank(&c), last) > 0 })
 }
 
 // arrange returns the scored candidates that make up a scroll, in its order.

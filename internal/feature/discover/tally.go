@@ -90,21 +90,23 @@ func (t *tally) setRecent(recent []endorsement) {
 	t.recent = memory.Pack(mostFrequentFirst(collect.Map(recent, func(e endorsement) social.ID { return e.post })))
 }
 
-// recentPosts returns the posts that were endorsed within endorsedFor of now, which must be before expiresAt.
-// The most often endorsed come first, and then the newest.
-func (t *tally) recentPosts(now social.Millis) []social.ID {
-	posts := t.recent.Unpack()
-	for _, e := range t.oldest {
-		if e.at+endorsedFor <= now {
-			i := slices.Index(posts, e.post)
-			posts = slices.Delete(posts, i, i+1)
-		}
+// asOf returns a tally in which an endorsement is no longer recent if its time is up at now, which must be
+// before expiresAt. If that changes nothing, it returns the tally itself.
+func (t *tally) asOf(now social.Millis) *tally {
+	if len(t.oldest) == 0 || t.oldest[0].at+endorsedFor > now {
+		return t
 	}
-	if len(posts) < t.recent.Len() {
-		posts = mostFrequentFirst(posts)
+	later, posts := *t, t.recent.Unpack()
+	for ; len(later.oldest) > 0 && later.oldest[0].at+endorsedFor <= now; later.oldest = later.oldest[1:] {
+		i := slices.Index(posts, later.oldest[0].post)
+		posts = slices.Delete(posts, i, i+1)
 	}
-	return slices.Compact(posts)
+	later.recent = memory.Pack(mostFrequentFirst(posts))
+	return &later
 }
+
+// recentPosts returns the posts of the recent endorsements. The most often endorsed come first, and then the newest.
+func (t *tally) recentPosts() []social.ID { return slices.Compact(t.recent.Unpack()) }
 
 func (t *tally) bucketOf(post social.ID) int { return int(post & (1<<t.bucketBits - 1)) }
 

@@ -55,7 +55,8 @@ func TestATallyAgreesWithItsLists(t *testing.T) {
 				}
 			}
 			want := slices.SortedFunc(maps.Keys(recent), func(a, b social.ID) int { return cmp.Or(cmp.Compare(recent[b], recent[a]), cmp.Compare(b, a)) })
-			require.True(t, slices.Equal(want, tally.recentPosts(later)))
+			tally = tally.asOf(later)
+			require.True(t, slices.Equal(want, tally.recentPosts()))
 		}
 	}
 }

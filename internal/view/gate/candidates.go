@@ -65,14 +65,16 @@ func (c *Candidates) Len() int { return c.entries.ids.Len() }
 
 // At returns the post at an index, and reports whether the viewer is shown it. If not, only its id is of use.
 func (c *Candidates) At(i int) (post social.Candidate, shown bool) {
-	return c.entries.candidate(i), c.entries.has(i, shownFlag)
+	c.entries.read(i, &post)
+	return post, c.entries.has(i, shownFlag)
 }
 
 // AppendShown appends the posts that the viewer is shown, in order, but no more than limit of them.
 func (c *Candidates) AppendShown(posts []social.Candidate, limit int) []social.Candidate {
 	for i := 0; i < c.Len() && limit > 0; i++ {
-		if post, shown := c.At(i); shown {
-			posts, limit = append(posts, post), limit-1
+		if c.entries.has(i, shownFlag) {
+			posts, limit = append(posts, social.Candidate{}), limit-1
+			c.entries.read(i, &posts[len(posts)-1])
 		}
 	}
 	return posts
