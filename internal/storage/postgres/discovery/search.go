@@ -36,6 +36,8 @@ func (s *Store) SearchFor(ctx context.Context, viewer social.Caller, kind social
 	return s.search(ctx, searchSQL(kind, v.VisibleAndNotMuted("e.id")), args, search, limit)
 }
 
+var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
+
 // search runs a searchSQL.
 //
 // There are two ways to find the matches. If a text is rare, they are all read from its keys and sorted. If
@@ -43,16 +45,15 @@ func (s *Store) SearchFor(ctx context.Context, viewer social.Caller, kind social
 // within a budget of entries, which grows until one of them is enough.
 func (s *Store) search(ctx context.Context, query string, args db.Args, search social.Search, limit int) (SearchResult, error) {
 	const firstBudget = 64
-	escape := strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace
 	var prefixes, keyPatterns, longPrefixes []string
 	for _, lookup := range search.KeyLookups() {
 		prefix, _, _ := strings.Cut(lookup.Start, " ")
 		prefixes = append(prefixes, prefix)
-		keyPatterns = append(keyPatterns, strings.ReplaceAll(escape(lookup.Start), " ", "_")+"%")
+		keyPatterns = append(keyPatterns, strings.ReplaceAll(likeEscaper.Replace(lookup.Start), " ", "_")+"%")
 		longPrefixes = append(longPrefixes, lookup.LongNameStart)
 	}
 	args["prefixes"], args["key_patterns"], args["long_prefixes"] = prefixes, keyPatterns, longPrefixes
-	args["patterns"] = collect.Map(search.Terms, func(term string) string { return "%" + escape(term) + "%" })
+	args["patterns"] = collect.Map(search.Terms, func(term string) string { return "%" + likeEscaper.Replace(term) + "%" })
 	args["text"], args["handle"], args["unindexed"], args["size"] = search.Text, social.HandleKey(search.Text), MaxUnindexed+1, limit
 	for budget := firstBudget; ; budget *= 4 {
 		args["budget"] = budget
@@ -100,7 +101,7 @@ func rareLookupSQL(ofKind string) string {
 	}
 	// One in 17 of the keys that miss the pattern is taken all the same, so that reading them uses up the budget too.
 	return `
-		SELECT ids FROM unnest((SELECT @prefixes::text[]), (SELECT @key_patterns::text[]), (SELECT @long_prefixes::text[])) lookup (prefix, pattern, long_prefix),
+		SELECT ids FROM (SELECT unnest(@prefixes::text[]), unnest(@key_patterns::text[]), unnest(@long_prefixes::text[])) lookup (prefix, pattern, long_prefix),
 			LATERAL (SELECT ` + keys("prefix", `(key LIKE pattern OR id % 17 = 0)`) + ` || ` + keys("long_prefix", `long_prefix <> ''`) + ` OFFSET 0) keyed (ids)
 		WHERE cardinality(ids) < (SELECT @budget::bigint) LIMIT 1`
 }

@@ -47,11 +47,11 @@ func (s *Store) Neighbours(ctx context.Context, viewer social.Caller) ([]Neighbo
 	args["neighbours"], args["votes"] = maxNeighbours, maxVotes
 	return db.Query[Neighbour](ctx, s.db.Reads(), `
 		WITH neighbours AS MATERIALIZED (
-			SELECT id, followed_user_count FROM (
+			SELECT n.id, followed_user_count FROM (
 				(`+newestFollowees(v.ID, `(SELECT @neighbours::int)`)+`)
 				UNION (SELECT follower_id FROM follows WHERE target_id = `+v.ID+` ORDER BY created_ms DESC LIMIT (SELECT @neighbours::int))
-			) n (id), LATERAL (SELECT followed_user_count, is_private FROM users WHERE id = n.id OFFSET 0) u
-			WHERE `+v.VisibleAndNotMuted("n.id")+` AND (NOT u.is_private OR `+v.CanSeeListsOf("n.id")+`))
+			) n (id), LATERAL (SELECT * FROM users WHERE id = n.id OFFSET 0) u
+			WHERE `+v.VisibleAndNotMuted("n.id")+` AND `+v.CanSeeListsOfRow("u")+`)
 		SELECT followed_user_count, ARRAY(`+newestFollowees("n.id", `(SELECT @votes::int / greatest(count(*), 1) FROM neighbours)`)+`)
 		FROM neighbours n`, args)
 }

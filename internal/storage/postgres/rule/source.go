@@ -15,7 +15,8 @@ type Source struct {
 
 	// posts are the kinds of post that can have such a source.
 	posts social.KindSet
-	// isSourceOf is the condition that the post p has a source among the ids of the query %s.
+	// isSourceOf is the condition that the post p has a source among the ids of the query %s. A feed may try it
+	// on thousands of posts, so it first tests for null, which costs less than a look-up.
 	isSourceOf string
 	// visible returns the condition that a source exists, and that the viewer can see it.
 	visible func(v Viewer, id string) string
@@ -37,7 +38,7 @@ func userSource() Source {
 func questionSource() Source {
 	return Source{
 		kind: social.KindQuestion, FollowedList: social.FollowedQuestions, posts: social.SetOf(social.KindComment),
-		isSourceOf: `p.subject_id IN (%s)`,
+		isSourceOf: `(p.subject_id IS NOT NULL AND p.subject_id IN (%s))`,
 		visible: func(v Viewer, id string) string {
 			return `EXISTS (SELECT FROM posts q WHERE q.id = ` + id + ` AND ` + v.CanSeePost("q") + ` OFFSET 0)`
 		},
@@ -48,7 +49,7 @@ func topicSource() Source {
 	return Source{
 		kind: social.KindTopic, FollowedList: social.FollowedTopics, posts: social.SetOf(social.SubjectKinds()...),
 		// IS TRUE has the followed topics hashed once, not joined again for each post.
-		isSourceOf: `(p.topic_ids IS NOT NULL AND EXISTS (SELECT FROM unnest(p.topic_ids) topic WHERE (topic IN (%s)) IS TRUE))`,
+		isSourceOf: `(p.topic_ids IS NOT NULL AND EXISTS (SELECT FROM (SELECT unnest(p.topic_ids)) of_post (topic) WHERE (topic IN (%s)) IS TRUE))`,
 		visible: func(_ Viewer, id string) string {
 			return `EXISTS (SELECT FROM topics WHERE id = ` + id + ` OFFSET 0)`
 		},
@@ -59,7 +60,7 @@ func topicSource() Source {
 func groupSource() Source {
 	return Source{
 		kind: social.KindGroup, FollowedList: social.FollowedGroups, posts: social.SetOf(social.SubjectKinds()...),
-		isSourceOf: `p.group_id IN (%s)`,
+		isSourceOf: `(p.group_id IS NOT NULL AND p.group_id IN (%s))`,
 		visible: func(v Viewer, id string) string {
 			open := `true`
 			if !v.Service {
@@ -96,7 +97,12 @@ func bringsKindIn(follower, source, column string) string {
 
 // OfKinds returns the condition that the post p is of one of some kinds. As text, the kind is a filter
 // that cannot draw the planner to another index.
-func OfKinds(kinds social.KindSet) string { return `p.kind::text = ANY ('` + kindList(kinds) + `')` }
+func OfKinds(kinds social.KindSet) string {
+	if kinds == social.AllPostKinds() {
+		return `true`
+	}
+	return `p.kind::text = ANY ('` + kindList(kinds) + `')`
+}
 
 // kindList returns some kinds as PostgreSQL writes an array.
 func kindList(kinds social.KindSet) string {

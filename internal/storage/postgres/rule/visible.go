@@ -54,6 +54,11 @@ func (v Viewer) CanSeeListsOf(user string) string {
 	return `NOT ` + restricted(user, `is_suspended OR (limited.id <> `+v.ID+` AND NOT `+tables.Follows.Has(v.ID, "limited.id")+`)`)
 }
 
+// CanSeeListsOfRow is CanSeeListsOf for a row of users with an alias. It spares a public user the probe.
+func (v Viewer) CanSeeListsOfRow(user string) string {
+	return `(NOT (` + user + `.is_private OR ` + user + `.is_suspended) OR ` + v.CanSeeListsOf(user+".id") + `)`
+}
+
 // CanSeePost returns the visibility rule, for a row of posts with an alias. It follows social.CanSeePost.
 //
 // The table root has one row, whose columns may be null if the root sets no limit. limited.is_suspended is
