@@ -2,8 +2,6 @@ package post
 
 import (
 	"context"
-	"maps"
-	"slices"
 
 	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/feature/external"
@@ -102,8 +100,7 @@ func lockActors(tx *postgres.Tx, users []social.ID, byService bool) (map[social.
 	if byService {
 		return tx.HoldUsers(users...)
 	}
-	locked, err := tx.LockUsers(users...)
-	return collect.Set(slices.Collect(maps.Keys(locked))), err
+	return tx.LockUserIDs(users...)
 }
 
 // notRefused returns the acts whose results have no error.

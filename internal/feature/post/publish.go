@@ -48,7 +48,7 @@ func publishAll(tx *postgres.Tx, drafts []*social.Draft) ([]postgres.Outcome[*so
 	var places []int
 	for i, draft := range drafts {
 		switch first := rows.repeated[keyOf(draft)]; {
-		case rows.authors[draft.AuthorID] == nil:
+		case !rows.authors[draft.AuthorID]:
 			outcomes[i].Err = postgres.ErrActorDeleted()
 		case first != nil && first.Kind != draft.Kind:
 			outcomes[i].Err = social.Conflict("idempotencyKey", "you have used this idempotencyKey for a %s; send a new key", first.Kind)
@@ -72,7 +72,7 @@ type draftRows struct {
 	posts    map[social.UserTarget]postgres.LockedPost // the subjects and the answered comments that each author can see
 	topics   map[social.ID]bool
 	groups   map[social.ID]*social.Group
-	authors  map[social.ID]*social.User
+	authors  map[social.ID]bool
 	repeated map[postgres.IdempotencyKey]*social.Post
 	seen     map[social.Pair]bool // which of the users that they mention each author can see
 	blocked  map[social.Pair]bool // between each author and those whom they address
@@ -110,7 +110,7 @@ func lockDraftRows(tx *postgres.Tx, drafts []*social.Draft) (rows draftRows, err
 		return rows, err
 	}
 	// This also makes parallel requests with one idempotency key take turns, and holds off a ban.
-	if rows.authors, err = tx.LockUsers(authors...); err != nil {
+	if rows.authors, err = tx.LockUserIDs(authors...); err != nil {
 		return rows, err
 	}
 	if rows.repeated, err = tx.PostsByKey(keys); err != nil {

@@ -41,7 +41,7 @@ func SyncReposts(b *external.Batch, reposts []external.Relation) ([]external.Res
 		if err != nil {
 			return nil, err
 		}
-		users, err := b.LockUsers(collect.Map(acts, func(a external.Act) social.ID { return a.User })...)
+		users, err := b.LockUserIDs(collect.Map(acts, func(a external.Act) social.ID { return a.User })...)
 		if err != nil {
 			return nil, err
 		}
@@ -52,7 +52,7 @@ func SyncReposts(b *external.Batch, reposts []external.Relation) ([]external.Res
 		results := make([]external.Result, len(acts))
 		for i, a := range acts {
 			post := posts[a.Target.ID]
-			if post == nil || post.Kind != a.Target.Kind || users[a.User] == nil || history.IsOutdated(a) {
+			if post == nil || post.Kind != a.Target.Kind || !users[a.User] || history.IsOutdated(a) {
 				continue
 			}
 			if history.Moves(a) {

@@ -143,7 +143,7 @@ func (b postBatch) lockOthers(upserts []Upsert) (topics, mentioned map[social.ID
 	if err != nil {
 		return nil, nil, err
 	}
-	authors, err := b.LockUsers(authorIDs...)
+	authors, err := b.LockUserIDs(authorIDs...)
 	if err != nil {
 		return nil, nil, err
 	}

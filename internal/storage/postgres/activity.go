@@ -24,6 +24,13 @@ func (t *Tx) Notify(activities ...social.Activity) error {
 const activitiesSQL = `unnest(@kinds::text[], @actors::bigint[], @subjects::bigint[], @comments::bigint[], @recipients::bigint[])
 	WITH ORDINALITY activity (kind, actor, subject, comment, recipient, n)`
 
+// crowdsSQL is activitiesSQL with one row for each crowd: the activities that differ only in their actor. Within a lateral
+// subquery over crowdActorsSQL, PostgreSQL works out once for the crowd whatever does not depend on the actor.
+const (
+	crowdsSQL      = `(SELECT kind, subject, comment, recipient, array_agg(n) AS places FROM ` + activitiesSQL + ` GROUP BY 1, 2, 3, 4) activity`
+	crowdActorsSQL = `(SELECT n, (@actors::bigint[])[n] FROM (SELECT unnest(places)) places (n)) actors (n, actor)`
+)
+
 func activityArgs(activities []social.Activity) db.Args {
 	return db.Args{
 		"kinds":      collect.Map(activities, func(a social.Activity) string { return string(a.Kind) }),
@@ -86,17 +93,17 @@ func activityStateSQL(kind social.ActivityKind) (string, error) {
 	comment, told := `NULL::bigint`, recentActsSQL(`NOT accepted`)
 	switch kind {
 	case social.ActivityFollow:
-		done = tables.Follows.Row("activity.actor", "activity.subject")
+		done = tables.Follows.Row("actor", "activity.subject")
 	case social.ActivityFollowRequest:
-		done = tables.FollowRequests.Row("activity.actor", "activity.subject")
+		done = tables.FollowRequests.Row("actor", "activity.subject")
 	case social.ActivityFollowAccepted:
 		// Each acceptance is news, because the recipient has asked for it.
-		done = tables.Follows.Row("activity.recipient", "coalesce(nullif(activity.subject, activity.recipient), activity.actor)")
+		done = tables.Follows.Row("activity.recipient", "coalesce(nullif(activity.subject, activity.recipient), actor)")
 		told = recentActsSQL(`acted_ms = (SELECT created_ms FROM ` + done + `)`)
 	case social.ActivityLike:
-		done = tables.Likes.Row("activity.actor", "activity.subject")
+		done = tables.Likes.Row("actor", "activity.subject")
 	case social.ActivityRepost:
-		done = tables.Reposts.Row("activity.actor", "activity.subject")
+		done = tables.Reposts.Row("actor", "activity.subject")
 	case social.ActivityComment, social.ActivityReply:
 		done, comment, told = `posts WHERE id = activity.comment`, `activity.comment`, toldOfPostSQL
 	case social.ActivityMention:
@@ -106,12 +113,14 @@ func activityStateSQL(kind social.ActivityKind) (string, error) {
 	if done == "" {
 		return "", fmt.Errorf("unexpected activity %q", kind)
 	}
-	seen := rule.Viewer{ID: "activity.recipient"}.SeesActivity("activity.actor", comment)
+	seen := rule.Viewer{ID: "activity.recipient"}.SeesActivity("actor", comment)
 	if kind == social.ActivityFollowRequest {
 		seen += ` AND (activity.subject = activity.recipient OR ` + tables.Admins.Has("activity.recipient", "activity.subject") + `)`
 	}
-	return `SELECT (SELECT created_ms FROM ` + done + `), ` + seen + `, ` + mutedSQL + `, ` + redoneSQL + `, EXISTS (` + told + ` OFFSET 0)
-		FROM ` + activitiesSQL + ` ORDER BY n`, nil
+	return `SELECT done_at, seen, muted, redone, told FROM ` + crowdsSQL + `, LATERAL (
+			SELECT n, (SELECT created_ms FROM ` + done + `), ` + seen + `, ` + mutedSQL + `, ` + redoneSQL + `, EXISTS (` + told + ` OFFSET 0)
+			FROM ` + crowdActorsSQL + ` OFFSET 0
+		) state (n, done_at, seen, muted, redone, told) ORDER BY n`, nil
 }
 
 // mutedSQL is the condition that the recipient has muted the activity's kind, or the thread that its subject is in.
@@ -120,15 +129,15 @@ var mutedSQL = `EXISTS (SELECT FROM users WHERE id = activity.recipient AND acti
 
 // redoneSQL is the condition that the activity was undone in the last @redone milliseconds.
 const redoneSQL = `EXISTS (
-	SELECT FROM undone_activities WHERE (actor_id, subject_id, kind, recipient_id) = (activity.actor, activity.subject, activity.kind, activity.recipient)
+	SELECT FROM undone_activities WHERE (actor_id, subject_id, kind, recipient_id) = (actor, activity.subject, activity.kind, activity.recipient)
 		AND undone_ms > (SELECT now_ms() - @redone::bigint) OFFSET 0)`
 
 // recentActsSQL returns a query for the actor's rows of notification_acts that meet a condition, in the
 // notifications of the activity's kind and subject that are unread or were read in the last @quiet milliseconds.
 func recentActsSQL(condition string) string {
 	return `
-		SELECT acted.ctid FROM (` + readAfterSQL(`(SELECT now_ms() - @quiet::bigint)`) + `) recent, LATERAL (
-			SELECT ctid FROM notification_acts WHERE notification_id = recent.id AND actor_id = activity.actor AND ` + condition + ` OFFSET 0) acted`
+		SELECT acted.ctid FROM (SELECT unnest(ARRAY(` + readAfterSQL(`(SELECT now_ms() - @quiet::bigint)`) + `))) recent (id), LATERAL (
+			SELECT ctid FROM notification_acts WHERE notification_id = recent.id AND actor_id = actor AND ` + condition + ` OFFSET 0) acted`
 }
 
 // toldOfPostSQL is a query for the recipient's notifications of the activity's post, of any kind. An unread

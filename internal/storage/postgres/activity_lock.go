@@ -82,7 +82,7 @@ func (t *Tx) lockOutOtherJobs(activities []social.Activity) ([]social.Activity, 
 // sees those that the previous job created.
 func (t *Tx) lockUnread(activities []social.Activity) ([]social.Activity, error) {
 	held, err := t.idSet(`
-		SELECT activity.subject FROM `+activitiesSQL+`, LATERAL (`+unreadSQL()+`) unread
+		SELECT activity.subject FROM `+crowdsSQL+`, LATERAL (`+unreadSQL()+`) unread
 		WHERE NOT EXISTS (SELECT FROM notifications WHERE id = unread.id FOR `+t.rowLock("UPDATE")+`)`, activityArgs(activities))
 	return slices.DeleteFunc(activities, func(a social.Activity) bool { return t.skipsHeldRows && held[a.Subject.ID] }), err
 }

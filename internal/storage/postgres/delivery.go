@@ -2,11 +2,13 @@ package postgres
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"github.com/uptrace/bun"
 
 	"github.com/feedline/feedline/internal/base/collect"
+	"github.com/feedline/feedline/internal/base/tracing"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/cache"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
@@ -25,18 +27,19 @@ func (t *Tx) StartDelivery(deliveries ...social.Delivery) error {
 	for i := range deliveries {
 		deliveries[i].OutboxVersion = outboxes[i].Version
 	}
-	args := deliveryArgs(deliveries)
+	args, err := jobs.AddArgs(jobs.Job{Kind: DeliverJob, Queue: jobs.Quick, Args: DeliverArgs{Deliveries: deliveries}, Origin: tracing.From(t.ctx).Origin()})
+	if err != nil {
+		return err
+	}
+	maps.Copy(args, deliveryArgs(deliveries))
 	args["times"] = collect.Map(deliveries, func(d social.Delivery) int64 { return int64(d.Post.Time) })
 	args["kinds"] = collect.Map(deliveries, func(d social.Delivery) string { return string(d.Post.Kind) })
 	args["is_news"] = collect.Map(deliveries, func(d social.Delivery) bool { return !d.Quiet })
-	if err := t.exec(`
+	return t.exec(`
+		WITH job AS (`+jobs.AddSQL+`)
 		INSERT INTO undelivered (post_id, source_id, outbox_version, created_ms, kind, is_news)
 		SELECT * FROM unnest(`+deliveryArraysSQL+`, @times::bigint[], @kinds::text[]::kind[], @is_news::boolean[])
-		ON CONFLICT (post_id, source_id) DO UPDATE SET outbox_version = excluded.outbox_version, queued_ms = DEFAULT, queued_by = DEFAULT`,
-		args); err != nil {
-		return err
-	}
-	return t.enqueue(DeliverJob, jobs.Quick, DeliverArgs{Deliveries: deliveries})
+		ON CONFLICT (post_id, source_id) DO UPDATE SET outbox_version = excluded.outbox_version, queued_ms = DEFAULT, queued_by = DEFAULT`, args)
 }
 
 // deliveryArraysSQL names the arrays of deliveryArgs.

@@ -130,37 +130,42 @@ func (t *Tx) RecordNotified(byService bool, notified []Notified) error {
 		PostKind                                           social.Kind
 		PostExternalID, CommentExternalID, GroupExternalID *string
 		Unread                                             int
-		Silenced                                           bool
+		Places                                             []int64 // of the crowd's activities whose actors are not silenced, from 1
 	}](t.ctx, t.tx, `
 		WITH unread AS MATERIALIZED (
 			SELECT recipient, (SELECT count(*) FROM (
 				SELECT FROM `+v.NotificationLanes()+`, LATERAL (SELECT FROM `+inLaneSQL(v, `read_ms IS NULL`)+` OFFSET 0) n LIMIT @most::int) some_unread)
 			FROM (SELECT DISTINCT unnest(@recipients::bigint[])) recipients (recipient))
 		SELECT coalesce(post.id, 0), coalesce(said.id, 0), coalesce(post.kind, ''), post.external_id, said.external_id,
-			(SELECT external_id FROM groups WHERE id = activity.subject), unread.count, EXISTS (`+rule.Silenced("recipient")+` AND hidden_id = actor OFFSET 0)
-		FROM `+activitiesSQL+` JOIN unread USING (recipient)
+			(SELECT external_id FROM groups WHERE id = activity.subject), unread.count,
+			ARRAY(SELECT n FROM `+crowdActorsSQL+` WHERE actor NOT IN (`+rule.Silenced("recipient")+`))
+		FROM `+crowdsSQL+` JOIN unread USING (recipient)
 			LEFT JOIN `+postSQL("activity.comment")+` said ON said.subject_id IS NOT NULL
-			LEFT JOIN `+postSQL("coalesce(said.subject_id, nullif(activity.comment, 0), activity.subject)")+` post ON true ORDER BY n`, args)
+			LEFT JOIN `+postSQL("coalesce(said.subject_id, nullif(activity.comment, 0), activity.subject)")+` post ON true`, args)
 	if err != nil {
 		return err
 	}
+	notices := make([]*social.Notice, len(notified))
+	for _, row := range rows {
+		for _, place := range row.Places {
+			n := notified[place-1]
+			notices[place-1] = &social.Notice{
+				Kind: n.Kind, UnreadCount: row.Unread,
+				Post: named(row.PostKind, row.Post, row.PostExternalID), Comment: named(social.KindComment, row.Comment, row.CommentExternalID),
+			}
+			if n.Subject.Kind == social.KindGroup {
+				notices[place-1].Group = named(social.KindGroup, n.Subject.ID, row.GroupExternalID)
+			}
+		}
+	}
 	var events []social.Event
-	for i, row := range rows {
-		if row.Silenced {
-			continue
+	for i, n := range notified {
+		if notices[i] != nil {
+			events = append(events, social.Event{
+				Kind: social.EventNotified, Actor: social.UserRef(n.Actor), Recipient: social.UserRef(n.Recipient),
+				Subject: social.Ref{Kind: social.KindNotification, ID: n.Notification}, EventDetails: social.EventDetails{Notice: notices[i]},
+			})
 		}
-		n := notified[i]
-		notice := &social.Notice{
-			Kind: n.Kind, UnreadCount: row.Unread,
-			Post: named(row.PostKind, row.Post, row.PostExternalID), Comment: named(social.KindComment, row.Comment, row.CommentExternalID),
-		}
-		if n.Subject.Kind == social.KindGroup {
-			notice.Group = named(social.KindGroup, n.Subject.ID, row.GroupExternalID)
-		}
-		events = append(events, social.Event{
-			Kind: social.EventNotified, Actor: social.UserRef(n.Actor), Recipient: social.UserRef(n.Recipient),
-			Subject: social.Ref{Kind: social.KindNotification, ID: n.Notification}, EventDetails: social.EventDetails{Notice: notice},
-		})
 	}
 	return t.RecordAs(byService, events...)
 }

@@ -119,8 +119,9 @@ func (t *Tx) insertPosts(drafts []social.Draft, posts []*social.Post) error {
 		SELECT `+bodyValuesSQL+`, kind::kind, author, nullif(subject, 0), nullif(parent, 0), nullif(import_key, ''), nullif(key, ''),
 			coalesce(created, now_ms()), as_of, audience_as_of, nullif(in_group, 0),
 			in_group <> 0 AND EXISTS (SELECT FROM groups WHERE id = in_group AND is_private OFFSET 0)
-		FROM unnest(`+bodyArraysSQL+`, @kinds::text[], @authors::bigint[], @subjects::bigint[], @parents::bigint[],
-				@import_keys::text[], @keys::text[], @created::bigint[], @as_of::bigint[], @audience_as_of::bigint[], @groups::bigint[])
+		FROM (SELECT `+bodyArraysSQL+`, unnest(@kinds::text[]), unnest(@authors::bigint[]), unnest(@subjects::bigint[]),
+				unnest(@parents::bigint[]), unnest(@import_keys::text[]), unnest(@keys::text[]), unnest(@created::bigint[]),
+				unnest(@as_of::bigint[]), unnest(@audience_as_of::bigint[]), unnest(@groups::bigint[]))
 			body (`+bodyColumnsSQL+`, kind, author, subject, parent, import_key, key, created, as_of, audience_as_of, in_group)
 		ON CONFLICT (import_key, kind) WHERE import_key IS NOT NULL DO NOTHING
 		RETURNING id, coalesce(subject_author_id, 0), created_ms, coalesce(subject_kind::text, ''), in_private_group`, args)
@@ -144,15 +145,18 @@ func (t *Tx) UpdatePosts(posts []*social.Post) error {
 	args["ids"] = collect.Map(posts, func(p *social.Post) social.ID { return p.ID })
 	return t.exec(`
 		UPDATE posts p SET (`+bodyColumnsSQL+`) = (`+bodyValuesSQL+`)
-		FROM unnest(`+bodyArraysSQL+`, @ids::bigint[]) body (`+bodyColumnsSQL+`, id) WHERE p.id = body.id AND p.id = ANY (@ids::bigint[])`, args)
+		FROM (SELECT `+bodyArraysSQL+`, unnest(@ids::bigint[])) body (`+bodyColumnsSQL+`, id)
+		WHERE p.id = body.id AND p.id = ANY (@ids::bigint[])`, args)
 }
 
 // The columns that an edit can change, the arrays of bodyArgs that hold them, and their values in a row
 // named body. PostgreSQL has no arrays of lists that differ in length, so each list travels as text.
+// The arrays are unnested in a SELECT, because in a FROM each would first be copied into a table of its own.
 const (
 	bodyColumnsSQL = `title, content, image_urls, metadata, topic_ids, mention_ids, edited_ms, audience, who_can_comment, expires_ms, labels`
-	bodyArraysSQL  = `@titles::text[], @contents::text[], @images::text[], @metadata::text[], @topics::text[], @mentions::text[], @edited::bigint[],
-		@audiences::text[], @commenters::text[], @expires::bigint[], @labels::text[]`
+	bodyArraysSQL  = `unnest(@titles::text[]), unnest(@contents::text[]), unnest(@images::text[]), unnest(@metadata::text[]),
+		unnest(@topics::text[]), unnest(@mentions::text[]), unnest(@edited::bigint[]), unnest(@audiences::text[]),
+		unnest(@commenters::text[]), unnest(@expires::bigint[]), unnest(@labels::text[])`
 	bodyValuesSQL = `body.title, body.content, ARRAY(SELECT json_array_elements_text(nullif(body.image_urls, 'null')::json)),
 		nullif(body.metadata, '')::json, nullif(body.topic_ids::bigint[], '{}'), nullif(body.mention_ids::bigint[], '{}'), body.edited_ms,
 		nullif(body.audience, ''), nullif(body.who_can_comment, ''), body.expires_ms,

@@ -50,7 +50,7 @@ func (t *Tx) enqueueAll(queued ...jobs.Job) error {
 	for i := range queued {
 		queued[i].Origin = tracing.From(t.ctx).Origin()
 	}
-	return t.store.jobs.Add(t.ctx, t.tx.Tx.Tx, queued...)
+	return jobs.Add(t.ctx, t.tx, queued...)
 }
 
 // Work runs jobs, also those of any optional queues, until ctx ends, and then lets those under way finish.

@@ -111,7 +111,7 @@ func Open(ctx context.Context, url string, opts Options) (_ *Store, err error) {
 		return nil, err
 	}
 	s.jobs = jobs.Open(s.db.SQL(), opts.Pace, opts.Log, opts.Spans)
-	s.Events = eventlog.New(s.db, s.jobs, opts.Timeout)
+	s.Events = eventlog.New(s.db, opts.Timeout)
 	s.Repeats = repeats.New(s.db, opts.CacheBytes/32)
 	s.ReaderMemory = memory.NewPool(opts.CacheBytes / 2)
 	rows := memory.NewPool(opts.CacheBytes * 15 / 32)

@@ -121,6 +121,11 @@ func (t *Tx) LockUsers(ids ...social.ID) (map[social.ID]*social.User, error) {
 	return byID(rows, (*userRow).entry), err
 }
 
+// LockUserIDs is LockUsers for a write that need not read the users.
+func (t *Tx) LockUserIDs(ids ...social.ID) (map[social.ID]bool, error) {
+	return t.existingUsers(ids, `ORDER BY id FOR `+t.rowLock(forWrite))
+}
+
 // ExistingUsers reports which of some users are not deleted. It locks nothing.
 func (t *Tx) ExistingUsers(ids []social.ID) (map[social.ID]bool, error) {
 	return t.existingUsers(ids, "")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"sync"
 
 	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/social"
@@ -48,12 +49,14 @@ func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
 
 func (t *Tx) afterCommit() {
 	s, ctx := t.store, context.WithoutCancel(t.ctx)
+	var caches sync.WaitGroup
+	caches.Go(func() { s.opts.Fallback(ctx, "update caches", s.changes.Sync(ctx)) })
 	if len(t.listChanges) > 0 {
 		for _, apply := range s.listListeners {
 			s.opts.Fallback(ctx, "change windows", apply(ctx, t.listChanges))
 		}
 	}
-	s.opts.Fallback(ctx, "update caches", s.changes.Sync(ctx))
+	caches.Wait()
 	for _, fn := range t.onCommit {
 		fn(ctx)
 	}

@@ -122,7 +122,7 @@ func TestTraces(t *testing.T) {
 		assert.Equal(t, []string{trace}, job.Links)
 		assert.Equal(t, "jobs", job.Attributes["service.name"])
 		assert.Subset(t, spanPaths(collector.Spans(trace)), []string{
-			"mutation > shared transaction > INSERT river_job", "mutation > shared transaction > COMMIT", "mutation > shared transaction > job deliver_many",
+			"mutation > shared transaction > WITH river_job", "mutation > shared transaction > COMMIT", "mutation > shared transaction > job deliver_many",
 		})
 	})
 

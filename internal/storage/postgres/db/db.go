@@ -107,7 +107,7 @@ func Open(ctx context.Context, url string, opts Options) (*DB, error) {
 			d.Close()
 			return nil, err
 		}
-		p.bun = bun.NewDB(openSQL(p.pgx, d.prepared, behindPooler && p == &d.reads), pgdialect.New())
+		p.bun = bun.NewDB(openSQL(p.pgx, behindPooler && p == &d.reads), pgdialect.New())
 	}
 	if err = d.writes.pgx.Ping(ctx); err != nil {
 		d.Close()

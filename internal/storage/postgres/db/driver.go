@@ -15,15 +15,14 @@ import (
 )
 
 // openSQL returns a pool as database/sql sees it, for bun and River.
-func openSQL(pool *pgxpool.Pool, prepared pgx.QueryExecMode, alwaysInTransaction bool) *sql.DB {
-	database := sql.OpenDB(connector{Connector: stdlib.GetPoolConnector(pool), prepared: prepared, alwaysInTransaction: alwaysInTransaction})
+func openSQL(pool *pgxpool.Pool, alwaysInTransaction bool) *sql.DB {
+	database := sql.OpenDB(connector{Connector: stdlib.GetPoolConnector(pool), alwaysInTransaction: alwaysInTransaction})
 	database.SetMaxIdleConns(0) // Idle connections belong to the pool.
 	return database
 }
 
 type connector struct {
 	driver.Connector
-	prepared            pgx.QueryExecMode
 	alwaysInTransaction bool
 }
 
@@ -32,7 +31,7 @@ func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return conn{Conn: opened.(*stdlib.Conn), prepared: c.prepared, alwaysInTransaction: c.alwaysInTransaction}, nil
+	return conn{Conn: opened.(*stdlib.Conn), alwaysInTransaction: c.alwaysInTransaction}, nil
 }
 
 // conn sends each transaction's settings together with its BEGIN. Settings of the session would not be
@@ -42,7 +41,6 @@ func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
 // setting, a backslash could end a string. So a statement with a backslash always runs in a transaction.
 type conn struct {
 	*stdlib.Conn
-	prepared pgx.QueryExecMode
 	// alwaysInTransaction gives every statement those settings. Reads behind a pooler need that.
 	alwaysInTransaction bool
 }
@@ -92,18 +90,9 @@ func (c conn) needsTransaction(query string) bool {
 	return c.Conn.Conn().PgConn().TxStatus() == 'I' && (c.alwaysInTransaction || strings.Contains(query, `\`))
 }
 
-// prepareInWrite tells pgx to prepare a write's statement if it has arguments. Those from bun's builder have
-// none, because their values are in the text.
-func (c conn) prepareInWrite(ctx context.Context, args []driver.NamedValue) []driver.NamedValue {
-	if len(args) == 0 || ctx.Value(lockTimeoutKey{}) == nil {
-		return args
-	}
-	return append([]driver.NamedValue{{Value: c.prepared}}, args...)
-}
-
 func (c conn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
 	if !c.needsTransaction(query) {
-		return c.Conn.ExecContext(ctx, query, c.prepareInWrite(ctx, args))
+		return c.Conn.ExecContext(ctx, query, args)
 	}
 	tx, err := c.BeginTx(ctx, driver.TxOptions{})
 	if err != nil {
@@ -115,7 +104,7 @@ func (c conn) ExecContext(ctx context.Context, query string, args []driver.Named
 
 func (c conn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
 	if !c.needsTransaction(query) {
-		return c.Conn.QueryContext(ctx, query, c.prepareInWrite(ctx, args))
+		return c.Conn.QueryContext(ctx, query, args)
 	}
 	tx, err := c.BeginTx(ctx, driver.TxOptions{})
 	if err != nil {

@@ -37,14 +37,7 @@ type pgxConn interface {
 type sqlConn struct {
 	bun  *bun.DB // scans the rows
 	on   bun.IConn
-	mode pgx.QueryExecMode // zero in a write, whose driver has the statements prepared
-}
-
-func (c sqlConn) query(ctx context.Context, query string, args Args) (*sql.Rows, error) {
-	if c.mode == 0 {
-		return c.on.QueryContext(ctx, query, args)
-	}
-	return c.on.QueryContext(ctx, query, c.mode, args)
+	mode pgx.QueryExecMode // for SQL text
 }
 
 // Reads runs prepared reads, on the primary or on a standby that has all that the primary had when the read began.
@@ -162,7 +155,7 @@ func (t Tx) run(ctx context.Context, fn pgxFunc) error {
 }
 
 func (t Tx) runSQL(ctx context.Context, fn sqlFunc) error {
-	return fn(ctx, sqlConn{bun: t.db.writes.bun, on: t.Tx.Tx})
+	return fn(ctx, sqlConn{bun: t.db.writes.bun, on: t.Tx.Tx, mode: t.db.prepared})
 }
 
 // InUntimedTransaction runs fn once, in a transaction without the time-out and the planner settings of a write.

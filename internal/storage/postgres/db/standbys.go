@@ -71,7 +71,7 @@ func (d *DB) openStandbys(ctx context.Context) error {
 		if one.pool.pgx, err = pgxpool.NewWithConfig(ctx, config); err != nil {
 			return err
 		}
-		one.pool.bun = bun.NewDB(openSQL(one.pool.pgx, pgx.QueryExecModeCacheStatement, false), pgdialect.New())
+		one.pool.bun = bun.NewDB(openSQL(one.pool.pgx, false), pgdialect.New())
 		one.rest.Store(&rest{reason: unchecked})
 		s.all = append(s.all, one)
 	}

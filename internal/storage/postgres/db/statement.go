@@ -101,7 +101,7 @@ func Models[Model any](ctx context.Context, on ModelRunner, from string, args Ar
 			columns = append(columns, string(field.SQLName))
 		}
 		models = nil
-		rows, err := conn.query(ctx, "SELECT "+strings.Join(columns, ", ")+" "+from, args)
+		rows, err := conn.on.QueryContext(ctx, "SELECT "+strings.Join(columns, ", ")+" "+from, conn.mode, args)
 		if err != nil {
 			return err
 		}

@@ -11,19 +11,17 @@ import (
 
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
-	"github.com/feedline/feedline/internal/storage/postgres/jobs"
 )
 
 // Log is the events of one database.
 type Log struct {
 	db      *db.DB
-	jobs    jobs.Queue
 	timeout time.Duration // of one transaction
 }
 
 // New returns a Log.
-func New(database *db.DB, queue jobs.Queue, timeout time.Duration) *Log {
-	return &Log{db: database, jobs: queue, timeout: timeout}
+func New(database *db.DB, timeout time.Duration) *Log {
+	return &Log{db: database, timeout: timeout}
 }
 
 // EventBatch is how many events one statement numbers or deletes.
@@ -40,7 +38,8 @@ type State struct {
 
 // State returns how the log stands.
 func (l *Log) State(ctx context.Context) (State, error) {
-	return db.QueryRow[State](ctx, l.db.Primary(), `
+	// A plan that was kept from a time when these tables were empty would read them whole.
+	return db.QueryRow[State](ctx, l.db.Unprepared(), `
 		SELECT expired_number, `+eventKeySQL("expired_id")+`, coalesce((SELECT max(number) FROM events), expired_number), queued_number,
 			(SELECT min(position) FROM unnumbered_events) IS NOT NULL,
 			coalesce(now_ms() - (SELECT created_ms FROM events ORDER BY number LIMIT 1), 0)

@@ -48,7 +48,7 @@ func (l *Log) QueueWebhooks(ctx context.Context, after, upTo int64, webhooks []W
 		if !first || len(queued) == 0 {
 			return err
 		}
-		return l.jobs.Add(ctx, tx.Tx.Tx, queued...)
+		return jobs.Add(ctx, tx, queued...)
 	})
 }
 

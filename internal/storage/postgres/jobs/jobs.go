@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -19,7 +20,6 @@ import (
 
 	"github.com/feedline/feedline/internal/base/pace"
 	"github.com/feedline/feedline/internal/base/tracing"
-	"github.com/feedline/feedline/internal/storage/postgres/db"
 )
 
 const (
@@ -70,10 +70,8 @@ func Handle[Args any](do func(context.Context, Args) error) Handler {
 	}
 }
 
-// Queue adds jobs and runs them.
+// Queue runs jobs.
 type Queue interface {
-	// Add queues jobs if tx commits.
-	Add(ctx context.Context, tx *sql.Tx, jobs ...Job) error
 	// Work runs the jobs of Quick, Bulk and any other queues until ctx ends, and then lets those under
 	// way finish. handlers must have every kind: River discards a dead worker's job of a kind it lacks.
 	// ready runs before each job. If it fails, the job goes back to the queue untried.
@@ -113,30 +111,6 @@ type riverArgs struct {
 }
 
 func (a riverArgs) Kind() string { return a.kind }
-
-// Add writes to River's table itself. River's own insert quotes the arguments as text and reads them back,
-// which for a large job costs several times as much.
-func (q *queue) Add(ctx context.Context, tx *sql.Tx, jobs ...Job) error {
-	var kinds, queues, args, origins []string
-	var maxAttempts []int
-	var yields []bool
-	for _, job := range jobs {
-		encoded, err := json.Marshal(job.Args)
-		if err != nil {
-			return err
-		}
-		kinds, queues, args = append(kinds, job.Kind), append(queues, job.Queue), append(args, string(encoded))
-		maxAttempts, origins = append(maxAttempts, policyOf(job.Queue).maxAttempts), append(origins, string(job.Origin))
-		yields = append(yields, job.Yields)
-	}
-	_, err := tx.ExecContext(ctx, `
-		INSERT INTO river_job (kind, queue, args, max_attempts, priority, metadata)
-		SELECT kind, queue, args, max_attempts, 1 + yields::int, CASE origin WHEN '' THEN '{}' ELSE jsonb_build_object('origin', origin) END
-		FROM unnest(@kinds::text[], @queues::text[], @args::text[]::jsonb[], @max_attempts::smallint[], @origins::text[], @yields::boolean[])
-			job (kind, queue, args, max_attempts, origin, yields)`,
-		db.Args{"kinds": kinds, "queues": queues, "args": args, "max_attempts": maxAttempts, "origins": origins, "yields": yields})
-	return err
-}
 
 func (q *queue) Work(ctx context.Context, ready func(context.Context) error, handlers Handlers, others ...string) error {
 	names, due := append([]string{Quick, Bulk}, others...), make(chan string)
@@ -221,6 +195,10 @@ func (q *queue) config() *river.Config {
 		SoftStopTimeout:             jobTimeout,
 		RetryPolicy:                 retryPolicy{},
 		CompletedJobRetentionPeriod: time.Minute,
+		// A migration has dropped these two, and River would warn of that every night.
+		ReindexerIndexNames: slices.DeleteFunc(river.ReindexerIndexNamesDefault(), func(index string) bool {
+			return index == "river_job_args_index" || index == "river_job_metadata_index"
+		}),
 	}
 }
 
