@@ -40,7 +40,7 @@ func (s *Service) newBatcher(pause func(acts int)) *batcher {
 // fixed cost of its statements among more activities. It does not pause while many jobs are running, because they
 // would keep the workers from fan-outs meanwhile.
 func (s *Service) letCrowdGather(acts int) {
-	const crowd, manyJobs, pause = 16, 12, 30 * time.Millisecond
+	const crowd, manyJobs, pause = 16, 12, 50 * time.Millisecond
 	if acts >= crowd && s.running.Load() < manyJobs {
 		time.Sleep(pause)
 	}

@@ -17,7 +17,7 @@ import (
 
 const (
 	// maxBatch bounds how long a transaction keeps its rows, and how many advisory locks it takes.
-	maxBatch = 128
+	maxBatch = 256
 	// maxCommonWait is how long the common batch waits for a lock that it cannot skip, such as that of an upsert.
 	maxCommonWait = 25 * time.Millisecond
 	// maxSettling is how long a committed batch waits for the one before it to reach the windows and the caches.

@@ -59,13 +59,14 @@ func (v Viewer) NotificationLanes() string {
 func (v Viewer) SeenActivities() string {
 	return `
 		SELECT latest.actor_id, seen.acted_ms, seen.comment_id FROM notification_acts latest, LATERAL (
-			SELECT latest.acted_ms, latest.comment_id WHERE ` + v.SeesActivity("latest.actor_id", "latest.comment_id") + `
-			UNION ALL (
-				SELECT a.acted_ms, a.comment_id FROM notification_acts a
-				WHERE a.notification_id = latest.notification_id AND a.actor_id = latest.actor_id AND a.superseded
-					AND ` + v.SeesActivity("latest.actor_id", "a.comment_id") + `
-				ORDER BY a.acted_ms DESC, a.comment_id DESC)
-			LIMIT 1) seen
+			SELECT * FROM (
+				SELECT latest.acted_ms, latest.comment_id
+				UNION ALL (
+					SELECT a.acted_ms, a.comment_id FROM notification_acts a
+					WHERE a.notification_id = latest.notification_id AND a.actor_id = latest.actor_id AND a.superseded
+					ORDER BY a.acted_ms DESC, a.comment_id DESC)
+				OFFSET 0
+			) act WHERE ` + v.SeesActivity("latest.actor_id", "act.comment_id") + ` LIMIT 1) seen
 		WHERE latest.notification_id = n.id AND NOT latest.superseded
 		ORDER BY latest.acted_ms DESC, latest.comment_id DESC, latest.actor_id DESC`
 }
