@@ -173,7 +173,11 @@ func (a *App) Serve(ctx context.Context, s ServeSettings, ln net.Listener, ready
 		return err
 	}
 
-	defer a.keepUp(ctx, a.Live.Run, a.hearOfWrites)()
+	afterWrites := []func(){a.Live.LookForNews}
+	if !s.NoWorkers {
+		afterWrites = append(afterWrites, a.Store.WakeWorkers)
+	}
+	defer a.keepUp(ctx, a.Live.Run, a.hearOfWrites(afterWrites...))()
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return server.Serve(ctx, ln) })
 	if !s.NoWorkers {
@@ -196,7 +200,7 @@ type workerCmd struct {
 
 func (c *workerCmd) Run(ctx context.Context, e *env) error {
 	return c.withMetrics(ctx, e, func(app *App) error {
-		defer app.keepUp(ctx, app.hearOfWrites)()
+		defer app.keepUp(ctx, app.hearOfWrites(app.Store.WakeWorkers))()
 		fmt.Fprintln(e.Stdout, "Feedline is running background jobs.")
 		return cmp.Or(app.work(ctx), context.Cause(app.Store.Usable()))
 	})

@@ -56,12 +56,17 @@ func (a *App) announceWrites(ctx context.Context) {
 	}
 }
 
-// hearOfWrites wakes this process's workers and its live hub after each write of another process, until ctx ends.
-func (a *App) hearOfWrites(ctx context.Context) {
-	a.Redis.Listen(ctx, writesChannel, func(senders []string) {
-		if slices.ContainsFunc(senders, func(sender string) bool { return sender != a.processID }) {
-			a.Store.WakeWorkers()
-			a.Live.LookForNews()
-		}
-	})
+// hearOfWrites returns a loop that calls each of some functions after another process has written, until its context ends.
+func (a *App) hearOfWrites(listeners ...func()) func(context.Context) {
+	return func(ctx context.Context) {
+		a.Redis.Listen(ctx, writesChannel, func(senders []string) {
+			if !slices.ContainsFunc(senders, func(sender string) bool { return sender != a.processID }) {
+				return
+			}
+			for _, listener := range listeners {
+				listener()
+			}
+			pace.Sleep(ctx, jobs.FetchCooldown) // The messages of this time share the next calls, however many processes send them.
+		})
+	}
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/feedline/feedline/internal/api/limit"
 )
 
-// httpBuffer is how much net/http collects before it writes to a connection.
-const httpBuffer = 4 << 10
+// joinFrom is the size of body from which a reply, with its headers, may not fit in net/http's own buffer of 4 kB.
+const joinFrom = 3 << 10
 
 // joiningConn can send a reply with one system call. net/http would take two or three for a page of a feed.
 type joiningConn struct {
@@ -48,7 +48,7 @@ var idleBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 // joinWrites holds back a reply of some size until flush is called, if that saves system calls and takes little memory.
 func joinWrites(w http.ResponseWriter, r *http.Request, size int) (flush func()) {
 	conn, ok := r.Context().Value(connKey{}).(*joiningConn)
-	if !ok || size < httpBuffer || size > limit.SmallReply {
+	if !ok || size < joinFrom || size > limit.SmallReply {
 		return func() {}
 	}
 	conn.held = idleBuffers.Get().(*bytes.Buffer)

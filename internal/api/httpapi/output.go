@@ -45,7 +45,7 @@ func (o output) size() (n int) {
 	return n
 }
 
-// send writes to an HTTP response: a small output at once, and a large one under its share.
+// send writes to an HTTP response: a small output as it is, and a large one under its share.
 func (o output) send(w http.ResponseWriter, share *limit.Share) error {
 	if o.size() > limit.SmallReply {
 		return share.Send(w, o, func() { _ = http.NewResponseController(w).SetWriteDeadline(time.Now()) })

@@ -34,8 +34,7 @@ const (
 	closeRepeatedInit = 4429
 )
 
-// socket is one websocket. While it is idle, one goroutine waits for its next message, and one for each
-// subscription's next event. Timers do the rest.
+// socket is one websocket. While it is idle, one goroutine waits for its next message. Timers do the rest.
 type socket struct {
 	server *Server
 	conn   *websocket.Conn

@@ -137,5 +137,7 @@ func (h *Hub) offer(news postgres.SourcedNews, earlier reposters) {
 			}
 		}
 	}
-	go runRounds(rounds)
+	if len(rounds) > 0 {
+		go runRounds(rounds)
+	}
 }

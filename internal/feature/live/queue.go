@@ -48,7 +48,7 @@ func (q *Queue[T]) Consume(take func(T) bool, done func()) {
 // offer adds an item, or closes the queue if it is full.
 func (q *Queue[T]) offer(item T) { start(q.add(item)) }
 
-// add is offer, but leaves it to the caller to run the subscriber's next round. That is nil unless they are waiting for one.
+// add is offer, but returns the subscriber's next round for the caller to run. It returns nil if a round is already under way or due.
 func (q *Queue[T]) add(item T) (round func()) {
 	q.mu.Lock()
 	defer q.mu.Unlock()

@@ -17,7 +17,7 @@ import (
 
 const (
 	// maxBatch bounds how long a transaction keeps its rows, and how many advisory locks it takes.
-	maxBatch = 256
+	maxBatch = 128
 	// maxCommonWait is how long the common batch waits for a lock that it cannot skip, such as that of an upsert.
 	maxCommonWait = 25 * time.Millisecond
 	// maxSettling is how long a committed batch waits for the one before it to reach the windows and the caches.
@@ -49,6 +49,14 @@ type BatchedWrite[A, R any] struct {
 	Key func(A) any
 	// Pause, which may be nil, is called with the size of each batch that was not full. The next batch waits for it.
 	Pause func(acts int)
+}
+
+// fullBatch returns the most acts that a batch has. A write that pauses needs room for all that gathers meanwhile.
+func (w BatchedWrite[A, R]) fullBatch() int {
+	if w.Pause != nil {
+		return 2 * maxBatch
+	}
+	return maxBatch
 }
 
 // Batcher does the acts that arrive during one transaction together in the next. An idle Batcher starts
@@ -140,7 +148,7 @@ func (b *Batcher[A, R]) join(queue batchQueue, p *Pending[A, R]) {
 		go func() {
 			for batch := b.take(queue); len(batch) > 0; batch = b.take(queue) {
 				b.serve(queue, batch)
-				if b.write.Pause != nil && len(batch) < maxBatch {
+				if b.write.Pause != nil && len(batch) < b.write.fullBatch() {
 					b.write.Pause(len(batch))
 				}
 			}
@@ -157,7 +165,7 @@ func (b *Batcher[A, R]) take(queue batchQueue) (batch []*Pending[A, R]) {
 	for _, p := range b.queues[queue] {
 		switch key := b.write.Key(p.act); {
 		case p.ctx.Err() != nil:
-		case taken[key] || len(batch) == maxBatch:
+		case taken[key] || len(batch) == b.write.fullBatch():
 			later = append(later, p)
 		default:
 			taken[key], batch = true, append(batch, p)

@@ -138,7 +138,7 @@ func (t *Tx) RecordNotified(byService bool, notified []Notified) error {
 			FROM (SELECT DISTINCT unnest(@recipients::bigint[])) recipients (recipient))
 		SELECT coalesce(post.id, 0), coalesce(said.id, 0), coalesce(post.kind, ''), post.external_id, said.external_id,
 			(SELECT external_id FROM groups WHERE id = activity.subject), unread.count,
-			ARRAY(SELECT n FROM `+crowdActorsSQL+` WHERE actor NOT IN (`+rule.Silenced("recipient")+`))
+			ARRAY(SELECT n FROM `+crowdActorsSQL+` WHERE NOT EXISTS (`+rule.Silenced("recipient")+` AND hidden_id = actor OFFSET 0))
 		FROM `+crowdsSQL+` JOIN unread USING (recipient)
 			LEFT JOIN `+postSQL("activity.comment")+` said ON said.subject_id IS NOT NULL
 			LEFT JOIN `+postSQL("coalesce(said.subject_id, nullif(activity.comment, 0), activity.subject)")+` post ON true`, args)

@@ -57,6 +57,11 @@ func (d *DB) Primary() ModelRunner {
 	return d.primaryReads()
 }
 
+// UnpreparedRead is Primary for a statement that should be planned each time.
+func (d *DB) UnpreparedRead() Runner {
+	return &poolRunner{db: d, pool: &d.reads, mode: pgx.QueryExecModeExec}
+}
+
 func (d *DB) primaryReads() *poolRunner { return &poolRunner{db: d, pool: &d.reads, mode: d.prepared} }
 
 // Writes runs prepared writes that need no transaction and change no cached row.

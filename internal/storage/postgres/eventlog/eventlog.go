@@ -39,7 +39,7 @@ type State struct {
 // State returns how the log stands.
 func (l *Log) State(ctx context.Context) (State, error) {
 	// A plan that was kept from a time when these tables were empty would read them whole.
-	return db.QueryRow[State](ctx, l.db.Unprepared(), `
+	return db.QueryRow[State](ctx, l.db.UnpreparedRead(), `
 		SELECT expired_number, `+eventKeySQL("expired_id")+`, coalesce((SELECT max(number) FROM events), expired_number), queued_number,
 			(SELECT min(position) FROM unnumbered_events) IS NOT NULL,
 			coalesce(now_ms() - (SELECT created_ms FROM events ORDER BY number LIMIT 1), 0)

@@ -1,2 +1,0 @@
--- River has these for searching jobs by their contents, which Feedline never does. Each change of a job's state wrote to both.
-DROP INDEX IF EXISTS river_job_args_index, river_job_metadata_index;
