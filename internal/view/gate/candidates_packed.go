@@ -47,7 +47,7 @@ func (e candidateEntry) flags() (flags int32) {
 	return flags
 }
 
-// read sets a candidate in place, which takes half as long as to return one.
+// read sets a candidate in place. A ranked page reads hundreds, and returning each would copy it.
 func (p *packedEntries) read(i int, c *social.Candidate) {
 	c.ID, c.AuthorID, c.CreatedAt, c.IsComment = p.ids.At(i), p.authors.At(i), p.createdAt.At(i), p.has(i, commentFlag)
 	c.Likes, c.Comments, c.Reposts = p.likes.At(i), p.comments.At(i), p.reposts.At(i)
