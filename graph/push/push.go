@@ -22,11 +22,5 @@ func Expect(ctx context.Context, source *Source) context.Context {
 	return context.WithValue(ctx, sourceKey{}, source)
 }
 
-// Register is called by a subscription's resolver. The resolver's channel must have room for one event.
+// Register must be called by every subscription's resolver. The resolver's channel must have room for one event.
 func Register(ctx context.Context, source Source) { *ctx.Value(sourceKey{}).(*Source) = source }
-
-// WaitForEach is the Source of a resolver that registers none, and sends to its channel as is usual with gqlgen.
-func WaitForEach(to Client) {
-	for to.Send() {
-	}
-}

@@ -109,8 +109,3 @@ type NotificationEvent struct {
 	ID        ID `json:"id"`
 	Recipient ID `json:"recipient"`
 }
-
-// LiveEvent is what one process tells all those that serve subscribers.
-type LiveEvent struct {
-	Notifications []NotificationEvent `json:"notifications,omitempty"`
-}

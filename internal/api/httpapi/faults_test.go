@@ -26,6 +26,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"go.uber.org/goleak"
 
+	"github.com/feedline/feedline/graph/push"
 	"github.com/feedline/feedline/internal/api/limit"
 	"github.com/feedline/feedline/internal/api/operation"
 	"github.com/feedline/feedline/internal/social"
@@ -86,7 +87,14 @@ func (f *faulty) serve(t *testing.T, deps operation.Deps, flags ...string) *faul
 }
 
 func (f *faulty) exec(ctx context.Context) graphql.ResponseHandler {
-	field := graphql.GetOperationContext(ctx).Operation.SelectionSet[0].(*ast.Field).Name
+	op := graphql.GetOperationContext(ctx).Operation
+	field := op.SelectionSet[0].(*ast.Field).Name
+	if op.Operation == ast.Subscription {
+		push.Register(ctx, func(client push.Client) {
+			for client.Send() {
+			}
+		})
+	}
 	if field == "flood" {
 		context.AfterFunc(ctx, func() { close(f.freed) })
 	}

@@ -2,7 +2,6 @@ package operation
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -29,7 +28,7 @@ type eventSource struct {
 // openEvents runs the subscription's resolver.
 func (r *Runner) openEvents(ctx context.Context, c *Call, op *query.Operation) *eventSource {
 	loaded := r.Limits.NewLoaded(true)
-	e := &eventSource{endpoint: c.endpoint, op: op, loaded: loaded, source: push.WaitForEach}
+	e := &eventSource{endpoint: c.endpoint, op: op, loaded: loaded}
 	e.opened = push.Expect(allowance.With(ctx, loaded), &e.source)
 	loaded.Start() // The resolver loads the entries that the client has missed.
 	defer loaded.Release()
@@ -51,22 +50,15 @@ func (e *eventSource) dispatch() {
 	e.next, e.ctx = e.endpoint.executor.DispatchOperation(e.opened, e.op.OperationContext)
 }
 
-// resolve waits for the next event, and builds it within a request's limits on size and time. It
+// resolve builds the event that is in the resolver's channel, within a request's limits on size and time. It
 // returns nil when the subscription has ended.
 func (e *eventSource) resolve(share *limit.Share, timeout time.Duration) *graphql.Response {
 	m := e.endpoint.newMeter(e.ctx, e.op, &replySize{share: share})
+	e.loaded.Start()
 	defer e.loaded.Release()
 	defer m.stop(nil)
-	// The time-out must not include the wait for the event, so it starts when the first field is resolved.
-	startClock := sync.OnceValue(func() *time.Timer {
-		e.loaded.Start()
-		return time.AfterFunc(timeout, func() { m.stop(context.DeadlineExceeded) })
-	})
-	defer func() { startClock().Stop() }()
-	e.op.ResolverMiddleware = func(ctx context.Context, next graphql.Resolver) (any, error) {
-		startClock()
-		return m.resolveField(ctx, next)
-	}
+	defer time.AfterFunc(timeout, func() { m.stop(context.DeadlineExceeded) }).Stop()
+	e.op.ResolverMiddleware = m.resolveField
 	event := e.next(m.ctx)
 	e.op.ResolverMiddleware = m.extensions
 	if event == nil || e.ctx.Err() != nil {
@@ -77,6 +69,5 @@ func (e *eventSource) resolve(share *limit.Share, timeout time.Duration) *graphq
 	if cap(event.Data) > limit.SmallReply && e.channel != nil {
 		e.dispatch()
 	}
-	startClock()
 	return m.finish(event)
 }

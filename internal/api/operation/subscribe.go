@@ -93,7 +93,7 @@ func (r *Runner) openSubscription(ctx context.Context, c *Call, op *query.Operat
 	return events, nil
 }
 
-// sendEvent sends the next event, and waits if its source has none yet. It reports whether the subscription goes on.
+// sendEvent sends the next event. It reports whether the subscription goes on.
 func (r *Runner) sendEvent(c *Call, events *eventSource, to Subscriber) (more bool, panicked gqlerror.List) {
 	defer recoverInto(events.ctx, &panicked)
 	share := r.Limits.Replies.ForEvent()

@@ -5,7 +5,6 @@ package live
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"sync"
 
@@ -58,29 +57,12 @@ func (h *Hub) notePublished(_ context.Context, changes []social.ListChange) erro
 // LookForNews has the hub read the new feed entries at once. Call it when another process may have stored some.
 func (h *Hub) LookForNews() { pace.Nudge(h.maybeNews) }
 
-// Announce tells every process of an event.
-func (h *Hub) Announce(ctx context.Context, event social.LiveEvent) {
-	payload, err := json.Marshal(event)
-	if err == nil {
-		err = h.redis.Publish(ctx, h.channel, payload)
-	}
-	h.fallback(ctx, "announce live events", err)
-}
-
 // Run hands events to subscribers until ctx ends. Call it once.
 func (h *Hub) Run(ctx context.Context) {
 	h.store.OnFeedFilterChange(h.stale.add)
 	var wg sync.WaitGroup
 	wg.Go(func() { h.keepFiltersFresh(ctx) })
 	wg.Go(func() { h.followNews(ctx) })
-	h.redis.Listen(ctx, h.channel, func(payloads []string) { h.dispatch(ctx, payloads) })
+	h.redis.Listen(ctx, h.channel, func(payloads []string) { h.offerNotifications(ctx, payloads) })
 	wg.Wait()
-}
-
-func (h *Hub) dispatch(ctx context.Context, payloads []string) {
-	for _, payload := range payloads {
-		var event social.LiveEvent
-		h.fallback(ctx, "decode live events", json.Unmarshal([]byte(payload), &event))
-		h.dispatchNotifications(event.Notifications)
-	}
 }

@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -31,12 +32,26 @@ func (h *Hub) Notifications(ctx context.Context, user social.ID) *Queue[social.I
 	return q
 }
 
-func (h *Hub) dispatchNotifications(events []social.NotificationEvent) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, event := range events {
-		for _, q := range h.recipients[event.Recipient] {
-			q.offer(event.ID)
+// Announce tells every process of changed notifications.
+func (h *Hub) Announce(ctx context.Context, events []social.NotificationEvent) {
+	payload, err := json.Marshal(events)
+	if err == nil {
+		err = h.redis.Publish(ctx, h.channel, payload)
+	}
+	h.fallback(ctx, "announce live events", err)
+}
+
+// offerNotifications takes messages of Announce to this process's subscribers.
+func (h *Hub) offerNotifications(ctx context.Context, payloads []string) {
+	for _, payload := range payloads {
+		var events []social.NotificationEvent
+		h.fallback(ctx, "decode live events", json.Unmarshal([]byte(payload), &events))
+		h.mu.Lock()
+		for _, event := range events {
+			for _, q := range h.recipients[event.Recipient] {
+				q.offer(event.ID)
+			}
 		}
+		h.mu.Unlock()
 	}
 }

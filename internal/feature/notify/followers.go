@@ -40,10 +40,10 @@ func (s *Service) notifyNextFollowers(tx *postgres.Tx, job postgres.NotifyFollow
 		return false, err
 	}
 	var notified []postgres.Notified
-	var live social.LiveEvent
+	var live []social.NotificationEvent
 	for i, id := range ids {
 		notified = append(notified, postgres.Notified{Activity: activities[i].Activity, Notification: id})
-		live.Notifications = append(live.Notifications, social.NotificationEvent{ID: id, Recipient: activities[i].Recipient})
+		live = append(live, social.NotificationEvent{ID: id, Recipient: activities[i].Recipient})
 	}
 	tx.OnCommit(func(ctx context.Context) { s.announce(ctx, live) })
 	return more, tx.RecordNotified(job.ByService, notified)

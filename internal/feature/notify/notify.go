@@ -19,16 +19,13 @@ type Service struct {
 	small    *batcher
 	large    [2]*batcher
 	running  atomic.Int32 // calls of Handle
-	announce func(context.Context, social.LiveEvent)
+	announce func(context.Context, []social.NotificationEvent)
 }
 
 // New returns a Service.
-func New(store *postgres.Store, announce func(context.Context, social.LiveEvent)) *Service {
+func New(store *postgres.Store, announce func(context.Context, []social.NotificationEvent)) *Service {
 	s := &Service{store: store, announce: announce}
-	s.small = s.newBatcher(s.letCrowdGather)
-	for i := range s.large {
-		s.large[i] = s.newBatcher(nil)
-	}
+	s.makeBatchers()
 	return s
 }
 
@@ -94,9 +91,9 @@ func (s *Service) MarkRead(ctx context.Context, viewer social.ID, refs []*social
 		return nil, err
 	}
 	if len(changed) > 0 { // The viewer's other tabs and devices then clear their badges too.
-		s.announce(ctx, social.LiveEvent{Notifications: collect.Map(changed, func(id social.ID) social.NotificationEvent {
+		s.announce(ctx, collect.Map(changed, func(id social.ID) social.NotificationEvent {
 			return social.NotificationEvent{ID: id, Recipient: viewer}
-		})})
+		}))
 	}
 	found, err := s.store.Notifications(ctx, viewer, changed)
 	return slices.DeleteFunc(found, func(n *social.Notification) bool { return n == nil }), err

@@ -27,13 +27,18 @@ type (
 // A job with this many activities is large. It fills transactions without the help of others.
 const largeJob = 100
 
-func (s *Service) newBatcher(pause func(acts int)) *batcher {
-	return postgres.NewBatcher(s.store, postgres.BatchedWrite[task, struct{}]{
+// makeBatchers makes one batcher for all small jobs, and several for the large ones.
+func (s *Service) makeBatchers() {
+	write := postgres.BatchedWrite[task, struct{}]{
 		Apply:  s.update,
 		Target: func(t task) social.ID { return t.Activity.Subject.ID },
 		Key:    func(t task) any { return t.Activity },
-		Pause:  pause,
-	})
+	}
+	for i := range s.large {
+		s.large[i] = postgres.NewBatcher(s.store, write)
+	}
+	write.Pause, write.FullBatch = s.letCrowdGather, 256 // A batch needs room for all that gathers in a pause.
+	s.small = postgres.NewBatcher(s.store, write)
 }
 
 // letCrowdGather pauses after a batch that shows a crowd at work. The next batch is then fuller, and shares the
@@ -146,7 +151,7 @@ func (s *Service) update(tx *postgres.Tx, tasks []task) ([]outcome, error) {
 	if err := tx.RemoveActivities(undone); err != nil {
 		return nil, err
 	}
-	var event social.LiveEvent
+	var live []social.NotificationEvent
 	announced := map[social.ID]bool{}
 	news := map[bool][]postgres.Notified{} // by whether a service caused them
 	for n, id := range ids {
@@ -155,12 +160,12 @@ func (s *Service) update(tx *postgres.Tx, tasks []task) ([]outcome, error) {
 			continue
 		}
 		if !announced[id] {
-			announced[id], event.Notifications = true, append(event.Notifications, social.NotificationEvent{ID: id, Recipient: activity.Recipient})
+			announced[id], live = true, append(live, social.NotificationEvent{ID: id, Recipient: activity.Recipient})
 		}
 		news[tasks[i].ByService] = append(news[tasks[i].ByService], postgres.Notified{Activity: activity, Notification: id})
 	}
-	if len(event.Notifications) > 0 {
-		tx.OnCommit(func(ctx context.Context) { s.announce(ctx, event) })
+	if len(live) > 0 {
+		tx.OnCommit(func(ctx context.Context) { s.announce(ctx, live) })
 	}
 	for byService, notified := range news {
 		if err := tx.RecordNotified(byService, notified); err != nil {

@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime/debug"
@@ -16,7 +17,7 @@ import (
 )
 
 const (
-	// maxBatch bounds how long a transaction keeps its rows, and how many advisory locks it takes.
+	// maxBatch is the usual size of a full batch. It bounds how long a transaction keeps its rows, and how many advisory locks it takes.
 	maxBatch = 128
 	// maxCommonWait is how long the common batch waits for a lock that it cannot skip, such as that of an upsert.
 	maxCommonWait = 25 * time.Millisecond
@@ -47,16 +48,10 @@ type BatchedWrite[A, R any] struct {
 	Target func(A) social.ID
 	// Key is equal for acts of which one may depend on the other. Apply never gets those together.
 	Key func(A) any
+	// FullBatch is the most acts that a batch has. Zero means maxBatch.
+	FullBatch int
 	// Pause, which may be nil, is called with the size of each batch that was not full. The next batch waits for it.
 	Pause func(acts int)
-}
-
-// fullBatch returns the most acts that a batch has. A write that pauses needs room for all that gathers meanwhile.
-func (w BatchedWrite[A, R]) fullBatch() int {
-	if w.Pause != nil {
-		return 2 * maxBatch
-	}
-	return maxBatch
 }
 
 // Batcher does the acts that arrive during one transaction together in the next. An idle Batcher starts
@@ -93,6 +88,7 @@ type Pending[A, R any] struct {
 
 // NewBatcher returns a Batcher. Its transactions have no caller.
 func NewBatcher[A, R any](store *Store, write BatchedWrite[A, R]) *Batcher[A, R] {
+	write.FullBatch = cmp.Or(write.FullBatch, maxBatch)
 	return &Batcher[A, R]{store: store, write: write, queues: map[batchQueue][]*Pending[A, R]{}}
 }
 
@@ -148,7 +144,7 @@ func (b *Batcher[A, R]) join(queue batchQueue, p *Pending[A, R]) {
 		go func() {
 			for batch := b.take(queue); len(batch) > 0; batch = b.take(queue) {
 				b.serve(queue, batch)
-				if b.write.Pause != nil && len(batch) < b.write.fullBatch() {
+				if b.write.Pause != nil && len(batch) < b.write.FullBatch {
 					b.write.Pause(len(batch))
 				}
 			}
@@ -165,7 +161,7 @@ func (b *Batcher[A, R]) take(queue batchQueue) (batch []*Pending[A, R]) {
 	for _, p := range b.queues[queue] {
 		switch key := b.write.Key(p.act); {
 		case p.ctx.Err() != nil:
-		case taken[key] || len(batch) == b.write.fullBatch():
+		case taken[key] || len(batch) == b.write.FullBatch:
 			later = append(later, p)
 		default:
 			taken[key], batch = true, append(batch, p)

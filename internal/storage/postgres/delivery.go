@@ -8,7 +8,6 @@ import (
 	"github.com/uptrace/bun"
 
 	"github.com/feedline/feedline/internal/base/collect"
-	"github.com/feedline/feedline/internal/base/tracing"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/cache"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
@@ -27,7 +26,7 @@ func (t *Tx) StartDelivery(deliveries ...social.Delivery) error {
 	for i := range deliveries {
 		deliveries[i].OutboxVersion = outboxes[i].Version
 	}
-	args, err := jobs.AddArgs(jobs.Job{Kind: DeliverJob, Queue: jobs.Quick, Args: DeliverArgs{Deliveries: deliveries}, Origin: tracing.From(t.ctx).Origin()})
+	args, err := t.jobArgs(jobs.Job{Kind: DeliverJob, Queue: jobs.Quick, Args: DeliverArgs{Deliveries: deliveries}})
 	if err != nil {
 		return err
 	}

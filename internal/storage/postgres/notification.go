@@ -126,7 +126,8 @@ func (t *Tx) RecordNotified(byService bool, notified []Notified) error {
 	args := activityArgs(collect.Map(notified, func(n Notified) social.Activity { return n.Activity }))
 	args["most"] = social.MaxNoticeCount
 	rows, err := db.Query[struct {
-		Post, Comment                                      social.ID
+		Kind                                               social.ActivityKind
+		Post, Comment, Group                               social.ID
 		PostKind                                           social.Kind
 		PostExternalID, CommentExternalID, GroupExternalID *string
 		Unread                                             int
@@ -136,10 +137,11 @@ func (t *Tx) RecordNotified(byService bool, notified []Notified) error {
 			SELECT recipient, (SELECT count(*) FROM (
 				SELECT FROM `+v.NotificationLanes()+`, LATERAL (SELECT FROM `+inLaneSQL(v, `read_ms IS NULL`)+` OFFSET 0) n LIMIT @most::int) some_unread)
 			FROM (SELECT DISTINCT unnest(@recipients::bigint[])) recipients (recipient))
-		SELECT coalesce(post.id, 0), coalesce(said.id, 0), coalesce(post.kind, ''), post.external_id, said.external_id,
-			(SELECT external_id FROM groups WHERE id = activity.subject), unread.count,
+		SELECT activity.kind, coalesce(post.id, 0), coalesce(said.id, 0), coalesce(in_group.id, 0), coalesce(post.kind, ''),
+			post.external_id, said.external_id, in_group.external_id, unread.count,
 			ARRAY(SELECT n FROM `+crowdActorsSQL+` WHERE NOT EXISTS (`+rule.Silenced("recipient")+` AND hidden_id = actor OFFSET 0))
 		FROM `+crowdsSQL+` JOIN unread USING (recipient)
+			LEFT JOIN LATERAL (SELECT id, external_id FROM groups WHERE id = activity.subject OFFSET 0) in_group ON true
 			LEFT JOIN `+postSQL("activity.comment")+` said ON said.subject_id IS NOT NULL
 			LEFT JOIN `+postSQL("coalesce(said.subject_id, nullif(activity.comment, 0), activity.subject)")+` post ON true`, args)
 	if err != nil {
@@ -147,15 +149,12 @@ func (t *Tx) RecordNotified(byService bool, notified []Notified) error {
 	}
 	notices := make([]*social.Notice, len(notified))
 	for _, row := range rows {
+		notice := &social.Notice{
+			Kind: row.Kind, UnreadCount: row.Unread, Post: named(row.PostKind, row.Post, row.PostExternalID),
+			Comment: named(social.KindComment, row.Comment, row.CommentExternalID), Group: named(social.KindGroup, row.Group, row.GroupExternalID),
+		}
 		for _, place := range row.Places {
-			n := notified[place-1]
-			notices[place-1] = &social.Notice{
-				Kind: n.Kind, UnreadCount: row.Unread,
-				Post: named(row.PostKind, row.Post, row.PostExternalID), Comment: named(social.KindComment, row.Comment, row.CommentExternalID),
-			}
-			if n.Subject.Kind == social.KindGroup {
-				notices[place-1].Group = named(social.KindGroup, n.Subject.ID, row.GroupExternalID)
-			}
+			notices[place-1] = notice
 		}
 	}
 	var events []social.Event

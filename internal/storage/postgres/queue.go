@@ -47,10 +47,19 @@ func (t *Tx) enqueue(kind, queue string, args any) error {
 }
 
 func (t *Tx) enqueueAll(queued ...jobs.Job) error {
+	args, err := t.jobArgs(queued...)
+	if err != nil {
+		return err
+	}
+	return t.exec(jobs.AddSQL, args)
+}
+
+// jobArgs returns the arguments of jobs.AddSQL for jobs that this write has caused.
+func (t *Tx) jobArgs(queued ...jobs.Job) (db.Args, error) {
 	for i := range queued {
 		queued[i].Origin = tracing.From(t.ctx).Origin()
 	}
-	return jobs.Add(t.ctx, t.tx, queued...)
+	return jobs.AddArgs(queued...)
 }
 
 // Work runs jobs, also those of any optional queues, until ctx ends, and then lets those under way finish.

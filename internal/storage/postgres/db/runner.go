@@ -45,24 +45,26 @@ func (d *DB) Reads() ModelRunner {
 	if d.standbys != nil {
 		return d.standbys
 	}
-	return d.primaryReads()
+	return d.primaryReads(d.prepared)
 }
 
 // Primary is Reads for a statement that no standby can answer: one that writes, or that asks about the server's own
 // clock, transactions or name. It also suits a worker's check for work, which costs less than asking a standby.
-func (d *DB) Primary() ModelRunner {
+func (d *DB) Primary() ModelRunner { return d.needsPrimary(d.prepared) }
+
+// UnpreparedRead is Primary for a statement that should be planned each time.
+func (d *DB) UnpreparedRead() Runner { return d.needsPrimary(pgx.QueryExecModeExec) }
+
+func (d *DB) needsPrimary(mode pgx.QueryExecMode) *poolRunner {
 	if d.standbys != nil {
 		d.standbys.reads.WithLabelValues("primary", "needs_primary").Inc()
 	}
-	return d.primaryReads()
+	return d.primaryReads(mode)
 }
 
-// UnpreparedRead is Primary for a statement that should be planned each time.
-func (d *DB) UnpreparedRead() Runner {
-	return &poolRunner{db: d, pool: &d.reads, mode: pgx.QueryExecModeExec}
+func (d *DB) primaryReads(mode pgx.QueryExecMode) *poolRunner {
+	return &poolRunner{db: d, pool: &d.reads, mode: mode}
 }
-
-func (d *DB) primaryReads() *poolRunner { return &poolRunner{db: d, pool: &d.reads, mode: d.prepared} }
 
 // Writes runs prepared writes that need no transaction and change no cached row.
 func (d *DB) Writes() Runner { return &poolRunner{db: d, pool: &d.writes, mode: d.prepared} }

@@ -108,7 +108,7 @@ func (s *standbys) read(ctx context.Context, read func(context.Context, ModelRun
 	if err := s.awaitUnlessStuck(ctx); err != nil {
 		return err
 	}
-	return read(ctx, s.db.primaryReads())
+	return read(ctx, s.db.primaryReads(s.db.prepared))
 }
 
 // next returns the standbys that are in use in turn, or else why there is none.
@@ -147,7 +147,7 @@ func (s *standbys) putToRest(ctx context.Context, one *standby, err error) unfit
 
 // readFrom calls read once a standby has caught up. It leaves the primary half of a read's time.
 func (s *standbys) readFrom(ctx context.Context, one *standby, read func(context.Context, ModelRunner) error) error {
-	ctx, done, err := s.db.primaryReads().start(ctx)
+	ctx, done, err := s.db.primaryReads(s.db.prepared).start(ctx)
 	if err != nil {
 		return err
 	}
