@@ -83,6 +83,9 @@ func NewCollector[T comparable](span Span) *Collector[T] {
 // Done reports whether there are enough objects, or the span has ended.
 func (c *Collector[T]) Done() bool { return c.ended || len(c.Items) == c.want }
 
+// HasBegun reports whether any entry has been added, even one that was left out.
+func (c *Collector[T]) HasBegun() bool { return c.spare > 0 }
+
 // Rest returns the span to read next. It asks for more than is missing once entries have been dropped.
 func (c *Collector[T]) Rest() Span {
 	rest := c.rest

@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/feedline/feedline/graph/generated"
+	"github.com/feedline/feedline/graph/push"
 	"github.com/feedline/feedline/internal/api/operation"
 )
 
@@ -68,6 +69,7 @@ func (e *textFields) InterceptField(ctx context.Context, next graphql.Resolver) 
 	case field.Name == "notificationReceived":
 		events := make(chan *generated.NotificationEvent, 1)
 		events <- &generated.NotificationEvent{Edge: &generated.NotificationEdge{}}
+		push.Register(ctx, func(client push.Client) { client.Send() })
 		return (<-chan *generated.NotificationEvent)(events), nil
 	case strings.HasPrefix(field.Alias, "text"):
 		e.calls.Add(1)

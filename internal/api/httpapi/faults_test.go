@@ -53,7 +53,7 @@ func newFaulty(t *testing.T, flags ...string) *faulty {
 		type Query { fine: Int, panics: Int, fails: Int, down: Int, held: Int }
 		input On { text: String, id: ID }
 		type Mutation { fine(id: ID): Int, held(id: ID, input: On): Int }
-		type Subscription { flood: String, dropped: Int, panics: Int }`})
+		type Subscription { flood: String, dropped: Int, panics: Int, unregistered: Int }`})
 	return f.serve(t, operation.Deps{Schema: &graphql.ExecutableSchemaMock{SchemaFunc: func() *ast.Schema { return schema }, ExecFunc: f.exec}}, flags...)
 }
 
@@ -89,7 +89,7 @@ func (f *faulty) serve(t *testing.T, deps operation.Deps, flags ...string) *faul
 func (f *faulty) exec(ctx context.Context) graphql.ResponseHandler {
 	op := graphql.GetOperationContext(ctx).Operation
 	field := op.SelectionSet[0].(*ast.Field).Name
-	if op.Operation == ast.Subscription {
+	if op.Operation == ast.Subscription && field != "unregistered" {
 		push.Register(ctx, func(client push.Client) {
 			for client.Send() {
 			}
@@ -116,7 +116,7 @@ func (f *faulty) exec(ctx context.Context) graphql.ResponseHandler {
 			}
 		case "flood":
 			return &graphql.Response{Data: fmt.Appendf(nil, `{"flood":%q}`, strings.Repeat("x", 1<<16))}
-		case "dropped":
+		case "dropped", "unregistered":
 			return nil
 		}
 		return &graphql.Response{Data: []byte(`{}`)}
@@ -259,4 +259,12 @@ func TestDroppedSubscriptionAsksForReconnection(t *testing.T) {
 	status, body := f.post(mediaEvents, "subscription { dropped }")
 	assert.Equal(t, http.StatusOK, status)
 	assert.NotContains(t, body, "complete")
+}
+
+func TestSubscriptionWithoutASourceIsRefused(t *testing.T) {
+	f := newFaulty(t)
+	_, body := f.post(mediaEvents, "subscription { unregistered }")
+	assert.Contains(t, body, "INTERNAL_SERVER_ERROR")
+	f.stop()
+	assert.Contains(t, f.log.String(), "push.Register")
 }

@@ -2,6 +2,7 @@ package operation
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -89,6 +90,9 @@ func (r *Runner) openSubscription(ctx context.Context, c *Call, op *query.Operat
 		return nil, nil
 	} else if refusal != nil {
 		return nil, refusal.Errors
+	}
+	if events.source == nil {
+		return nil, presentAll(errors.New("the subscription's resolver did not call push.Register"))
 	}
 	return events, nil
 }

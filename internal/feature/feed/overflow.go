@@ -46,7 +46,7 @@ func (s *Service) fromOverflow(
 		}
 		stretches = append(stretches, views[0].Stretch)
 	}
-	return s.addAdmitted(ctx, g, feed, state, filter, page, splitAfter(merge(stretches), feed, s.windows.Size()/3+1))
+	return s.addAdmitted(ctx, g, feed, state, filter, page, splitAfter(merge(stretches), feed, s.windows.Size()/3+1)...)
 }
 
 // currentOverflow returns a reader's overflow. It reads a new one if the inbox ends above the top of the cached one.

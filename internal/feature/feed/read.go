@@ -65,19 +65,39 @@ func (s *Service) collect(
 	}
 	if !page.Done() {
 		s.windows.CountFallback(social.Inbox)
+		err = s.fromSQL(ctx, g, feed, state.FeedState, filter, page)
+	}
+	return page.Items, g, err
+}
+
+// fromSQL adds the rest of a page. If Redis has given nothing, it first asks for what an inbox would hold, which nearly
+// always fills the page. After that it has SQL apply the whole of the rules, so that a flood of left-out posts is never loaded.
+func (s *Service) fromSQL(
+	ctx context.Context, g *gate.Gate, feed social.Feed, state postgres.FeedState, filter *social.FeedFilter, page *collector,
+) error {
+	if !page.HasBegun() {
+		span := page.Rest()
+		span.Limit += span.Limit / 16 // A few spare entries cost less than another statement.
+		stretch, err := s.store.RoughFeed(ctx, g.Viewer(), feed, span)
+		if err != nil {
+			return err
+		}
+		if err := s.addAdmitted(ctx, g, feed, state, filter, page, stretch); err != nil {
+			return err
+		}
 	}
 	for !page.Done() {
 		stretch, err := s.store.Feed(ctx, g.Viewer(), feed, page.Rest())
 		if err != nil {
-			return nil, nil, err
+			return err
 		}
 		posts, err := g.EntriesThatPass(ctx, social.EntryRefs(stretch.Entries), feed.Filter)
 		if err != nil {
-			return nil, nil, err
+			return err
 		}
-		page.Add(stretch, dropLaterNews(posts, state.FeedState))
+		page.Add(stretch, dropLaterNews(posts, state))
 	}
-	return page.Items, g, nil
+	return nil
 }
 
 // fromRedis adds to page as much as Redis can vouch for, which may be nothing. It returns what the inbox needs.
@@ -108,7 +128,7 @@ func (s *Service) fromRedis(
 		if err != nil {
 			return health, err
 		}
-		if err := s.addAdmitted(ctx, g, feed, state, filter, page, splitAfter(stretch, feed, needed)); err != nil || page.Done() {
+		if err := s.addAdmitted(ctx, g, feed, state, filter, page, splitAfter(stretch, feed, needed)...); err != nil || page.Done() {
 			return health, err
 		}
 		if len(cached.Entries) < span.Limit {
@@ -120,7 +140,7 @@ func (s *Service) fromRedis(
 
 // addAdmitted loads one part of a stretch after another, and adds what the feed rule admits to page, until that is done.
 func (s *Service) addAdmitted(
-	ctx context.Context, g *gate.Gate, feed social.Feed, state postgres.FeedState, filter *social.FeedFilter, page *collector, parts []social.Stretch,
+	ctx context.Context, g *gate.Gate, feed social.Feed, state postgres.FeedState, filter *social.FeedFilter, page *collector, parts ...social.Stretch,
 ) error {
 	for _, part := range parts {
 		posts, err := s.admitted(ctx, g, feed, filter, part.Entries)

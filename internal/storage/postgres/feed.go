@@ -14,10 +14,15 @@ import (
 // Feed reads a span of a feed from SQL alone, as far as a viewer can see it. It has two plans, and
 // both take their conditions from the feed rule.
 func (s *Store) Feed(ctx context.Context, viewer social.Caller, feed social.Feed, span social.Span) (social.Stretch, error) {
-	if feed.Kinds == 0 {
-		return social.Stretch{End: true}, nil
-	}
 	feedRule, args := rule.FeedOf(viewer, feed)
+	return s.readFeed(ctx, feedRule, args, span, func(span social.Span) ([]social.Entry, error) {
+		return s.Repeats.Reposts(ctx, viewer, feed, span)
+	})
+}
+
+// RoughFeed is Feed with an inbox's rule for posts. Its statements cost less, but may also give posts that the feed leaves out.
+func (s *Store) RoughFeed(ctx context.Context, viewer social.Caller, feed social.Feed, span social.Span) (social.Stretch, error) {
+	feedRule, args := rule.InboxOf(feed)
 	return s.readFeed(ctx, feedRule, args, span, func(span social.Span) ([]social.Entry, error) {
 		return s.Repeats.Reposts(ctx, viewer, feed, span)
 	})
@@ -31,8 +36,7 @@ func (s *Store) Inbox(ctx context.Context, reader social.ID, span social.Span) (
 
 // InboxPart is Inbox for the entries of a feed with fewer options.
 func (s *Store) InboxPart(ctx context.Context, feed social.Feed, span social.Span) (social.Stretch, error) {
-	feedRule, args := rule.FeedOf(social.Unrestricted(), feed)
-	feedRule.ForInbox = true
+	feedRule, args := rule.InboxOf(feed)
 	return s.readFeed(ctx, feedRule, args, span, func(span social.Span) ([]social.Entry, error) {
 		return s.Repeats.Markers(ctx, feed, span)
 	})
@@ -42,6 +46,9 @@ func (s *Store) InboxPart(ctx context.Context, feed social.Feed, span social.Spa
 func (s *Store) readFeed(
 	ctx context.Context, feedRule rule.Feed, args db.Args, span social.Span, readReposts func(social.Span) ([]social.Entry, error),
 ) (social.Stretch, error) {
+	if feedRule.Kinds == 0 {
+		return social.Stretch{End: true}, nil
+	}
 	posts, err := s.readPosts(ctx, feedRule, args, span)
 	if err != nil || !feedRule.IncludeReposts {
 		return posts, err

@@ -142,6 +142,12 @@ func TestTheRulesAgreeInGoAndInSQL(t *testing.T) {
 		found, err := store.Feed(ctx, user, feed, all)
 		require.NoError(t, err)
 		requireSame(feed, kept, found)
+		rough, err := store.RoughFeed(ctx, user, feed, all)
+		require.NoError(t, err)
+		inRough := collect.Set(rough.Entries)
+		for _, entry := range found.Entries {
+			require.True(t, inRough[entry], "%+v: the rough feed lacks %s", feed, entry.Ref())
+		}
 
 		feedRule, args := rule.FeedOf(user, feed)
 		for _, kind := range feed.Kinds.Kinds() {

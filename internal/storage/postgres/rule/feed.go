@@ -13,10 +13,9 @@ import (
 // Feed is the condition that the post p is in the feed of the reader @reader, in its two halves.
 type Feed struct {
 	social.Feed
-	viewer Viewer
-	filter Filter
-	// ForInbox leaves out the conditions that can end without a new inbox version.
-	ForInbox bool
+	viewer   Viewer
+	filter   Filter
+	forInbox bool
 }
 
 // Reader is SQL for the id of the feed's reader.
@@ -77,7 +76,7 @@ func (r Feed) Candidate() string {
 // Keeps is the second half: nothing takes the post out, nor a repost of it.
 func (r Feed) Keeps() string {
 	others := NotSilenced(Reader)
-	if r.ForInbox {
+	if r.forInbox {
 		others = `p.author_id NOT IN (` + Silenced(Reader) + `)`
 	}
 	return fmt.Sprintf(`%s AND %s AND %s AND CASE WHEN p.author_id = %s THEN %t ELSE %s END`,
@@ -99,6 +98,13 @@ func FeedOf(viewer social.Caller, feed social.Feed) (Feed, db.Args) {
 	v, args := ViewerOf(viewer)
 	args["reader"] = feed.Reader
 	return Feed{Feed: feed, viewer: v, filter: FilterOf(feed.Filter, args)}, args
+}
+
+// InboxOf is FeedOf for what an inbox holds of a feed. It leaves out the conditions that can end without a new inbox version.
+func InboxOf(feed social.Feed) (Feed, db.Args) {
+	r, args := FeedOf(social.Unrestricted(), feed)
+	r.forInbox = true
+	return r, args
 }
 
 // IsInFeedOf returns the whole rule for a blog or a question p that is not a user's own. It probes their follows,
