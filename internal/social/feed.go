@@ -132,7 +132,7 @@ type Delivery struct {
 	Post          DeliveredPost `json:"post"`
 	Source        ID            `json:"source"`
 	OutboxVersion int64         `json:"outboxVersion"`
-	Quiet         bool          `json:"quiet,omitempty"` // no live event
+	Quiet         bool          `json:"quiet,omitempty"` // no live event, and no follower is notified
 	// Marker is set for a repost. Inboxes get it in the place of the repost's own entry.
 	Marker *Entry `json:"marker,omitempty"`
 	// Resume is set on the jobs that carry on a fan-out too large for one: followers older than it remain.

@@ -22,14 +22,13 @@ func create(tx *postgres.Tx, drafts []newPost) ([]*social.Post, error) {
 	}
 	var deliveries []social.Delivery
 	var activities []social.Activity
-	var news []*social.Post
 	var events []social.Event
 	for i, post := range posts {
 		for _, source := range post.Sources() {
 			deliveries = append(deliveries, social.DeliveryOf(post, source.ID, drafts[i].Quiet))
 		}
 		if !drafts[i].Quiet {
-			activities, news = append(activities, activitiesOf(post, drafts[i].parentAuthor)...), append(news, post)
+			activities = append(activities, activitiesOf(post, drafts[i].parentAuthor)...)
 		}
 		events = append(events, social.Event{Kind: social.EventPostCreated, Actor: social.UserRef(post.AuthorID), Subject: post.Ref()})
 	}
@@ -38,9 +37,6 @@ func create(tx *postgres.Tx, drafts []newPost) ([]*social.Post, error) {
 		return nil, err
 	}
 	if err := tx.Notify(activities...); err != nil {
-		return nil, err
-	}
-	if err := tx.NotifyFollowers(news); err != nil {
 		return nil, err
 	}
 	return posts, tx.Record(events...)

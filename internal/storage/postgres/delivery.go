@@ -15,6 +15,7 @@ import (
 )
 
 // StartDelivery puts entries in their sources' outboxes and among the undelivered, with one job to end that.
+// For a new blog or question it also starts to notify the followers who have asked for that.
 func (t *Tx) StartDelivery(deliveries ...social.Delivery) error {
 	if len(deliveries) == 0 {
 		return nil
@@ -34,11 +35,18 @@ func (t *Tx) StartDelivery(deliveries ...social.Delivery) error {
 	args["times"] = collect.Map(deliveries, func(d social.Delivery) int64 { return int64(d.Post.Time) })
 	args["kinds"] = collect.Map(deliveries, func(d social.Delivery) string { return string(d.Post.Kind) })
 	args["is_news"] = collect.Map(deliveries, func(d social.Delivery) bool { return !d.Quiet })
-	return t.exec(`
-		WITH job AS (`+jobs.AddSQL+`)
-		INSERT INTO undelivered (post_id, source_id, outbox_version, created_ms, kind, is_news)
-		SELECT * FROM unnest(`+deliveryArraysSQL+`, @times::bigint[], @kinds::text[]::kind[], @is_news::boolean[])
-		ON CONFLICT (post_id, source_id) DO UPDATE SET outbox_version = excluded.outbox_version, queued_ms = DEFAULT, queued_by = DEFAULT`, args)
+	toNotifyOf, err := db.Query[postToNotifyOf](t.ctx, t.tx, `
+		WITH job AS (`+jobs.AddSQL+`),
+		delivery (post, source, version, time, kind, is_news) AS (
+			SELECT * FROM unnest(`+deliveryArraysSQL+`, @times::bigint[], @kinds::text[]::kind[], @is_news::boolean[])),
+		started AS (
+			INSERT INTO undelivered (post_id, source_id, outbox_version, created_ms, kind, is_news) SELECT * FROM delivery
+			ON CONFLICT (post_id, source_id) DO UPDATE SET outbox_version = excluded.outbox_version, queued_ms = DEFAULT, queued_by = DEFAULT),
+		`+startNotifyingSQL, args)
+	if err != nil {
+		return err
+	}
+	return t.enqueueNotifying(toNotifyOf)
 }
 
 // deliveryArraysSQL names the arrays of deliveryArgs.

@@ -14,39 +14,30 @@ import (
 // so a job goes through them in steps. The table posts_to_notify_of says how far it has come.
 
 // fewToNotify is how many followers of a source a job may notify in the queue of short jobs.
-const fewToNotify = 50
+const fewToNotify = `50`
 
-// NotifyFollowers queues a job for each new blog or question that has a follower to notify.
-func (t *Tx) NotifyFollowers(posts []*social.Post) error {
-	var sources []social.Pair
-	for _, post := range posts {
-		for _, source := range post.Sources() {
-			if post.Kind != social.KindComment {
-				sources = append(sources, social.Pair{User: post.ID, Object: source.ID})
-			}
-		}
-	}
-	if len(sources) == 0 {
+// startNotifyingSQL ends the statement of StartDelivery. It notes each new blog or question in the table delivery
+// that has a follower to notify, and returns it as a postToNotifyOf.
+const startNotifyingSQL = `
+	wanted AS (
+		SELECT post, count(*) FROM delivery, LATERAL (SELECT FROM follow_options WHERE target_id = source AND notify LIMIT ` + fewToNotify + ` + 1) follower
+		WHERE is_news AND kind IN ('blog', 'question') GROUP BY 1),
+	noted AS (INSERT INTO posts_to_notify_of SELECT post FROM wanted)
+	SELECT post, count > ` + fewToNotify + ` FROM wanted ORDER BY 1`
+
+type postToNotifyOf struct {
+	Post    social.ID
+	AreMany bool // the followers to notify
+}
+
+// enqueueNotifying queues a job for each post.
+func (t *Tx) enqueueNotifying(posts []postToNotifyOf) error {
+	if len(posts) == 0 {
 		return nil
 	}
-	args := pairArgs(sources)
-	args["few"] = fewToNotify
-	type wanted struct {
-		Post    social.ID
-		AreMany bool
-	}
-	found, err := db.Query[wanted](t.ctx, t.tx, `
-		WITH wanted AS (
-			SELECT a AS post, count(*) FROM `+pairsSQL+`, LATERAL (SELECT FROM follow_options WHERE target_id = b AND notify LIMIT @few::int + 1) follower
-			GROUP BY 1),
-		noted AS (INSERT INTO posts_to_notify_of SELECT post FROM wanted)
-		SELECT post, count > @few::int FROM wanted ORDER BY 1`, args)
-	if err != nil || len(found) == 0 {
-		return err
-	}
-	return t.enqueueAll(collect.Map(found, func(w wanted) jobs.Job {
-		job := jobs.Job{Kind: NotifyFollowersJob, Queue: jobs.Quick, Args: NotifyFollowersArgs{Post: w.Post, ByService: t.byService()}}
-		if w.AreMany {
+	return t.enqueueAll(collect.Map(posts, func(p postToNotifyOf) jobs.Job {
+		job := jobs.Job{Kind: NotifyFollowersJob, Queue: jobs.Quick, Args: NotifyFollowersArgs{Post: p.Post, ByService: t.byService()}}
+		if p.AreMany {
 			job.Queue = jobs.Bulk
 		}
 		return job

@@ -79,8 +79,7 @@ func searchSQL(kind social.Kind, condition string) string {
 	return `
 		SELECT rare.ids IS NOT NULL,
 			CASE WHEN rare.ids IS NOT NULL THEN ARRAY(
-				SELECT id FROM (SELECT DISTINCT unnest(rare.ids)) found (id),
-					LATERAL (SELECT followers FROM search_entries e WHERE e.id = found.id AND ` + matches + ` OFFSET 0) e` + best + `
+				SELECT id FROM (SELECT id, followers, words FROM search_entries WHERE id = ANY (rare.ids) OFFSET 0) e WHERE ` + matches + best + `
 			) ELSE ARRAY(
 				SELECT id FROM (
 					SELECT id, followers, words FROM search_entries WHERE ` + ofKind + ` ORDER BY followers DESC, id LIMIT (SELECT 16 * @budget::bigint)
