@@ -14,7 +14,7 @@ import (
 // maxTied is how many users beyond a full page are considered when they tie with its last one.
 const maxTied = 50
 
-// votes returns the users whom the viewer's followees and followers follow, best first.
+// votes returns the users whom the viewer's followees and followers follow, in no order.
 func (s *Service) votes(ctx context.Context, viewer social.Caller) ([]placed, error) {
 	if viewer.UserID == 0 {
 		return nil, nil
@@ -51,7 +51,7 @@ func (s *Service) followedNearby(ctx context.Context, g *gate.Gate, votes []plac
 	return users, nil
 }
 
-// countVotes returns the users whom the neighbours follow, best first. Each follow is one vote. Among equal
+// countVotes returns the users whom the neighbours follow, with their scores. Each follow is one vote. Among equal
 // votes, those of neighbours who follow fewer weigh more, as in the Adamic-Adar index. Then the oldest user comes first.
 func countVotes(neighbours []discovery.Neighbour) []placed {
 	const vote = 1 << 32 // This is more than all the weights together, so they only break ties.
@@ -70,17 +70,18 @@ func countVotes(neighbours []discovery.Neighbour) []placed {
 	for id, score := range scores {
 		users = append(users, placed{ID: id, score: float64(score), tie: -int64(id)})
 	}
-	sortBestFirst(users, make([]placed, len(users)))
 	return users
 }
 
-// bestSuggestible returns the first users that may be suggested, and those that tie with the last of them.
+// bestSuggestible returns the best users that may be suggested, and those that tie with the last of them. It reorders rest.
 func (s *Service) bestSuggestible(ctx context.Context, viewer social.Caller, rest []placed, first int, onlyAuthors bool) (best []placed, err error) {
 	wanted := func(n placed) bool {
 		return len(best) < first || (len(best) < first+maxTied && n.score == best[first-1].score)
 	}
+	spare := make([]placed, len(rest))
 	// It asks about more users than it needs, because the viewer already follows many of the best.
 	for size := 4 * first; len(rest) > 0 && wanted(rest[0]); size *= 4 {
+		sortBestFirst(rest, spare, size+1) // The one after them decides whether to go on.
 		next := rest[:min(size, len(rest))]
 		suggestible, err := s.store.Discovery.Suggestible(ctx, viewer, idsOf(next), onlyAuthors)
 		if err != nil {

@@ -18,9 +18,9 @@ func bestFirst(a, b placed) int {
 	}
 }
 
-// sortBestFirst sorts by bestFirst, and overwrites as much of spare. It is a radix sort: it deals the elements into
-// buckets by their scores, and then sorts each bucket. That saves most of the comparisons.
-func sortBestFirst(order, spare []placed) {
+// sortBestFirst puts the best n elements first, in the order of bestFirst. It overwrites as much of spare as order is long.
+// It is a radix sort: it deals the elements into buckets by their scores, and then sorts the buckets that are needed.
+func sortBestFirst(order, spare []placed, n int) {
 	const bucketBits, few = 8, 12
 	lowest, highest := uint64(math.MaxUint64), uint64(0)
 	for _, p := range order {
@@ -47,8 +47,8 @@ func sortBestFirst(order, spare []placed) {
 	}
 	start := 0
 	for _, end := range next { // Each bucket is full now, so its next place is its end.
-		if end-start > 1 {
-			sortBestFirst(order[start:end], spare)
+		if end-start > 1 && start < n {
+			sortBestFirst(order[start:end], spare, n-start)
 		}
 		start = end
 	}

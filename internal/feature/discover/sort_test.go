@@ -29,7 +29,10 @@ func TestTheRadixSortAgreesWithTheLibrarys(t *testing.T) {
 		}
 		want := slices.Clone(order)
 		slices.SortFunc(want, bestFirst)
-		sortBestFirst(order, make([]placed, len(order)))
+		n := random.IntN(len(order) + 1)
+		sortBestFirst(order, make([]placed, len(order)), n)
+		require.True(t, slices.Equal(want[:n], order[:n]), "the best %d, kinds of score %v", n, kinds)
+		sortBestFirst(order, make([]placed, len(order)), len(order))
 		require.True(t, slices.Equal(want, order), "kinds of score %v", kinds)
 	}
 }

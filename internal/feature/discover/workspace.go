@@ -37,7 +37,7 @@ func (w *workspace) spareFor(n int) []placed {
 }
 
 // sort puts the best first. It overwrites the list that spareFor gave.
-func (w *workspace) sort(order []placed) { sortBestFirst(order, w.spareFor(len(order))) }
+func (w *workspace) sort(order []placed) { sortBestFirst(order, w.spareFor(len(order)), len(order)) }
 
 // distinct removes all but the first of each post, in place.
 func (w *workspace) distinct(candidates []social.Candidate) []social.Candidate {
