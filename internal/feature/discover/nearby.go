@@ -81,7 +81,7 @@ func (s *Service) bestSuggestible(ctx context.Context, viewer social.Caller, res
 	spare := make([]placed, len(rest))
 	// It asks about more users than it needs, because the viewer already follows many of the best.
 	for size := 4 * first; len(rest) > 0 && wanted(rest[0]); size *= 4 {
-		sortBestFirst(rest, spare, size+1) // The one after them decides whether to go on.
+		sortBestFirst(rest, spare, size+1) // One more is sorted, because the loop's condition looks at it.
 		next := rest[:min(size, len(rest))]
 		suggestible, err := s.store.Discovery.Suggestible(ctx, viewer, idsOf(next), onlyAuthors)
 		if err != nil {

@@ -7,8 +7,8 @@ import (
 	"github.com/feedline/feedline/internal/view/gate"
 )
 
-// admitted loads the entries' posts, and returns nil for each that the feed rule leaves out. A window
-// may hold too much. The caller sees to reposts that repeat others.
+// admitted loads the entries' posts, and returns nil for each that the feed rule leaves out. A window or the
+// rough feed may hold too much. The caller sees to reposts that repeat others.
 func (s *Service) admitted(ctx context.Context, g *gate.Gate, feed social.Feed, filter *social.FeedFilter, entries []social.Entry) ([]*gate.Post, error) {
 	refs := make([]social.Ref, len(entries))
 	for i, entry := range entries {

@@ -50,7 +50,10 @@ type cachedFilter struct {
 
 // New returns a Service.
 func New(store *postgres.Store, windows *window.Cache, lists *list.Reader, opts Options) *Service {
-	return &Service{store: store, windows: windows, lists: lists, opts: opts, filters: memory.NewPooled[social.ID, cachedFilter](store.ReaderMemory)}
+	filters := memory.NewPooled[social.ID, cachedFilter](store.ReaderMemory)
+	// After lost commits an inbox version can be given out again, and while Redis is down the generation stays the same.
+	store.OnDatabaseChange(func(string) { filters.Clear() })
+	return &Service{store: store, windows: windows, lists: lists, opts: opts, filters: filters}
 }
 
 // Filter returns whom a reader follows and silences now.

@@ -70,14 +70,15 @@ func (s *Service) collect(
 	return page.Items, g, err
 }
 
-// fromSQL adds the rest of a page. If Redis has given nothing, it first asks for what an inbox would hold, which nearly
-// always fills the page. After that it has SQL apply the whole of the rules, so that a flood of left-out posts is never loaded.
+// fromSQL adds the rest of a page. If Redis has given nothing, it first tries the rough feed, which nearly always fills the page.
+// It then goes on with the exact one, so that at most one page of left-out posts is loaded.
 func (s *Service) fromSQL(
 	ctx context.Context, g *gate.Gate, feed social.Feed, state postgres.FeedState, filter *social.FeedFilter, page *collector,
 ) error {
-	if !page.HasBegun() {
+	// The rough feed does not skip a flood that is out of sight, and would read all of one that fails a filter.
+	if !page.HasBegun() && feed.Filter == nil {
 		span := page.Rest()
-		span.Limit += span.Limit / 16 // A few spare entries cost less than another statement.
+		span.Limit += span.Limit / 16 // One spare entry in 16 costs less than the statements that it saves.
 		stretch, err := s.store.RoughFeed(ctx, g.Viewer(), feed, span)
 		if err != nil {
 			return err

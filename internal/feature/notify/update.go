@@ -24,8 +24,12 @@ type (
 	pending = postgres.Pending[task, struct{}]
 )
 
-// A job with this many activities is large. It fills transactions without the help of others.
-const largeJob = 100
+const (
+	// A job with this many activities is large. It fills transactions without the help of others.
+	largeJob = 100
+	// gatheredBatch is the size of a full batch of small jobs. It has room for all that gathers during a pause.
+	gatheredBatch = 256
+)
 
 // makeBatchers makes one batcher for all small jobs, and several for the large ones.
 func (s *Service) makeBatchers() {
@@ -37,7 +41,7 @@ func (s *Service) makeBatchers() {
 	for i := range s.large {
 		s.large[i] = postgres.NewBatcher(s.store, write)
 	}
-	write.Pause, write.FullBatch = s.letCrowdGather, 256 // A batch needs room for all that gathers in a pause.
+	write.Pause, write.FullBatch = s.letCrowdGather, gatheredBatch
 	s.small = postgres.NewBatcher(s.store, write)
 }
 

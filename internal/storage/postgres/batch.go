@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// maxBatch is the usual size of a full batch. It bounds how long a transaction keeps its rows, and how many advisory locks it takes.
-	maxBatch = 128
+	// usualFullBatch bounds how long a transaction keeps its rows, and how many advisory locks it takes.
+	usualFullBatch = 128
 	// maxCommonWait is how long the common batch waits for a lock that it cannot skip, such as that of an upsert.
 	maxCommonWait = 25 * time.Millisecond
 	// maxSettling is how long a committed batch waits for the one before it to reach the windows and the caches.
@@ -48,7 +48,7 @@ type BatchedWrite[A, R any] struct {
 	Target func(A) social.ID
 	// Key is equal for acts of which one may depend on the other. Apply never gets those together.
 	Key func(A) any
-	// FullBatch is the most acts that a batch has. Zero means maxBatch.
+	// FullBatch is the most acts that a batch has. Zero means usualFullBatch.
 	FullBatch int
 	// Pause, which may be nil, is called with the size of each batch that was not full. The next batch waits for it.
 	Pause func(acts int)
@@ -88,7 +88,7 @@ type Pending[A, R any] struct {
 
 // NewBatcher returns a Batcher. Its transactions have no caller.
 func NewBatcher[A, R any](store *Store, write BatchedWrite[A, R]) *Batcher[A, R] {
-	write.FullBatch = cmp.Or(write.FullBatch, maxBatch)
+	write.FullBatch = cmp.Or(write.FullBatch, usualFullBatch)
 	return &Batcher[A, R]{store: store, write: write, queues: map[batchQueue][]*Pending[A, R]{}}
 }
 

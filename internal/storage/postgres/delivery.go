@@ -15,7 +15,8 @@ import (
 )
 
 // StartDelivery puts entries in their sources' outboxes and among the undelivered, with one job to end that.
-// For a new blog or question it also starts to notify the followers who have asked for that.
+// For a blog or a question it also starts to notify the followers who have asked for that, unless the delivery is
+// quiet. So a post that is delivered again must be quiet.
 func (t *Tx) StartDelivery(deliveries ...social.Delivery) error {
 	if len(deliveries) == 0 {
 		return nil

@@ -109,7 +109,7 @@ func (t *Tx) Memberships(pairs ...social.Pair) (map[social.Pair]Membership, erro
 		Membership
 	}
 	args, found := pairArgs(pairs), map[social.Pair]Membership{}
-	args["most"] = maxBatch // as many admins as can leave in one batch of follows
+	args["most"] = usualFullBatch // as many admins as can leave in one batch of follows
 	return found, db.ForEach(t.ctx, t.tx, `
 		SELECT a, b, `+tables.Follows.Has("a", "b")+`, is_admin, `+tables.Bans.Has("a", "b")+`,
 			(SELECT count(*) FROM (SELECT FROM `+otherAdminsSQL("a", "b")+` AND is_admin LIMIT @most::int) others),

@@ -16,8 +16,8 @@ import (
 // fewToNotify is how many followers of a source a job may notify in the queue of short jobs.
 const fewToNotify = `50`
 
-// startNotifyingSQL ends the statement of StartDelivery. It notes each new blog or question in the table delivery
-// that has a follower to notify, and returns it as a postToNotifyOf.
+// startNotifyingSQL ends the statement of StartDelivery, and reads its query named delivery. It notes each blog or
+// question that is news and has a follower to notify, and returns it as a postToNotifyOf.
 const startNotifyingSQL = `
 	wanted AS (
 		SELECT post, count(*) FROM delivery, LATERAL (SELECT FROM follow_options WHERE target_id = source AND notify LIMIT ` + fewToNotify + ` + 1) follower
@@ -26,8 +26,8 @@ const startNotifyingSQL = `
 	SELECT post, count > ` + fewToNotify + ` FROM wanted ORDER BY 1`
 
 type postToNotifyOf struct {
-	Post    social.ID
-	AreMany bool // the followers to notify
+	Post            social.ID
+	HasManyToNotify bool
 }
 
 // enqueueNotifying queues a job for each post.
@@ -37,7 +37,7 @@ func (t *Tx) enqueueNotifying(posts []postToNotifyOf) error {
 	}
 	return t.enqueueAll(collect.Map(posts, func(p postToNotifyOf) jobs.Job {
 		job := jobs.Job{Kind: NotifyFollowersJob, Queue: jobs.Quick, Args: NotifyFollowersArgs{Post: p.Post, ByService: t.byService()}}
-		if p.AreMany {
+		if p.HasManyToNotify {
 			job.Queue = jobs.Bulk
 		}
 		return job

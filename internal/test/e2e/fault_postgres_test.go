@@ -74,3 +74,19 @@ func TestFaultPostgresRestoredBesideTheOldRedis(t *testing.T) {
 	scene.other.Act("follow", scene.author.ID)
 	scene.requireWarmAndExact()
 }
+
+func TestFaultPostgresLosesCommitsWhileRedisIsDown(t *testing.T) {
+	t.Parallel()
+	s := apptest.Start(t, "--no-workers")
+	reader, author := s.User("reader"), s.User("author")
+	blog := author.Blog("text")
+	s.Redis.Stop()
+	apptest.Eventually(t, "Redis is not in use", func() bool { return !s.App.Redis.Up() })
+	require.Empty(t, reader.Feed(nil).IDs)
+
+	// This stands for a crash, and a follow after it that gets the inbox version which the process has seen before.
+	s.Exec(t, `DELETE FROM crash_marker`)
+	s.Exec(t, `INSERT INTO follows (follower_id, target_id, target_kind) VALUES ($1, $2, 'user')`, apptest.Number(reader.ID), apptest.Number(author.ID))
+	require.NoError(t, s.App.Store.SyncChanges(t.Context()))
+	require.Equal(t, []string{blog}, reader.Feed(nil).IDs)
+}

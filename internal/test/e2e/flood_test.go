@@ -85,6 +85,27 @@ func TestAFloodOfPostsOutOfSightIsNotRead(t *testing.T) {
 	}
 }
 
+func TestAFeedSkipsAFloodInAPrivateGroupOfOthers(t *testing.T) {
+	t.Parallel()
+	f := newFlood(t, 20)
+	want := f.Column(t, `SELECT kind || '_' || id FROM posts ORDER BY created_ms DESC`)
+	group := f.author.Group("club", true)
+	f.Exec(t, `
+		INSERT INTO posts (kind, author_id, content, group_id, in_private_group, topic_ids)
+		SELECT 'blog', $1, 'text', $2, true, ARRAY[$3::bigint] FROM generate_series(1, 6000)`,
+		apptest.Number(f.author.ID), apptest.Number(group), apptest.Number(f.topic))
+	f.Vacuum(t, "posts", "topic_posts")
+	f.author.Act("block", f.reader.ID)
+	for query, want := range map[string][]string{
+		`{ feed { nodes { id } } }`: want,
+		`{ feed(filter: {from: [{id: "` + group + `"}]}) { nodes { id } } }`: {},
+	} {
+		assert.Less(t, f.Buffers(t, func() {
+			require.Equal(t, want, apptest.Strings(f.reader.Must(query).Get("feed.nodes.#.id")), query)
+		}), 1_500, query)
+	}
+}
+
 func TestViewersWhoLackTheSameAuthorShareARanking(t *testing.T) {
 	t.Parallel()
 	f := newFlood(t, 1_100)

@@ -15,7 +15,7 @@ type Feed struct {
 	social.Feed
 	viewer   Viewer
 	filter   Filter
-	forInbox bool
+	forInbox bool // set by InboxOf
 }
 
 // Reader is SQL for the id of the feed's reader.

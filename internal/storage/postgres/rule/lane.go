@@ -19,7 +19,8 @@ import (
 const (
 	openCircle      = `0`
 	followersCircle = `1`
-	authorCircle    = `2` // The circle of a private group is of the sort 3.
+	authorCircle    = `2`
+	groupCircle     = `3` // of a private group
 )
 
 const (
@@ -82,9 +83,12 @@ func (v Viewer) MaySeeLane(kind social.Kind) string {
 		OR (` + v.CanSeeListsOf(LaneOwner) + ` AND NOT ` + v.isBlockedBy(LaneOwner) + `))`
 }
 
-// MayKeepLane returns a condition that fails only if Keeps fails for all the posts of a kind in Lane.
+// MayKeepLane returns a condition that fails only if the feed leaves out all the posts of a kind in Lane.
 func (r Feed) MayKeepLane(kind social.Kind) string {
 	condition := r.viewer.MaySeeLane(kind) + ` AND ` + LaneOwner + ` NOT IN (` + Silenced(Reader) + `)`
+	if r.forInbox && kind != social.KindComment { // An inbox needs no private group's posts before its reader joins that group.
+		condition += ` AND (` + Lane + ` >> 53 <> ` + groupCircle + ` OR ` + Viewer{ID: Reader}.isInCircle() + `)`
+	}
 	if !r.IncludeOwn {
 		condition += ` AND ` + LaneOwner + ` <> ` + Reader
 	}
