@@ -60,7 +60,9 @@ test("a revoked token gives way to the public pages, and its draft waits for the
 
 test("a visitor who presses Follow is back on that profile after signing in or up", async ({ page }) => {
   const bob = await User.create("Bob");
-  const follow = page.getByRole("region", { name: "Profile" }).getByRole("button", { name: "Follow" });
+  const follow = page
+    .getByRole("region", { name: "Profile" })
+    .getByRole("button", { name: /^Follow(ing)?$/ });
   await page.goto(`/users/${bob.id}`);
   await follow.click();
   await button(page, "Try it as the demo user").click();
