@@ -28,7 +28,7 @@ func (t *Tx) StartDelivery(deliveries ...social.Delivery) error {
 	for i := range deliveries {
 		deliveries[i].OutboxVersion = outboxes[i].Version
 	}
-	args, err := t.jobArgs(jobs.Job{Kind: DeliverJob, Queue: jobs.Quick, Args: DeliverArgs{Deliveries: deliveries}})
+	args, err := jobs.AddArgs(t.withOrigin(jobs.Job{Kind: DeliverJob, Queue: jobs.Quick, Args: DeliverArgs{Deliveries: deliveries}}))
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 
+	"github.com/feedline/feedline/internal/base/collect"
 	"github.com/feedline/feedline/internal/base/tracing"
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres/db"
@@ -47,19 +48,13 @@ func (t *Tx) enqueue(kind, queue string, args any) error {
 }
 
 func (t *Tx) enqueueAll(queued ...jobs.Job) error {
-	args, err := t.jobArgs(queued...)
-	if err != nil {
-		return err
-	}
-	return t.exec(jobs.AddSQL, args)
+	return jobs.Add(t.ctx, t.tx, collect.Map(queued, t.withOrigin)...)
 }
 
-// jobArgs returns the arguments of jobs.AddSQL for jobs that this write has caused.
-func (t *Tx) jobArgs(queued ...jobs.Job) (db.Args, error) {
-	for i := range queued {
-		queued[i].Origin = tracing.From(t.ctx).Origin()
-	}
-	return jobs.AddArgs(queued...)
+// withOrigin marks a job as caused by this write, for its trace.
+func (t *Tx) withOrigin(job jobs.Job) jobs.Job {
+	job.Origin = tracing.From(t.ctx).Origin()
+	return job
 }
 
 // Work runs jobs, also those of any optional queues, until ctx ends, and then lets those under way finish.
