@@ -95,7 +95,7 @@ func (t *Tx) DeleteGroup(group *social.Group) error {
 type Membership struct {
 	social.Standing
 	// These are set only for an admin.
-	OtherAdmins  int // counted up to the size of a batch
+	OtherAdmins  int // counted up to the number of pairs asked about, which is more than the others among them who can leave
 	OtherMembers bool
 }
 
@@ -109,7 +109,7 @@ func (t *Tx) Memberships(pairs ...social.Pair) (map[social.Pair]Membership, erro
 		Membership
 	}
 	args, found := pairArgs(pairs), map[social.Pair]Membership{}
-	args["most"] = usualFullBatch // as many admins as can leave in one batch of follows
+	args["most"] = len(pairs)
 	return found, db.ForEach(t.ctx, t.tx, `
 		SELECT a, b, `+tables.Follows.Has("a", "b")+`, is_admin, `+tables.Bans.Has("a", "b")+`,
 			(SELECT count(*) FROM (SELECT FROM `+otherAdminsSQL("a", "b")+` AND is_admin LIMIT @most::int) others),

@@ -166,6 +166,24 @@ func TestAGroupKeepsAnAdmin(t *testing.T) {
 	requireCheckPasses(t, s.Storage)
 }
 
+func TestOfAdminsWhoLeaveInOneBatchOneStays(t *testing.T) {
+	t.Parallel()
+	s := apptest.Start(t, append(faultNoTimeouts, "--no-workers")...)
+	member, admins := s.User("member"), crowdOf(s, 8)
+	group := admins[0].Group("club", false, append([]*apptest.Client{member}, admins[1:]...)...)
+	var acts []crowdAct
+	for _, admin := range admins {
+		s.Service().Manage("promote", group, admin.ID)
+		acts = append(acts, crowdAct{by: admin, mutation: "unfollow", id: group})
+	}
+	codes := map[string]int{}
+	for _, reply := range sendTogether(t, s, acts) {
+		codes[(<-reply).Code()]++
+	}
+	assert.Equal(t, map[string]int{"": len(admins) - 1, "FORBIDDEN": 1}, codes)
+	assert.Len(t, groupList(member, group, "admins"), 1)
+}
+
 func TestOnlyAdminsEditAGroupAndPostWhereItSaysSo(t *testing.T) {
 	t.Parallel()
 	s := apptest.Start(t, "--no-workers")
