@@ -75,11 +75,8 @@ func (s *Service) collect(
 func (s *Service) fromSQL(
 	ctx context.Context, g *gate.Gate, feed social.Feed, state postgres.FeedState, filter *social.FeedFilter, page *collector,
 ) error {
-	// The rough feed does not skip a flood that is out of sight, and would read all of one that fails a filter.
-	if !page.HasBegun() && feed.Filter == nil {
-		span := page.Rest()
-		span.Limit += span.Limit / 16 // One spare entry in 16 costs less than the statements that it saves.
-		stretch, err := s.store.RoughFeed(ctx, g.Viewer(), feed, span)
+	if !page.HasBegun() {
+		stretch, err := s.store.RoughFeed(ctx, g.Viewer(), feed, page.Rest())
 		if err != nil {
 			return err
 		}

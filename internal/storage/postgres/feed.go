@@ -15,17 +15,26 @@ import (
 // both take their conditions from the feed rule.
 func (s *Store) Feed(ctx context.Context, viewer social.Caller, feed social.Feed, span social.Span) (social.Stretch, error) {
 	feedRule, args := rule.FeedOf(viewer, feed)
-	return s.readFeed(ctx, feedRule, args, span, func(span social.Span) ([]social.Entry, error) {
-		return s.Repeats.Reposts(ctx, viewer, feed, span)
-	})
+	return s.readFeed(ctx, feedRule, args, span, s.shownReposts(ctx, viewer, feed))
 }
 
 // RoughFeed is Feed with an inbox's rule for posts. Its statements cost less, but may also give posts that the feed leaves out.
+// To make up for those, it reads a few more entries than the span asks for.
 func (s *Store) RoughFeed(ctx context.Context, viewer social.Caller, feed social.Feed, span social.Span) (social.Stretch, error) {
+	// An inbox's rule does not skip a flood that is out of sight, and would read all of one that fails a filter.
+	if feed.Filter != nil {
+		return s.Feed(ctx, viewer, feed, span)
+	}
+	span.Limit += span.Limit / 16 // One spare entry in 16 costs less than the statements that it saves.
 	feedRule, args := rule.InboxOf(feed)
-	return s.readFeed(ctx, feedRule, args, span, func(span social.Span) ([]social.Entry, error) {
-		return s.Repeats.Reposts(ctx, viewer, feed, span)
-	})
+	return s.readFeed(ctx, feedRule, args, span, s.shownReposts(ctx, viewer, feed))
+}
+
+// repostReader returns the entries for the reposts in a span.
+type repostReader func(social.Span) ([]social.Entry, error)
+
+func (s *Store) shownReposts(ctx context.Context, viewer social.Caller, feed social.Feed) repostReader {
+	return func(span social.Span) ([]social.Entry, error) { return s.Repeats.Reposts(ctx, viewer, feed, span) }
 }
 
 // Inbox reads a span of what a reader's inbox must hold: all that is in their feed, and all that can
@@ -43,9 +52,7 @@ func (s *Store) InboxPart(ctx context.Context, feed social.Feed, span social.Spa
 }
 
 // readFeed merges a span's posts with the entries that readReposts gives for its reposts.
-func (s *Store) readFeed(
-	ctx context.Context, feedRule rule.Feed, args db.Args, span social.Span, readReposts func(social.Span) ([]social.Entry, error),
-) (social.Stretch, error) {
+func (s *Store) readFeed(ctx context.Context, feedRule rule.Feed, args db.Args, span social.Span, readReposts repostReader) (social.Stretch, error) {
 	if feedRule.Kinds == 0 {
 		return social.Stretch{End: true}, nil
 	}
