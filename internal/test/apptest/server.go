@@ -131,6 +131,13 @@ func (s *Storage) StartExtended(t testing.TB, extensions []graphql.HandlerExtens
 	return server
 }
 
+// StopRedis stops Redis and waits until the server has noticed. From then on SQL answers alone.
+func (s *Server) StopRedis(t testing.TB) {
+	t.Helper()
+	s.Redis.Stop()
+	Eventually(t, "Redis is not in use", func() bool { return !s.App.Redis.Up() })
+}
+
 // Log gives all that the server has logged.
 func (s *Server) Log() string { return s.log.String() }
 

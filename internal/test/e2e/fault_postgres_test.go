@@ -80,8 +80,7 @@ func TestFaultPostgresLosesCommitsWhileRedisIsDown(t *testing.T) {
 	s := apptest.Start(t, "--no-workers")
 	reader, author := s.User("reader"), s.User("author")
 	blog := author.Blog("text")
-	s.Redis.Stop()
-	apptest.Eventually(t, "Redis is not in use", func() bool { return !s.App.Redis.Up() })
+	s.StopRedis(t)
 	require.Empty(t, reader.Feed(nil).IDs)
 
 	// This stands for a crash, and a follow after it that gets the inbox version which the process has seen before.

@@ -32,8 +32,7 @@ func newFlood(t *testing.T, posts int) flood {
 		SELECT 'blog', CASE WHEN n <= 30 OR n % 1000 = 0 THEN $1::bigint ELSE $2::bigint END, 'text', 1000 * n, n % 2, ARRAY[$3::bigint]
 		FROM generate_series(1, $4::int) n`, apptest.Number(s.User("other").ID), apptest.Number(f.author.ID), apptest.Number(f.topic), posts)
 	s.Vacuum(t, "posts", "topic_posts", "post_tiers")
-	s.Redis.Stop() // so that SQL answers alone
-	apptest.Eventually(t, "Redis is not in use", func() bool { return !s.App.Redis.Up() })
+	s.StopRedis(t)
 	return f
 }
 

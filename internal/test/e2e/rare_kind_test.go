@@ -26,8 +26,7 @@ func TestARareKindIsFoundWithoutReadingTheOthers(t *testing.T) {
 		UNION ALL SELECT 'question', $3, 1000 + n, repeat('x', 200), NULL FROM generate_series(1, 15000) n`,
 		apptest.Number(author.ID), apptest.Number(topic), apptest.Number(s.User("other").ID))
 	s.Vacuum(t, "posts", "topic_posts")
-	s.Redis.Stop() // so that SQL answers alone
-	apptest.Eventually(t, "Redis is not in use", func() bool { return !s.App.Redis.Up() })
+	s.StopRedis(t)
 	reader.Feed(nil)
 
 	for path, query := range map[string]string{
@@ -56,8 +55,7 @@ func TestAFeedReadsOnlyTheNewestOfALongThread(t *testing.T) {
 		SELECT 'comment', %[1]d, CASE WHEN n <= 1500 THEN %[2]d ELSE 1000000 + n END, 'question', %[1]d, n, repeat('x', CASE WHEN n <= 1500 THEN 1000 ELSE 1 END)
 		FROM generate_series(1, 65000) n`, apptest.Number(author.ID), apptest.Number(question)))
 	s.Vacuum(t, "posts")
-	s.Redis.Stop() // so that SQL answers alone
-	apptest.Eventually(t, "Redis is not in use", func() bool { return !s.App.Redis.Up() })
+	s.StopRedis(t)
 	read := func() { require.Len(t, reader.Feed(vars{"first": 2}).IDs, 2) }
 	read()
 	assert.Less(t, s.Buffers(t, read), 150, "the thread has over 200 pages")

@@ -110,8 +110,7 @@ func TestAPostWithManyRepostsCostsNoMoreThanTheFollowees(t *testing.T) {
 	read := func() { require.Equal(t, []string{blog + " by " + friend.ID}, reader.Feed(withReposts).IDs) }
 	s.Warm(reader, withReposts)
 	assert.Less(t, s.Buffers(t, read), 300, "from Redis; the reposts have over 600 pages")
-	s.Redis.Stop()
-	apptest.Eventually(t, "Redis is not in use", func() bool { return !s.App.Redis.Up() })
+	s.StopRedis(t)
 	for range 8 { // PostgreSQL may change to a general plan after five.
 		assert.Less(t, s.Buffers(t, read), 300, "from SQL")
 	}
