@@ -45,51 +45,60 @@ type rowReaders struct {
 	groups func(context.Context, []social.ID) ([]*social.Group, error)
 }
 
+// objects does no work for a table that no ref names, which matters for a long list of users.
 func (g *Gate) objects(ctx context.Context, refs []social.Ref, from rowReaders) ([]Object, error) {
-	// Each has a ref's id in its place, or zero.
-	userIDs, topicIDs, groupIDs := make([]social.ID, len(refs)), make([]social.ID, len(refs)), make([]social.ID, len(refs))
-	for i, ref := range refs {
+	var entries []social.Ref
+	for _, ref := range refs {
 		switch ref.Kind {
-		case social.KindUser:
-			userIDs[i] = ref.ID
-		case social.KindBlog, social.KindQuestion, social.KindComment, social.KindRepost: // These are entries.
-		case social.KindTopic:
-			topicIDs[i] = ref.ID
-		case social.KindGroup:
-			groupIDs[i] = ref.ID
-		case "", social.KindNotification, social.KindReport:
+		case social.KindBlog, social.KindQuestion, social.KindComment, social.KindRepost:
+			entries = refs
+		case social.KindUser, social.KindTopic, social.KindGroup, social.KindNotification, social.KindReport, "":
 		default:
 			return nil, social.UnknownKind(ref.Kind)
 		}
 	}
-	userRows, err := from.users(ctx, userIDs)
+	userRows, err := from.users(ctx, idsOfKind(refs, social.KindUser))
 	if err != nil {
 		return nil, err
 	}
-	posts, err := g.entries(ctx, refs, nil, from.posts)
+	posts, err := g.entries(ctx, entries, nil, from.posts)
 	if err != nil {
 		return nil, err
 	}
-	topics, err := from.topics(ctx, topicIDs)
+	topics, err := from.topics(ctx, idsOfKind(refs, social.KindTopic))
 	if err != nil {
 		return nil, err
 	}
-	groups, err := from.groups(ctx, groupIDs)
+	groups, err := from.groups(ctx, idsOfKind(refs, social.KindGroup))
 	if err != nil {
 		return nil, err
 	}
 	users, objects := g.AdmitUsers(userRows...), make([]Object, len(refs))
-	for i := range refs {
+	for i, ref := range refs {
 		switch {
-		case users[i] != nil:
+		case ref.Kind == social.KindUser && users[i] != nil:
 			objects[i] = users[i]
-		case posts[i] != nil:
-			objects[i] = posts[i]
-		case topics[i] != nil:
+		case ref.Kind == social.KindTopic && topics[i] != nil:
 			objects[i] = &Topic{topics[i]}
-		case groups[i] != nil:
+		case ref.Kind == social.KindGroup && groups[i] != nil:
 			objects[i] = &Group{groups[i]}
+		case entries != nil && posts[i] != nil:
+			objects[i] = posts[i]
 		}
 	}
 	return objects, nil
+}
+
+// idsOfKind returns the id of each ref of a kind in that ref's place, and zero in the other places. It returns nil if there is no such ref.
+func idsOfKind(refs []social.Ref, kind social.Kind) (ids []social.ID) {
+	for i, ref := range refs {
+		if ref.Kind != kind {
+			continue
+		}
+		if ids == nil {
+			ids = make([]social.ID, len(refs))
+		}
+		ids[i] = ref.ID
+	}
+	return ids
 }
