@@ -47,13 +47,14 @@ type sentKey struct{}
 // because a batch of changes has a thousand JSON values to find. The fields of a mutation run one after
 // another, so it needs no lock.
 type sentArguments struct {
-	variables sentJSON
-	arguments map[*ast.Argument]*sentJSON
+	readVariables func() json.RawMessage // It is called only if a JSON value is wanted.
+	variables     sentJSON
+	arguments     map[*ast.Argument]*sentJSON
 }
 
-// WithVariables records a mutation's variables as they were sent, for UnmarshalJSON.
-func WithVariables(ctx context.Context, sent json.RawMessage) context.Context {
-	return context.WithValue(ctx, sentKey{}, &sentArguments{variables: sentJSON{text: sent}})
+// WithVariables records how to get a mutation's variables as they were sent, for UnmarshalJSON.
+func WithVariables(ctx context.Context, read func() json.RawMessage) context.Context {
+	return context.WithValue(ctx, sentKey{}, &sentArguments{readVariables: read})
 }
 
 // sentValue returns the JSON of the argument, or the part of one, that is being read. It returns nil if that is not known.
@@ -84,7 +85,7 @@ func (s *sentArguments) argument(argument *ast.Argument) *sentJSON {
 		return &sentJSON{}
 	}
 	if s.arguments == nil {
-		s.arguments = map[*ast.Argument]*sentJSON{}
+		s.arguments, s.variables.text = map[*ast.Argument]*sentJSON{}, s.readVariables()
 	}
 	if s.arguments[argument] == nil {
 		s.arguments[argument] = &sentJSON{text: appendValue(nil, argument.Value, &s.variables)}

@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"encoding/json"
 	"strings"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -28,6 +29,9 @@ func (p persistedQueries) MutateOperationParameters(ctx context.Context, params 
 	sent, _ := params.Extensions["persistedQuery"].(map[string]any)
 	if hash, ok := sent["sha256Hash"].(string); ok {
 		sent["sha256Hash"] = strings.ToLower(hash)
+	}
+	if version, ok := sent["version"].(json.Number); ok {
+		sent["version"], _ = version.Float64() // gqlgen would refuse 1.0 as a json.Number.
 	}
 	err := p.AutomaticPersistedQuery.MutateOperationParameters(ctx, params)
 	if err != nil && err.Extensions == nil {

@@ -25,15 +25,25 @@ const (
 // must not be changed.
 type Operation struct {
 	*graphql.OperationContext
-	Type          ast.Operation
-	RootFields    []*ast.Field // one for each key of the reply except __typename; @skip is not applied
-	SentVariables json.RawMessage
-	Cost          int64
-	Plans         *writer.Plans
+	Type       ast.Operation
+	RootFields []*ast.Field // one for each key of the reply except __typename; @skip is not applied
+	Cost       int64
+	Plans      *writer.Plans
 
+	sent     []byte // as in Request
 	tree     *ast.QueryDocument
 	template *template
 	lists    map[string]any // see takeLists
+}
+
+// Size returns about how many bytes the query and the variables have.
+func (op *Operation) Size() int { return max(len(op.sent), len(op.RawQuery)) }
+
+// SentVariables returns the variables as they were sent, with their keys in order. It parses the request again.
+func (op *Operation) SentVariables() json.RawMessage {
+	var request struct{ Variables json.RawMessage }
+	_ = json.Unmarshal(op.sent, &request) // Decode has refused what would fail here.
+	return request.Variables
 }
 
 // Release lets a later request use the plans of an operation that has ended.
@@ -71,11 +81,11 @@ func NewPreparer(exec *executor.Executor, extensions ...graphql.HandlerExtension
 // Prepare parses and checks a request. Its error is a *social.Error, or a gqlerror.List in which each error has a
 // code.
 func (p *Preparer) Prepare(ctx context.Context, r Request) (*Operation, error) {
-	op := &Operation{SentVariables: r.Variables.sent}
+	op := &Operation{sent: r.sent}
 	ctx = graphql.StartOperationTrace(context.WithValue(ctx, operationKey{}, op))
 	var errs gqlerror.List
 	op.OperationContext, errs = p.executor.CreateOperationContext(ctx, &graphql.RawParams{
-		Query: r.Query, OperationName: r.OperationName, Variables: r.Variables.values, Extensions: r.Extensions, Headers: r.Headers,
+		Query: r.Query, OperationName: r.OperationName, Variables: r.Variables, Extensions: r.Extensions, Headers: r.Headers,
 	})
 	switch {
 	case errs == nil:

@@ -40,7 +40,7 @@ func prepare(t testing.TB, p *Preparer, text, variables string) (*Operation, err
 	t.Helper()
 	request := Request{Query: text}
 	if variables != "" {
-		require.NoError(t, json.Unmarshal([]byte(variables), &request.Variables))
+		require.NoError(t, unmarshal("variables", []byte(variables), &request.Variables))
 	}
 	return p.Prepare(t.Context(), request)
 }

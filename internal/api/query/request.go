@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"io"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -17,28 +18,16 @@ import (
 type Request struct {
 	Query         string         `json:"query"`
 	OperationName string         `json:"operationName"`
-	Variables     variables      `json:"variables"`
+	Variables     map[string]any `json:"variables"`
 	Extensions    map[string]any `json:"extensions"`
 	Headers       http.Header    `json:"-"` // for gqlgen's extensions
+
+	sent []byte // the JSON that the request was decoded from; nil for a GET
 }
 
-// variables holds a request's variables both decoded and as they were sent. The JSON scalar reads its value from
-// the text, because decoding loses the order of keys.
-type variables struct {
-	values map[string]any
-	sent   json.RawMessage
-}
-
-func (v *variables) UnmarshalJSON(data []byte) error {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	*v = variables{sent: bytes.Clone(data)}
-	return decoder.Decode(&v.values)
-}
-
-// Decode reads one request from JSON.
+// Decode reads one request from JSON, which it keeps.
 func Decode(data []byte) (Request, error) {
-	var r Request
+	r := Request{sent: data}
 	if err := unmarshal("body", data, &r); err != nil {
 		return Request{}, err
 	}
@@ -97,7 +86,7 @@ func (r Request) check() error {
 	return nil
 }
 
-// unmarshal is like json.Unmarshal, but refuses the text that json.Unmarshal would silently turn into U+FFFD.
+// unmarshal is like json.Unmarshal, but keeps the digits of numbers, and refuses the text that json.Unmarshal would silently turn into U+FFFD.
 func unmarshal(field string, data []byte, into any) error {
 	if !utf8.Valid(data) {
 		return social.BadInput(field, "%s is not valid UTF-8", field)
@@ -105,7 +94,9 @@ func unmarshal(field string, data []byte, into any) error {
 	if hasLoneSurrogate(data) {
 		return errLoneSurrogate(field)
 	}
-	err := json.Unmarshal(data, into)
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	err := decoder.Decode(into)
 	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		if wrongType.Field != "" {
 			field = wrongType.Field
@@ -114,6 +105,9 @@ func unmarshal(field string, data []byte, into any) error {
 	}
 	if err != nil {
 		return social.BadInput(field, "%s is not valid JSON: %v", field, err)
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return social.BadInput(field, "%s is not valid JSON: it has more after its end", field)
 	}
 	return nil
 }

@@ -49,6 +49,7 @@ func TestHTTPRequests(t *testing.T) {
 		const name = `{"query": "mutation($n: String) { updateProfile(input: {name: $n}) { user { name } } }", "variables": {"n": "%s"}}`
 		for _, body := range []string{
 			``, `null`, `{`, `{}`, `[]`, `[1]`, `{"query": 1}`, `{"query": "{ __typename }"} trailing`,
+			`{"query": "{ __typename }"} {}`, `{"query": "{ __typename }"}}`,
 			`{"query": "{ __typename }", "variables": []}`, `{"query": "{ __typename }", "extensions": "x"}`,
 			fmt.Sprintf(name, "caf\xe9"), fmt.Sprintf(name, `cut \ud83d`), fmt.Sprintf(name, `\ude00\ud83d`),
 		} {
@@ -90,6 +91,7 @@ func TestHTTPRequests(t *testing.T) {
 
 		assert.Empty(t, wirePost(t, s.Anonymous(), fmt.Sprintf(`{"query": %q, "extensions": %s}`, query, extensions)).Code())
 		assert.Equal(t, ada.ID, get(t, byHash).Get("data.viewer.id").String(), "the query is kept, and not its reply")
+		assert.Empty(t, get(t, url.Values{"extensions": {strings.Replace(extensions, `"version": 1`, `"version": 1.0`, 1)}}).Code())
 	})
 
 	t.Run("a batch runs in order", func(t *testing.T) {
