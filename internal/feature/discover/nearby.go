@@ -14,17 +14,21 @@ import (
 // maxTied is how many users beyond a full page are considered when they tie with its last one.
 const maxTied = 50
 
-// votes returns the users whom the viewer's followees and followers follow, in no order.
-func (s *Service) votes(ctx context.Context, viewer social.Caller) ([]placed, error) {
+// ballot is the users whom the viewer's followees and followers follow, with their scores, in no order.
+type ballot struct{ users, spare []placed }
+
+// votes returns the viewer's ballot, which is in a workspace.
+func (s *Service) votes(ctx context.Context, viewer social.Caller, work *workspace) (ballot, error) {
 	if viewer.UserID == 0 {
-		return nil, nil
+		return ballot{}, nil
 	}
 	neighbours, err := s.store.Discovery.Neighbours(ctx, viewer)
-	return countVotes(neighbours), err
+	users := countVotes(neighbours, work)
+	return ballot{users: users, spare: work.spareFor(len(users))}, err
 }
 
 // followedNearby returns the users to suggest who have the most votes. An equal score goes to the most followed.
-func (s *Service) followedNearby(ctx context.Context, g *gate.Gate, votes []placed, first int, onlyAuthors bool) ([]gate.Object, error) {
+func (s *Service) followedNearby(ctx context.Context, g *gate.Gate, votes ballot, first int, onlyAuthors bool) ([]gate.Object, error) {
 	best, err := s.bestSuggestible(ctx, g.Viewer(), votes, first, onlyAuthors)
 	if err != nil {
 		return nil, err
@@ -53,35 +57,35 @@ func (s *Service) followedNearby(ctx context.Context, g *gate.Gate, votes []plac
 
 // countVotes returns the users whom the neighbours follow, with their scores. Each follow is one vote. Among equal
 // votes, those of neighbours who follow fewer weigh more, as in the Adamic-Adar index. Then the oldest user comes first.
-func countVotes(neighbours []discovery.Neighbour) []placed {
+func countVotes(neighbours []discovery.Neighbour, work *workspace) []placed {
 	const vote = 1 << 32 // This is more than all the weights together, so they only break ties.
 	follows := 0
 	for _, n := range neighbours {
 		follows += len(n.Newest)
 	}
-	scores := make(map[social.ID]int64, follows)
+	users, places := work.newOrder(follows)[:0], work.newPlaces()
 	for _, n := range neighbours {
-		weight := int64(math.Round(1000 / math.Log(2+float64(n.Followees))))
+		weight := math.Round(1000 / math.Log(2+float64(n.Followees)))
 		for _, id := range n.Newest {
-			scores[id] += vote + weight
+			if place, found := places[id]; found {
+				users[place].score += vote + weight
+			} else {
+				places[id], users = len(users), append(users, placed{ID: id, score: vote + weight, tie: -int64(id)})
+			}
 		}
-	}
-	users := make([]placed, 0, len(scores))
-	for id, score := range scores {
-		users = append(users, placed{ID: id, score: float64(score), tie: -int64(id)})
 	}
 	return users
 }
 
-// bestSuggestible returns the best users that may be suggested, and those that tie with the last of them. It reorders rest.
-func (s *Service) bestSuggestible(ctx context.Context, viewer social.Caller, rest []placed, first int, onlyAuthors bool) (best []placed, err error) {
+// bestSuggestible returns the best users that may be suggested, and those that tie with the last of them. It reorders the ballot.
+func (s *Service) bestSuggestible(ctx context.Context, viewer social.Caller, votes ballot, first int, onlyAuthors bool) (best []placed, err error) {
 	wanted := func(n placed) bool {
 		return len(best) < first || (len(best) < first+maxTied && n.score == best[first-1].score)
 	}
-	spare := make([]placed, len(rest))
+	rest := votes.users
 	// It asks about more users than it needs, because the viewer already follows many of the best.
 	for size := 4 * first; len(rest) > 0 && wanted(rest[0]); size *= 4 {
-		sortBestFirst(rest, spare, size+1) // One more is sorted, because the loop's condition looks at it.
+		sortBestFirst(rest, votes.spare, size+1) // One more is sorted, because the loop's condition looks at it.
 		next := rest[:min(size, len(rest))]
 		suggestible, err := s.store.Discovery.Suggestible(ctx, viewer, idsOf(next), onlyAuthors)
 		if err != nil {

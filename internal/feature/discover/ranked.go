@@ -138,7 +138,7 @@ func (s *Service) resumeScroll(ctx context.Context, g *gate.Gate, req RankReques
 
 // readScroll returns the first posts of a scroll that the viewer is still shown.
 func (s *Service) readScroll(ctx context.Context, v *view, rest scroll, first int) (*RankedPage, error) {
-	page := &RankedPage{Gate: v.gate}
+	page := &RankedPage{Gate: v.gate, Posts: make([]gate.Object, 0, first), Cursors: make([]string, 0, first)}
 	for size := first + 1; rest.len() > 0; size *= 4 {
 		ids := rest.ids(size)
 		rows, err := s.store.FindPosts(ctx, ids)

@@ -18,7 +18,9 @@ func (s *Service) Suggest(ctx context.Context, g *gate.Gate, first int) (users [
 	if err := social.CheckPageSize("first", first); err != nil || first == 0 {
 		return nil, err
 	}
-	votes, err := s.votes(ctx, g.Viewer())
+	work := borrowWorkspace()
+	defer work.release()
+	votes, err := s.votes(ctx, g.Viewer(), work)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package discovery
 
 import (
 	"context"
+	"maps"
 	"strings"
 
 	"github.com/feedline/feedline/internal/base/collect"
@@ -24,7 +25,11 @@ type SearchResult struct {
 
 // Search finds the most followed users or topics that match, whoever may see them.
 func (s *Store) Search(ctx context.Context, kind social.Kind, search social.Search, limit int) (SearchResult, error) {
-	return s.search(ctx, searchSQL(kind, "true"), db.Args{}, search, limit)
+	return s.search(ctx, searchAllSQL[kind], nil, search, limit)
+}
+
+var searchAllSQL = map[social.Kind]string{
+	social.KindUser: searchSQL(social.KindUser, "true"), social.KindTopic: searchSQL(social.KindTopic, "true"), social.KindGroup: searchSQL(social.KindGroup, "true"),
 }
 
 // SearchFor is Search for those that the viewer can see and has not silenced. It costs twice as much.
@@ -43,7 +48,7 @@ var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
 // There are two ways to find the matches. If a text is rare, they are all read from its keys and sorted. If
 // it is common, enough of them turn up soon in a walk from the most followed down. The statement tries both
 // within a budget of entries, which grows until one of them is enough.
-func (s *Store) search(ctx context.Context, query string, args db.Args, search social.Search, limit int) (SearchResult, error) {
+func (s *Store) search(ctx context.Context, query string, conditionArgs db.Args, search social.Search, limit int) (SearchResult, error) {
 	const firstBudget = 64
 	var prefixes, keyPatterns, longPrefixes []string
 	for _, lookup := range search.KeyLookups() {
@@ -52,9 +57,12 @@ func (s *Store) search(ctx context.Context, query string, args db.Args, search s
 		keyPatterns = append(keyPatterns, strings.ReplaceAll(likeEscaper.Replace(lookup.Start), " ", "_")+"%")
 		longPrefixes = append(longPrefixes, lookup.LongNameStart)
 	}
-	args["prefixes"], args["key_patterns"], args["long_prefixes"] = prefixes, keyPatterns, longPrefixes
-	args["patterns"] = collect.Map(search.Terms, func(term string) string { return "%" + likeEscaper.Replace(term) + "%" })
-	args["text"], args["handle"], args["unindexed"], args["size"] = search.Text, social.HandleKey(search.Text), MaxUnindexed+1, limit
+	args := db.Args{
+		"prefixes": prefixes, "key_patterns": keyPatterns, "long_prefixes": longPrefixes,
+		"patterns": collect.Map(search.Terms, func(term string) string { return "%" + likeEscaper.Replace(term) + "%" }),
+		"text":     search.Text, "handle": social.HandleKey(search.Text), "unindexed": MaxUnindexed + 1, "size": limit, "budget": firstBudget,
+	}
+	maps.Copy(args, conditionArgs)
 	for budget := firstBudget; ; budget *= 4 {
 		args["budget"] = budget
 		found, err := db.QueryRow[struct {

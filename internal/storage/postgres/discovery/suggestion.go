@@ -66,7 +66,8 @@ func (s *Store) Suggestible(ctx context.Context, viewer social.Caller, users []s
 	v, args := rule.ViewerOf(viewer)
 	args["users"], args["only_authors"] = users, onlyAuthors
 	return db.Query[social.ID](ctx, s.db.Reads(), `
-		SELECT id FROM unnest((SELECT @users::bigint[])) c (id) WHERE (NOT @only_authors::boolean OR `+hasPostsSQL+`) AND `+suggestible(v), args)
+		SELECT id FROM unnest((SELECT @users::bigint[])) c (id)
+		WHERE CASE WHEN `+suggestible(v)+` THEN NOT @only_authors::boolean OR `+hasPostsSQL+` END`, args)
 }
 
 // MostFollowed returns the users to suggest who have the most followers.
