@@ -38,6 +38,8 @@ func (p *Plans) put(s *step) {
 // step is one selected field, with the plans for the objects that it returns.
 type step struct {
 	field *graphql.CollectedField
+	name  string // the field's, kept here because reading it from the syntax tree takes two more steps through memory
+	key   string // what is written before the field's value, with a comma unless it is its object's first
 	plans []plan // one for each type of object that the field has returned so far
 }
 
@@ -58,10 +60,12 @@ func (s *step) plan(op *graphql.OperationContext, typ *Type) (steps []step, reso
 	}
 	fields := graphql.CollectFields(op, s.field.Selections, typ.Names)
 	steps = make([]step, 0, len(fields))
+	comma := ""
 	for i := range fields {
 		// A field that is selected on two interfaces is collected twice, and gqlgen writes the first.
 		if !slices.ContainsFunc(steps, func(earlier step) bool { return earlier.field.Alias == fields[i].Alias }) {
-			steps = append(steps, step{field: &fields[i]})
+			steps = append(steps, step{field: &fields[i], name: fields[i].Name, key: comma + `"` + fields[i].Alias + `":`})
+			comma = ","
 		}
 		if slices.Contains(typ.Resolvers, fields[i].Name) {
 			resolvers++

@@ -122,15 +122,12 @@ func (w *Writer) Object(typ *Type, write func(field string) Outcome, resolve Res
 	for i := range steps {
 		s := &steps[i]
 		*w.here() = place{step: s}
-		if i > 0 {
-			w.Out.WriteByte(',')
-		}
-		w.Out.Write(append(append(append(w.Out.AvailableBuffer(), '"'), s.field.Alias...), '"', ':'))
-		if s.field.Name == "__typename" {
+		w.Out.WriteString(s.key)
+		if s.name == "__typename" {
 			w.Out.Write(append(append(append(w.Out.AvailableBuffer(), '"'), TypeName(w.typePrefix, typ.Names[0])...), '"'))
 			continue
 		}
-		written := w.try(write, s.field.Name)
+		written := w.try(write, s.name)
 		if written == Declined {
 			written = w.handOverField(resolve)
 		}

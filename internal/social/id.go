@@ -76,7 +76,10 @@ func SetOf(kinds ...Kind) (set KindSet) {
 func AllPostKinds() KindSet { return SetOf(PostKinds()...) }
 
 // Has reports whether the set holds a kind.
-func (s KindSet) Has(kind Kind) bool { return s&SetOf(kind) != 0 }
+func (s KindSet) Has(kind Kind) bool {
+	i := slices.Index(PostKinds(), kind)
+	return i >= 0 && s&(1<<i) != 0
+}
 
 // Kinds returns the set's members, in the order of PostKinds.
 func (s KindSet) Kinds() []Kind {

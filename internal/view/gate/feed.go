@@ -69,11 +69,15 @@ func (g *Gate) KeepOffered(ctx context.Context, filter *social.FeedFilter, posts
 func (g *Gate) deletedTopics(ctx context.Context, filter *social.FeedFilter, posts []*Post) (deleted []social.ID, err error) {
 	var followed []social.ID
 	for _, post := range posts {
-		if post != nil {
-			followed = append(followed, post.TopicIDs...)
+		if post == nil {
+			continue
+		}
+		for _, topic := range post.TopicIDs {
+			if filter.Follows(topic) {
+				followed = append(followed, topic)
+			}
 		}
 	}
-	followed = slices.DeleteFunc(followed, func(topic social.ID) bool { return !filter.Follows(topic) })
 	topics, err := g.store.Topics(ctx, followed)
 	for i, topic := range topics {
 		if topic == nil {
