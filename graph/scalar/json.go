@@ -47,14 +47,14 @@ type sentKey struct{}
 // because a batch of changes has a thousand JSON values to find. The fields of a mutation run one after
 // another, so it needs no lock.
 type sentArguments struct {
-	readVariables func() json.RawMessage // It is called only if a JSON value is wanted.
-	variables     sentJSON
-	arguments     map[*ast.Argument]*sentJSON
+	request   []byte
+	variables sentJSON // read from request when the first argument is wanted
+	arguments map[*ast.Argument]*sentJSON
 }
 
-// WithVariables records how to get a mutation's variables as they were sent, for UnmarshalJSON.
-func WithVariables(ctx context.Context, read func() json.RawMessage) context.Context {
-	return context.WithValue(ctx, sentKey{}, &sentArguments{readVariables: read})
+// WithRequest records the JSON of a mutation's request, for UnmarshalJSON.
+func WithRequest(ctx context.Context, request []byte) context.Context {
+	return context.WithValue(ctx, sentKey{}, &sentArguments{request: request})
 }
 
 // sentValue returns the JSON of the argument, or the part of one, that is being read. It returns nil if that is not known.
@@ -85,7 +85,10 @@ func (s *sentArguments) argument(argument *ast.Argument) *sentJSON {
 		return &sentJSON{}
 	}
 	if s.arguments == nil {
-		s.arguments, s.variables.text = map[*ast.Argument]*sentJSON{}, s.readVariables()
+		// The variables that were checked went into a map too, so a key that the request repeats is read in the same way.
+		var request struct{ Variables map[string]*sentJSON }
+		_ = json.Unmarshal(s.request, &request) // What would fail here has been refused.
+		s.arguments, s.variables.members = map[*ast.Argument]*sentJSON{}, request.Variables
 	}
 	if s.arguments[argument] == nil {
 		s.arguments[argument] = &sentJSON{text: appendValue(nil, argument.Value, &s.variables)}

@@ -1,7 +1,7 @@
 package scalar
 
 import (
-	"encoding/json"
+	"cmp"
 	"testing"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -25,7 +25,7 @@ func TestJSONInsideAListIsReadAsItWasSent(t *testing.T) {
 		document, err := parser.ParseQuery(&ast.Source{Input: `mutation { sync(changes: ` + c.argument + `) }`})
 		require.NoError(t, err)
 		field := graphql.CollectedField{Field: document.Operations[0].SelectionSet[0].(*ast.Field)}
-		mutation := graphql.WithFieldContext(WithVariables(t.Context(), func() json.RawMessage { return []byte(c.variables) }), &graphql.FieldContext{Field: field})
+		mutation := graphql.WithFieldContext(WithRequest(t.Context(), []byte(`{"variables": `+cmp.Or(c.variables, "null")+`}`)), &graphql.FieldContext{Field: field})
 		for i, want := range c.want {
 			ctx := graphql.WithPathContext(mutation, graphql.NewPathWithField("changes"))
 			ctx = graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))

@@ -19,7 +19,7 @@ type Workload struct {
 // Add counts one more operation.
 func (w *Workload) Add(op *query.Operation) {
 	w.Cost += op.Cost
-	w.bytes += op.Size()
+	w.bytes += op.Size
 	if op.Type != ast.Mutation {
 		return
 	}

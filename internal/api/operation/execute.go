@@ -23,7 +23,7 @@ func (r *Runner) execute(ctx context.Context, c *Call, op *query.Operation) *gra
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithDeadline(context.WithoutCancel(ctx), deadline)
 		defer cancel()
-		ctx = scalar.WithVariables(ctx, op.SentVariables)
+		ctx = scalar.WithRequest(ctx, op.Sent)
 		if len(op.RootFields) > 0 && !slices.ContainsFunc(op.RootFields, readsToken) {
 			caller, authErr = social.Caller{}, nil
 		}

@@ -3,7 +3,6 @@ package query
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/executor"
@@ -27,23 +26,14 @@ type Operation struct {
 	*graphql.OperationContext
 	Type       ast.Operation
 	RootFields []*ast.Field // one for each key of the reply except __typename; @skip is not applied
+	Size       int          // the bytes of the request, with those of a query that was sent by its hash
+	Sent       []byte       // the request as it was sent, if this is a mutation
 	Cost       int64
 	Plans      *writer.Plans
 
-	sent     []byte // as in Request
 	tree     *ast.QueryDocument
 	template *template
 	lists    map[string]any // see takeLists
-}
-
-// Size returns about how many bytes the query and the variables have.
-func (op *Operation) Size() int { return max(len(op.sent), len(op.RawQuery)) }
-
-// SentVariables returns the variables as they were sent, with their keys in order. It parses the request again.
-func (op *Operation) SentVariables() json.RawMessage {
-	var request struct{ Variables json.RawMessage }
-	_ = json.Unmarshal(op.sent, &request) // Decode has refused what would fail here.
-	return request.Variables
 }
 
 // Release lets a later request use the plans of an operation that has ended.
@@ -81,7 +71,7 @@ func NewPreparer(exec *executor.Executor, extensions ...graphql.HandlerExtension
 // Prepare parses and checks a request. Its error is a *social.Error, or a gqlerror.List in which each error has a
 // code.
 func (p *Preparer) Prepare(ctx context.Context, r Request) (*Operation, error) {
-	op := &Operation{sent: r.sent}
+	op := &Operation{}
 	ctx = graphql.StartOperationTrace(context.WithValue(ctx, operationKey{}, op))
 	var errs gqlerror.List
 	op.OperationContext, errs = p.executor.CreateOperationContext(ctx, &graphql.RawParams{
@@ -89,6 +79,9 @@ func (p *Preparer) Prepare(ctx context.Context, r Request) (*Operation, error) {
 	})
 	switch {
 	case errs == nil:
+		if op.Size = len(op.RawQuery) + max(len(r.sent)-len(r.Query), 0); op.Type == ast.Mutation {
+			op.Sent = r.sent
+		}
 		return op, nil
 	case errs[0].Err != nil: // An extension must return a single *gqlerror.Error, so ours wrap the real error in one.
 		return nil, errs[0].Err

@@ -2,6 +2,7 @@ package query
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -37,8 +38,8 @@ func Decode(data []byte) (Request, error) {
 // DecodeBatch reads a JSON array of requests.
 func DecodeBatch(data []byte) ([]Request, error) {
 	var elements []json.RawMessage
-	if err := unmarshal("body", data, &elements); err != nil {
-		return nil, err
+	if err := json.Unmarshal(data, &elements); err != nil {
+		return nil, badJSON("body", err)
 	}
 	if len(elements) == 0 {
 		return nil, social.BadInput("body", "a batch needs at least one operation")
@@ -96,20 +97,25 @@ func unmarshal(field string, data []byte, into any) error {
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
-	err := decoder.Decode(into)
-	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		if wrongType.Field != "" {
-			field = wrongType.Field
-		}
-		return social.BadInput(field, "%s cannot be a JSON %s", field, wrongType.Value)
-	}
-	if err != nil {
-		return social.BadInput(field, "%s is not valid JSON: %v", field, err)
+	if err := decoder.Decode(into); err != nil {
+		return badJSON(field, err)
 	}
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
 		return social.BadInput(field, "%s is not valid JSON: it has more after its end", field)
 	}
 	return nil
+}
+
+// badJSON turns an error of package json into one for the client.
+func badJSON(field string, err error) error {
+	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		field = cmp.Or(wrongType.Field, field)
+		return social.BadInput(field, "%s cannot be a JSON %s", field, wrongType.Value)
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return social.BadInput(field, "%s is not valid JSON: it ends too early", field)
+	}
+	return social.BadInput(field, "%s is not valid JSON: %v", field, err)
 }
 
 func errLoneSurrogate(field string) error {

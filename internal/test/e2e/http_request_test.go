@@ -67,6 +67,14 @@ func TestHTTPRequests(t *testing.T) {
 		assert.Equal(t, http.StatusMethodNotAllowed, wireSend(t, ada, http.MethodPut, "/graphql", body).status)
 	})
 
+	t.Run("repeated variables store the JSON value that was checked", func(t *testing.T) {
+		const publish = `mutation($m: JSON = [1]) { publishBlog(input: {content: \"text\", metadata: $m}) { blog { metadata } } }`
+		for _, again := range []string{"variables", "Variables"} {
+			reply := wirePost(t, ada, `{"query": "`+publish+`", "variables": {"m": {"b": 1, "a": 2}}, "`+again+`": {}}`)
+			assert.Equal(t, `{"b":1,"a":2}`, reply.Get("data.publishBlog.blog.metadata").Raw, reply.Raw)
+		}
+	})
+
 	t.Run("GET runs queries only", func(t *testing.T) {
 		reply := get(t, url.Values{"query": {`query($id: ID!) { node(id: $id) { id } }`}, "variables": {wireJSON(t, apptest.Vars{"id": ada.ID})}})
 		assert.Equal(t, ada.ID, reply.Get("data.node.id").String())
