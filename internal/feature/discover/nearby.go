@@ -15,7 +15,10 @@ import (
 const maxTied = 50
 
 // ballot is the users whom the viewer's followees and followers follow, with their scores, in no order.
-type ballot struct{ users, spare []placed }
+type ballot struct {
+	users []placed
+	spare []placed // room for sortBestFirst
+}
 
 // votes returns the viewer's ballot, which is in a workspace.
 func (s *Service) votes(ctx context.Context, viewer social.Caller, work *workspace) (ballot, error) {
@@ -70,7 +73,8 @@ func countVotes(neighbours []discovery.Neighbour, work *workspace) []placed {
 			if place, found := places[id]; found {
 				users[place].score += vote + weight
 			} else {
-				places[id], users = len(users), append(users, placed{ID: id, score: vote + weight, tie: -int64(id)})
+				places[id] = len(users)
+				users = append(users, placed{ID: id, score: vote + weight, tie: -int64(id)})
 			}
 		}
 	}

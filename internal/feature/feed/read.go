@@ -70,12 +70,12 @@ func (s *Service) collect(
 	return page.Items, g, err
 }
 
-// fromSQL adds the rest of a page. If Redis has given nothing, it first tries the rough feed, which nearly always fills the page.
-// It then goes on with the exact one, so that at most one page of left-out posts is loaded.
+// fromSQL adds the rest of a page. If Redis has given nothing and there is no filter, it first tries the rough feed, which nearly
+// always fills the page. It then goes on with the exact one, so that at most one page of left-out posts is loaded.
 func (s *Service) fromSQL(
 	ctx context.Context, g *gate.Gate, feed social.Feed, state postgres.FeedState, filter *social.FeedFilter, page *collector,
 ) error {
-	if !page.HasBegun() {
+	if !page.HasBegun() && feed.Filter == nil {
 		stretch, err := s.store.RoughFeed(ctx, g.Viewer(), feed, page.Rest())
 		if err != nil {
 			return err

@@ -39,7 +39,12 @@ func lockEnds(tx *postgres.Tx, acts []external.Act, byService bool) ([]ends, err
 	if err != nil {
 		return nil, err
 	}
-	memberships, err := tx.Memberships(collect.Map(actsOn(acts, social.KindGroup), external.Act.Pair)...)
+	inGroups := collect.Map(actsOn(acts, social.KindGroup), external.Act.Pair)
+	maxAdmins := len(inGroups) // This is enough to tell whether an admin stays if all the rest of the batch leave.
+	if byService {
+		maxAdmins = 0 // A service may remove the last admin.
+	}
+	memberships, err := tx.Memberships(maxAdmins, inGroups...)
 	for i, a := range acts {
 		all[i].state, all[i].Membership = states[i], memberships[a.Pair()]
 		if blocked[owners[i]] {

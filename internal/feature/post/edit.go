@@ -112,7 +112,7 @@ func checkEditIn(tx *postgres.Tx, group *social.Group, post *social.Post, body s
 		return nil
 	}
 	pair := social.Pair{User: post.AuthorID, Object: group.ID}
-	memberships, err := tx.Memberships(pair)
+	memberships, err := tx.Memberships(0, pair)
 	return cmp.Or(err, social.CheckEditIn(group, memberships[pair].Standing, post, body, access))
 }
 

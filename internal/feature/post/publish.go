@@ -139,7 +139,7 @@ func (r *draftRows) readStandings(tx *postgres.Tx, drafts []*social.Draft) (err 
 	if r.blocked, err = tx.Blocked(addressed); err != nil {
 		return err
 	}
-	if r.memberships, err = tx.Memberships(inGroups...); err != nil {
+	if r.memberships, err = tx.Memberships(0, inGroups...); err != nil {
 		return err
 	}
 	r.follows, err = tx.Holds(tables.Follows, mustFollow...)

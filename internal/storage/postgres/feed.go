@@ -20,11 +20,9 @@ func (s *Store) Feed(ctx context.Context, viewer social.Caller, feed social.Feed
 
 // RoughFeed is Feed with an inbox's rule for posts. Its statements cost less, but may also give posts that the feed leaves out.
 // To make up for those, it reads a few more entries than the span asks for.
+//
+// The feed must have no filter. This rule does not skip a flood that is out of sight, and would read all of one that fails the filter.
 func (s *Store) RoughFeed(ctx context.Context, viewer social.Caller, feed social.Feed, span social.Span) (social.Stretch, error) {
-	// An inbox's rule does not skip a flood that is out of sight, and would read all of one that fails a filter.
-	if feed.Filter != nil {
-		return s.Feed(ctx, viewer, feed, span)
-	}
 	span.Limit += span.Limit / 16 // One spare entry in 16 costs less than the statements that it saves.
 	feedRule, args := rule.InboxOf(feed)
 	return s.readFeed(ctx, feedRule, args, span, s.shownReposts(ctx, viewer, feed))

@@ -95,12 +95,13 @@ func (t *Tx) DeleteGroup(group *social.Group) error {
 type Membership struct {
 	social.Standing
 	// These are set only for an admin.
-	OtherAdmins  int // counted up to the number of pairs asked about, which is more than the others among them who can leave
+	OtherAdmins  int
 	OtherMembers bool
 }
 
-// Memberships returns how each of some users stands in a group. One end of each pair must be locked.
-func (t *Tx) Memberships(pairs ...social.Pair) (map[social.Pair]Membership, error) {
+// Memberships returns how each of some users stands in a group. It counts OtherAdmins up to maxAdmins.
+// One end of each pair must be locked.
+func (t *Tx) Memberships(maxAdmins int, pairs ...social.Pair) (map[social.Pair]Membership, error) {
 	if len(pairs) == 0 {
 		return nil, nil
 	}
@@ -109,7 +110,7 @@ func (t *Tx) Memberships(pairs ...social.Pair) (map[social.Pair]Membership, erro
 		Membership
 	}
 	args, found := pairArgs(pairs), map[social.Pair]Membership{}
-	args["most"] = len(pairs)
+	args["most"] = maxAdmins
 	return found, db.ForEach(t.ctx, t.tx, `
 		SELECT a, b, `+tables.Follows.Has("a", "b")+`, is_admin, `+tables.Bans.Has("a", "b")+`,
 			(SELECT count(*) FROM (SELECT FROM `+otherAdminsSQL("a", "b")+` AND is_admin LIMIT @most::int) others),

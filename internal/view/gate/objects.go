@@ -45,9 +45,9 @@ type rowReaders struct {
 	groups func(context.Context, []social.ID) ([]*social.Group, error)
 }
 
-// objects does no work for a table that no ref names, which matters for a long list of users.
+// objects gives each table an empty list unless a ref names one of its rows. That saves much for a long list of users.
 func (g *Gate) objects(ctx context.Context, refs []social.Ref, from rowReaders) ([]Object, error) {
-	var entries []social.Ref
+	var entries []social.Ref // all the refs if one is a post or a repost, and otherwise none
 	for _, ref := range refs {
 		switch ref.Kind {
 		case social.KindBlog, social.KindQuestion, social.KindComment, social.KindRepost:

@@ -60,7 +60,7 @@ func (s *Store) search(ctx context.Context, query string, conditionArgs db.Args,
 	args := db.Args{
 		"prefixes": prefixes, "key_patterns": keyPatterns, "long_prefixes": longPrefixes,
 		"patterns": collect.Map(search.Terms, func(term string) string { return "%" + likeEscaper.Replace(term) + "%" }),
-		"text":     search.Text, "handle": social.HandleKey(search.Text), "unindexed": MaxUnindexed + 1, "size": limit, "budget": firstBudget,
+		"text":     search.Text, "handle": social.HandleKey(search.Text), "unindexed": MaxUnindexed + 1, "size": limit,
 	}
 	maps.Copy(args, conditionArgs)
 	for budget := firstBudget; ; budget *= 4 {

@@ -65,6 +65,7 @@ const hasPostsSQL = `EXISTS (SELECT FROM post_counts WHERE owner_id = c.id AND p
 func (s *Store) Suggestible(ctx context.Context, viewer social.Caller, users []social.ID, onlyAuthors bool) ([]social.ID, error) {
 	v, args := rule.ViewerOf(viewer)
 	args["users"], args["only_authors"] = users, onlyAuthors
+	// CASE has the posts looked up only for the users who are left.
 	return db.Query[social.ID](ctx, s.db.Reads(), `
 		SELECT id FROM unnest((SELECT @users::bigint[])) c (id)
 		WHERE CASE WHEN `+suggestible(v)+` THEN NOT @only_authors::boolean OR `+hasPostsSQL+` END`, args)
