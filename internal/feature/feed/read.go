@@ -3,6 +3,7 @@ package feed
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/feedline/feedline/internal/social"
 	"github.com/feedline/feedline/internal/storage/postgres"
@@ -45,12 +46,13 @@ func (s *Service) collect(
 ) ([]social.Item[*gate.Post], *gate.Gate, error) {
 	ctx, traced := startSpan(ctx, reasonRedisDown)
 	defer traced.End(nil)
+	page := social.NewCollector[*gate.Post](feed.Filter.Narrow(span))
+	rough := s.roughFeed(ctx, g.Viewer(), feed, state, page)
 	filter, err := s.filter(ctx, state.Inbox)
 	if err != nil {
 		return nil, nil, err
 	}
 	g = g.WithFeedFilter(filter)
-	page := social.NewCollector[*gate.Post](feed.Filter.Narrow(span))
 	if page.Done() {
 		noteEmptyRange(traced)
 	} else if state.redisUp {
@@ -65,18 +67,34 @@ func (s *Service) collect(
 	}
 	if !page.Done() {
 		s.windows.CountFallback(social.Inbox)
-		err = s.fromSQL(ctx, g, feed, state.FeedState, filter, page)
+		err = s.fromSQL(ctx, g, feed, state.FeedState, filter, page, rough)
 	}
 	return page.Items, g, err
 }
 
-// fromSQL adds the rest of a page. If Redis has given nothing and there is no filter, it first tries the rough feed, which nearly
-// always fills the page. It then goes on with the exact one, so that at most one page of left-out posts is loaded.
+type stretchReader func() (social.Stretch, error)
+
+// roughFeed returns a function that reads the rough feed for a new page, or nil if the page has no use for that.
+// If Redis is sure to give nothing, the read starts at once, and runs while the reader's filter is loaded.
+func (s *Service) roughFeed(ctx context.Context, viewer social.Caller, feed social.Feed, state snapshot, page *collector) stretchReader {
+	if feed.Filter != nil || page.Done() {
+		return nil
+	}
+	span := page.Rest()
+	read := sync.OnceValues(func() (social.Stretch, error) { return s.store.RoughFeed(ctx, viewer, feed, span) })
+	if !state.redisUp || s.inboxHealth(state.FeedState) != healthy {
+		go func() { _, _ = read() }()
+	}
+	return read
+}
+
+// fromSQL adds the rest of a page. If Redis has given nothing, it first tries the rough feed, which nearly always fills the page.
+// It then goes on with the exact one, so that at most one page of left-out posts is loaded.
 func (s *Service) fromSQL(
-	ctx context.Context, g *gate.Gate, feed social.Feed, state postgres.FeedState, filter *social.FeedFilter, page *collector,
+	ctx context.Context, g *gate.Gate, feed social.Feed, state postgres.FeedState, filter *social.FeedFilter, page *collector, rough stretchReader,
 ) error {
-	if !page.HasBegun() && feed.Filter == nil {
-		stretch, err := s.store.RoughFeed(ctx, g.Viewer(), feed, page.Rest())
+	if rough != nil && !page.HasBegun() {
+		stretch, err := rough()
 		if err != nil {
 			return err
 		}

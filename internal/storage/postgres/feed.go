@@ -114,14 +114,14 @@ const (
 )
 
 // scan tries the rule on everyone's posts in order. That is the fastest way for a reader who follows
-// a good part of what is posted. It gives up at about the cost of merge. Only the posts that reach
+// a good part of what is posted. It gives up before it has cost as much as merge. Only the posts that reach
 // the reader are fetched: the index has enough to tell.
 func (f feedPlans) scan() string {
 	return `
 		SELECT created_ms, id, kind FROM (
 			SELECT created_ms, id, kind FROM (
 				SELECT created_ms, id, kind, author_id, subject_id, topic_ids, group_id FROM posts WHERE ` + inSpanSQL + f.order + `
-				LIMIT 25 * ` + f.rule.SourceCount() + `
+				LIMIT 32 * ` + f.rule.SourceCount() + `
 			) p WHERE ` + f.rule.Candidate() + f.order + ` OFFSET 0
 		) reached WHERE EXISTS (SELECT FROM posts p WHERE p.id = reached.id AND ` + f.rule.Keeps() + ` OFFSET 0)` + f.order + spanLimitSQL
 }
