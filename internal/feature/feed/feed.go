@@ -67,8 +67,8 @@ func (s *Service) Filter(ctx context.Context, reader social.ID) (*social.FeedFil
 
 // filter returns the filter that goes with an inbox, or a newer one if a write has overtaken that inbox.
 func (s *Service) filter(ctx context.Context, inbox social.ListVersion) (*social.FeedFilter, error) {
-	if cached, ok := s.filters.Get(inbox.Owner); ok && cached.Version == inbox.Version && cached.generation == inbox.Generation {
-		return cached.FeedFilter, nil
+	if kept := s.keptFilter(inbox); kept != nil {
+		return kept, nil
 	}
 	filters, err := s.store.FeedFilters(ctx, []social.ID{inbox.Owner})
 	if err != nil {
@@ -77,6 +77,14 @@ func (s *Service) filter(ctx context.Context, inbox social.ListVersion) (*social
 	filter := filters[0]
 	s.keepFilter(cachedFilter{FeedFilter: filter, generation: inbox.Generation})
 	return filter, nil
+}
+
+// keptFilter returns the filter that goes with an inbox if this process has it, and otherwise nil.
+func (s *Service) keptFilter(inbox social.ListVersion) *social.FeedFilter {
+	if cached, ok := s.filters.Get(inbox.Owner); ok && cached.Version == inbox.Version && cached.generation == inbox.Generation {
+		return cached.FeedFilter
+	}
+	return nil
 }
 
 func (s *Service) keepFilter(f cachedFilter) {

@@ -75,14 +75,14 @@ func (s *Service) collect(
 type stretchReader func() (social.Stretch, error)
 
 // roughFeed returns a function that reads the rough feed for a new page, or nil if the page has no use for that.
-// If Redis is sure to give nothing, the read starts at once, and runs while the reader's filter is loaded.
+// If Redis is sure to give nothing and the reader's filter has yet to be loaded, the read starts at once, so that the two run together.
 func (s *Service) roughFeed(ctx context.Context, viewer social.Caller, feed social.Feed, state snapshot, page *collector) stretchReader {
 	if feed.Filter != nil || page.Done() {
 		return nil
 	}
 	span := page.Rest()
 	read := sync.OnceValues(func() (social.Stretch, error) { return s.store.RoughFeed(ctx, viewer, feed, span) })
-	if !state.redisUp || s.inboxHealth(state.FeedState) != healthy {
+	if (!state.redisUp || s.inboxHealth(state.FeedState) != healthy) && s.keptFilter(state.Inbox) == nil {
 		go func() { _, _ = read() }()
 	}
 	return read

@@ -27,7 +27,7 @@ func TestARareKindIsFoundWithoutReadingTheOthers(t *testing.T) {
 		apptest.Number(author.ID), apptest.Number(topic), apptest.Number(s.User("other").ID))
 	s.Vacuum(t, "posts", "topic_posts")
 	s.StopRedis(t)
-	reader.Feed(nil)
+	warmUp(func() { reader.Feed(nil) })
 
 	for path, query := range map[string]string{
 		"feed":        `{ feed(kinds: [QUESTION, COMMENT]) { nodes { id } } }`,
@@ -57,6 +57,12 @@ func TestAFeedReadsOnlyTheNewestOfALongThread(t *testing.T) {
 	s.Vacuum(t, "posts")
 	s.StopRedis(t)
 	read := func() { require.Len(t, reader.Feed(vars{"first": 2}).IDs, 2) }
-	read()
+	warmUp(read)
 	assert.Less(t, s.Buffers(t, read), 150, "the thread has over 200 pages")
+}
+
+// warmUp reads a feed twice, so that no later read has to load the catalog. A reader's first read opens a second connection.
+func warmUp(read func()) {
+	read()
+	read()
 }
