@@ -64,8 +64,8 @@ type KindSet uint8
 
 // SetOf returns a set of kinds. It leaves out any that is not a kind of post.
 func SetOf(kinds ...Kind) (set KindSet) {
-	for i, kind := range PostKinds() {
-		if slices.Contains(kinds, kind) {
+	for _, kind := range kinds {
+		if i := slices.Index(PostKinds(), kind); i >= 0 {
 			set |= 1 << i
 		}
 	}
@@ -76,10 +76,7 @@ func SetOf(kinds ...Kind) (set KindSet) {
 func AllPostKinds() KindSet { return SetOf(PostKinds()...) }
 
 // Has reports whether the set holds a kind.
-func (s KindSet) Has(kind Kind) bool {
-	i := slices.Index(PostKinds(), kind)
-	return i >= 0 && s&(1<<i) != 0
-}
+func (s KindSet) Has(kind Kind) bool { return s&SetOf(kind) != 0 }
 
 // Kinds returns the set's members, in the order of PostKinds.
 func (s KindSet) Kinds() []Kind {
