@@ -79,7 +79,8 @@ func (p *Preparer) Prepare(ctx context.Context, r Request) (*Operation, error) {
 	})
 	switch {
 	case errs == nil:
-		if op.Size = len(op.RawQuery) + max(len(r.sent)-len(r.Query), 0); op.Type == ast.Mutation {
+		op.Size = len(op.RawQuery) + max(len(r.sent)-len(r.Query), 0)
+		if op.Type == ast.Mutation {
 			op.Sent = r.sent
 		}
 		return op, nil

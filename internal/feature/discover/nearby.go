@@ -14,25 +14,18 @@ import (
 // maxTied is how many users beyond a full page are considered when they tie with its last one.
 const maxTied = 50
 
-// ballot is the users whom the viewer's followees and followers follow, with their scores, in no order.
-type ballot struct {
-	users []placed
-	spare []placed // room for sortBestFirst
-}
-
-// votes returns the viewer's ballot, which is in a workspace.
-func (s *Service) votes(ctx context.Context, viewer social.Caller, work *workspace) (ballot, error) {
+// votes returns the users whom the viewer's followees and followers follow, in no order. The list is in the workspace.
+func (s *Service) votes(ctx context.Context, viewer social.Caller, work *workspace) ([]placed, error) {
 	if viewer.UserID == 0 {
-		return ballot{}, nil
+		return nil, nil
 	}
 	neighbours, err := s.store.Discovery.Neighbours(ctx, viewer)
-	users := countVotes(neighbours, work)
-	return ballot{users: users, spare: work.spareFor(len(users))}, err
+	return countVotes(neighbours, work), err
 }
 
 // followedNearby returns the users to suggest who have the most votes. An equal score goes to the most followed.
-func (s *Service) followedNearby(ctx context.Context, g *gate.Gate, votes ballot, first int, onlyAuthors bool) ([]gate.Object, error) {
-	best, err := s.bestSuggestible(ctx, g.Viewer(), votes, first, onlyAuthors)
+func (s *Service) followedNearby(ctx context.Context, g *gate.Gate, work *workspace, votes []placed, first int, onlyAuthors bool) ([]gate.Object, error) {
+	best, err := s.bestSuggestible(ctx, g.Viewer(), work, votes, first, onlyAuthors)
 	if err != nil {
 		return nil, err
 	}
@@ -81,15 +74,16 @@ func countVotes(neighbours []discovery.Neighbour, work *workspace) []placed {
 	return users
 }
 
-// bestSuggestible returns the best users that may be suggested, and those that tie with the last of them. It reorders the ballot.
-func (s *Service) bestSuggestible(ctx context.Context, viewer social.Caller, votes ballot, first int, onlyAuthors bool) (best []placed, err error) {
+// bestSuggestible returns the best users that may be suggested, and those that tie with the last of them. It reorders rest.
+func (s *Service) bestSuggestible(
+	ctx context.Context, viewer social.Caller, work *workspace, rest []placed, first int, onlyAuthors bool,
+) (best []placed, err error) {
 	wanted := func(n placed) bool {
 		return len(best) < first || (len(best) < first+maxTied && n.score == best[first-1].score)
 	}
-	rest := votes.users
 	// It asks about more users than it needs, because the viewer already follows many of the best.
 	for size := 4 * first; len(rest) > 0 && wanted(rest[0]); size *= 4 {
-		sortBestFirst(rest, votes.spare, size+1) // One more is sorted, because the loop's condition looks at it.
+		sortBestFirst(rest, work.spareFor(len(rest)), size+1) // One more is sorted, because the loop's condition looks at it.
 		next := rest[:min(size, len(rest))]
 		suggestible, err := s.store.Discovery.Suggestible(ctx, viewer, idsOf(next), onlyAuthors)
 		if err != nil {

@@ -34,7 +34,7 @@ func (s *Service) Suggest(ctx context.Context, g *gate.Gate, first int) (users [
 		return len(users) == first
 	}
 	for _, onlyAuthors := range []bool{true, false} {
-		nearby, err := s.followedNearby(ctx, g, votes, first, onlyAuthors)
+		nearby, err := s.followedNearby(ctx, g, work, votes, first, onlyAuthors)
 		if err != nil || add(nearby) {
 			return users, err
 		}
